@@ -1,0 +1,37 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace topo {
+
+/// The address of a PCI function.
+struct BusId {
+  std::uint32_t domain = 0;
+  std::uint8_t bus = 0;
+  std::uint8_t device = 0;
+  std::uint8_t function = 0;
+
+  /// Reads `domain:bus:device.function` in either case, with a domain of four to eight digits.
+  static std::optional<BusId> parse(std::string_view text);
+  /// Also reads lspci's short form, `bus:device.function`.
+  static std::optional<BusId> parseTyped(std::string_view text);
+  /// Reads AMD's packed location: bus in bits 15-8, device in 7-3, function in 2-0. A partition number in
+  /// bits 31-28 joins the function, which is how the libraries address partitions.
+  static BusId fromLocation(std::uint32_t domain, std::uint32_t location);
+
+  /// The kernel's spelling, which is the only one that the libraries match.
+  std::string str() const;
+  BusId firstFunction() const { return {domain, bus, device, 0}; }
+
+  friend bool operator==(const BusId&, const BusId&) = default;
+  friend std::strong_ordering operator<=>(const BusId&, const BusId&) = default;
+};
+
+/// Whether `text` is a bus id exactly as `BusId::str` spells it.
+bool isCanonicalBusId(std::string_view text);
+
+}  // namespace topo

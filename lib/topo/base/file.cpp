@@ -1,0 +1,127 @@
+#include "topo/base/file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+#include <tuple>
+
+#include "topo/base/error.hpp"
+
+namespace topo {
+namespace {
+
+[[noreturn]] void failToWrite(std::string_view name) {
+  throw Error("{}: cannot write: {}", name, lastSystemError());
+}
+
+std::filesystem::path linkTarget(std::filesystem::path path) {
+  constexpr int kMostLinks = 40;
+  std::error_code notALink;
+  for (int links = 0; links < kMostLinks; ++links) {
+    const auto target = std::filesystem::read_symlink(path, notALink);
+    if (notALink) return path;
+    path = path.parent_path() / target;
+  }
+  errno = ELOOP;
+  failToWrite(path.string());
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+InputFile::InputFile(const std::string& path)
+    : name_(inputName(path)),
+      file_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+  if (!file_) throw Error("{}: cannot read: {}", name_, lastSystemError());
+}
+
+std::size_t InputFile::read(char* into, std::size_t size) {
+  while (true) {
+    const auto got = ::read(file_.get(), into, size);
+    if (got >= 0) return static_cast<std::size_t>(got);
+    if (errno != EINTR) throw Error("{}: cannot read: {}", name_, lastSystemError());
+  }
+}
+
+std::string InputFile::readAll(std::size_t limit) {
+  std::string bytes(std::size_t{32} * 1024, '\0');
+  std::size_t size = 0;
+  while (const auto got = read(bytes.data() + size, bytes.size() - size)) {
+    size += got;
+    if (size > limit) throw Error("{}: larger than the limit of {} MiB", name_, limit / kMebibyte);
+    if (size == bytes.size()) bytes.resize(size * 2 >= limit ? limit + 1 : size * 2);
+  }
+  bytes.resize(size);
+  return bytes;
+}
+
+std::string joinPath(std::string_view directory, std::string_view name) {
+  std::string path;
+  path.reserve(directory.size() + 1 + name.size());
+  return std::move(path.append(directory).append(1, '/').append(name));
+}
+
+std::string_view baseName(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
+
+std::string_view parentPath(std::string_view path) {
+  const auto slash = path.rfind('/');
+  return path.substr(0, slash == std::string_view::npos ? 0 : slash);
+}
+
+std::string inputName(const std::string& path) {
+  return path == "-" ? "<stdin>" : path;
+}
+
+std::string lastSystemError() {
+  return std::generic_category().message(errno);
+}
+
+void writeAll(int descriptor, std::string_view bytes, std::string_view name) {
+  while (!bytes.empty()) {
+    const auto written = write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) failToWrite(name);
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+}
+
+void writeFile(const std::string& path, std::string_view bytes) {
+  struct stat old {};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!file) failToWrite(path);
+    writeAll(file.get(), bytes, path);
+    return;
+  }
+  if (exists && access(path.c_str(), W_OK) != 0) failToWrite(path);
+
+  const auto target = linkTarget(path);
+  const auto temporary = target.parent_path() / fmt::format(".topo.{}.tmp", gettid());
+  unlink(temporary.c_str());
+  const Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!file) failToWrite(path);
+  try {
+    if (exists) {
+      // Only root can give a file away; for others the new file is their own, as after any editor.
+      std::ignore = fchown(file.get(), old.st_uid, old.st_gid);
+      if (fchmod(file.get(), old.st_mode & 07777U) != 0) failToWrite(path);
+    }
+    writeAll(file.get(), bytes, path);
+    if (fsync(file.get()) != 0 || rename(temporary.c_str(), target.c_str()) != 0) failToWrite(path);
+  } catch (const Error&) {
+    unlink(temporary.c_str());
+    throw;
+  }
+}
+
+}  // namespace topo

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace topo {
+
+inline constexpr std::uint32_t kAmdVendor = 0x1002;
+inline constexpr std::uint32_t kNvidiaVendor = 0x10de;
+inline constexpr std::uint32_t kBroadcomVendor = 0x1000;
+inline constexpr std::uint32_t kHuaweiVendor = 0x19e5;
+
+/// What a PCI function is to a job.
+enum class DeviceKind : std::uint8_t { Gpu, Npu, Nic, Switch, Other };
+
+/// The ids of a PCI function, each of which may be unknown.
+struct PciIds {
+  std::optional<std::uint32_t> classCode{};
+  std::optional<std::uint32_t> vendor{};
+  std::optional<std::uint32_t> device{};
+
+  /// Only AMD's and NVIDIA's display and accelerator functions are GPUs; a server's VGA chip is not.
+  DeviceKind kind() const;
+};
+
+}  // namespace topo

@@ -1,0 +1,64 @@
+#include "topo/base/pcie_link.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "topo/base/text.hpp"
+
+namespace topo {
+namespace {
+
+constexpr std::array kGigatransfers{2.5, 5.0, 8.0, 16.0, 32.0, 64.0};
+
+std::optional<int> generationOf(std::string_view speed) {
+  speed = trimmed(speed);
+  if (const auto rate = leadingNumber(speed)) {
+    for (std::size_t i = 0; i < kGigatransfers.size(); ++i) {
+      if (kGigatransfers[i] == *rate) return static_cast<int>(i) + 1;
+    }
+    return std::nullopt;
+  }
+  const auto lower = lowerCase(speed);
+  const auto word = lower.find("gen");
+  if (word == std::string::npos) return std::nullopt;
+  const auto number = parseInteger<unsigned>(trimmed(std::string_view(lower).substr(word + 3)));
+  if (!number || *number < 1 || *number > kGigatransfers.size()) return std::nullopt;
+  return static_cast<int>(*number);
+}
+
+std::optional<int> lanesOf(std::string_view width) {
+  width = trimmed(width);
+  if (width.starts_with('x') || width.starts_with('X')) width.remove_prefix(1);
+  if (width.ends_with('x') || width.ends_with('X')) width.remove_suffix(1);
+  const auto lanes = parseInteger(width, width.starts_with("0x") ? 16 : 10);
+  return lanes > 0 ? lanes : std::nullopt;
+}
+
+}  // namespace
+
+PcieLink PcieLink::parse(std::string_view speed, std::string_view width) {
+  return {generationOf(speed), lanesOf(width)};
+}
+
+std::optional<double> PcieLink::bandwidth() const {
+  if (!generation || !lanes) return std::nullopt;
+  return pcieBandwidth(*generation, *lanes);
+}
+
+std::string PcieLink::str() const {
+  if (generation && lanes) return fmt::format("Gen{} x{}", *generation, *lanes);
+  if (generation) return fmt::format("Gen{}", *generation);
+  return lanes ? fmt::format("x{}", *lanes) : "";
+}
+
+std::string speedSpelling(int generation) {
+  return fmt::format("{:.1f} GT/s PCIe", kGigatransfers.at(static_cast<std::size_t>(generation - 1)));
+}
+
+double pcieBandwidth(int generation, double lanes) {
+  constexpr double kFirstGenerationLane = 15.0 / 80;
+  return kFirstGenerationLane * (1 << (generation - 1)) * lanes;
+}
+
+}  // namespace topo

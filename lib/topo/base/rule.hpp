@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace topo {
+
+enum class Severity : std::uint8_t { Note, Warning, Error };
+
+/// What a library does with a file.
+enum class Verdict : std::uint8_t { Loads, Misread, Rejected, Crashes };
+
+std::string_view nameOf(Severity severity);
+std::string_view nameOf(Verdict verdict);
+constexpr bool isFatal(Verdict verdict) {
+  return verdict >= Verdict::Rejected;
+}
+
+// clang-format off
+enum class Rule : std::uint8_t {
+  // Grammar
+  ByteOrderMark, Encoding, XmlDeclaration, UnsupportedMarkup, Tab, StrayText, WrappedTag, SingleQuotes,
+  UnquotedValue, SpaceAroundEquals, MalformedTag, CommentStart, MismatchedTag, Truncated, WrongVersion,
+  // Limits
+  ValueTooLong, TooManyAttributes, TooManyChildren, TooManyElements, NoHeadroom, TooManyNodes, OlderRelease,
+  // Elements and attributes
+  NothingToLoad, SecondRoot, UnknownElement, MisplacedElement, UnknownAttribute, AttributeRepeated,
+  AttributeMissing, DeviceDropped, GpuFunction,
+  // Values
+  NumberMisread, EntityLiteral, LinkSpeedUnknown, AffinityMisread, BusIdSpelling, BusIdInvalid, ClassMisread,
+  CpuUnknown, CpuFamily, GcnUnknown,
+  // Contradictions
+  BusIdRepeated, DevRepeated, RankRepeated, NetNameRepeated, NumaIdRepeated, AffinityOverlap, HostHashMixed,
+  LinkOneWay, LinkUneven, LinkToSelf, LinkRepeated, LinkTargetUnknown, GpuAndNic,
+  // Performance
+  SlowSwitch, FlatTree, NarrowUplink, LinkUnstated, NoNumaLocality, MergedFunctions,
+  // Against a machine
+  BusIdStale, NetStale, DeviceOmitted, NumaMismatch, AffinityMismatch, AttributeOverride,
+  // Graph files
+  GraphIgnored, GraphPattern, PathTypeUnknown, ChannelCount, ChannelShape, ChannelGpuRepeated, DevReadAsHex,
+  GraphGpuUnknown, GraphGpuMissing, GraphNetUnknown, GraphRankStale, HopWorseThanDeclared, LinkOversubscribed,
+};
+// clang-format on
+
+struct RuleInfo {
+  Rule rule;
+  std::string_view family;
+  std::string_view name;  ///< stable: scripts and `--ignore` depend on it
+  /// The usual ones; a finding may depart from them.
+  Severity severity;
+  Verdict effect;
+  std::string_view cause;
+  std::string_view cost;
+  std::string_view cure;
+};
+
+std::span<const RuleInfo> allRules();
+const RuleInfo& infoOf(Rule rule);
+/// Null if there is none.
+const RuleInfo* findRule(std::string_view name);
+/// An unknown name is an Error that suggests a near one.
+const RuleInfo& ruleNamed(std::string_view name);
+
+}  // namespace topo

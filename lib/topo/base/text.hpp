@@ -1,0 +1,76 @@
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace topo {
+
+inline constexpr std::string_view kWhitespace = " \t\r\n";
+inline constexpr std::string_view kDigits = "0123456789";
+inline constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
+
+constexpr bool isDigit(char c) {
+  return c >= '0' && c <= '9';
+}
+constexpr bool isSpace(char c) {
+  return c == ' ' || c == '\n' || c == '\t' || c == '\r';
+}
+/// The value of a hexadecimal digit in either case, or -1.
+constexpr int hexDigit(char c) {
+  if (isDigit(c)) return c - '0';
+  if (c >= 'a' && c <= 'f') return c - 'a' + 10;
+  return c >= 'A' && c <= 'F' ? c - 'A' + 10 : -1;
+}
+constexpr bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+std::string_view trimmed(std::string_view text);
+std::string lowerCase(std::string_view text);
+
+/// The pieces between any of `separators`, without the empty ones.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+/// The whole of `text` as an integer. In base 16, `0x` is optional.
+template <class T = int>
+std::optional<T> parseInteger(std::string_view text, int base = 10) {
+  if (base == 16 && (text.starts_with("0x") || text.starts_with("0X"))) text.remove_prefix(2);
+  T value{};
+  const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), value, base);
+  if (status != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+/// The decimal number that `text` starts with: 2.5 for "2.5 GT/s".
+std::optional<double> leadingNumber(std::string_view text);
+
+/// Orders runs of digits by value: mlx5_2 before mlx5_10.
+bool naturalLess(std::string_view a, std::string_view b);
+
+/// The candidate that `word` is most likely a slip for, if any is close.
+std::optional<std::string_view> closestWord(std::string_view word,
+                                            std::span<const std::string_view> candidates);
+
+/// `text` with control characters and invalid UTF-8 spelt as escapes, so that it cannot steer a terminal.
+std::string printable(std::string_view text);
+
+/// The number of characters in UTF-8 text.
+std::size_t characterCount(std::string_view text);
+
+/// `bytes` in `encoding` (an iconv name) as UTF-8; nothing if they are not valid in it.
+std::optional<std::string> toUtf8(std::string_view bytes, const char* encoding);
+
+/// "1 GPU", "2 GPUs".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// "a, b, c and 4 more": at most `most` items by name.
+std::string listed(const std::vector<std::string>& items, std::size_t most = 4);
+
+/// A bandwidth or other measure to two decimals, without trailing zeros.
+std::string figure(double value);
+
+}  // namespace topo

@@ -1,0 +1,168 @@
+#include "topo/xml/meaning.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "topo/base/text.hpp"
+
+namespace topo {
+
+std::optional<std::int64_t> numberOf(std::string_view text) {
+  return parseInteger<std::int64_t>(text, text.starts_with("0x") || text.starts_with("0X") ? 16 : 10);
+}
+
+std::optional<std::int64_t> numberOf(const Element& element, Key key) {
+  return numberOf(element.text(key));
+}
+
+std::optional<BusId> busIdOf(const Element& pci) {
+  return BusId::parse(pci.text(Key::BusId));
+}
+
+PciIds idsOf(const Element& pci) {
+  auto classText = pci.text(Key::Class);
+  if (classText.starts_with("0x")) classText.remove_prefix(2);
+  auto classCode = parseInteger<std::uint32_t>(classText, 16);
+  // The libraries write a bare base class, 0x03, for a device that sysfs does not show.
+  if (classCode && classText.size() == 2) *classCode <<= 16U;
+  return {classCode, parseInteger<std::uint32_t>(pci.text(Key::Vendor), 16),
+          parseInteger<std::uint32_t>(pci.text(Key::Device), 16)};
+}
+
+PcieLink linkOf(const Element& pci) {
+  return PcieLink::parse(pci.text(Key::LinkSpeed), pci.text(Key::LinkWidth));
+}
+
+PcieLink currentLinkOf(const Element& pci) {
+  const auto most = linkOf(pci);
+  const auto now = PcieLink::parse(pci.text(Key::CurrentLinkSpeed), pci.text(Key::CurrentLinkWidth));
+  return {now.generation ? now.generation : most.generation, now.lanes ? now.lanes : most.lanes};
+}
+
+DeviceKind kindOf(const Element& pci) {
+  if (pci.child(Tag::Gpu) != nullptr) return DeviceKind::Gpu;
+  if (pci.child(Tag::Npu) != nullptr) return DeviceKind::Npu;
+  if (pci.child(Tag::Nic) != nullptr) return DeviceKind::Nic;
+  if (pci.child(Tag::Pci) != nullptr) return DeviceKind::Switch;
+  const auto ids = idsOf(pci);
+  // Whoever lists a display device in a topology means a GPU, whatever its vendor.
+  return ids.classCode && *ids.classCode >> 16U == 0x03 ? DeviceKind::Gpu : ids.kind();
+}
+
+std::optional<CpuSet> cpusOf(const Element& cpu) {
+  const auto text = cpu.text(Key::Affinity);
+  if (text.empty()) return std::nullopt;
+  const auto mask = CpuSet::fromMask(text);
+  return mask ? mask : CpuSet::fromList(text);
+}
+
+std::optional<std::int64_t> numaNodeOf(const Element& element) {
+  const auto* cpu = element.enclosing(Tag::Cpu);
+  return cpu != nullptr ? numberOf(*cpu, Key::NumaId) : std::nullopt;
+}
+
+std::string cpuModelOf(const Element& cpu) {
+  std::string model(trimmed(cpu.text(cpu.has(Key::Vendor) ? Key::Vendor : Key::Arch)));
+  if (const auto family = numberOf(cpu, Key::FamilyId)) model += fmt::format(" family {}", *family);
+  if (const auto number = numberOf(cpu, Key::ModelId)) model += fmt::format(" model {}", *number);
+  return std::string(trimmed(model));
+}
+
+std::string gcnName(std::string_view gcn) {
+  gcn = gcn.substr(0, gcn.find(':'));
+  if (gcn == "910") return "gfx90a";
+  const bool alias = gcn == "906" || gcn == "908" || gcn == "940" || gcn == "941" || gcn == "942";
+  return fmt::format("{}{}", alias ? "gfx" : "", gcn);
+}
+
+bool isDown(const Element& net) {
+  return net.text(Key::State) == "down";
+}
+
+std::string netName(const Element& net) {
+  if (!net.has(Key::Name)) return fmt::format("net{}", net.text(Key::Dev));
+  const auto port = numberOf(net, Key::Port);
+  return port > 1 ? fmt::format("{}:{}", net.text(Key::Name), *port) : std::string(net.text(Key::Name));
+}
+
+std::string netSpeedText(std::int64_t megabits) {
+  if (megabits < 1000) return fmt::format("{} Mb/s", megabits);
+  return figure(static_cast<double>(megabits) / 1000) + " Gb/s";
+}
+
+std::vector<const Element*> netsOf(const Element& holder) {
+  std::vector<const Element*> nets;
+  for (const auto& nic : holder.children()) {
+    if (!nic.is(Tag::Nic)) continue;
+    for (const auto& net : nic.children()) {
+      if (net.is(Tag::Net)) nets.push_back(&net);
+    }
+  }
+  return nets;
+}
+
+bool isPeerLink(const Element& element) {
+  return element.is(Tag::Nvlink) || element.is(Tag::Xgmi) || element.is(Tag::Hccs);
+}
+
+const Element* acceleratorOf(const Element& pci) {
+  const auto* gpu = pci.child(Tag::Gpu);
+  return gpu != nullptr ? gpu : pci.child(Tag::Npu);
+}
+
+std::vector<NumberedDevice> numberedDevices(const Outline& outline, DeviceKind kind) {
+  std::vector<NumberedDevice> devices;
+  std::set<std::int64_t> numbers;
+  for (const auto* pci : outline.all(Tag::Pci)) {
+    if (kindOf(*pci) != kind) continue;
+    const auto* accelerator = acceleratorOf(*pci);
+    const auto dev = accelerator != nullptr ? numberOf(*accelerator, Key::Dev).value_or(-1) : -1;
+    if (dev >= 0) numbers.insert(dev);
+    devices.push_back({pci, dev});
+  }
+  if (numbers.size() != devices.size()) {
+    std::stable_sort(devices.begin(), devices.end(),
+                     [](const auto& a, const auto& b) { return busIdOf(*a.pci) < busIdOf(*b.pci); });
+    // Stated numbers stay, so that a GPU without a driver does not shift the others.
+    const auto stated =
+        std::count_if(devices.begin(), devices.end(), [](const auto& d) { return d.number >= 0; });
+    const bool keepStated = !numbers.empty() && numbers.size() == static_cast<std::size_t>(stated) &&
+                            *numbers.rbegin() < INT32_MAX;
+    auto next = keepStated ? *numbers.rbegin() + 1 : 0;
+    for (auto& device : devices) {
+      if (!keepStated || device.number < 0) device.number = next++;
+    }
+  }
+  std::sort(devices.begin(), devices.end(), [](const auto& a, const auto& b) { return a.number < b.number; });
+  return devices;
+}
+
+std::string_view nameOf(DeviceKind kind) {
+  switch (kind) {
+    case DeviceKind::Gpu: return "GPU";
+    case DeviceKind::Npu: return "NPU";
+    case DeviceKind::Nic: return "NIC";
+    case DeviceKind::Switch: return "switch";
+    case DeviceKind::Other: break;
+  }
+  return "device";
+}
+
+std::string describe(const Element& element) {
+  const auto named = [](std::string_view kind, std::string_view name) {
+    return name.empty() ? fmt::format("this {}", kind) : fmt::format("{} {}", kind, name.substr(0, 64));
+  };
+  if (element.skipped) return fmt::format("<{}>", element.name.substr(0, 64));
+  switch (element.tag) {
+    case Tag::Cpu: return named("NUMA node", element.text(Key::NumaId));
+    case Tag::Pci: return named(nameOf(kindOf(element)), element.text(Key::BusId));
+    case Tag::Net: return named("net", element.text(Key::Name));
+    case Tag::Gpu:
+    case Tag::Npu: return describe(*element.parent);
+    default: return fmt::format("<{}>", element.name);
+  }
+}
+
+}  // namespace topo

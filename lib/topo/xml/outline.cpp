@@ -1,0 +1,101 @@
+#include "topo/xml/outline.hpp"
+
+#include <algorithm>
+
+namespace topo {
+namespace {
+
+void addToOutline(Outline::Builder& builder, pugi::xml_node node) {
+  const std::string_view name = node.name();
+  const auto nameOffset = static_cast<std::size_t>(std::max<std::ptrdiff_t>(node.offset_debug(), 1));
+  const auto span = Span::between(nameOffset - 1, nameOffset + name.size());
+  auto& element = builder.open(name, span);
+  element.skipped =
+      !isWellPlaced(element, builder.depth() > 1 ? &builder.openAt(builder.depth() - 2) : nullptr);
+  for (const auto attribute : node.attributes()) {
+    const std::string_view attributeName = attribute.name();
+    builder.add({attributeName, attribute.value(), span, keyNamed(attributeName)});
+    ++element.slots;
+  }
+  for (const auto child : node.children()) {
+    if (child.type() == pugi::node_element) addToOutline(builder, child);
+  }
+  builder.close();
+}
+
+}  // namespace
+
+const Element* Element::child(Tag wanted) const {
+  for (const auto& element : children()) {
+    if (element.is(wanted)) return &element;
+  }
+  return nullptr;
+}
+
+const Element* Element::enclosing(Tag wanted) const {
+  const auto* element = this;
+  while (element != nullptr && element->tag != wanted) element = element->parent;
+  return element;
+}
+
+Outline::Outline(const Document& document) {
+  Builder builder(document.source().text().size());
+  addToOutline(builder, document.root());
+  *this = builder.finish();
+}
+
+const Element* Outline::root() const {
+  const auto found =
+      std::find_if(elements_.begin(), elements_.end(), [](const auto& e) { return !e.skipped; });
+  return found == elements_.end() ? nullptr : &*found;
+}
+
+std::vector<const Element*> Outline::all(Tag tag) const {
+  std::vector<const Element*> found;
+  for (const auto& element : elements_) {
+    if (element.is(tag)) found.push_back(&element);
+  }
+  return found;
+}
+
+Outline::Builder::Builder(std::size_t expectedBytes) {
+  constexpr std::size_t kBytesPerElement = 80;
+  constexpr std::size_t kBytesPerAttribute = 20;
+  outline_.elements_.reserve(expectedBytes / kBytesPerElement);
+  firstAttributes_.reserve(expectedBytes / kBytesPerElement);
+  outline_.attributes_.reserve(expectedBytes / kBytesPerAttribute);
+}
+
+Element& Outline::Builder::open(std::string_view name, Span span) {
+  const auto tag = tagNamed(name, open_.empty() ? Tag::Unknown : openAt(depth() - 1).tag);
+  const auto index = static_cast<std::uint32_t>(outline_.elements_.size());
+  open_.push_back(index);
+  firstAttributes_.push_back(outline_.attributes_.size());
+  return outline_.elements_.emplace_back(Element{.tag = tag, .index = index, .name = name, .span = span});
+}
+
+void Outline::Builder::close() {
+  openAt(depth() - 1).descendantCount =
+      static_cast<std::uint32_t>(outline_.elements_.size()) - open_.back() - 1;
+  open_.pop_back();
+}
+
+Outline Outline::Builder::finish() {
+  while (!open_.empty()) close();
+  firstAttributes_.push_back(outline_.attributes_.size());
+  const std::span<const Attribute> attributes = outline_.attributes_;
+  for (auto& element : outline_.elements_) {
+    const auto first = firstAttributes_[element.index];
+    element.attributes = attributes.subspan(first, firstAttributes_[element.index + 1] - first);
+    for (const auto& child : element.children()) outline_.elements_[child.index].parent = &element;
+  }
+  return std::move(outline_);
+}
+
+bool isWellPlaced(const Element& element, const Element* parent) {
+  if (element.tag == Tag::Unknown) return false;
+  const auto& rule = ruleFor(element.tag);
+  return parent == nullptr ? rule.parents.empty() : !parent->skipped && rule.fitsIn(parent->tag);
+}
+
+}  // namespace topo

@@ -1,0 +1,168 @@
+#include "topo/xml/reader.hpp"
+
+#include <algorithm>
+#include <bitset>
+#include <map>
+#include <set>
+
+#include "topo/base/bus_id.hpp"
+#include "topo/base/text.hpp"
+#include "topo/xml/limits.hpp"
+
+namespace topo {
+namespace {
+
+// As a fragment, so that text outside the root is kept.
+constexpr unsigned kParseOptions =
+    pugi::parse_default | pugi::parse_comments | pugi::parse_pi | pugi::parse_doctype | pugi::parse_fragment;
+
+/// pugixml's offsets index its UTF-8 conversion of the input, so positions need the same text.
+std::string asPugixmlReadIt(std::string bytes, pugi::xml_encoding encoding) {
+  static const std::map<pugi::xml_encoding, const char*> kNames{{pugi::encoding_utf16_le, "UTF-16LE"},
+                                                                {pugi::encoding_utf16_be, "UTF-16BE"},
+                                                                {pugi::encoding_utf32_le, "UTF-32LE"},
+                                                                {pugi::encoding_utf32_be, "UTF-32BE"},
+                                                                {pugi::encoding_latin1, "LATIN1"}};
+  const auto name = kNames.find(encoding);
+  if (name == kNames.end()) return bytes;
+  return toUtf8(bytes, name->second).value_or(bytes);
+}
+
+/// Refuses, before a DOM is built for it, a large input with more markup than the limits allow.
+void refuseExcessMarkup(const std::string& name, std::string_view bytes) {
+  if (bytes.size() <= kMostParts) return;
+  std::size_t marks = 0;
+  for (const char c : bytes) marks += c == '<' || c == '=' ? 1 : 0;
+  if (marks > kMostParts + 2 * kMostElements) {
+    throw Error("{}: past the limits of 100,000 elements and 1,000,000 attributes and comments", name);
+  }
+}
+
+[[noreturn]] void refuseBrokenMarkup(const SourceText& source, const pugi::xml_parse_result& result) {
+  const auto text = source.text();
+  const auto offset = std::min(static_cast<std::size_t>(result.offset), text.size());
+  const auto last = text.find_last_not_of(kWhitespace);
+  if (offset >= last || text.find('>', offset) == std::string_view::npos) {
+    throw Error("{}: the file ends before its elements are closed; it may have been cut short",
+                source.place(last));
+  }
+  throw Error("{}: not well-formed XML: {}", source.place(offset), lowerCase(result.description()));
+}
+
+/// Holds a parsed DOM to the limits and brings it into the form that the writer can spell.
+class Normaliser {
+ public:
+  explicit Normaliser(const SourceText& source) : source_(source), budget_(source) {}
+
+  void visit(pugi::xml_node parent, std::size_t level) {
+    for (auto node = parent.first_child(); node;) {
+      const auto next = node.next_sibling();
+      if (node.type() == pugi::node_element) {
+        budget_.addElement(offsetOf(node), level);
+        visitAttributes(node);
+        visit(node, level + 1);
+      } else {
+        budget_.addPart(offsetOf(node));
+        if (node.type() != pugi::node_comment) turnIntoComment(node);
+      }
+      node = next;
+    }
+  }
+
+  void report(Remarks& remarks) const {
+    if (strays_ == 0) return;
+    remarks.push_back(
+        fmt::format("{}: text that the libraries reject became a comment{}", source_.place(firstStray_),
+                    strays_ > 1 ? fmt::format(", here and in {}", counted(strays_ - 1, "more place")) : ""));
+  }
+
+  static std::size_t offsetOf(pugi::xml_node node) {
+    return static_cast<std::size_t>(std::max<std::ptrdiff_t>(node.offset_debug(), 0));
+  }
+
+ private:
+  void visitAttributes(pugi::xml_node node) {
+    std::bitset<static_cast<std::size_t>(Key::Unknown)> known;
+    std::set<std::string_view> unknown;
+    const auto offset = offsetOf(node);
+    for (auto attribute : node.attributes()) {
+      budget_.addPart(offset);
+      const auto key = keyNamed(attribute.name());
+      const auto bit = static_cast<std::size_t>(key);
+      if (key == Key::Unknown ? !unknown.insert(attribute.name()).second : known[bit]) {
+        throw Error("{}: not well-formed XML: <{}> has the attribute {} twice", source_.place(offset),
+                    node.name(), attribute.name());
+      }
+      if (key != Key::Unknown) known.set(bit);
+      if ((key == Key::BusId || key == Key::Target) && !isCanonicalBusId(attribute.value())) {
+        if (const auto id = BusId::parse(attribute.value())) attribute.set_value(id->str().c_str());
+      }
+    }
+  }
+
+  void turnIntoComment(pugi::xml_node node) {
+    const std::string_view kind = node.type() == pugi::node_doctype ? "DOCTYPE" : node.name();
+    std::string text = " ";
+    for (const char c : trimmed(fmt::format("{} {}", kind, node.value()))) {
+      if (c == '-' && text.back() == '-') text += ' ';
+      text += c;
+    }
+    if (strays_++ == 0) {
+      firstStray_ =
+          std::min(source_.text().find_first_not_of(kWhitespace, offsetOf(node)), source_.text().size());
+    }
+    node.parent().insert_child_before(pugi::node_comment, node).set_value((text + ' ').c_str());
+    node.parent().remove_child(node);
+  }
+
+  const SourceText& source_;
+  DocumentBudget budget_;
+  std::size_t strays_ = 0;
+  std::size_t firstStray_ = 0;
+};
+
+void requireOneSystem(const SourceText& source, const pugi::xml_document& dom) {
+  const auto root = dom.document_element();
+  if (!root) {
+    throw Error("{}: {}", source.place(0),
+                dom.first_child() ? "not a topology: it has no <system> element" : "the file is empty");
+  }
+  if (tagOf(root) == Tag::Graphs) {
+    throw Error("{}: this is a graph file, not a topology; read it with `topo graph-load`",
+                source.place(Normaliser::offsetOf(root)));
+  }
+  if (tagOf(root) != Tag::System) {
+    throw Error("{}: not a topology: the root element is <{}>, not <system>",
+                source.place(Normaliser::offsetOf(root)), root.name());
+  }
+  for (auto node = root.next_sibling(); node; node = node.next_sibling()) {
+    if (node.type() != pugi::node_element) continue;
+    throw Error("{}: not well-formed XML: a second root element, <{}>",
+                source.place(Normaliser::offsetOf(node)), node.name());
+  }
+}
+
+}  // namespace
+
+Document parseTopology(std::string name, std::string bytes, Remarks& remarks) {
+  refuseExcessMarkup(name, bytes);
+  auto dom = std::make_unique<pugi::xml_document>();
+  const auto result = dom->load_buffer(bytes.data(), bytes.size(), kParseOptions);
+  SourceText source(std::move(name), asPugixmlReadIt(std::move(bytes), result.encoding));
+  if (const auto zero = source.text().find('\0'); zero != std::string_view::npos) {
+    throw Error("{}: binary data, not XML", source.place(zero));
+  }
+  if (!result) refuseBrokenMarkup(source, result);
+  requireOneSystem(source, *dom);
+  Normaliser normaliser(source);
+  normaliser.visit(*dom, 1);
+  normaliser.report(remarks);
+  return {std::move(source), std::move(dom)};
+}
+
+Document readTopology(const std::string& path, Remarks& remarks) {
+  InputFile file(path);
+  return parseTopology(file.name(), file.readAll(kMostDocumentBytes), remarks);
+}
+
+}  // namespace topo
