@@ -1,0 +1,105 @@
+#include "topo/machine/accelerator.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "topo/base/error.hpp"
+
+namespace topo {
+namespace {
+
+template <class T>
+struct AcceleratorField {
+  const char* name;
+  std::optional<T> Accelerator::*member;
+};
+
+/// Calls `visit` for each plain field. The names are part of the snapshot format.
+void forEachField(const auto& visit) {
+  using Number = AcceleratorField<std::int64_t>;
+  using Text = AcceleratorField<std::string>;
+  for (const auto& field :
+       {Number{"index", &Accelerator::index}, Number{"compute_units", &Accelerator::computeUnits},
+        Number{"capability", &Accelerator::capability}, Number{"features", &Accelerator::features},
+        Number{"c2c_count", &Accelerator::c2cCount}, Number{"c2c_bw", &Accelerator::c2cMegabytes}}) {
+    visit(field);
+  }
+  for (const auto& field : {Text{"model", &Accelerator::model}, Text{"unique_id", &Accelerator::uniqueId}}) {
+    visit(field);
+  }
+}
+
+constexpr std::array<std::string_view, 3> kPeerKindNames{"device", "switch", "cpu"};
+
+BusId decodeBusId(const nlohmann::json& text) {
+  if (const auto id = BusId::parse(text.get<std::string>())) return *id;
+  throw Error("a vendor library's recorded answer holds {}, which is not a bus id", text.dump());
+}
+
+nlohmann::json encodeDevice(const Accelerator& device) {
+  nlohmann::json out{{"busid", device.id.str()}};
+  forEachField([&](const auto& field) {
+    if (const auto& value = device.*field.member) out[field.name] = *value;
+  });
+  if (!device.links) return out;
+  auto& links = out["links"] = nlohmann::json::array();
+  for (const auto& link : *device.links) {
+    links.push_back(
+        {{"count", link.count}, {"kind", kPeerKindNames.at(static_cast<std::size_t>(link.kind))}});
+    if (link.target) links.back()["target"] = link.target->str();
+  }
+  return out;
+}
+
+Accelerator decodeDevice(const nlohmann::json& in) {
+  Accelerator device{decodeBusId(in.at("busid"))};
+  forEachField([&]<class T>(const AcceleratorField<T>& field) {
+    if (in.contains(field.name)) device.*field.member = in.at(field.name).template get<T>();
+  });
+  if (!in.contains("links")) return device;
+  device.links.emplace();
+  for (const auto& link : in.at("links")) {
+    const auto* const kind =
+        std::find(kPeerKindNames.begin(), kPeerKindNames.end(), link.at("kind").get<std::string>());
+    if (kind == kPeerKindNames.end())
+      throw Error("a vendor library's recorded answer has an unknown kind of link");
+    device.links->push_back(
+        {link.contains("target") ? std::optional(decodeBusId(link.at("target"))) : std::nullopt,
+         link.at("count").get<int>(), static_cast<PeerKind>(kind - kPeerKindNames.begin())});
+  }
+  return device;
+}
+
+}  // namespace
+
+void Accelerator::completeFrom(const Accelerator& other) {
+  forEachField([&](const auto& field) {
+    if (!(this->*field.member)) this->*field.member = other.*field.member;
+  });
+  if (!links) links = other.links;
+}
+
+std::string encodeReport(const ProbeReport& report) {
+  nlohmann::json out{{"devices", nlohmann::json::array()}, {"failure", report.failure}};
+  for (const auto& device : report.devices) out["devices"].push_back(encodeDevice(device));
+  return out.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+ProbeReport decodeReport(const std::string& text) {
+  try {
+    const auto in = nlohmann::json::parse(text);
+    ProbeReport report{.failure = in.at("failure").get<std::string>()};
+    for (const auto& device : in.at("devices")) report.devices.push_back(decodeDevice(device));
+    return report;
+  } catch (const nlohmann::json::exception& error) {
+    throw Error("a vendor library's recorded answer is damaged: {}", error.what());
+  }
+}
+
+int xgmiLinkCount(std::uint64_t weight, std::uint64_t leastBandwidth, std::uint64_t mostBandwidth) {
+  // 13 joins partitions of one GPU, 15 two GPUs, 41 partitions of two GPUs. Others are routes of several
+  // hops.
+  if (weight != 13 && weight != 15 && weight != 41) return 0;
+  return leastBandwidth == 0 || mostBandwidth == 0 ? 1 : static_cast<int>(mostBandwidth / leastBandwidth);
+}
+
+}  // namespace topo

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "topo/base/bus_id.hpp"
+
+namespace topo {
+
+enum class PeerKind : std::uint8_t { Device, Switch, Cpu };
+
+/// The links from an accelerator to one peer.
+struct PeerLink {
+  std::optional<BusId> target{};  ///< a switch may have no address
+  int count = 1;
+  PeerKind kind = PeerKind::Device;
+
+  friend bool operator==(const PeerLink&, const PeerLink&) = default;
+};
+
+/// What one source knows of a GPU, a partition or an NPU.
+struct Accelerator {
+  BusId id;
+  std::optional<std::int64_t> index{};  ///< the source's own number for it
+  std::optional<std::int64_t> computeUnits{};
+  std::optional<std::int64_t> capability{};  ///< 10 x major + minor
+  std::optional<std::int64_t> features{};    ///< HIP's `arch` bits
+  std::optional<std::int64_t> c2cCount{};
+  std::optional<std::int64_t> c2cMegabytes{};
+  std::optional<std::string> model{};  ///< `gfx942`
+  std::optional<std::string> uniqueId{};
+  std::optional<std::vector<PeerLink>> links{};
+
+  /// Takes from `other` what is unknown here.
+  void completeFrom(const Accelerator& other);
+};
+
+/// A source's devices, or why it gave none.
+struct ProbeReport {
+  std::vector<Accelerator> devices{};
+  std::string failure{};
+};
+
+/// How a report crosses from a child process, and lies in a snapshot.
+std::string encodeReport(const ProbeReport& report);
+ProbeReport decodeReport(const std::string& text);
+
+/// The number of XGMI links that RCCL counts for a connection with these figures; 0 if it is not direct.
+int xgmiLinkCount(std::uint64_t weight, std::uint64_t leastBandwidth, std::uint64_t mostBandwidth);
+
+}  // namespace topo

@@ -1,0 +1,86 @@
+#include "topo/machine/kfd.hpp"
+
+#include <fmt/format.h>
+
+#include "topo/base/pci_ids.hpp"
+
+namespace topo {
+namespace {
+
+constexpr const char* kKfdNodes = "/sys/class/kfd/kfd/topology/nodes";
+constexpr std::uint64_t kXgmiLinkType = 11;
+
+/// A file of `name number` lines.
+class KfdProperties {
+ public:
+  KfdProperties(const Machine& machine, const std::string& directory)
+      : text_('\n' + machine.value(directory + "/properties").value_or("")) {}
+
+  std::optional<std::uint64_t> find(std::string_view name) const {
+    const auto label = '\n' + std::string(name) + ' ';
+    const auto at = text_.find(label);
+    if (at == std::string::npos) return std::nullopt;
+    const auto rest = std::string_view(text_).substr(at + label.size());
+    return parseInteger<std::uint64_t>(trimmed(rest.substr(0, rest.find('\n'))));
+  }
+  std::uint64_t operator[](std::string_view name) const { return find(name).value_or(0); }
+
+ private:
+  std::string text_;
+};
+
+struct KfdGpu {
+  std::string directory;
+  std::uint64_t gpuId;
+  Accelerator facts;
+};
+
+Accelerator factsOf(const KfdProperties& node) {
+  Accelerator gpu{BusId::fromLocation(static_cast<std::uint32_t>(node["domain"]),
+                                      static_cast<std::uint32_t>(node["location_id"]))};
+  if (node["simd_count"] != 0 && node["simd_per_cu"] != 0)
+    gpu.computeUnits = node["simd_count"] / node["simd_per_cu"];
+  if (const auto version = node["gfx_target_version"]) {
+    gpu.model = fmt::format("gfx{}{:x}{:x}", version / 10000, version / 100 % 100, version % 100);
+    gpu.capability = version / 10000 * 10 + version / 100 % 100;
+  }
+  if (const auto id = node["unique_id"]) gpu.uniqueId = fmt::format("{:016x}", id);
+  return gpu;
+}
+
+/// By node number.
+std::map<std::uint64_t, KfdGpu> kfdGpus(const Machine& machine) {
+  std::map<std::uint64_t, KfdGpu> gpus;
+  for (const auto& name : machine.list(kKfdNodes)) {
+    const auto directory = fmt::format("{}/{}", kKfdNodes, name);
+    const auto number = parseInteger<std::uint64_t>(name);
+    const auto gpuId = machine.number<std::uint64_t>(directory + "/gpu_id").value_or(0);
+    if (!number || gpuId == 0) continue;
+    const KfdProperties node(machine, directory);
+    if (!node.find("location_id") || node.find("vendor_id").value_or(kAmdVendor) != kAmdVendor) continue;
+    gpus.emplace(*number, KfdGpu{directory, gpuId, factsOf(node)});
+  }
+  return gpus;
+}
+
+}  // namespace
+
+ProbeReport readKfd(const Machine& machine) {
+  if (!machine.exists(kKfdNodes)) return {.failure = "is absent: the amdgpu driver is not loaded"};
+  const auto gpus = kfdGpus(machine);
+  ProbeReport report;
+  for (const auto& [number, gpu] : gpus) {
+    auto& device = report.devices.emplace_back(gpu.facts);
+    for (const auto& name : machine.list(gpu.directory + "/io_links")) {
+      if (!device.links) device.links.emplace();
+      const KfdProperties link(machine, gpu.directory + "/io_links/" + name);
+      const auto peer = gpus.find(link["node_to"]);
+      if (link["type"] != kXgmiLinkType || peer == gpus.end() || peer->first == number) continue;
+      const int count = xgmiLinkCount(link["weight"], link["min_bandwidth"], link["max_bandwidth"]);
+      if (count > 0) device.links->push_back({peer->second.facts.id, count});
+    }
+  }
+  return report;
+}
+
+}  // namespace topo

@@ -1,0 +1,67 @@
+#include "topo/machine/live_source.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cstdlib>
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
+#include "topo/machine/child_process.hpp"
+#include "topo/machine/probe.hpp"
+
+namespace topo {
+namespace {
+
+Answer describeProcessor() {
+#if defined(__x86_64__)
+  unsigned signature = 0;
+  unsigned unused = 0;
+  std::array<unsigned, 3> vendor{};
+  __get_cpuid(0, &unused, vendor.data(), &vendor[2], &vendor[1]);
+  __get_cpuid(1, &signature, &unused, &unused, &unused);
+  return fmt::format("vendor_id\t: {}\ncpu family\t: {}\nmodel\t\t: {}",
+                     std::string_view(reinterpret_cast<const char*>(vendor.data()), sizeof vendor),
+                     (signature >> 8U & 0xfU) + (signature >> 20U & 0xffU),
+                     (signature >> 4U & 0xfU) + 16 * (signature >> 16U & 0xfU));
+#elif defined(__aarch64__)
+  return "CPU architecture: 8";
+#elif defined(__powerpc64__)
+  return "cpu\t\t: POWER";
+#else
+  return std::nullopt;
+#endif
+}
+
+std::string runProbe(const ProbeInfo& probe, std::chrono::milliseconds timeout) {
+  const auto outcome = runInChild(
+      [&] {
+        // A job's view of the devices is not the machine's.
+        for (const char* name :
+             {"HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL",
+              "HSA_OVERRIDE_GFX_VERSION", "ASCEND_RT_VISIBLE_DEVICES"}) {
+          unsetenv(name);
+        }
+        try {
+          return encodeReport({.devices = probe.query()});
+        } catch (const std::exception& error) {
+          return encodeReport({.failure = error.what()});
+        }
+      },
+      timeout);
+  return outcome.failure.empty() ? outcome.answer : encodeReport({.failure = outcome.failure});
+}
+
+}  // namespace
+
+Answer LiveSource::ask(Topic topic, const std::string& subject) {
+  if (topic == Topic::Processor) return describeProcessor();
+  if (topic == Topic::Vendor) return runProbe(infoOf(probeNamed(subject)), probeTimeout_);
+  if (topic != Topic::Environment) return TreeSource::ask(topic, subject);
+  const char* value = std::getenv(subject.c_str());
+  return value != nullptr ? Answer(value) : std::nullopt;
+}
+
+}  // namespace topo

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <chrono>
+
+#include "topo/machine/tree_source.hpp"
+
+namespace topo {
+
+inline constexpr std::chrono::seconds kDefaultProbeTimeout{10};
+
+/// The machine that topo runs on: its files, and also its CPU, environment and vendor libraries.
+class LiveSource : public TreeSource {
+ public:
+  explicit LiveSource(std::chrono::milliseconds probeTimeout)
+      : TreeSource("/"), probeTimeout_(probeTimeout) {}
+  Answer ask(Topic topic, const std::string& subject) override;
+
+ private:
+  std::chrono::milliseconds probeTimeout_;
+};
+
+}  // namespace topo

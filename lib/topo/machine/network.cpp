@@ -1,0 +1,118 @@
+#include "topo/machine/network.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace topo {
+namespace {
+
+/// A port with what its place in sysfs tells: the function that owns it, or that nothing does.
+NetworkPort locatePort(const Machine& machine, const std::string& directory, PortKind kind) {
+  NetworkPort port{.name = std::string(baseName(directory)), .kind = kind};
+  const auto path = machine.realPath(directory).value_or(directory);
+  std::string owner(parentPath(parentPath(path)));
+  if (path.starts_with("/sys/class/")) owner = machine.realPath(path + "/device").value_or("");
+  if (baseName(owner).starts_with("virtio")) owner = parentPath(owner);
+  if (const auto id = BusId::parse(baseName(owner))) port.function.emplace(machine, *id, owner);
+  const bool isSubfunction = contains(baseName(owner), ".sf.");
+  port.isSoftware =
+      owner == "/sys/devices/virtual" || isSubfunction || (owner.empty() && kind == PortKind::Ethernet);
+  return port;
+}
+
+std::optional<std::uint64_t> guidOf(std::string text) {
+  std::erase(text, ':');
+  const auto guid = parseInteger<std::uint64_t>(text, 16);
+  // The libraries print the adapter's big-endian number without converting it.
+  return guid ? std::optional<std::uint64_t>(__builtin_bswap64(*guid)) : std::nullopt;
+}
+
+std::optional<std::int64_t> megabitsOf(std::string_view gigabits) {
+  const auto rate = leadingNumber(gigabits);
+  return rate > 0 ? std::optional<std::int64_t>(std::llround(*rate * 1000)) : std::nullopt;
+}
+
+void addRdmaPorts(const Machine& machine, std::vector<NetworkPort>& ports) {
+  for (const auto& name : machine.list("/sys/class/infiniband")) {
+    const auto directory = "/sys/class/infiniband/" + name;
+    auto port = locatePort(machine, directory, PortKind::Rdma);
+    port.guid = guidOf(machine.value(directory + "/sys_image_guid").value_or(""));
+    for (const auto& number : machine.list(directory + "/ports")) {
+      const auto files = fmt::format("{}/ports/{}/", directory, number);
+      const auto state = machine.value(files + "state");
+      port.number = parseInteger(number);
+      port.isDown = state && !state->starts_with("4:");
+      port.megabits = megabitsOf(machine.value(files + "rate").value_or(""));
+      port.linkLayer = machine.value(files + "link_layer").value_or("");
+      ports.push_back(port);
+    }
+  }
+}
+
+void addSlingshotPorts(const Machine& machine, std::vector<NetworkPort>& ports) {
+  for (const auto& name : machine.list("/sys/class/cxi")) {
+    const auto directory = "/sys/class/cxi/" + name;
+    auto& port = ports.emplace_back(locatePort(machine, directory, PortKind::Slingshot));
+    port.linkLayer = "Slingshot";
+    const auto token = machine.value(directory + "/device/port/0/link/speed").value_or("");  // ck400G
+    port.megabits = megabitsOf(token.substr(std::min(token.find_first_of(kDigits), token.size())));
+  }
+}
+
+bool isInterfaceDown(const Machine& machine, const std::string& directory) {
+  const auto state = machine.value(directory + "/operstate");
+  return state && state != "up" && state != "unknown";
+}
+
+void addInterfaces(const Machine& machine, std::vector<NetworkPort>& ports) {
+  std::map<BusId, std::size_t> adapters;
+  for (std::size_t i = 0; i < ports.size(); ++i) {
+    if (ports[i].function) adapters.emplace(ports[i].function->id(), i);
+  }
+  for (const auto& name : machine.list("/sys/class/net")) {
+    if (name == "bonding_masters") continue;
+    const auto directory = "/sys/class/net/" + name;
+    auto port = locatePort(machine, directory, PortKind::Ethernet);
+    if (const auto adapter = port.function ? adapters.find(port.function->id()) : adapters.end();
+        adapter != adapters.end()) {
+      auto& same = ports[adapter->second];
+      if (same.kind == PortKind::Slingshot) same.isDown = isInterfaceDown(machine, directory);
+      continue;
+    }
+    port.number = 0;
+    port.linkLayer = "Ethernet";
+    port.isDown = isInterfaceDown(machine, directory);
+    // Unknown is -1, which some drivers print unsigned.
+    if (const auto speed = machine.number(directory + "/speed"); speed > 0 && speed != 0xffff)
+      port.megabits = *speed;
+    ports.push_back(std::move(port));
+  }
+}
+
+}  // namespace
+
+std::vector<NetworkPort> readNetworkPorts(const Machine& machine) {
+  std::vector<NetworkPort> ports;
+  addRdmaPorts(machine, ports);
+  addSlingshotPorts(machine, ports);
+  addInterfaces(machine, ports);
+  return ports;
+}
+
+bool showsGpuDirect(const Machine& machine, std::uint32_t gpuVendor) {
+  const auto anyOf = [&](std::initializer_list<const char*> paths) {
+    return std::any_of(paths.begin(), paths.end(), [&](const char* path) { return machine.exists(path); });
+  };
+  if (gpuVendor == kNvidiaVendor) {
+    return anyOf({"/sys/module/nvidia_peermem/version", "/sys/kernel/mm/memory_peers/nv_mem",
+                  "/sys/kernel/mm/memory_peers/nv_mem_nc"});
+  }
+  return anyOf({"/sys/kernel/mm/memory_peers/amdkfd/version", "/sys/kernel/memory_peers/amdkfd/version",
+                "/sys/memory_peers/amdkfd/version"}) ||
+         machine.ask(Topic::Symbol, "ib_register_peer_memory_client");
+}
+
+}  // namespace topo

@@ -1,0 +1,92 @@
+#include "topo/machine/pci_bus.hpp"
+
+namespace topo {
+
+Answer PciFunction::value(std::string_view file) const {
+  return machine_->value(joinPath(path_, file));
+}
+
+const PciIds& PciFunction::ids() const {
+  if (ids_) return *ids_;
+  const auto read = [&](std::string_view file) {
+    return parseInteger<std::uint32_t>(value(file).value_or(""), 16);
+  };
+  auto& ids = ids_.emplace(PciIds{read("class")});
+  const auto base = ids.classCode.value_or(0) >> 16U;
+  if (base == 0x03 || base == 0x12) ids.vendor = read("vendor");
+  if (base == 0x12) ids.device = read("device");
+  return ids;
+}
+
+std::optional<BusId> PciFunction::portId() const {
+  return BusId::parse(baseName(parentPath(path_)));
+}
+
+std::optional<PciFunction> PciFunction::port() const {
+  const auto id = portId();
+  return id ? std::optional(PciFunction(*machine_, *id, std::string(parentPath(path_)))) : std::nullopt;
+}
+
+std::optional<PciFunction> PciFunction::upstream() const {
+  const auto above = port();
+  return above ? above->port() : std::nullopt;
+}
+
+LinkFigures PciFunction::figures(std::string_view which) const {
+  auto speed = value(std::string(which) + "_link_speed").value_or("");
+  if (!leadingNumber(speed)) speed.clear();
+  auto width = parseInteger(value(std::string(which) + "_link_width").value_or(""));
+  // A function that does not answer reads as all ones: 63 or 255 lanes.
+  if (width > 32) width = 0;
+  return {speed, width};
+}
+
+LinkFigures PciFunction::maximumLink() const {
+  return figures("max");
+}
+
+LinkFigures PciFunction::currentLink() const {
+  return isAsleep() ? LinkFigures{} : figures("current");
+}
+
+int PciFunction::numaNode() const {
+  return parseInteger(value("numa_node").value_or("")).value_or(-1);
+}
+
+CpuSet PciFunction::localCpus() const {
+  const auto list = value("local_cpulist");
+  return (list ? CpuSet::fromList(*list) : CpuSet::fromMask(value("local_cpus").value_or("")))
+      .value_or(CpuSet());
+}
+
+bool PciFunction::hasVisibleParent() const {
+  return machine_->exists(path_ + "/physfn");
+}
+
+std::vector<BusId> PciFunction::linkedSwitches() const {
+  std::vector<BusId> peers;
+  for (const auto& name : machine_->list("/sys/kernel/pci_switch_link/virtual_switch_links/" + id_.str())) {
+    if (const auto peer = BusId::parse(name); peer && *peer != id_) peers.push_back(*peer);
+  }
+  return peers;
+}
+
+PciBus readPciBus(const Machine& machine) {
+  const std::string directory = "/sys/bus/pci/devices";
+  PciBus bus;
+  const auto names = machine.ask(Topic::Directory, directory).value_or("");
+  for (const auto name : split(names, "/")) {
+    const auto id = BusId::parse(name);
+    auto path = id ? machine.realPath(joinPath(directory, name)) : std::nullopt;
+    if (path) bus.emplace(*id, PciFunction(machine, *id, std::move(*path)));
+  }
+  // A function with another below it is a bridge, so most classes need not be read.
+  for (const auto& [id, function] : bus) {
+    const auto port = function.portId();
+    if (const auto bridge = port ? bus.find(*port) : bus.end(); bridge != bus.end())
+      bridge->second.ids_ = PciIds{0x060400};
+  }
+  return bus;
+}
+
+}  // namespace topo

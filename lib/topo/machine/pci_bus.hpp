@@ -1,0 +1,63 @@
+#pragma once
+
+#include "topo/base/cpu_set.hpp"
+#include "topo/base/pci_ids.hpp"
+#include "topo/base/pcie_link.hpp"
+#include "topo/machine/machine.hpp"
+
+namespace topo {
+
+/// A link's figures as the kernel spells them.
+struct LinkFigures {
+  std::string speed;         ///< empty if unknown
+  std::optional<int> width;  ///< nothing if there is no such file; the kernel says 0 for unknown
+
+  PcieLink link() const { return PcieLink::parse(speed, std::to_string(width.value_or(0))); }
+};
+
+/// A PCI function's directory in sysfs.
+class PciFunction {
+ public:
+  PciFunction(const Machine& machine, BusId id, std::string path)
+      : machine_(&machine), id_(id), path_(std::move(path)) {}
+
+  BusId id() const { return id_; }
+  Answer value(std::string_view file) const;
+  /// Reads only the ids that `PciIds::kind` needs.
+  const PciIds& ids() const;
+  DeviceKind kind() const { return ids().kind(); }
+
+  /// The bridge one directory up: the root or downstream port at the other end of this function's link.
+  std::optional<PciFunction> port() const;
+  /// The switch above, as the libraries find it: two directories up, skipping the port.
+  std::optional<PciFunction> upstream() const;
+
+  LinkFigures maximumLink() const;
+  /// Unknown for a sleeping device, which the read would wake.
+  LinkFigures currentLink() const;
+  bool isAsleep() const { return value("power/runtime_status") == "suspended"; }
+  /// -1 if the firmware does not say.
+  int numaNode() const;
+  CpuSet localCpus() const;
+  /// Whether it is a virtual function of a function that this machine also sees.
+  bool hasVisibleParent() const;
+  /// The halves of the same Broadcom switch that it has a direct link to.
+  std::vector<BusId> linkedSwitches() const;
+
+ private:
+  friend std::map<BusId, PciFunction> readPciBus(const Machine& machine);
+
+  std::optional<BusId> portId() const;
+  LinkFigures figures(std::string_view which) const;
+
+  const Machine* machine_;
+  BusId id_;
+  std::string path_;
+  mutable std::optional<PciIds> ids_;
+};
+
+/// Every function, by address.
+using PciBus = std::map<BusId, PciFunction>;
+PciBus readPciBus(const Machine& machine);
+
+}  // namespace topo

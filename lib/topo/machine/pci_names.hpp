@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "topo/base/pci_ids.hpp"
+
+namespace topo {
+
+/// Product names from the `pci.ids` of the machine that topo runs on.
+class PciNames {
+ public:
+  explicit PciNames(std::string database = {}) : database_(std::move(database)) {}
+  /// Knows no names if none is installed.
+  static PciNames installed();
+
+  /// `MT2910 Family [ConnectX-7]`, else the vendor's name, else nothing.
+  std::string nameOf(const PciIds& ids) const;
+
+ private:
+  std::string database_;
+};
+
+}  // namespace topo

@@ -1,0 +1,51 @@
+#include "topo/machine/processors.hpp"
+
+#include <fmt/format.h>
+
+namespace topo {
+
+CpuIdentity readCpuIdentity(const Machine& machine) {
+  CpuIdentity identity;
+  const auto description = machine.ask(Topic::Processor).value_or("");
+  for (const auto line : split(description, "\r\n")) {
+    const auto colon = line.find(':');
+    if (colon == std::string_view::npos) continue;
+    const auto name = trimmed(line.substr(0, colon));
+    // Only one space is the separator's: Zhaoxin pads its name with more, and the libraries match them.
+    const auto value = line.substr(std::min(colon + 2, line.size()));
+    if (name == "vendor_id") {
+      identity.arch = "x86_64";
+      identity.vendor = value;
+    } else if (name == "cpu family") {
+      if (const auto family = parseInteger<std::uint16_t>(trimmed(value)))
+        identity.family = libraryFamily(*family);
+    } else if (name == "model") {
+      identity.model = parseInteger(trimmed(value));
+    } else if (name == "CPU implementer" || name == "CPU architecture") {
+      return {"arm64", "", {}, {}};
+    } else if (name == "cpu" && value.starts_with("POWER")) {
+      return {"ppc64", "", {}, {}};
+    }
+  }
+  return identity.arch.empty() ? CpuIdentity{} : identity;
+}
+
+std::vector<NumaNode> readNumaNodes(const Machine& machine) {
+  constexpr const char* kNodes = "/sys/devices/system/node";
+  std::vector<NumaNode> nodes;
+  for (const auto& name : machine.list(kNodes)) {
+    const auto id = name.starts_with("node") ? parseInteger(std::string_view(name).substr(4)) : std::nullopt;
+    if (!id) continue;
+    const auto directory = fmt::format("{}/{}/", kNodes, name);
+    auto mask = machine.value(directory + "cpumap").value_or("");
+    auto cpus = CpuSet::fromMask(mask);
+    if (mask.empty() || !cpus) {
+      cpus = CpuSet::fromList(machine.value(directory + "cpulist").value_or("")).value_or(CpuSet());
+      mask = cpus->empty() ? "" : cpus->mask();
+    }
+    nodes.push_back({*id, *cpus, mask});
+  }
+  return nodes;
+}
+
+}  // namespace topo

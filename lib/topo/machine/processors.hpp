@@ -1,0 +1,31 @@
+#pragma once
+
+#include "topo/base/cpu_set.hpp"
+#include "topo/machine/machine.hpp"
+
+namespace topo {
+
+/// In the libraries' spelling and arithmetic. What is unknown is empty.
+struct CpuIdentity {
+  std::string arch;
+  std::string vendor;
+  std::optional<int> family;
+  std::optional<int> model;
+};
+
+struct NumaNode {
+  int id = 0;
+  CpuSet cpus;
+  std::string mask;  ///< as the kernel spells it
+};
+
+CpuIdentity readCpuIdentity(const Machine& machine);
+/// In ascending order; none on a kernel without NUMA.
+std::vector<NumaNode> readNumaNodes(const Machine& machine);
+
+/// Linux adds CPUID's extended family to the family, the libraries sixteen times it: 25 becomes 175.
+constexpr int libraryFamily(int linuxFamily) {
+  return linuxFamily <= 15 ? linuxFamily : 15 + 16 * (linuxFamily - 15);
+}
+
+}  // namespace topo

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace topo {
+
+/// The kinds of question that can be put to a machine. Paths are absolute, as seen on that machine.
+enum class Topic : std::uint8_t {
+  File,         ///< the contents of a path
+  Directory,    ///< the names in a path, sorted, joined by '/'
+  RealPath,     ///< a path with every link followed
+  Symbol,       ///< an empty answer if the kernel has a symbol of that name
+  Processor,    ///< what the CPU says of itself, in the lines of /proc/cpuinfo
+  Environment,  ///< the value of a variable
+  Vendor,       ///< a probe's report, encoded
+};
+
+/// Nothing if the machine has no answer: the path is missing or unreadable, or the variable unset.
+using Answer = std::optional<std::string>;
+
+/// The one seam between topo and a machine. Every answer passes through it as text, which is what lets a
+/// snapshot record and replay a machine without knowing what was asked.
+class Source {
+ public:
+  virtual ~Source() = default;
+  virtual Answer ask(Topic topic, const std::string& subject) = 0;
+};
+
+}  // namespace topo

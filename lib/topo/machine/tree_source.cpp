@@ -1,0 +1,176 @@
+#include "topo/machine/tree_source.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/ranges.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <climits>
+
+#include "topo/base/error.hpp"
+#include "topo/base/text.hpp"
+
+namespace topo {
+namespace {
+
+constexpr int kMostLinksInPath = 40;
+constexpr std::size_t kMostFileBytes = 4 * kMebibyte;
+constexpr std::size_t kMostSymbolBytes = 64 * kMebibyte;
+
+constexpr int kFileFlags = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+
+const char* belowRoot(const std::string& realPath) {
+  return realPath.empty() ? "." : realPath.c_str() + 1;
+}
+
+bool listsSymbol(std::string_view symbols, std::string_view name) {
+  for (auto at = symbols.find(name); at != std::string_view::npos; at = symbols.find(name, at + 1)) {
+    const auto end = at + name.size();
+    if (at > 0 && isSpace(symbols[at - 1]) && (end == symbols.size() || isSpace(symbols[end]))) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+int FileCloser::adopt(int file) {
+  constexpr int kLongestRun = 40;  // within the table of descriptors that a process starts with
+  if (file < 0) return file;
+  if (count_ == kLongestRun || file != first_ + count_) {
+    closeAll();
+    first_ = file;
+  }
+  ++count_;
+  return file;
+}
+
+void FileCloser::closeAll() {
+  // Linux has had close_range since 5.9.
+  if (count_ > 1 && syscall(SYS_close_range, first_, first_ + count_ - 1, 0) == 0) count_ = 0;
+  while (count_ > 0) close(first_ + --count_);
+}
+
+TreeSource::TreeSource(std::string root)
+    : rootName_(std::move(root)), root_(open(rootName_.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)) {
+  if (!root_) throw Error("{}: cannot read: {}", rootName_, lastSystemError());
+  auto& top = entries_.emplace_back();
+  top.parent = lastResolved_ = &top;
+  while (rootName_.ends_with('/')) rootName_.pop_back();
+}
+
+Answer TreeSource::ask(Topic topic, const std::string& subject) {
+  switch (topic) {
+    case Topic::File: return read(subject, kMostFileBytes);
+    case Topic::Directory: return list(subject);
+    case Topic::RealPath: {
+      const auto* entry = resolve(subject);
+      return entry != nullptr ? Answer(entry->path) : std::nullopt;
+    }
+    case Topic::Symbol:
+      return listsSymbol(read("/proc/kallsyms", kMostSymbolBytes).value_or(""), subject) ? Answer("")
+                                                                                         : std::nullopt;
+    case Topic::Processor: {
+      // The first block describes the first processor, which stands for all.
+      const auto info = read("/proc/cpuinfo", kMostFileBytes);
+      return info ? Answer(info->substr(0, info->find("\n\n"))) : std::nullopt;
+    }
+    case Topic::Environment:
+    case Topic::Vendor: break;
+  }
+  return std::nullopt;
+}
+
+TreeSource::Entry* TreeSource::resolve(std::string_view path) {
+  if (path == lastPath_) return lastResolved_;
+  int linksLeft = kMostLinksInPath;
+  lastResolved_ = resolve(&entries_.front(), path, linksLeft);
+  lastPath_ = path;
+  return lastResolved_;
+}
+
+TreeSource::Entry* TreeSource::resolve(Entry* from, std::string_view path, int& linksLeft) {
+  if (path.starts_with('/')) from = &entries_.front();
+  while (from != nullptr && !path.empty()) {
+    const auto name = path.substr(0, path.find('/'));
+    path.remove_prefix(std::min(name.size() + 1, path.size()));
+    if (name == "..") {
+      from = from->parent;
+    } else if (const auto known = from->children.find(name); known != from->children.end()) {
+      from = known->second;
+    } else if (!name.empty() && name != ".") {
+      auto* const found = lookUp(*from, name, linksLeft);
+      from = from->children[std::string(name)] = found;
+    }
+  }
+  return from;
+}
+
+TreeSource::Entry* TreeSource::lookUp(Entry& directory, std::string_view name, int& linksLeft) {
+  const auto path = joinPath(directory.path, name);
+  std::array<char, PATH_MAX> target;
+  const auto length = readlinkat(root_.get(), belowRoot(path), target.data(), target.size());
+  if (length < 0) return errno == EINVAL ? &addEntry(directory, name) : nullptr;
+  if (--linksLeft < 0) throw Error("{}{}: symbolic links form a loop", rootName_, path);
+  return resolve(&directory, {target.data(), static_cast<std::size_t>(length)}, linksLeft);
+}
+
+TreeSource::Entry& TreeSource::addEntry(Entry& directory, std::string_view name) {
+  return entries_.emplace_back(Entry{&directory, joinPath(directory.path, name)});
+}
+
+int TreeSource::openFile(std::string_view path) {
+  // Most paths end in a plain file, for which resolving the directory alone saves a system call.
+  const auto* directory = resolve(parentPath(path));
+  if (directory == nullptr || baseName(path) == ".." || baseName(path).empty()) return -1;
+  const int file = openat(root_.get(), belowRoot(joinPath(directory->path, baseName(path))), kFileFlags);
+  if (file >= 0 || errno != ELOOP) return file;
+  const auto* target = resolve(path);
+  return target != nullptr ? openat(root_.get(), belowRoot(target->path), kFileFlags) : -1;
+}
+
+Answer TreeSource::read(const std::string& path, std::size_t limit) {
+  const int file = closer_.adopt(openFile(path));
+  if (file < 0) return std::nullopt;
+  std::string bytes;
+  std::array<char, 16384> buffer;
+  while (true) {
+    const auto got = pread(file, buffer.data(), buffer.size(), static_cast<off_t>(bytes.size()));
+    if (got < 0 && errno == ESPIPE)
+      throw Error("{}{}: a FIFO stands where a file should be", rootName_, path);
+    if (got < 0) return std::nullopt;
+    bytes.append(buffer.data(), static_cast<std::size_t>(got));
+    if (bytes.size() > limit)
+      throw Error("{}{}: larger than the limit of {} MiB", rootName_, path, limit / kMebibyte);
+    // A sysfs attribute arrives whole; procfs hands out a page at a time.
+    if (got == 0 || (static_cast<std::size_t>(got) < buffer.size() && path.starts_with("/sys/")))
+      return bytes;
+  }
+}
+
+Answer TreeSource::list(const std::string& path) {
+  auto* const found = resolve(path);
+  if (found == nullptr) return std::nullopt;
+  const int directory = closer_.adopt(openat(root_.get(), belowRoot(found->path), kFileFlags | O_DIRECTORY));
+  if (directory < 0) return std::nullopt;
+  std::vector<std::string> names;
+  alignas(dirent64) std::array<char, 16384> buffer;
+  for (ssize_t got = 0; (got = getdents64(directory, buffer.data(), buffer.size())) > 0;) {
+    for (ssize_t at = 0; at < got;) {
+      const auto* entry = reinterpret_cast<const dirent64*>(buffer.data() + at);
+      const std::string_view name = entry->d_name;
+      at += entry->d_reclen;
+      if (name == "." || name == "..") continue;
+      names.emplace_back(name);
+      if (entry->d_type == DT_DIR && !found->children.contains(name))
+        found->children.emplace(name, &addEntry(*found, name));
+    }
+  }
+  std::sort(names.begin(), names.end());
+  return fmt::format("{}", fmt::join(names, "/"));
+}
+
+}  // namespace topo

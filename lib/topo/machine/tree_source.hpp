@@ -1,0 +1,60 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "topo/base/file.hpp"
+#include "topo/machine/source.hpp"
+
+namespace topo {
+
+/// Closes files a run at a time, which saves a third of the system calls of reading many small ones.
+class FileCloser {
+ public:
+  FileCloser() = default;
+  FileCloser(const FileCloser&) = delete;
+  FileCloser& operator=(const FileCloser&) = delete;
+  ~FileCloser() { closeAll(); }
+
+  /// Returns `file`, which stays open until the next call.
+  int adopt(int file);
+
+ private:
+  void closeAll();
+
+  int first_ = 0;
+  int count_ = 0;
+};
+
+/// The files under a directory, read as if it were the root. The tree may be someone else's, so links are
+/// followed here rather than by the kernel and never lead outside it. A link loop or a FIFO is an Error.
+class TreeSource : public Source {
+ public:
+  explicit TreeSource(std::string root);
+  Answer ask(Topic topic, const std::string& subject) override;
+
+ private:
+  /// A file or directory, with every link on the way to it followed.
+  struct Entry {
+    Entry* parent = nullptr;
+    std::string path;                                       ///< `/a/b`; empty for the root
+    std::map<std::string, Entry*, std::less<>> children{};  ///< null for a name that leads nowhere
+  };
+
+  Entry* resolve(std::string_view path);
+  Entry* resolve(Entry* from, std::string_view path, int& linksLeft);
+  Entry* lookUp(Entry& directory, std::string_view name, int& linksLeft);
+  Entry& addEntry(Entry& directory, std::string_view name);
+  int openFile(std::string_view path);
+  Answer read(const std::string& path, std::size_t limit);
+  Answer list(const std::string& path);
+
+  std::string rootName_;
+  Descriptor root_;
+  std::deque<Entry> entries_;  ///< the root first
+  FileCloser closer_;
+  std::string lastPath_;
+  Entry* lastResolved_ = nullptr;
+};
+
+}  // namespace topo
