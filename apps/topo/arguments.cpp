@@ -1,0 +1,95 @@
+#include "arguments.hpp"
+
+#include <fmt/ranges.h>
+
+#include "console.hpp"
+#include "topo/loader/dialect.hpp"
+
+namespace topo {
+
+Option outputOption(std::optional<std::string>& path) {
+  return {"-o,--output", "FILE", "Write to FILE, replacing it in one step", &path};
+}
+
+Option formatOption(std::string& format, const std::vector<std::string>& names) {
+  format = names.front();
+  return {"-f,--format", "FORMAT",
+          fmt::format("{} (default), {}", names.front(), fmt::join(names.begin() + 1, names.end(), ", ")),
+          &format, names};
+}
+
+Option releaseOption(std::optional<std::string>& release) {
+  return {"--for", "LIBRARY", "nccl, rccl or sccl, or a release such as nccl-2.26", &release};
+}
+
+std::optional<Release> chosenRelease(const std::optional<std::string>& name) {
+  return name ? std::optional(releaseNamed(*name)) : std::nullopt;
+}
+
+std::vector<std::string> itemsOf(const std::vector<std::string>& lists) {
+  std::vector<std::string> items;
+  for (const auto& list : lists) {
+    for (const auto item : split(list, ", ")) items.emplace_back(item);
+  }
+  return items;
+}
+
+std::vector<Option> joined(std::initializer_list<std::vector<Option>> groups) {
+  std::vector<Option> all;
+  for (const auto& group : groups) all.insert(all.end(), group.begin(), group.end());
+  return all;
+}
+
+std::vector<Option> ViewArguments::options() {
+  return {releaseOption(release), formatOptionFor(format, allViews()), outputOption(output)};
+}
+
+void ViewArguments::show(const Document& document, const Release& forRelease, Remarks& remarks) const {
+  const auto& view = chosenFormat(format, allViews());
+  if (policy && !view.showsPaths) throw Error("--policy changes paths, so it needs --format paths or matrix");
+  Output out(output);
+  const auto text = view.render({document, forRelease, out.style(), policy}, remarks);
+  printRemarks(remarks);
+  out.finish(text);
+}
+
+void ViewArguments::showFile(Document& document, Remarks& remarks) const {
+  const auto chosen = chosenRelease(release);
+  const bool otherVendor = chosen && chosen->gpuVendor != releaseOf(document).gpuVendor;
+  if (chosen && (otherVendor || !chosenFormat(format, allViews()).showsPaths))
+    convertTo(*chosen, document, remarks);
+  show(document, chosen.value_or(releaseOf(document)), remarks);
+}
+
+std::vector<Option> SelectionArguments::options() {
+  return {{"--gpus", "LIST", "Keep these GPUs: numbers, ranges or bus ids", &gpus},
+          {"--nics", "LIST", "Keep these NICs, as in NCCL_IB_HCA: mlx5, =mlx5_1:1, ^eth", &nics},
+          {"--template", "", "Keep only cpu and pci, for a file that hosts share", &asTemplate}};
+}
+
+Selection SelectionArguments::selection() const {
+  Selection chosen;
+  if (gpus) chosen.gpus.emplace(*gpus);
+  if (nics) chosen.nics.emplace(*nics);
+  return chosen;
+}
+
+std::vector<Option> MachineArguments::options() {
+  return {{"--sysroot", "PATH", "Read a directory that holds sys/, not this machine", &sysroot},
+          {"--probe-timeout", "SECONDS",
+           fmt::format("How long a vendor library may take (default {})", kDefaultProbeTimeout.count()),
+           &probeTimeout}};
+}
+
+Machine MachineArguments::open() const {
+  if (sysroot) return Machine::at(*sysroot);
+  if (!probeTimeout) return Machine::live();
+  const double seconds = leadingNumber(*probeTimeout).value_or(0);
+  if (seconds <= 0 || seconds > 86400 ||
+      probeTimeout->find_first_not_of("0123456789.") != std::string::npos) {
+    throw Error("--probe-timeout: \"{}\" is not a number of seconds", *probeTimeout);
+  }
+  return Machine::live(std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds)));
+}
+
+}  // namespace topo

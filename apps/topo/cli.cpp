@@ -1,0 +1,87 @@
+#include "cli.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <sstream>
+
+#include "console.hpp"
+#include "topo/base/text.hpp"
+
+namespace topo {
+namespace {
+
+void declare(CLI::App& app, const Option& option) {
+  if (auto* const* flag = std::get_if<bool*>(&option.target)) {
+    app.add_flag(option.flags, **flag, option.help);
+    return;
+  }
+  CLI::Option* declared = nullptr;
+  if (auto* const* text = std::get_if<std::string*>(&option.target)) {
+    declared = app.add_option(option.flags, **text, option.help)->required(option.isOperand());
+  } else if (auto* const* list = std::get_if<std::vector<std::string>*>(&option.target)) {
+    // A repeatable option takes one value each time, so that operands may follow it.
+    declared = app.add_option(option.flags, **list, option.help)->allow_extra_args(option.isOperand());
+    declared->required(option.isOperand());
+  } else {
+    auto* const optional = std::get<std::optional<std::string>*>(option.target);
+    declared = app.add_option_function<std::string>(
+        option.flags, [optional](const std::string& value) { *optional = value; }, option.help);
+  }
+  declared->type_name(option.value);
+  if (!option.choices.empty()) declared->check(CLI::IsMember(option.choices).description(""));
+}
+
+std::string examplesOf(const Command& command) {
+  std::string text = "Examples:";
+  for (const auto& example : command.examples)
+    text += fmt::format("\n  {}\n      {}", example.command, example.purpose);
+  return text;
+}
+
+[[noreturn]] void refuseCommand(std::string_view word, const std::vector<Command>& commands) {
+  std::vector<std::string_view> names;
+  names.reserve(commands.size());
+  for (const auto& command : commands) names.emplace_back(command.name);
+  const auto near = closestWord(word, names);
+  throw Error("unknown command \"{}\"; {}", word,
+              near ? fmt::format("did you mean {}?", *near) : "see `topo --help`");
+}
+
+}  // namespace
+
+ExitStatus runCommandLine(int argc, char** argv) {
+  const auto commands = allCommands();
+  const std::string_view word = argc > 1 ? argv[1] : "";
+  const auto chosen =
+      std::find_if(commands.begin(), commands.end(), [&](const auto& each) { return each.name == word; });
+  if (chosen == commands.end() && argc > 1 && !word.starts_with('-')) refuseCommand(word, commands);
+
+  CLI::App app(kProgramSummary, "topo");
+  app.set_version_flag("--version", "topo " TOPO_VERSION, "Print the version and exit");
+  app.require_subcommand(1);
+  for (const auto& command : commands) {
+    // Setting up the commands that will not run would be a measurable part of a short run.
+    if (chosen != commands.end() && &command != &*chosen) continue;
+    auto* const subcommand = app.add_subcommand(command.name, command.summary)->footer(examplesOf(command));
+    for (const auto& option : command.options) declare(*subcommand, option);
+  }
+  app.footer("Exit status: 0 nothing wrong, 1 findings or differences, 2 the work could not be done.");
+  if (argc == 1) {
+    printToStderr(app.help());
+    return ExitStatus::Trouble;
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text);
+    Output(std::nullopt).finish(text.str());
+    return ExitStatus::Clean;
+  } catch (const CLI::ParseError& error) {
+    throw Error("{}; see `topo {}--help`", error.what(), chosen == commands.end() ? "" : chosen->name + " ");
+  }
+  if (chosen == commands.end()) throw Error("the command must come first; see `topo --help`");
+  return chosen->run();
+}
+
+}  // namespace topo

@@ -1,0 +1,9 @@
+#include "command.hpp"
+
+namespace topo {
+
+std::vector<Command> allCommands() {
+  return {detectCommand(), dumpCommand(), trimCommand()};
+}
+
+}  // namespace topo

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace topo {
+
+/// Ordered so that the worst of several is the greatest.
+enum class ExitStatus : int { Clean = 0, Findings = 1, Trouble = 2 };
+
+/// An option or operand. Help, the man page and the completions are all made from these.
+struct Option {
+  std::string flags;  ///< `-o,--output`, or an operand's name: `FILE`
+  std::string value;  ///< what stands after it: `LIST`; empty for a switch or an operand
+  std::string help;
+  /// A plain string is a required operand or has a default; a vector may be given many times.
+  std::variant<bool*, std::string*, std::optional<std::string>*, std::vector<std::string>*> target;
+  std::vector<std::string> choices{};
+
+  bool isOperand() const { return !flags.starts_with('-'); }
+};
+
+struct Example {
+  std::string command;
+  std::string purpose;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::vector<Option> options;
+  std::vector<Example> examples;
+  /// Owns the arguments that the options point into.
+  std::function<ExitStatus()> run;
+};
+
+std::vector<Command> allCommands();
+
+Command detectCommand();
+Command dumpCommand();
+Command trimCommand();
+
+inline constexpr const char* kProgramSummary =
+    "Inspect GPU nodes, and the topology files that NCCL, RCCL and SCCL load";
+
+}  // namespace topo

@@ -1,0 +1,33 @@
+#include "arguments.hpp"
+#include "topo/xml/reader.hpp"
+
+namespace topo {
+namespace {
+
+struct DumpArguments {
+  std::string file;
+  ViewArguments view;
+};
+
+ExitStatus runDump(const DumpArguments& arguments) {
+  Remarks remarks;
+  auto document = readTopology(arguments.file, remarks);
+  arguments.view.showFile(document, remarks);
+  return ExitStatus::Clean;
+}
+
+}  // namespace
+
+Command dumpCommand() {
+  const auto arguments = std::make_shared<DumpArguments>();
+  return {"dump",
+          "Show a topology file in canonical form, or as a view",
+          joined({{{"FILE", "", "A topology file, or - for standard input", &arguments->file}},
+                  arguments->view.options()}),
+          {{"topo dump node.xml --format tree", "Show what the file holds."},
+           {"topo dump node.xml -o node.xml", "Respell it so that the libraries' parser takes it."},
+           {"topo dump node.xml --for rccl", "Convert it to RCCL's dialect."}},
+          [arguments] { return runDump(*arguments); }};
+}
+
+}  // namespace topo

@@ -1,0 +1,33 @@
+find_package(CLI11 2.1 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(pugixml 1.11 REQUIRED)
+find_package(Threads REQUIRED)
+
+# Distributions' package files name only pugixml's shared library, though they ship the archive too.
+set(TOPO_PUGIXML pugixml::pugixml)
+if(TOPO_STATIC_RUNTIME)
+  find_library(TOPO_PUGIXML_ARCHIVE libpugixml.a)
+  if(TOPO_PUGIXML_ARCHIVE)
+    set(TOPO_PUGIXML ${TOPO_PUGIXML_ARCHIVE})
+  else()
+    message(STATUS "No libpugixml.a: the binary will need the shared library")
+  endif()
+endif()
+
+# Only the headers of ROCm-SMI and HIP are used; the libraries are loaded at run time. Their own package
+# files are no help here: HIP's demands the whole GPU compiler.
+if(TOPO_WITH_ROCM)
+  find_path(TOPO_ROCM_SMI_INCLUDE_DIR rocm_smi/rocm_smi.h PATHS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES include)
+  find_path(TOPO_HIP_INCLUDE_DIR hip/hip_runtime_api.h PATHS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES include)
+endif()
+add_library(topo_rocm_headers INTERFACE)
+foreach(part ROCM_SMI HIP)
+  if(TOPO_WITH_ROCM AND TOPO_${part}_INCLUDE_DIR)
+    set(TOPO_HAVE_${part} ON)
+    target_include_directories(topo_rocm_headers SYSTEM INTERFACE ${TOPO_${part}_INCLUDE_DIR})
+    target_compile_definitions(topo_rocm_headers INTERFACE TOPO_HAVE_${part} __HIP_PLATFORM_AMD__)
+  else()
+    message(STATUS "Building without the ${part} adapter")
+  endif()
+endforeach()

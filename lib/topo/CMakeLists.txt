@@ -1,0 +1,17 @@
+# One target a folder, each linking only what lies below it.
+function(topo_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(topo_${name} STATIC ${sources})
+  target_link_libraries(topo_${name} PUBLIC ${ARGN})
+endfunction()
+
+topo_layer(base fmt::fmt-header-only Threads::Threads)
+target_include_directories(topo_base PUBLIC ${PROJECT_SOURCE_DIR}/lib)
+topo_layer(xml topo_base ${TOPO_PUGIXML})
+target_include_directories(topo_xml SYSTEM PUBLIC $<TARGET_PROPERTY:pugixml::pugixml,INTERFACE_INCLUDE_DIRECTORIES>)
+topo_layer(machine topo_base nlohmann_json::nlohmann_json topo_rocm_headers ${CMAKE_DL_LIBS})
+topo_layer(loader topo_xml)
+topo_layer(trim topo_loader)
+topo_layer(detect topo_trim topo_machine)
+topo_layer(render topo_detect)
+topo_layer(api topo_render)

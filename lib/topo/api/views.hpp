@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+
+#include "topo/base/error.hpp"
+#include "topo/loader/release.hpp"
+#include "topo/render/style.hpp"
+
+namespace topo {
+
+struct ViewRequest {
+  const Document& document;
+  const Release& release;
+  Style style{};
+  bool policy = false;  ///< paths after the policy rewrites, not the hardware's
+};
+
+/// A way to show a topology: a value of `--format` on `detect`, `dump` and `trim`.
+struct View {
+  std::string_view name;
+  std::string (*render)(const ViewRequest& request, Remarks& remarks);
+  bool showsPaths = false;
+};
+
+/// The first is the default.
+std::span<const View> allViews();
+
+/// The release that a document is for by its own `version`.
+const Release& releaseOf(const Document& document);
+
+}  // namespace topo

@@ -1,0 +1,51 @@
+#include "topo/detect/detect.hpp"
+
+#include <algorithm>
+
+#include "topo/detect/gpus.hpp"
+#include "topo/detect/nics.hpp"
+#include "topo/detect/pci_tree.hpp"
+#include "topo/loader/dialect.hpp"
+#include "topo/trim/trim.hpp"
+
+namespace topo {
+namespace {
+
+Release releaseToWrite(const Document& document, const PciBus& bus, const DetectOptions& options) {
+  if (options.release) return *options.release;
+  if (const auto version = get(document.root(), Key::Version)) return releaseOfFile(*version);
+  return newestRelease(hasGpuOf(bus, kNvidiaVendor) ? Library::Nccl : Library::Rccl);
+}
+
+bool isSelectedByAddress(const Selection& selection, BusId id) {
+  return (selection.gpus && selection.gpus->keeps(std::nullopt, id)) ||
+         (selection.nics && selection.nics->asksFor({"", std::nullopt, id}));
+}
+
+}  // namespace
+
+Release detectInto(Document& document, const Machine& machine, const DetectOptions& options,
+                   Remarks& remarks) {
+  const auto bus = readPciBus(machine);
+  auto release = releaseToWrite(document, bus, options);
+  convertTo(release, document, remarks);
+  if (options.name) {
+    set(document.root(), Key::Name, *options.name);
+  } else if (const auto name = machine.hostName()) {
+    fill(document.root(), Key::Name, *name);
+  }
+
+  PciTree tree(document, machine, bus, release);
+  for (const auto& [id, function] : bus) {
+    const auto kind = function.kind();
+    if (kind == DeviceKind::Switch || kind == DeviceKind::Other) continue;
+    if (!function.hasVisibleParent() || isSelectedByAddress(options.selection, id)) tree.place(function);
+  }
+  addGpus(tree, options.probes, remarks);
+  addNics(tree, options.selection.nics);
+  tree.finish(remarks);
+  if (!options.selection.empty()) trimToSelection(document, options.selection, remarks);
+  return release;
+}
+
+}  // namespace topo

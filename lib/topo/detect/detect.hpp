@@ -1,0 +1,24 @@
+#pragma once
+
+#include "topo/base/error.hpp"
+#include "topo/loader/release.hpp"
+#include "topo/machine/machine.hpp"
+#include "topo/trim/selection.hpp"
+
+namespace topo {
+
+struct DetectOptions {
+  /// By default that of the file being completed; else NCCL if there are NVIDIA GPUs, and RCCL otherwise.
+  std::optional<Release> release{};
+  std::optional<std::string> name{};
+  /// None means all that apply.
+  std::vector<Probe> probes{};
+  Selection selection{};
+};
+
+/// Adds the machine to `document`. What the document already says stays, as when a library loads a file.
+/// Returns the release that it was written for.
+Release detectInto(Document& document, const Machine& machine, const DetectOptions& options,
+                   Remarks& remarks);
+
+}  // namespace topo

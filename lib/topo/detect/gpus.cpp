@@ -1,0 +1,129 @@
+#include "topo/detect/gpus.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "topo/detect/survey.hpp"
+#include "topo/loader/dialect.hpp"
+
+namespace topo {
+namespace {
+
+/// HIP's feature bits are constants of its runtime, the same for every GPU.
+constexpr std::int64_t kHipFeatures = 38911;
+
+void surveyAmdGpus(Survey& survey, const PciTree& tree) {
+  // KFD's word counts first: ROCm-SMI reads the same files, but some releases miss partitions, and all
+  // report XGMI as PCIe when a container hides other GPUs.
+  survey.ask(Probe::Kfd);
+  survey.ask(Probe::RocmSmi);
+  const auto isIncomplete = [&](const auto& entry) {
+    const auto& gpu = entry.second;
+    return !gpu.model || !(tree.release().smIsComputeUnits ? gpu.computeUnits : gpu.capability);
+  };
+  const auto& gpus = survey.devices();
+  if (survey.wasNamed(Probe::Hip) || gpus.empty() || std::any_of(gpus.begin(), gpus.end(), isIncomplete)) {
+    survey.ask(Probe::Hip);
+  }
+}
+
+std::string classOfTarget(const PciTree& tree, const PeerLink& link) {
+  if (link.kind == PeerKind::Cpu) return "0x068001";
+  if (link.kind == PeerKind::Device && link.target) {
+    if (const auto known = get(tree.find(*link.target), Key::Class)) return std::string(*known);
+    const auto function = tree.bus().find(*link.target);
+    if (const auto stated = function != tree.bus().end() ? function->second.value("class") : std::nullopt)
+      return *stated;
+  }
+  return "0x068000";
+}
+
+void writeGpuLinks(const PciTree& tree, pugi::xml_node element, std::vector<PeerLink> links) {
+  const auto& release = tree.release();
+  std::set<std::string_view> listed;
+  for (const auto link : descendants(element, release.gpuLink)) {
+    const auto target = get(link, Key::Target).value_or("");
+    listed.insert(target);
+    if (const auto id = BusId::parse(target)) fill(link, Key::TClass, classOfTarget(tree, {id}));
+  }
+  if (!listed.empty() && !release.addsMissingGpuLinks) return;
+  std::stable_sort(links.begin(), links.end(),
+                   [](const auto& a, const auto& b) { return a.target < b.target; });
+  for (const auto& link : links) {
+    if (link.target && listed.contains(link.target->str())) continue;
+    const auto child = append(element, release.gpuLink);
+    if (link.target) set(child, Key::Target, link.target->str());
+    fill(child, Key::Count, link.count);
+    set(child, Key::TClass, classOfTarget(tree, link));
+  }
+}
+
+void writeGpu(const PciTree& tree, const Accelerator& gpu, std::int64_t dev, std::int64_t rank) {
+  const auto& release = tree.release();
+  const auto element = findOrAppend(tree.find(gpu.id), Tag::Gpu);
+  fill(element, Key::Dev, dev);
+  fill(element, Key::Sm, release.smIsComputeUnits ? gpu.computeUnits : gpu.capability);
+  if (release.readsGcn) {
+    if (gpu.model) fill(element, Key::Gcn, gcnFor(release, *gpu.model));
+    fill(element, Key::Arch, gpu.features.value_or(kHipFeatures));
+  }
+  fill(element, Key::Rank, rank);
+  if (gpu.uniqueId) fill(element, Key::UniqueId, *gpu.uniqueId);
+  writeGpuLinks(tree, element, gpu.links.value_or(std::vector<PeerLink>()));
+  if (gpu.c2cCount && release.readsC2c && !childOf(element, Tag::C2c)) {
+    const auto c2c = append(element, Tag::C2c);
+    fill(c2c, Key::Bw, gpu.c2cMegabytes);
+    fill(c2c, Key::Count, gpu.c2cCount);
+  }
+}
+
+void remarkOnBareGpus(const PciTree& tree, Remarks& remarks) {
+  std::vector<std::string> silent;
+  std::vector<std::string> foreign;
+  for (const auto& [id, function] : tree.bus()) {
+    const auto element = tree.find(id);
+    if (function.kind() != DeviceKind::Gpu || !element || childOf(element, Tag::Gpu)) continue;
+    const bool driven = function.ids().vendor.value_or(tree.release().gpuVendor) == tree.release().gpuVendor;
+    (driven ? silent : foreign).push_back(id.str());
+  }
+  if (!silent.empty())
+    remarks.push_back(fmt::format("no driver describes GPU {}; written as a bare <pci>", listed(silent)));
+  if (!foreign.empty()) {
+    remarks.push_back(fmt::format("{} does not drive GPU {}; written as a bare <pci>", tree.release().title,
+                                  listed(foreign)));
+  }
+}
+
+}  // namespace
+
+bool hasGpuOf(const PciBus& bus, std::uint32_t vendor) {
+  return std::any_of(bus.begin(), bus.end(), [&](const auto& entry) {
+    return entry.second.kind() == DeviceKind::Gpu && entry.second.ids().vendor == vendor;
+  });
+}
+
+void addGpus(PciTree& tree, const std::vector<Probe>& probes, Remarks& remarks) {
+  const auto& release = tree.release();
+  Survey survey(tree.machine(), probes, remarks);
+  if (release.gpuVendor == kNvidiaVendor) {
+    if (hasGpuOf(tree.bus(), kNvidiaVendor)) survey.ask(Probe::Nvml);
+  } else if (hasGpuOf(tree.bus(), kAmdVendor) || !tree.machine().report(Probe::Kfd)->devices.empty()) {
+    surveyAmdGpus(survey, tree);
+  }
+
+  const auto& gpus = survey.devices();
+  std::set<std::int64_t> indices;
+  for (const auto& [id, gpu] : gpus) {
+    tree.placeAccelerator(id, DeviceKind::Gpu);
+    if (gpu.index) indices.insert(*gpu.index);
+  }
+  const bool useIndices = !release.devFollowsBusOrder && indices.size() == gpus.size();
+  std::int64_t rank = 0;
+  for (const auto& [id, gpu] : gpus) {
+    writeGpu(tree, gpu, useIndices ? *gpu.index : rank, rank);
+    ++rank;
+  }
+  remarkOnBareGpus(tree, remarks);
+}
+
+}  // namespace topo

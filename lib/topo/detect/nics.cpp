@@ -1,0 +1,88 @@
+#include "topo/detect/nics.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "topo/detect/gpus.hpp"
+#include "topo/machine/network.hpp"
+
+namespace topo {
+namespace {
+
+/// The nets that a document came with, each to be claimed by one port of its name.
+class ListedNets {
+ public:
+  explicit ListedNets(pugi::xml_node root) : nets_(descendants(root, Tag::Net)) {
+    for (const auto net : nets_) {
+      if (const auto dev = parseInteger(get(net, Key::Dev).value_or(""))) devs_.insert(*dev);
+    }
+  }
+
+  pugi::xml_node claim(const NetworkPort& port) {
+    auto found = std::find_if(nets_.begin(), nets_.end(), [&](pugi::xml_node net) {
+      const auto number = parseInteger(get(net, Key::Port).value_or(""));
+      return get(net, Key::Name) == port.name &&
+             (!number || port.kind != PortKind::Rdma || number == port.number);
+    });
+    if (found == nets_.end()) return {};
+    const auto net = *found;
+    nets_.erase(found);
+    return net;
+  }
+
+  int nextFreeDev() {
+    while (devs_.contains(next_)) ++next_;
+    return next_++;
+  }
+
+ private:
+  std::vector<pugi::xml_node> nets_;
+  std::set<int> devs_;
+  int next_ = 0;
+};
+
+pugi::xml_node makeNet(PciTree& tree, const NetworkPort& port) {
+  const auto holder = port.function ? tree.place(*port.function) : tree.firstCpu();
+  if (port.function) fill(holder, Key::Class, "0x02");
+  auto nic = findOrAppend(holder, Tag::Nic);
+  // The library merges by name alone, so of an adapter's ports the one that works must come first.
+  for (const auto other : nic.children()) {
+    if (!port.isDown && get(other, Key::Name) == port.name && get(other, Key::State)) {
+      return nic.insert_child_before(nameOf(Tag::Net).data(), other);
+    }
+  }
+  return append(nic, Tag::Net);
+}
+
+}  // namespace
+
+void addNics(PciTree& tree, const std::optional<NicSelection>& selection) {
+  const auto ports = readNetworkPorts(tree.machine());
+  const auto vendor = tree.release().gpuVendor;
+  const bool hasRdma = !ports.empty() && ports.front().kind == PortKind::Rdma;
+  const bool gpuDirect = hasRdma && hasGpuOf(tree.bus(), vendor) && showsGpuDirect(tree.machine(), vendor);
+  ListedNets listedNets(tree.root());
+  for (const auto& port : ports) {
+    const NicSelection::Candidate candidate{
+        port.name, port.number, port.function ? std::optional(port.function->id()) : std::nullopt};
+    const bool onRequestOnly = port.isSoftware || (port.function && port.function->hasVisibleParent());
+    auto net = listedNets.claim(port);
+    if (!net && onRequestOnly && !(selection && selection->asksFor(candidate))) continue;
+    if (!net) net = makeNet(tree, port);
+
+    fill(net, Key::Name, port.name);
+    fill(net, Key::Port, port.number);
+    if (port.isDown) {
+      // Nothing more: the library would keep a stale speed after the repair.
+      fill(net, Key::State, "down");
+      continue;
+    }
+    if (!get(net, Key::Dev) && (!selection || selection->keeps(candidate)))
+      fill(net, Key::Dev, listedNets.nextFreeDev());
+    fill(net, Key::Speed, port.megabits);
+    if (port.guid) fill(net, Key::Guid, fmt::format("{:#x}", *port.guid));
+    if (gpuDirect && port.kind == PortKind::Rdma && port.function) fill(net, Key::Gdr, 1);
+  }
+}
+
+}  // namespace topo

@@ -1,0 +1,28 @@
+#include "topo/detect/survey.hpp"
+
+#include <algorithm>
+
+namespace topo {
+
+bool Survey::wasNamed(Probe probe) const {
+  return std::find(chosen_.begin(), chosen_.end(), probe) != chosen_.end();
+}
+
+void Survey::ask(Probe probe) {
+  if (!chosen_.empty() && !wasNamed(probe)) return;
+  const auto title = infoOf(probe).title;
+  const auto& report = machine_.report(probe);
+  if (!report) {
+    if (wasNamed(probe))
+      remarks_.push_back(fmt::format("{} was not asked: no vendor library is loaded under --sysroot", title));
+    return;
+  }
+  if (report->devices.empty()) {
+    remarks_.push_back(
+        fmt::format("{} {}", title, report->failure.empty() ? "found no device" : report->failure));
+  }
+  for (const auto& device : report->devices)
+    devices_.try_emplace(device.id, device).first->second.completeFrom(device);
+}
+
+}  // namespace topo

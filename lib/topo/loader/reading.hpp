@@ -1,0 +1,46 @@
+#pragma once
+
+// How the libraries read a value, which is not always what its author meant.
+
+#include "topo/base/cpu_set.hpp"
+#include "topo/loader/release.hpp"
+
+namespace topo {
+
+/// As C's strtol with automatic base, cut to an int: `0x` is hex, `010` is 8, `x8` is 0, and a tail is
+/// ignored.
+int readInteger(std::string_view text);
+std::optional<int> readInteger(const Element& element, Key key);
+/// As strtoull in base 16.
+std::uint64_t readHex(std::string_view text);
+/// The hex digits up to the first other character, skipping `:` and `.`.
+std::uint64_t readBusNumber(std::string_view text);
+/// The CPUs in the mask, up to the first character that does not belong in one.
+CpuSet readAffinity(std::string_view text);
+
+/// Nothing if the release does not know that spelling, in which case it assumes `kAssumedGeneration`.
+std::optional<int> readGeneration(const Release& release, std::string_view speed);
+inline constexpr int kAssumedGeneration = 3;
+inline constexpr int kAssumedLanes = 16;
+/// GB/s of a `pci`'s link to its parent.
+double readLinkBandwidth(const Release& release, const Element& pci);
+/// GB/s of a `net`.
+double readNetBandwidth(const Element& net);
+/// GB/s of one NVLink or XGMI link of a `gpu`.
+double readGpuLinkRate(const Release& release, const Element& gpu);
+
+/// What the libraries build for a `class` or link to for a `tclass`.
+enum class ClassRole : std::uint8_t { Gpu, Nic, GpuSwitch, Cpu, Switch };
+ClassRole readClass(const Release& release, std::string_view text);
+
+enum class CpuMake : std::uint8_t { Intel, Amd, Zhaoxin, Arm, Power, UnknownX86, Unknown };
+CpuMake readCpuMake(const Element& cpu);
+/// GB/s from a `cpu` to the others.
+double readCpuBandwidth(const Release& release, const Element& cpu);
+/// RCCL's "Rome class": AMD's Zen 2 and Zen 3.
+bool isRomeClass(const Element& cpu);
+
+/// The bandwidth of what never limits a path.
+inline constexpr double kLocalBandwidth = 5000;
+
+}  // namespace topo

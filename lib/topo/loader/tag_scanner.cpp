@@ -1,0 +1,439 @@
+#include "topo/loader/tag_scanner.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "topo/base/text.hpp"
+
+namespace topo {
+namespace {
+
+/// A tab does not end a name: to the libraries it is a letter.
+constexpr auto kEndsName = [] {
+  std::array<bool, 256> table{};
+  for (const char c : std::string_view(" \n\r=/><")) table[static_cast<unsigned char>(c)] = true;
+  return table;
+}();
+
+std::size_t endOfName(std::string_view text, std::size_t at) {
+  while (at < text.size() && !kEndsName[static_cast<unsigned char>(text[at])]) ++at;
+  return at;
+}
+
+std::size_t endOfSpace(std::string_view text, std::size_t at) {
+  while (at < text.size() && isSpace(text[at])) ++at;
+  return at;
+}
+
+bool isNameCharacter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+}
+
+/// Whether `name=` starts at `at`.
+bool startsAttribute(std::string_view text, std::size_t at) {
+  const auto start = at;
+  while (at < text.size() && isNameCharacter(text[at])) ++at;
+  return at > start && text.substr(at).starts_with('=');
+}
+
+std::string expectedEnd(char got) {
+  return fmt::format("XML Parse : expected >, got '{}'", got);
+}
+
+std::string expectedTag(char got) {
+  return fmt::format("XML Parse error : expecting '<', got '{}'", got);
+}
+
+constexpr std::string_view kExpectedQuote = "XML Parse : Expected (double) quote.";
+
+}  // namespace
+
+const ScannedTag& TagScanner::next() {
+  tag_.attributes.clear();
+  tag_.slots = 0;
+  tag_.damaged = false;
+  tag_.form = ScannedTag::Form::EndOfFile;
+  if (skipToTag()) {
+    if (lookingAt("</")) {
+      scanClosingTag();
+    } else {
+      scanOpeningTag();
+    }
+  }
+  if (cutShort_) tag_.form = ScannedTag::Form::EndOfFile;
+  if (tag_.form != ScannedTag::Form::EndOfFile) return tag_;
+  for (const auto& [kind, habit] : std::exchange(habits_, {})) {
+    if (habit.repeats > 0) habit.finding->note("the same in {}", counted(habit.repeats, "more place"));
+  }
+  return tag_;
+}
+
+bool TagScanner::skipToTag() {
+  while (!atEnd()) {
+    const char c = text_[at_];
+    if (c == ' ' || c == '\n' || c == '\r') {
+      ++at_;
+    } else if (c != '<') {
+      skipStrayText();
+    } else if (lookingAt("<!--")) {
+      skipComment();
+    } else if (lookingAt("<?") || lookingAt("<!")) {
+      skipForeignMarkup();
+    } else {
+      return true;
+    }
+  }
+  return false;
+}
+
+void TagScanner::skipStrayText() {
+  const auto start = at_;
+  if (text_[at_] == '\t') {
+    at_ = std::min(text_.find_first_not_of('\t', at_), text_.size());
+    const auto span = Span::between(start, at_);
+    habit(Rule::Tab, Verdict::Rejected, span, "rejects tabs between tags", expectedTag('\t'))
+        .advise("indent with spaces")
+        .repair(span, std::string(std::size_t{2} * span.length, ' '));
+  } else if (lookingAt(kUtf8Mark)) {
+    at_ += kUtf8Mark.size();
+    const auto span = Span::between(start, at_);
+    habit(Rule::ByteOrderMark, Verdict::Rejected, span, "rejects a byte-order mark",
+          expectedTag(text_[start]))
+        .advise("save the file as UTF-8 without the mark")
+        .repair(span, "");
+  } else {
+    at_ = findOrEnd("<", at_);
+    habit(Rule::StrayText, Verdict::Rejected,
+          Span::between(start, start + trimmed(text_.substr(start, at_ - start)).size()),
+          "rejects text between tags", expectedTag(text_[start]))
+        .advise("delete it, or put it between <!-- and -->");
+  }
+}
+
+void TagScanner::skipComment() {
+  const auto start = at_;
+  const auto body = start + 4;
+  const auto end = findOrEnd("-->", body);
+  if (end == text_.size()) return reportCutShort(start, "comment");
+  at_ = end + 3;
+  budget_.addPart(start);
+  comments_.push_back(Span::between(body, end));
+  const auto firstWord = text_.substr(start + 1, text_.find_first_of(" \n\r/>", body) - start - 1);
+  const auto equals = firstWord.find('=');
+  if (equals == std::string_view::npos && firstWord.size() < 255) return;
+  habit(Rule::CommentStart, Verdict::Rejected, Span::between(start, start + 1 + firstWord.size()),
+        equals < 255 ? "rejects a comment whose first word holds '='"
+                     : "rejects a comment whose first word is this long",
+        equals < 255 ? fmt::format("XML Parse : Unexpected value with name {}", firstWord.substr(0, equals))
+                     : "")
+      .advise("put a space after <!--")
+      .repair(Span::between(body, body), " ");
+}
+
+void TagScanner::skipForeignMarkup() {
+  const auto start = at_;
+  const bool instruction = lookingAt("<?");
+  const bool declaration = lookingAt("<?xml ") || lookingAt("<?xml\t");
+  const auto next = text_.find_first_of("[>", start);
+  const bool bracketed = !instruction && next != std::string_view::npos && text_[next] == '[';
+  const std::string_view closer = lookingAt("<![") ? "]]>" : bracketed ? "]>" : ">";
+  const auto end = findOrEnd(closer, start);
+  if (end == text_.size()) return reportCutShort(start, "tag");
+  at_ = end + closer.size();
+  const auto span = Span::between(start, at_);
+  if (!declaration) {
+    habit(Rule::UnsupportedMarkup, Verdict::Rejected, span,
+          "rejects a DOCTYPE, CDATA or processing instruction",
+          instruction ? expectedEnd('?') : "XML Parse : unterminated")
+        .advise("delete it, or make it a comment");
+    return;
+  }
+  at_ += lookingAt("\r\n") ? 2U : lookingAt("\n") ? 1U : 0U;
+  habit(Rule::XmlDeclaration, Verdict::Rejected, span, "rejects an XML declaration", expectedEnd('?'))
+      .advise("delete the declaration")
+      .repair(Span::between(start, at_), "");
+}
+
+void TagScanner::scanClosingTag() {
+  const auto start = at_;
+  const auto nameStart = endOfSpace(text_, start + 2);
+  tag_.name = trimmed(text_.substr(nameStart, endOfName(text_, nameStart) - nameStart));
+  const auto nameEnd = nameStart + tag_.name.size();
+  tag_.form = ScannedTag::Form::Closing;
+  tag_.span = Span::between(start, nameEnd);
+  at_ = endOfSpace(text_, nameEnd);
+  if (atEnd()) return reportCutShort(start, "tag");
+  if (text_[at_] != '>') {
+    findings_.add(Rule::MalformedTag, tag_.span, "this closing tag does not end with '>' after its name");
+    return abandonTag();
+  }
+  ++at_;
+  if (at_ - start == tag_.name.size() + 3) return;
+  const auto whole = Span::between(start, at_);
+  const auto tight = fmt::format("</{}>", tag_.name);
+  findings_.add(Rule::MalformedTag, whole, "{} rejects white space in a closing tag", release_.title)
+      .advise(tight)
+      .repair(whole, tight);
+}
+
+void TagScanner::scanOpeningTag() {
+  const auto start = at_++;
+  tag_.name = text_.substr(at_, endOfName(text_, at_) - at_);
+  tag_.name = tag_.name.substr(0, tag_.name.find('\t'));
+  at_ += tag_.name.size();
+  tag_.form = ScannedTag::Form::Opening;
+  tag_.span = Span::between(start, at_);
+  checkLength(tag_.span, "name", tag_.name.size());
+  for (bool afterName = true; !tag_.damaged && !cutShort_; afterName = false) {
+    const auto gapStart = at_;
+    const auto nameStart = scanGap(afterName);
+    if (atEnd()) return reportCutShort(start, "tag");
+    const char c = text_[at_];
+    if (c == '/') return scanSlash();
+    if (c == '>') {
+      ++at_;
+      return;
+    }
+    if (at_ > gapStart && c != '<') {
+      scanAttribute(nameStart);
+    } else if (!afterName && startsAttribute(text_, at_)) {
+      findings_
+          .add(Rule::MalformedTag, Span::between(at_, at_ + 1), "a space is missing between two attributes")
+          .quote("{}", expectedEnd(c))
+          .advise("add a space")
+          .repair(Span::between(at_, at_), " ");
+      scanAttribute(at_);
+    } else {
+      findings_
+          .add(Rule::MalformedTag, Span::between(at_, at_ + 1), "{}",
+               c == '<' ? "the tag before this one lacks its '>'"
+                        : "this tag is malformed; a quote may be missing before here")
+          .quote("{}", expectedEnd(c));
+      abandonTag();
+    }
+  }
+}
+
+/// Passes the white space inside a tag, and returns where the library takes the next name to start.
+std::size_t TagScanner::scanGap(bool afterName) {
+  const auto start = at_;
+  at_ = endOfSpace(text_, at_);
+  const auto gap = text_.substr(start, at_ - start);
+  if (gap.empty() || gap == " ") {
+    tag_.slots += static_cast<std::uint32_t>(gap.size());
+    return at_;
+  }
+  if (atEnd() || text_[at_] == '<') return at_;
+  const auto span = Span::between(start, at_);
+  const char* const tight = text_[at_] == '>' || text_[at_] == '/' ? "" : " ";
+  if (const auto lineBreak = gap.find_first_of("\r\n"); lineBreak != std::string_view::npos) {
+    habit(Rule::WrappedTag, Verdict::Rejected, span, "rejects a line break inside a tag",
+          expectedEnd(gap[lineBreak]))
+        .advise("put the tag on one line")
+        .repair(span, tight);
+  } else if (gap[0] == '\t') {
+    const auto joined = text_.substr(tag_.span.offset + 1, endOfName(text_, start) - tag_.span.offset - 1);
+    habit(Rule::Tab, Verdict::Rejected, span, "rejects a tab inside a tag",
+          afterName ? fmt::format("XML Parse : Unexpected value with name {}", joined.substr(0, 64))
+                    : expectedEnd('\t'))
+        .advise("use a space")
+        .repair(span, tight);
+  } else {
+    tag_.slots += static_cast<std::uint32_t>(std::count(gap.begin(), gap.end(), ' '));
+    if (gap.back() != '\t' || *tight == '\0') return at_;
+    const auto nameStart = start + gap.rfind(' ') + 1;
+    habit(Rule::Tab, Verdict::Misread, Span::between(nameStart, at_),
+          "takes this tab for part of the attribute's name, and loses the attribute", "")
+        .advise("use a space")
+        .repair(span, tight);
+    return nameStart;
+  }
+  ++tag_.slots;
+  return at_;
+}
+
+void TagScanner::scanSlash() {
+  const auto slash = at_;
+  tag_.form = ScannedTag::Form::Empty;
+  at_ = endOfName(text_, at_ + 1);  // the library ignores a word here
+  const auto fault = at_;
+  at_ = endOfSpace(text_, at_);
+  if (atEnd()) return reportCutShort(tag_.span.offset, "tag");
+  if (at_ == fault && text_[at_] == '>') {
+    ++at_;
+    return;
+  }
+  auto& finding =
+      findings_.add(Rule::MalformedTag, Span::between(slash, at_ + 1), "'/' must be followed by '>' at once")
+          .quote("{}", expectedEnd(text_[fault]));
+  if (text_[at_] != '>') return abandonTag();
+  finding.advise("/>").repair(Span::between(fault, at_++), "");
+}
+
+void TagScanner::scanAttribute(std::size_t nameStart) {
+  budget_.addPart(at_);
+  at_ = endOfName(text_, at_);
+  Attribute attribute{text_.substr(nameStart, at_ - nameStart), "", Span::between(nameStart, at_)};
+  attribute.key = keyNamed(attribute.name);
+  checkLength(attribute.span, "name", attribute.name.size());
+  const auto slots = tag_.slots;
+  const bool readsValue = scanEquals(attribute);
+  if (at_ > attribute.span.end() && !scanValue(attribute)) return;
+  attribute.span = Span::between(nameStart, at_);
+  checkLength(attribute.span, "value", attribute.value.size());
+  if (!readsValue) attribute.value = "";
+  const auto extraSlots = std::exchange(tag_.slots, slots) - slots;
+  keep(attribute);
+  tag_.slots += extraSlots;
+}
+
+/// Passes `=` and the space around it, if it follows. Returns whether the value will belong to the name.
+bool TagScanner::scanEquals(Attribute& attribute) {
+  const auto nameEnd = at_;
+  const auto equals = endOfSpace(text_, nameEnd);
+  if (!text_.substr(equals).starts_with('=')) return false;
+  at_ = endOfSpace(text_, equals + 1);
+  if (at_ == nameEnd + 1 || atEnd()) return true;
+  const auto around = Span::between(nameEnd, at_);
+  const auto span = Span::between(attribute.span.offset, at_);
+  const auto before = text_.substr(nameEnd, equals - nameEnd);
+  const bool fatal = at_ > equals + 1 || before.find_first_of("\r\n") != std::string_view::npos;
+  auto& finding =
+      fatal ? habit(Rule::SpaceAroundEquals, Verdict::Rejected, span, "rejects white space after '='",
+                    kExpectedQuote)
+            : findings_
+                  .add(Rule::SpaceAroundEquals, span, "{} reads {} as empty, because of the space before '='",
+                       release_.title, attribute.name)
+                  .as(Severity::Error, Verdict::Misread);
+  finding.advise("remove the space").repair(around, "=");
+  if (!fatal) tag_.slots += static_cast<std::uint32_t>(std::count(before.begin(), before.end(), ' '));
+  return fatal;
+}
+
+/// Returns false if the text ends first.
+bool TagScanner::scanValue(Attribute& attribute) {
+  const auto open = at_;
+  if (!atEnd() && text_[open] != '"' && text_[open] != '\'') {
+    scanUnquotedValue(attribute);
+    return true;
+  }
+  const bool single = lookingAt("'");
+  const auto close = atEnd()                            ? text_.npos
+                     : single && !release_.singleQuotes ? text_.find_first_of("'\"", open + 1)
+                                                        : text_.find(text_[open], open + 1);
+  if (close == std::string_view::npos) {
+    reportCutShort(attribute.span.offset, "value");
+    return false;
+  }
+  attribute.value = text_.substr(open + 1, close - open - 1);
+  at_ = close + 1;
+  if (release_.singleQuotes || text_[close] != '\'') return true;
+  const auto span = Span::between(open, at_);
+  const bool isFirst = !habits_.contains({Rule::SingleQuotes, Verdict::Rejected});
+  const auto libraryEnd = isFirst ? findOrEnd("\"", open) + 1 : text_.size();
+  habit(Rule::SingleQuotes, Verdict::Rejected, span, "does not end a value at a single quote",
+        libraryEnd < text_.size() ? expectedEnd(text_[libraryEnd]) : "XML Parse : Unexpected EOF")
+      .advise("use double quotes")
+      .repair(span, fmt::format("\"{}\"", attribute.value));
+  return true;
+}
+
+void TagScanner::scanUnquotedValue(Attribute& attribute) {
+  // A value such as 16.0 GT/s PCIe holds spaces and a slash, so it runs up to the next attribute.
+  const auto start = at_;
+  const auto endsHere = [&] {
+    return lookingAt("/>") || contains("<>\r\n", text_.substr(at_, 1)) ||
+           (isSpace(text_[at_]) && startsAttribute(text_, at_ + 1));
+  };
+  while (!atEnd() && !endsHere()) ++at_;
+  auto value = trimmed(text_.substr(start, at_ - start));
+  at_ = start + value.size();
+  for (const std::string_view quote : {"\u201c", "\u201d", "\u201e", "\u2018", "\u2019", "\""}) {
+    if (value.starts_with(quote)) value.remove_prefix(quote.size());
+    if (value.ends_with(quote)) value.remove_suffix(quote.size());
+  }
+  attribute.value = value;
+  const auto span = Span::between(start, at_);
+  auto& finding = habit(Rule::UnquotedValue, Verdict::Rejected, span,
+                        "rejects a value without straight quotes", kExpectedQuote)
+                      .advise("put the value in double quotes");
+  if (!contains(value, "\"")) finding.repair(span, fmt::format("\"{}\"", value));
+}
+
+void TagScanner::checkLength(Span span, std::string_view what, std::size_t length) {
+  if (length <= release_.longestValue) return;
+  auto& finding = findings_.add(Rule::ValueTooLong, span, "this {} has {} characters; {} has room for {}",
+                                what, length, release_.title, release_.longestValue);
+  if (release_.checksValueLength || what == "name") {
+    finding.quote("Error : {} ... too long (max 255)", what);
+  } else {
+    finding.as(Severity::Error, Verdict::Misread)
+        .note("the rest overruns the library's memory, with any result");
+  }
+}
+
+void TagScanner::keep(const Attribute& attribute) {
+  if (tag_.slots <= release_.attributeSlots) return tag_.attributes.push_back(attribute);
+  if (findings_.explains(tag_.span)) return;
+  auto& finding = findings_.add(Rule::TooManyAttributes, tag_.span,
+                                "{} drops {} and the attributes after it: it has {} slots", release_.title,
+                                attribute.name.substr(0, 64), release_.attributeSlots);
+  finding.edits = editsToTightenTag(text_, tag_.span.offset);
+  if (!finding.edits.empty())
+    finding.note("each extra space takes a slot").advise("leave one space between attributes");
+}
+
+/// Gives up on the rest of a tag.
+void TagScanner::abandonTag() {
+  tag_.damaged = true;
+  at_ = std::min(text_.find_first_of("<>", at_), text_.size());
+  if (!lookingAt(">")) return;
+  if (tag_.form != ScannedTag::Form::Closing) {
+    tag_.form = text_[at_ - 1] == '/' ? ScannedTag::Form::Empty : ScannedTag::Form::Opening;
+  }
+  ++at_;
+}
+
+void TagScanner::reportCutShort(std::size_t start, std::string_view inside) {
+  findings_.add(Rule::Truncated, Span::between(start, start + 1), "the file ends inside this {}", inside)
+      .quote("XML Parse : Unexpected EOF");
+  at_ = text_.size();
+  cutShort_ = true;
+}
+
+Diagnostic& TagScanner::habit(Rule rule, Verdict effect, Span span, std::string_view message,
+                              std::string_view libraryMessage) {
+  budget_.addPart(span.offset);
+  auto& known = habits_[{rule, effect}];
+  if (known.finding != nullptr) {
+    ++known.repeats;
+    findings_.markExplained(span);
+    return *known.finding;
+  }
+  known.finding = &findings_.add(rule, span, "{} {}", release_.title, message).as(Severity::Error, effect);
+  return libraryMessage.empty() ? *known.finding : known.finding->quote("{}", libraryMessage);
+}
+
+std::size_t TagScanner::findOrEnd(std::string_view needle, std::size_t from) const {
+  return std::min(text_.find(needle, from), text_.size());
+}
+
+std::vector<Edit> editsToTightenTag(std::string_view text, std::size_t start) {
+  std::vector<Edit> edits;
+  for (auto at = start + 1; at < text.size() && text[at] != '>' && text[at] != '<';) {
+    if (text[at] == '"' || text[at] == '\'') {
+      at = std::min(text.find(text[at], at + 1), text.size()) + 1;
+    } else if (text[at] != ' ') {
+      ++at;
+    } else {
+      const auto end = std::min(text.find_first_not_of(' ', at), text.size());
+      const auto kept = end < text.size() && (text[end] == '>' || text[end] == '/') ? at : at + 1;
+      if (end > kept) edits.push_back({Span::between(kept, end), ""});
+      at = end;
+    }
+  }
+  return edits;
+}
+
+}  // namespace topo

@@ -1,0 +1,28 @@
+#pragma once
+
+// Each of these keeps every `cpu`, even an empty one: RCCL aborts when it has to add a GPU's NUMA node.
+
+#include "topo/base/error.hpp"
+#include "topo/trim/selection.hpp"
+#include "topo/xml/document.hpp"
+
+namespace topo {
+
+/// The libraries' rule: `keep="1"` protects a subtree and its ancestors, and is erased. A document without
+/// any mark is an Error, since the rule would empty it.
+void trimToMarks(Document& document);
+
+/// Removes the GPUs, NPUs and NICs that are not selected, the switches that this leaves empty, and the links
+/// to all of them. A selection that names a GPU that is not there, or keeps no NIC, is an Error.
+void trimToSelection(Document& document, const Selection& selection, Remarks& remarks);
+
+/// Keeps only `cpu` and `pci`, with nothing that belongs to one host or one moment.
+void trimToTemplate(Document& document);
+
+/// Removes elements, the `nic` and `pci` elements that this leaves without a purpose, and links to those.
+void removeDevices(Document& document, const std::vector<pugi::xml_node>& elements);
+
+/// The DOM's elements, indexed as those of its Outline are.
+std::vector<pugi::xml_node> elementsOf(const Document& document);
+
+}  // namespace topo
