@@ -41,24 +41,28 @@ std::vector<Option> joined(std::initializer_list<std::vector<Option>> groups) {
 }
 
 std::vector<Option> ViewArguments::options() {
-  return {releaseOption(release), formatOptionFor(format, allViews()), outputOption(output)};
+  return {releaseOption(release),
+          formatOptionFor(format, allViews()),
+          {"--policy", "", "Show paths after the P2P, GPUDirect and PXN rewrites", &policy},
+          outputOption(output)};
 }
 
-void ViewArguments::show(const Document& document, const Release& forRelease, Remarks& remarks) const {
+void ViewArguments::show(const Document& document, const Release& forRelease, Remarks& remarks,
+                         bool isAsRead) const {
   const auto& view = chosenFormat(format, allViews());
   if (policy && !view.showsPaths) throw Error("--policy changes paths, so it needs --format paths or matrix");
   Output out(output);
-  const auto text = view.render({document, forRelease, out.style(), policy}, remarks);
+  const auto text = view.render({document, forRelease, out.style(), policy, isAsRead}, remarks);
   printRemarks(remarks);
   out.finish(text);
 }
 
-void ViewArguments::showFile(Document& document, Remarks& remarks) const {
+void ViewArguments::showFile(Document& document, Remarks& remarks, bool isAsRead) const {
   const auto chosen = chosenRelease(release);
   const bool otherVendor = chosen && chosen->gpuVendor != releaseOf(document).gpuVendor;
-  if (chosen && (otherVendor || !chosenFormat(format, allViews()).showsPaths))
-    convertTo(*chosen, document, remarks);
-  show(document, chosen.value_or(releaseOf(document)), remarks);
+  const bool converts = chosen && (otherVendor || !chosenFormat(format, allViews()).showsPaths);
+  if (converts) convertTo(*chosen, document, remarks);
+  show(document, chosen.value_or(releaseOf(document)), remarks, isAsRead && !converts);
 }
 
 std::vector<Option> SelectionArguments::options() {

@@ -45,9 +45,10 @@ struct ViewArguments {
   bool policy = false;
 
   std::vector<Option> options();
-  void show(const Document& document, const Release& forRelease, Remarks& remarks) const;
+  void show(const Document& document, const Release& forRelease, Remarks& remarks,
+            bool isAsRead = false) const;
   /// Converts a file that was read to the dialect of `--for` first, if the view is the file itself.
-  void showFile(Document& document, Remarks& remarks) const;
+  void showFile(Document& document, Remarks& remarks, bool isAsRead = false) const;
 };
 
 struct SelectionArguments {

@@ -3,7 +3,7 @@
 namespace topo {
 
 std::vector<Command> allCommands() {
-  return {detectCommand(), dumpCommand(), trimCommand()};
+  return {detectCommand(), dumpCommand(), trimCommand(), validateCommand(), graphLoadCommand(), explainCommand()};
 }
 
 }  // namespace topo

@@ -42,6 +42,9 @@ std::vector<Command> allCommands();
 Command detectCommand();
 Command dumpCommand();
 Command trimCommand();
+Command validateCommand();
+Command graphLoadCommand();
+Command explainCommand();
 
 inline constexpr const char* kProgramSummary =
     "Inspect GPU nodes, and the topology files that NCCL, RCCL and SCCL load";

@@ -12,7 +12,7 @@ struct DumpArguments {
 ExitStatus runDump(const DumpArguments& arguments) {
   Remarks remarks;
   auto document = readTopology(arguments.file, remarks);
-  arguments.view.showFile(document, remarks);
+  arguments.view.showFile(document, remarks, /*isAsRead=*/true);
   return ExitStatus::Clean;
 }
 
@@ -25,6 +25,7 @@ Command dumpCommand() {
           joined({{{"FILE", "", "A topology file, or - for standard input", &arguments->file}},
                   arguments->view.options()}),
           {{"topo dump node.xml --format tree", "Show what the file holds."},
+           {"topo dump node.xml --format matrix", "Show which GPU is near which NIC."},
            {"topo dump node.xml -o node.xml", "Respell it so that the libraries' parser takes it."},
            {"topo dump node.xml --for rccl", "Convert it to RCCL's dialect."}},
           [arguments] { return runDump(*arguments); }};

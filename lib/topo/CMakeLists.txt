@@ -13,5 +13,6 @@ topo_layer(machine topo_base nlohmann_json::nlohmann_json topo_rocm_headers ${CM
 topo_layer(loader topo_xml)
 topo_layer(trim topo_loader)
 topo_layer(detect topo_trim topo_machine)
-topo_layer(render topo_detect)
+topo_layer(validate topo_detect)
+topo_layer(render topo_validate)
 topo_layer(api topo_render)

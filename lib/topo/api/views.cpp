@@ -1,9 +1,14 @@
 #include "topo/api/views.hpp"
 
+#include <algorithm>
 #include <array>
 
+#include "topo/base/text.hpp"
 #include "topo/loader/grammar.hpp"
 #include "topo/render/document_json.hpp"
+#include "topo/render/dot.hpp"
+#include "topo/render/path_tables.hpp"
+#include "topo/render/svg.hpp"
 #include "topo/render/tree.hpp"
 #include "topo/xml/writer.hpp"
 
@@ -24,10 +29,67 @@ std::string viewTree(const ViewRequest& request, Remarks& /*remarks*/) {
   return renderTree(Outline(request.document), PciNames::installed(), request.style);
 }
 
+/// Says so if the release would not load what is about to be shown.
+void remarkOnRefusal(const ViewRequest& request, Remarks& remarks) {
+  const auto& original = request.document.source();
+  const auto source = request.isAsRead ? original : SourceText(original.name(), writeXml(request.document));
+  Findings findings;
+  const auto file = parseAs(request.release, FileKind::Topology, source, findings);
+  buildFabric(file.outline, request.release, Merge::with(file.outline, request.release, nullptr), findings);
+  const auto& all = findings.all();
+  const auto fatal =
+      std::find_if(all.begin(), all.end(), [](const auto& finding) { return isFatal(finding.effect); });
+  if (fatal == all.end()) return;
+  remarks.push_back(fmt::format("{}{} would not load this: {}; shown as far as it can be",
+                                request.isAsRead ? source.place(fatal->span.offset) + ": " : "",
+                                request.release.title, fatal->message));
+}
+
+template <class Render>
+std::string viewReach(const ViewRequest& request, Remarks& remarks, Render render) {
+  remarkOnRefusal(request, remarks);
+  const Outline outline(request.document);
+  const auto pcis = outline.all(Tag::Pci);
+  const auto unclassed = std::count_if(pcis.begin(), pcis.end(), [](const auto* pci) {
+    return kindOf(*pci) == DeviceKind::Other && mayBeDevice(*pci);
+  });
+  if (unclassed > 0) {
+    remarks.push_back(
+        fmt::format("left out {} with no class: the file does not say which are GPUs and which NICs",
+                    counted(unclassed, "<pci> element")));
+  }
+  return render(Reach(outline, request.release, request.policy));
+}
+
+std::string viewPaths(const ViewRequest& request, Remarks& remarks) {
+  return viewReach(request, remarks, renderPaths);
+}
+
+std::string viewMatrix(const ViewRequest& request, Remarks& remarks) {
+  return viewReach(request, remarks, [&](const Reach& reach) { return renderMatrix(reach, request.style); });
+}
+
+Scene sceneToShow(const ViewRequest& request, Remarks& remarks) {
+  remarkOnRefusal(request, remarks);
+  return sceneOf(Outline(request.document));
+}
+
+std::string viewSvg(const ViewRequest& request, Remarks& remarks) {
+  return renderSvg(sceneToShow(request, remarks));
+}
+
+std::string viewDot(const ViewRequest& request, Remarks& remarks) {
+  return renderDot(sceneToShow(request, remarks));
+}
+
 constexpr auto kViews = std::to_array<View>({
     {"xml", viewXml},
     {"json", viewJson},
     {"tree", viewTree},
+    {"paths", viewPaths, true},
+    {"matrix", viewMatrix, true},
+    {"svg", viewSvg},
+    {"dot", viewDot},
 });
 
 }  // namespace

@@ -13,6 +13,8 @@ struct ViewRequest {
   const Release& release;
   Style style{};
   bool policy = false;  ///< paths after the policy rewrites, not the hardware's
+  bool isAsRead =
+      false;  ///< the document has not been edited, so its source text is what a library would get
 };
 
 /// A way to show a topology: a value of `--format` on `detect`, `dump` and `trim`.

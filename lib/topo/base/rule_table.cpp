@@ -179,9 +179,8 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "It connects nothing, and it keeps NCCL from detecting the real links.", "Name the peer, or delete the link."},
   {Rule::LinkRepeated, kContradictions, "link-repeated", Severity::Error, Verdict::Misread,
    "A device lists the same peer twice.", "The entries add up.", "Keep one entry, with the total in `count`."},
-  {Rule::LinkTargetUnknown, kContradictions, "link-target-unknown", Severity::Warning, Verdict::Loads,
-   "A link names a GPU that the file does not list. A dump of a job on some of a node's GPUs has such links, "
-   "so they are only a note unless the peer seems to be there under another id.",
+  {Rule::LinkTargetUnknown, kContradictions, "link-target-unknown", Severity::Note, Verdict::Loads,
+   "A link names a GPU that the file does not list. A dump of a job on some of a node's GPUs has such links.",
    "The link is dropped.", "Correct the target."},
   {Rule::GpuAndNic, kContradictions, "gpu-and-nic", Severity::Warning, Verdict::Loads,
    "One `pci` holds both a `gpu` and a `nic`; the NIC probably belongs to another.",

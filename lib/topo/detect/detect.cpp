@@ -39,10 +39,10 @@ Release detectInto(Document& document, const Machine& machine, const DetectOptio
   for (const auto& [id, function] : bus) {
     const auto kind = function.kind();
     if (kind == DeviceKind::Switch || kind == DeviceKind::Other) continue;
-    if (!function.hasVisibleParent() || isSelectedByAddress(options.selection, id)) tree.place(function);
+    if (options.everything || !function.hasVisibleParent() || isSelectedByAddress(options.selection, id)) tree.place(function);
   }
   addGpus(tree, options.probes, remarks);
-  addNics(tree, options.selection.nics);
+  addNics(tree, options.selection.nics, options.everything);
   tree.finish(remarks);
   if (!options.selection.empty()) trimToSelection(document, options.selection, remarks);
   return release;

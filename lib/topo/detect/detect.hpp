@@ -14,6 +14,8 @@ struct DetectOptions {
   /// None means all that apply.
   std::vector<Probe> probes{};
   Selection selection{};
+  /// Also the virtual functions and software interfaces that are otherwise written only if selected.
+  bool everything = false;
 };
 
 /// Adds the machine to `document`. What the document already says stays, as when a library loads a file.

@@ -56,7 +56,7 @@ pugi::xml_node makeNet(PciTree& tree, const NetworkPort& port) {
 
 }  // namespace
 
-void addNics(PciTree& tree, const std::optional<NicSelection>& selection) {
+void addNics(PciTree& tree, const std::optional<NicSelection>& selection, bool everything) {
   const auto ports = readNetworkPorts(tree.machine());
   const auto vendor = tree.release().gpuVendor;
   const bool hasRdma = !ports.empty() && ports.front().kind == PortKind::Rdma;
@@ -67,7 +67,7 @@ void addNics(PciTree& tree, const std::optional<NicSelection>& selection) {
         port.name, port.number, port.function ? std::optional(port.function->id()) : std::nullopt};
     const bool onRequestOnly = port.isSoftware || (port.function && port.function->hasVisibleParent());
     auto net = listedNets.claim(port);
-    if (!net && onRequestOnly && !(selection && selection->asksFor(candidate))) continue;
+    if (!net && onRequestOnly && !everything && !(selection && selection->asksFor(candidate))) continue;
     if (!net) net = makeNet(tree, port);
 
     fill(net, Key::Name, port.name);

@@ -40,6 +40,7 @@ class Parser {
     if (builder_.depth() > 0 || scanner_.wasCutShort()) file_.nestingIsSound = false;
     file_.outline = builder_.finish();
     file_.comments = scanner_.comments();
+    file_.hasSingleQuotes = scanner_.sawSingleQuotes();
     checkCounts();
     return std::move(file_);
   }
@@ -118,13 +119,14 @@ class Parser {
                  file_.recognisedElements, release_.title, most)
             .note("it has {} slots, and its parser needs one to spare", most + 1);
       }
-      if (element.descendantCount > release_.mostChildren) checkChildren(element);
+      if (element.descendantCount > std::min(file_.mostChildren, release_.mostChildren)) checkChildren(element);
     }
   }
 
   void checkChildren(const Element& element) {
     std::size_t children = 0;
     for (const auto& child : element.children()) children += child.skipped ? 0 : 1;
+    file_.mostChildren = std::max(file_.mostChildren, children);
     if (children <= release_.mostChildren) return;
     findings_
         .add(Rule::TooManyChildren, element.span, "this <{}> has {} children; {} holds at most {}",

@@ -12,6 +12,8 @@ struct ParsedFile {
   Outline outline;
   std::vector<Span> comments;
   std::size_t recognisedElements = 0;
+  std::size_t mostChildren = 0;
+  bool hasSingleQuotes = false;
   /// False if tags were broken or did not pair up, so that what stands inside what is a guess.
   bool nestingIsSound = true;
 };

@@ -32,6 +32,18 @@ double rateFrom(const std::vector<RateFrom>& rates, int number) {
   return (found == rates.end() ? rates.back() : *found).rate;
 }
 
+/// A Broadcom switch shows as two levels of switches. Which chip this is a level of, if any.
+std::optional<int> broadcomChip(const Release& release, const Element& pci, bool asChild) {
+  const auto broadcom = static_cast<int>(kBroadcomVendor);
+  if (readInteger(pci, Key::Vendor) != broadcom || readInteger(pci, Key::SubsystemVendor) != broadcom)
+    return std::nullopt;
+  const auto device = readInteger(pci, Key::Device);
+  const int level = readInteger(pci.text(Key::SubsystemDevice)) >> 12;
+  if (device == 0xc010 && level == 0xa) return device;
+  return device == 0xc030 && release.flattensGen5Broadcom && level == (asChild ? 1 : 0) ? device
+                                                                                        : std::nullopt;
+}
+
 }  // namespace
 
 int readInteger(std::string_view text) {
@@ -79,6 +91,11 @@ double readLinkBandwidth(const Release& release, const Element& pci) {
   const int lanes = readInteger(pci.text(Key::LinkWidth));
   return pcieBandwidth(readGeneration(release, pci.text(Key::LinkSpeed)).value_or(kAssumedGeneration),
                        lanes == 0 ? kAssumedLanes : lanes);
+}
+
+bool isAbsorbed(const Release& release, const Element& pci) {
+  const auto chip = broadcomChip(release, pci, true);
+  return chip && pci.parent->is(Tag::Pci) && broadcomChip(release, *pci.parent, false) == chip && !isAbsorbed(release, *pci.parent);
 }
 
 double readNetBandwidth(const Element& net) {

@@ -24,6 +24,9 @@ inline constexpr int kAssumedGeneration = 3;
 inline constexpr int kAssumedLanes = 16;
 /// GB/s of a `pci`'s link to its parent.
 double readLinkBandwidth(const Release& release, const Element& pci);
+/// Whether a switch is the lower level of a Broadcom chip. Its parent then takes its children, and its own
+/// uplink counts for nothing.
+bool isAbsorbed(const Release& release, const Element& pci);
 /// GB/s of a `net`.
 double readNetBandwidth(const Element& net);
 /// GB/s of one NVLink or XGMI link of a `gpu`.

@@ -33,9 +33,10 @@ void startAmdLibrary(Release& r) {
   r.gpuVendor = kAmdVendor;
   r.gpuLink = Tag::Xgmi;
   r.gpuLinkTitle = r.gpuPathName = "XGMI";
-  r.readsGcn = r.acceleratorClassIsGpu = r.addsMissingGpuLinks = r.p2pCrossesCpus = r.romeHasWiderGdr = true;
+  r.readsGcn = r.acceleratorClassIsGpu = r.addsMissingGpuLinks = r.p2pCrossesCpus = r.tunesForAmdCpus = true;
   r.xgmiRates = {{"gfx90a", 36}, {"gfx94", 48}, {"", 24}};
   r.nodeOfUnplacedDevices = 0;
+  r.trimsNets = true;
   addKernelSpellings(r);
   r.linkSpeeds.push_back({"32 GT/s", 5});
 }
@@ -90,6 +91,7 @@ constexpr auto kChanges = std::to_array<Change>({
        r.mostLinksOfANode = 128;
        r.checksChildren = r.smIsComputeUnits = r.readsHostHash = r.graphDevIsHex = true;
        r.isolatesUnknownNumaNode = r.crashesOnGpuWithNic = true;
+       r.linksGpusOfLaterHosts = false;
      }},
     // These came some time after 2.21.5; in which releases is not known.
     {Library::Rccl, {2, 22}, [](Release& r) {

@@ -79,6 +79,8 @@ struct Release {
   std::vector<RateFrom> intelRates;      ///< highest first
   bool flattensGen5Broadcom = false;
   bool needsCpu = false;
+  bool gpuChildOverridesClass = false;
+  bool linksGpusOfLaterHosts = true;
   bool reservesGpuFunctionBits = false;
   bool mergesNicFunctions = true;
   std::optional<std::size_t> mostNodesOfAKind;
@@ -93,7 +95,7 @@ struct Release {
   bool hasP2cPath = false;
   bool usesPxn = false;
   bool p2pCrossesCpus = false;  ///< on AMD and POWER CPUs, however many GPUs there are
-  bool romeHasWiderGdr = false;
+  bool tunesForAmdCpus = false;
 
   // Detection and the merge with it.
   bool addsMissingGpuLinks = false;  ///< otherwise only a GPU that lists none has its links detected

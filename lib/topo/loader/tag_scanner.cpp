@@ -319,6 +319,7 @@ bool TagScanner::scanValue(Attribute& attribute) {
     return true;
   }
   const bool single = lookingAt("'");
+  singleQuotes_ = singleQuotes_ || single;
   const auto close = atEnd()                            ? text_.npos
                      : single && !release_.singleQuotes ? text_.find_first_of("'\"", open + 1)
                                                         : text_.find(text_[open], open + 1);

@@ -31,6 +31,7 @@ class TagScanner {
   const ScannedTag& next();
   /// Whether the text ended inside a tag or comment, which has then been reported.
   bool wasCutShort() const { return cutShort_; }
+  bool sawSingleQuotes() const { return singleQuotes_; }
   /// What stands between `<!--` and `-->`, for each comment so far.
   const std::vector<Span>& comments() const { return comments_; }
 
@@ -66,6 +67,7 @@ class TagScanner {
   std::size_t at_ = 0;
   ScannedTag tag_;
   bool cutShort_ = false;
+  bool singleQuotes_ = false;
   std::vector<Span> comments_;
 
   struct Habit {

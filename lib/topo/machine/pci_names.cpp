@@ -15,6 +15,12 @@ PciNames PciNames::installed() {
 }
 
 std::string PciNames::nameOf(const PciIds& ids) const {
+  const auto [entry, isNew] = known_.try_emplace({ids.vendor, ids.device});
+  if (isNew) entry->second = lookUp(ids);
+  return entry->second;
+}
+
+std::string PciNames::lookUp(const PciIds& ids) const {
   // Files give invented switches the vendor 0 or 0xffff.
   if (ids.vendor.value_or(0) == 0 || ids.vendor >= 0xffffU) return "";
   const auto vendorLabel = fmt::format("\n{:04x}  ", *ids.vendor);

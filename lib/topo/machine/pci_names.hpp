@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "topo/base/pci_ids.hpp"
@@ -17,7 +18,10 @@ class PciNames {
   std::string nameOf(const PciIds& ids) const;
 
  private:
+  std::string lookUp(const PciIds& ids) const;
+
   std::string database_;
+  mutable std::map<std::pair<std::optional<std::uint32_t>, std::optional<std::uint32_t>>, std::string> known_;
 };
 
 }  // namespace topo

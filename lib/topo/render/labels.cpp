@@ -9,7 +9,7 @@
 
 namespace topo {
 
-Labels::Labels(const Outline& outline, const PciNames& names) : names_(names) {
+Labels::Labels(const Outline& outline) {
   for (const auto kind : {DeviceKind::Gpu, DeviceKind::Npu}) {
     for (const auto& device : numberedDevices(outline, kind)) numbers_[device.pci] = device.number;
   }
@@ -22,13 +22,6 @@ std::string Labels::title(const Element& element) const {
   const auto kind = nameOf(element.tag == Tag::Nic ? DeviceKind::Nic : kindOf(element));
   const auto number = numbers_.find(&element);
   return number == numbers_.end() ? std::string(kind) : fmt::format("{} {}", kind, number->second);
-}
-
-std::string Labels::product(const Element& pci) const {
-  const auto ids = idsOf(pci);
-  const auto [entry, isNew] = products_.try_emplace({ids.vendor, ids.device});
-  if (isNew) entry->second = names_.nameOf(ids);
-  return entry->second;
 }
 
 std::string linkText(const Element& pci) {
@@ -72,6 +65,13 @@ std::string acceleratorText(const Element& accelerator) {
     parts.push_back(fmt::format("sm_{}", sm));
   }
   return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string cpuLinkText(const Element& accelerator) {
+  for (const auto& link : accelerator.children()) {
+    if (leadsToCpu(link)) return fmt::format("{} to CPU", link.name);
+  }
+  return "";
 }
 
 std::string netText(const Element& net) {

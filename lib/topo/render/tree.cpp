@@ -8,22 +8,19 @@
 namespace topo {
 namespace {
 
-/// `xgmi to 7 peers`, `18 nvlink to switches`.
+/// `xgmi to 7 peers`, `nvlink x18 to NVSwitch`.
 std::string peerLinkSummary(const Element& accelerator) {
   std::size_t peers = 0;
   std::int64_t toSwitches = 0;
   std::string_view kind;
   std::vector<std::string> parts;
   for (const auto& link : accelerator.children()) {
-    if (link.is(Tag::C2c) || (isPeerLink(link) && link.text(Key::TClass).starts_with("0x068001"))) {
-      if (parts.empty()) parts.push_back(fmt::format("{} to CPU", link.name));
-    } else if (isPeerLink(link)) {
-      kind = link.name;
-      if (link.text(Key::TClass).starts_with("0x068000")) {
-        toSwitches += static_cast<std::int32_t>(numberOf(link, Key::Count).value_or(1));
-      } else {
-        ++peers;
-      }
+    if (!isPeerLink(link) || leadsToCpu(link)) continue;
+    kind = link.name;
+    if (leadsToGpuSwitch(link)) {
+      toSwitches += static_cast<std::int32_t>(numberOf(link, Key::Count).value_or(1));
+    } else {
+      ++peers;
     }
   }
   if (peers > 0) parts.push_back(fmt::format("{} to {}", kind, counted(peers, "peer")));
@@ -34,14 +31,14 @@ std::string peerLinkSummary(const Element& accelerator) {
 class TreePrinter {
  public:
   TreePrinter(const Outline& outline, const PciNames& names, const Style& style)
-      : labels_(outline, names), narrow_(narrowLinks(outline)), style_(style) {}
+      : labels_(outline), names_(names), narrow_(narrowLinks(outline)), style_(style) {}
 
   std::string print(const Element& root) {
     std::map<DeviceKind, std::size_t> counts;
     std::size_t nodes = 0;
     for (const auto& element : root.descendants()) {
       if (element.is(Tag::Pci)) ++counts[kindOf(element)];
-      if (element.is(Tag::Nic) && element.parent->is(Tag::Cpu)) ++counts[DeviceKind::Nic];
+      if (element.is(Tag::Net) && element.enclosing(Tag::Pci) == nullptr) ++counts[DeviceKind::Nic];
       if (element.is(Tag::Cpu) && numberOf(element, Key::NumaId) != -1) ++nodes;
     }
     const auto npus = counts[DeviceKind::Npu];
@@ -96,8 +93,9 @@ class TreePrinter {
     if (const auto* accelerator = acceleratorOf(pci)) {
       cell(Ink::Plain, acceleratorText(*accelerator));
       cell(Ink::Plain, peerLinkSummary(*accelerator));
+      cell(Ink::Plain, cpuLinkText(*accelerator));
     }
-    cell(Ink::Dim, labels_.product(pci));
+    cell(Ink::Dim, names_.nameOf(idsOf(pci)));
   }
 
   void printNet(const Element& net) {
@@ -107,6 +105,7 @@ class TreePrinter {
   }
 
   Labels labels_;
+  const PciNames& names_;
   std::vector<bool> narrow_;
   const Style& style_;
   std::string out_;

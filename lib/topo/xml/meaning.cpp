@@ -52,10 +52,21 @@ DeviceKind kindOf(const Element& pci) {
 }
 
 std::optional<CpuSet> cpusOf(const Element& cpu) {
-  const auto text = cpu.text(Key::Affinity);
+  auto text = trimmed(cpu.text(Key::Affinity));
   if (text.empty()) return std::nullopt;
-  const auto mask = CpuSet::fromMask(text);
-  return mask ? mask : CpuSet::fromList(text);
+  const auto words = split(text, ",");
+  const auto isNotBelow = [](auto a, auto b) { return !parseInteger(a) || parseInteger(a) >= parseInteger(b); };
+  // 0,1,2,3 would pass for a mask, but a mask's lower words have eight digits.
+  const bool ascends = words.size() > 1 && words.back().size() < 6 &&
+                       std::adjacent_find(words.begin(), words.end(), isNotBelow) == words.end();
+  if (ascends || contains(text, "-")) return CpuSet::fromList(text);
+  if (auto mask = CpuSet::fromMask(text)) return mask;
+  // One long number, as taskset prints it.
+  if (text.starts_with("0x")) text.remove_prefix(2);
+  if (contains(text, ",") || text.size() > CpuSet::kCapacity / 4) return CpuSet::fromMask(text);
+  std::string grouped(text);
+  for (auto end = grouped.size(); end > 8; end -= 8) grouped.insert(end - 8, 1, ',');
+  return CpuSet::fromMask(grouped);
 }
 
 std::optional<std::int64_t> numaNodeOf(const Element& element) {
@@ -83,8 +94,15 @@ bool isDown(const Element& net) {
 
 std::string netName(const Element& net) {
   if (!net.has(Key::Name)) return fmt::format("net{}", net.text(Key::Dev));
+  const auto name = net.text(Key::Name);
   const auto port = numberOf(net, Key::Port);
-  return port > 1 ? fmt::format("{}:{}", net.text(Key::Name), *port) : std::string(net.text(Key::Name));
+  constexpr std::size_t kMostPorts = 16;
+  const auto siblings = net.parent->descendants();
+  const auto near = siblings.first(std::min(siblings.size(), kMostPorts));
+  const bool isShared = port > 1 && std::any_of(near.begin(), near.end(), [&](const auto& other) {
+    return &other != &net && other.text(Key::Name) == name;
+  });
+  return isShared ? fmt::format("{}:{}", name, *port) : std::string(name);
 }
 
 std::string netSpeedText(std::int64_t megabits) {
@@ -105,6 +123,14 @@ std::vector<const Element*> netsOf(const Element& holder) {
 
 bool isPeerLink(const Element& element) {
   return element.is(Tag::Nvlink) || element.is(Tag::Xgmi) || element.is(Tag::Hccs);
+}
+
+bool leadsToGpuSwitch(const Element& link) {
+  return link.text(Key::TClass).starts_with("0x068000");
+}
+
+bool leadsToCpu(const Element& link) {
+  return link.is(Tag::C2c) || link.text(Key::TClass).starts_with("0x068001");
 }
 
 const Element* acceleratorOf(const Element& pci) {

@@ -38,7 +38,7 @@ std::string cpuModelOf(const Element& cpu);
 std::string gcnName(std::string_view gcn);
 
 bool isDown(const Element& net);
-/// A net's name, with its port if that is not the first: `mlx4_0:2`.
+/// A net's name, with the port if an adapter's ports share the name: `mlx4_0:2`.
 std::string netName(const Element& net);
 /// `400 Gb/s` for 400000.
 std::string netSpeedText(std::int64_t megabits);
@@ -47,6 +47,9 @@ std::vector<const Element*> netsOf(const Element& holder);
 
 /// Whether `element` is an `nvlink`, `xgmi` or `hccs`.
 bool isPeerLink(const Element& element);
+/// Where a link of an accelerator leads, if not to another accelerator.
+bool leadsToGpuSwitch(const Element& link);
+bool leadsToCpu(const Element& link);
 /// The `gpu` or `npu` of a `pci`.
 const Element* acceleratorOf(const Element& pci);
 

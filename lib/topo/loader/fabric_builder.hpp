@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "topo/loader/fabric.hpp"
+
+namespace topo {
+
+/// Builds a Fabric in the libraries' order: the tree of CPUs and PCI devices (fabric_tree.cpp), then the
+/// links across it (fabric_links.cpp).
+class FabricBuilder {
+ public:
+  enum class Purpose : std::uint8_t { Predict, Show };
+
+  FabricBuilder(const Release& release, const Merge& merge, Findings& findings,
+                Purpose purpose = Purpose::Predict)
+      : release_(release), merge_(merge), findings_(findings), purpose_(purpose) {}
+
+  Fabric build(const Outline& outline);
+
+ private:
+  void addCpu(const Element& cpu);
+  void requireCpuIdentity(const Element& cpu);
+  void addPci(const Element& pci, NodeId parent);
+  std::optional<NodeId> addGpu(const Element& pci, NodeId parent);
+  std::optional<NodeId> addNic(const Element& holder, NodeId parent);
+  void addNet(const Element& net, NodeId nic);
+  void refuseGpuInSwitch(const Element& pci);
+  void flattenBroadcomSwitches();
+
+  void addPeerLinks(const Element& device);
+  void addPeerLink(const Element& link, NodeId from);
+  void addSwitchLink(const Element& link);
+  void joinCpus();
+  void checkReverseLinks();
+  void checkSize();
+
+  /// Reports the attribute's absence unless detection supplies it. Returns whether the library has a value.
+  bool require(const Element& element, Key key, Verdict otherwise = Verdict::Rejected);
+  std::uint32_t hostOf(const Element& element);
+  NodeId addNode(NodeKind kind, const Element* element, std::optional<NodeId> parent,
+                 std::uint64_t address = 0);
+  std::optional<NodeId> find(NodeKind kind, std::uint32_t host, std::uint64_t address) const;
+  void connect(NodeId from, const Link& link);
+  void connectBoth(NodeId from, const Link& link);
+
+  const Release& release_;
+  const Merge& merge_;
+  Findings& findings_;
+  Purpose purpose_;
+  Fabric fabric_;
+  std::map<std::uint64_t, std::uint32_t> hosts_;
+  std::map<std::tuple<NodeKind, std::uint32_t, std::uint64_t>, NodeId> byAddress_;
+  std::vector<std::optional<NodeId>> nodeOfElement_;
+  std::optional<NodeId> gpuSwitch_;
+  /// False once a fault has cost a link, so that its missing reverse is not reported as another.
+  bool linksAreWhole_ = true;
+};
+
+}  // namespace topo

@@ -1,0 +1,119 @@
+#include "topo/loader/merge.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "topo/loader/reading.hpp"
+#include "topo/xml/meaning.hpp"
+
+namespace topo {
+
+/// Finds a file's devices as detection does: by the exact text of a bus id or a name, first match only.
+class Merge::Matcher {
+ public:
+  Matcher(Merge& merge, const Release& release, const Outline* machine)
+      : fates_(merge.fates_), release_(release), machine_(machine) {
+    if (machine == nullptr) return;
+    for (const auto* pci : machine->all(Tag::Pci))
+      realFunctions_.emplace(pci->text(Key::BusId), kindOf(*pci));
+    for (const auto* net : machine->all(Tag::Net)) realNets_.insert(net->text(Key::Name));
+  }
+
+  void match(const Element& pci) {
+    const auto busId = pci.text(Key::BusId);
+    const auto* gpu = pci.child(Tag::Gpu);
+    if (!mayBeDevice(pci) || !isCanonicalBusId(busId) || !seen_.insert(busId).second) return;
+    if (machine_ != nullptr) {
+      const auto real = realFunctions_.find(busId);
+      if (real == realFunctions_.end() || real->second == DeviceKind::Switch) return;
+      if (real->second != DeviceKind::Gpu) gpu = nullptr;
+    }
+    if (gpu != nullptr && readInteger(*gpu, Key::Dev) == -1) return;
+    const auto nets = netsOf(pci);
+    if (gpu == nullptr &&
+        std::any_of(nets.begin(), nets.end(), [&](const auto* net) { return isReal(*net); }))
+      return;
+    raise(&pci, Fate::Filled);
+    if (gpu == nullptr) return;
+    fates_[gpu->index] = Fate::Filled;
+    for (const auto& link : gpu->descendants())
+      fates_[link.index] = link.skipped ? Fate::Trimmed : Fate::Filled;
+  }
+
+  void matchNet(const Element& net) {
+    if (isReal(net) || !release_.trimsNets) raise(&net, Fate::Kept);
+    if (isReal(net)) fates_[net.index] = Fate::Filled;
+  }
+
+ private:
+  bool isReal(const Element& net) const {
+    const auto name = net.text(Key::Name);
+    return machine_ != nullptr ? realNets_.contains(name) : !name.empty();
+  }
+
+  void raise(const Element* element, Fate fate) {
+    for (; element != nullptr; element = element->parent) {
+      const bool invented = machine_ != nullptr && element->tag == Tag::Pci &&
+                            !realFunctions_.contains(element->text(Key::BusId));
+      auto& own = fates_[element->index];
+      own = std::max(own, invented ? std::min(fate, Fate::FilledBlindly) : fate);
+    }
+  }
+
+  std::vector<Fate>& fates_;
+  const Release& release_;
+  const Outline* machine_;
+  std::unordered_map<std::string_view, DeviceKind> realFunctions_;
+  std::unordered_set<std::string_view> realNets_;
+  std::unordered_set<std::string_view> seen_;
+};
+
+Merge::Merge(const Outline& file, Fate fate, bool detects)
+    : fates_(file.elements().size(), Fate::Trimmed), detects_(detects) {
+  const auto* root = file.root();
+  if (root == nullptr) return;
+  fates_[root->index] = Fate::Kept;
+  for (const auto& element : root->descendants()) {
+    if (!element.skipped) fates_[element.index] = fate;
+  }
+}
+
+Merge Merge::none(const Outline& file) {
+  return {file, Fate::Kept, false};
+}
+
+Merge Merge::everything(const Outline& file) {
+  return {file, Fate::Filled, true};
+}
+
+Merge Merge::with(const Outline& file, const Release& release, const Outline* machine) {
+  Merge merge(file, Fate::Trimmed, true);
+  const auto* root = file.root();
+  if (root == nullptr) return merge;
+  Matcher matcher(merge, release, machine);
+  for (const auto& element : root->descendants()) {
+    if (element.is(Tag::Pci)) matcher.match(element);
+    if (element.is(Tag::Net)) matcher.matchNet(element);
+  }
+  for (const auto& element : root->descendants()) {
+    if (element.is(Tag::Pcilink) && merge.keeps(*element.parent)) merge.fates_[element.index] = Fate::Kept;
+  }
+  return merge;
+}
+
+bool Merge::supplies(const Element& element, Key key) const {
+  if (!fills(element)) return false;
+  if (key == Key::ModelId) return !element.has(Key::FamilyId);
+  if (key == Key::Class) return fates_[element.index] == Fate::Filled;
+  const auto* rule = ruleFor(element.tag).find(key);
+  return rule != nullptr && rule->atRunTime != AtRunTime::Untouched;
+}
+
+bool mayBeDevice(const Element& pci) {
+  const auto kind = kindOf(pci);
+  return kind == DeviceKind::Gpu || kind == DeviceKind::Nic ||
+         (kind == DeviceKind::Other && !idsOf(pci).classCode);
+}
+
+}  // namespace topo

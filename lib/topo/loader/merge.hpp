@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "topo/loader/release.hpp"
+
+namespace topo {
+
+/// What becomes of each element when a library merges a file with detection, and trims the result.
+class Merge {
+ public:
+  /// No detection: the file must say everything.
+  static Merge none(const Outline& file);
+  /// Every element stays and is filled in: how a file is shown.
+  static Merge everything(const Outline& file);
+  /// As `release` would on `machine`. Without one, every bus id and net name is assumed to exist.
+  static Merge with(const Outline& file, const Release& release, const Outline* machine);
+
+  bool detects() const { return detects_; }
+  bool keeps(const Element& element) const { return fates_[element.index] != Fate::Trimmed; }
+  /// Whether detection reaches the element. It does not reach what lies above a net listed by name.
+  bool fills(const Element& element) const { return fates_[element.index] >= Fate::FilledBlindly; }
+  /// Whether detection gives the attribute a value if the element lacks one.
+  bool supplies(const Element& element, Key key) const;
+
+ private:
+  enum class Fate : std::uint8_t {
+    Trimmed,
+    Kept,
+    FilledBlindly,  ///< an invented switch: it gets empty link figures, but no class
+    Filled,
+  };
+  class Matcher;
+
+  Merge(const Outline& file, Fate fate, bool detects);
+
+  std::vector<Fate> fates_;
+  bool detects_;
+};
+
+/// Whether detection could take a `pci` for a GPU or NIC: it holds one, or is a leaf that does not say
+/// otherwise.
+bool mayBeDevice(const Element& pci);
+
+}  // namespace topo

@@ -1,0 +1,116 @@
+#include "topo/loader/paths.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "topo/loader/reading.hpp"
+
+namespace topo {
+namespace {
+
+struct PathTypeInfo {
+  std::string_view name;
+  std::string_view meaning;
+};
+
+constexpr auto kPathTypes = std::to_array<PathTypeInfo>({
+    {"LOC", "the same device"},
+    {"NVL", "a direct GPU link, or one through a GPU switch"},
+    {"NVB", "two GPU links, relayed by a GPU"},
+    {"C2C", "chip-to-chip links, through the CPU"},
+    {"PIX", "through one PCIe switch"},
+    {"PXB", "through several PCIe switches"},
+    {"P2C", "a chip-to-chip link to the CPU, then PCIe"},
+    {"PXN", "through a peer GPU that is near the NIC"},
+    {"PHB", "through a CPU"},
+    {"SYS", "across the link between CPUs"},
+    {"DIS", "not connected"},
+});
+
+PathType typeOfHop(const Release& release, const Node& from, const Node& to, LinkKind kind,
+                   const Path& sofar) {
+  switch (kind) {
+    case LinkKind::Net: return PathType::Loc;
+    case LinkKind::Sys: return PathType::Sys;
+    case LinkKind::C2c: return release.hasC2cPath ? PathType::C2c : PathType::Nvl;
+    case LinkKind::GpuLink:
+      return from.kind == NodeKind::Gpu && sofar.type == PathType::Nvl ? PathType::Nvb : PathType::Nvl;
+    case LinkKind::Pci: break;
+  }
+  if (from.kind == NodeKind::Cpu || to.kind == NodeKind::Cpu) return PathType::Phb;
+  return from.kind == NodeKind::Switch && to.kind == NodeKind::Switch ? PathType::Pxb : PathType::Pix;
+}
+
+bool replaces(PathChoice choice, const Path& offered, const Path& held) {
+  if (held.bandwidth == 0) return offered.bandwidth > 0;
+  if (choice == PathChoice::FewestHops) {
+    return offered.hops != held.hops ? offered.hops < held.hops : offered.bandwidth > held.bandwidth;
+  }
+  if (offered.bandwidth <= 0) return false;
+  return offered.isNearerThan(held) || (!held.isNearerThan(offered) && offered.hops < held.hops);
+}
+
+}  // namespace
+
+std::string_view nameOf(PathType type) {
+  return kPathTypes.at(static_cast<std::size_t>(type)).name;
+}
+
+std::string_view nameOf(PathType type, const Release& release) {
+  return type == PathType::Nvl ? release.gpuPathName : nameOf(type);
+}
+
+std::string_view meaningOf(PathType type) {
+  return kPathTypes.at(static_cast<std::size_t>(type)).meaning;
+}
+
+const Path& Paths::hardware(NodeId from, NodeId to) const {
+  auto [entry, isNew] = byDestination_.try_emplace(to);
+  if (isNew) entry->second = growFrom(to);
+  return entry->second[from];
+}
+
+/// Breadth first from the destination, with the bandwidths of the links that lead away from it.
+std::vector<Path> Paths::growFrom(NodeId destination) const {
+  const auto& nodes = fabric_.nodes;
+  std::vector<Path> paths(nodes.size());
+  if (nodes[destination].shadowed) return paths;
+  paths[destination] = {PathType::Loc, kLocalBandwidth};
+  std::vector<NodeId> queue{destination};
+  for (std::size_t head = 0; head < queue.size(); ++head) {
+    const auto id = queue[head];
+    const auto& node = nodes[id];
+    const auto sofar = paths[id];
+    const bool isRelay = id != destination && (node.kind == NodeKind::Gpu || node.kind == NodeKind::Npu);
+    if (isRelay && (!release_.gpusRelay || node.kind == NodeKind::Npu || sofar.hops > 1)) continue;
+    for (const auto& link : node.links) {
+      if (isRelay && (link.kind != LinkKind::GpuLink || nodes[link.to].kind != NodeKind::Gpu)) continue;
+      const Path offered{std::max(sofar.type, typeOfHop(release_, node, nodes[link.to], link.kind, sofar)),
+                         std::min(sofar.bandwidth, link.bandwidth), sofar.hops + 1, id, link.kind};
+      if (!replaces(release_.pathChoice, offered, paths[link.to])) continue;
+      paths[link.to] = offered;
+      queue.push_back(link.to);
+    }
+  }
+  for (NodeId id = 0; id < nodes.size(); ++id) {
+    const auto& same = nodes[destination];
+    const bool twin = same.kind == NodeKind::Gpu && nodes[id].kind == same.kind &&
+                      nodes[id].host == same.host && nodes[id].address == same.address;
+    if (twin) paths[id] = {PathType::Loc, kLocalBandwidth};
+  }
+  return paths;
+}
+
+std::vector<Hop> Paths::route(NodeId from, NodeId to, const Path& path) const {
+  std::vector<Hop> hops;
+  for (const auto target : {path.via.value_or(to), to}) {
+    while (hardware(from, target).hops > 0 && hops.size() < 2 * fabric_.nodes.size()) {
+      const auto& step = hardware(from, target);
+      hops.push_back({from, step.next, step.nextKind});
+      from = step.next;
+    }
+  }
+  return hops;
+}
+
+}  // namespace topo

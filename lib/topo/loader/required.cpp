@@ -1,0 +1,30 @@
+#include "topo/loader/required.hpp"
+
+#include "topo/base/text.hpp"
+#include "topo/xml/meaning.hpp"
+
+namespace topo {
+
+const Attribute* misspellingOf(const Element& element, Key key) {
+  const auto& rule = ruleFor(element.tag);
+  const auto name = nameOf(key);
+  for (const auto& attribute : element.attributes) {
+    if (rule.find(attribute.key) == nullptr && closestWord(attribute.name, {&name, 1})) return &attribute;
+  }
+  return nullptr;
+}
+
+Diagnostic& reportMissing(const Release& release, const Element& element, Key key, Verdict effect,
+                          Findings& findings) {
+  const auto* slip = misspellingOf(element, key);
+  auto& finding = findings.add(Rule::AttributeMissing, slip != nullptr ? slip->span : element.span,
+                               "{} has no {}{}", describe(element), nameOf(key),
+                               effect == Verdict::Crashes ? ", which crashes " + release.title : "");
+  finding.as(Severity::Error, effect);
+  if (effect == Verdict::Rejected)
+    finding.quote("Attribute {} of node {} not found", nameOf(key), element.name);
+  if (slip != nullptr) finding.advise(fmt::format("did you mean {}?", nameOf(key)));
+  return finding;
+}
+
+}  // namespace topo

@@ -1,0 +1,193 @@
+#include "topo/render/path_tables.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "topo/base/text.hpp"
+#include "topo/xml/meaning.hpp"
+
+namespace topo {
+namespace {
+
+/// One row or column of the matrix: a device, or on a large node a run of devices that are alike.
+struct Heading {
+  std::vector<const Reach::Endpoint*> members;
+  std::string label;
+
+  const Reach::Endpoint& first() const { return *members.front(); }
+};
+
+Ink inkOf(PathType type) {
+  if (type == PathType::Dis) return Ink::Red;
+  if (type <= PathType::C2c) return Ink::Green;
+  return type < PathType::Phb ? Ink::Cyan : type == PathType::Phb ? Ink::Yellow : Ink::Dim;
+}
+
+class MatrixPrinter {
+ public:
+  MatrixPrinter(const Reach& reach, const Style& style) : reach_(reach), style_(style) {}
+
+  std::string print() {
+    if (reach_.accelerators().empty())
+      return fmt::format("No GPU, so no paths; the topology has {}.\n", counted(reach_.nets().size(), "net"));
+    const auto rows = acceleratorHeadings();
+    auto columns = rows;
+    for (std::size_t i = 0; i < reach_.nets().size(); ++i)
+      columns.push_back({{&reach_.nets()[i]}, fmt::format("NIC{}", i)});
+
+    // Blocks of columns that fit a terminal: all in one if they do, else accelerators apart from nets.
+    constexpr std::size_t kMostColumns = 17;
+    std::string out;
+    for (std::size_t start = 0; start < columns.size();) {
+      const auto limit = columns.size() > kMostColumns && start < rows.size() ? rows.size() : columns.size();
+      const auto end = limit - start <= kMostColumns ? limit : start + kMostColumns - 1;
+      out += block(rows, std::span(columns).subspan(start, end - start)) + '\n';
+      start = end;
+    }
+    return out + places(rows) + '\n' + netList() + legend(rows.size() < reach_.accelerators().size());
+  }
+
+ private:
+  /// Whether every other device sees the two alike, as it does the partitions of one GPU.
+  bool areAlike(const Reach::Endpoint& a, const Reach::Endpoint& b) const {
+    const auto sameDevice = reach_.node(a).address >> 4U == reach_.node(b).address >> 4U &&
+                            reach_.node(a).cpu == reach_.node(b).cpu;
+    const auto sameFor = [&](const Reach::Endpoint& other) {
+      return &other == &a || &other == &b || reach_.between(a, other).type == reach_.between(b, other).type;
+    };
+    return sameDevice && b.number == a.number + 1 &&
+           std::all_of(reach_.accelerators().begin(), reach_.accelerators().end(), sameFor) &&
+           std::all_of(reach_.nets().begin(), reach_.nets().end(), sameFor);
+  }
+
+  std::vector<Heading> acceleratorHeadings() const {
+    constexpr std::size_t kMostUnfolded = 16;
+    std::vector<Heading> headings;
+    for (const auto& device : reach_.accelerators()) {
+      if (reach_.accelerators().size() > kMostUnfolded && !headings.empty() &&
+          areAlike(*headings.back().members.back(), device)) {
+        headings.back().members.push_back(&device);
+        headings.back().label = fmt::format("{}-{}", headings.back().first().label, device.number);
+      } else {
+        headings.push_back({{&device}, device.label});
+      }
+    }
+    return headings;
+  }
+
+  Table::Cell cell(const Heading& row, const Heading& column) {
+    if (&row.first() == column.members.back()) return {"X", Ink::Dim};
+    const auto type = reach_.between(row.first(), *column.members.back()).type;
+    const auto name = reach_.typeName(row.first(), type);
+    seen_.emplace(type, name);
+    return {std::string(name), inkOf(type)};
+  }
+
+  std::string block(const std::vector<Heading>& rows, std::span<const Heading> columns) {
+    Table table;
+    std::vector<Table::Cell> header{{""}};
+    for (const auto& column : columns) header.push_back({column.label, Ink::Bold});
+    table.add(std::move(header));
+    for (const auto& row : rows) {
+      std::vector<Table::Cell> cells{{row.label, Ink::Bold}};
+      for (const auto& column : columns) cells.push_back(cell(row, column));
+      table.add(std::move(cells));
+    }
+    return table.str(style_);
+  }
+
+  std::vector<Table::Cell> placeOf(const Reach::Endpoint& endpoint) const {
+    const auto& element = *reach_.node(endpoint).element;
+    const auto* pci = element.enclosing(Tag::Pci);
+    const auto node = numaNodeOf(element);
+    return {{pci != nullptr ? std::string(pci->text(Key::BusId)) : "-"},
+            {node >= 0 ? std::to_string(*node) : "-"}};
+  }
+
+  std::string places(const std::vector<Heading>& rows) const {
+    Table table;
+    table.add(
+        {{""}, {"Bus id", Ink::Bold}, {"NUMA", Ink::Bold}, {"CPUs", Ink::Bold}, {"Nearest NICs", Ink::Bold}});
+    for (const auto& row : rows) {
+      auto cells = placeOf(row.first());
+      cells.insert(cells.begin(), {row.label, Ink::Bold});
+      const auto cpus = cpusOf(*reach_.node(row.first()).element->enclosing(Tag::Cpu));
+      cells.push_back({cpus ? cpus->list() : "-"});
+      cells.push_back({nearestText(row.first())});
+      table.add(std::move(cells));
+    }
+    return table.str(style_);
+  }
+
+  std::string nearestText(const Reach::Endpoint& accelerator) const {
+    const auto nearest = reach_.nearestNets(accelerator);
+    if (nearest.empty()) return "-";
+    std::vector<std::string> names;
+    names.reserve(nearest.size());
+    for (const auto* net : nearest) names.push_back(net->label);
+    const auto path = reach_.between(accelerator, *nearest.front());
+    return fmt::format("{} ({}, {} GB/s)", listed(names), nameOf(path.type), figure(path.bandwidth));
+  }
+
+  std::string netList() const {
+    if (reach_.nets().empty()) return "";
+    Table table;
+    table.add({{""}, {"Bus id", Ink::Bold}, {"NUMA", Ink::Bold}, {"Name", Ink::Bold}, {"Speed", Ink::Bold}});
+    for (std::size_t i = 0; i < reach_.nets().size(); ++i) {
+      const auto& net = reach_.nets()[i];
+      const auto& element = *reach_.node(net).element;
+      auto cells = placeOf(net);
+      cells.insert(cells.begin(), {fmt::format("NIC{}", i), Ink::Bold});
+      cells.push_back({element.tag == Tag::Net ? net.label : "-"});
+      const auto speed = numberOf(element, Key::Speed);
+      cells.push_back({speed > 0 ? netSpeedText(*speed) : "-"});
+      table.add(std::move(cells));
+    }
+    return table.str(style_) + '\n';
+  }
+
+  std::string legend(bool folded) const {
+    Table table;
+    table.add({{"X", Ink::Dim}, {"the device itself"}});
+    for (const auto& [type, name] : seen_)
+      table.add({{std::string(name), inkOf(type)}, {std::string(meaningOf(type))}});
+    return fmt::format(
+        "{} as {} computes them:\n{}{}",
+        reach_.showsPolicy() ? "Paths after the default policy," : "Hardware paths",
+        reach_.paths().release().title, table.str(style_),
+        folded
+            ? "A range stands for the partitions of one GPU; its diagonal is the path between two of them.\n"
+            : "");
+  }
+
+  const Reach& reach_;
+  const Style& style_;
+  std::set<std::pair<PathType, std::string_view>> seen_;
+};
+
+}  // namespace
+
+std::string renderPaths(const Reach& reach) {
+  const auto& fabric = reach.paths().fabric();
+  std::vector<std::pair<const Reach::Endpoint*, std::string>> targets;
+  for (const auto* group : {&reach.accelerators(), &reach.nets()}) {
+    for (const auto& endpoint : *group)
+      targets.emplace_back(&endpoint, printable(fabric.nameOf(endpoint.node)));
+  }
+  std::string out = "from\tto\ttype\tbandwidth\n";
+  for (const auto& [from, fromName] : std::span(targets).first(reach.accelerators().size())) {
+    for (const auto& [to, toName] : targets) {
+      if (to == from) continue;
+      const auto path = reach.between(*from, *to);
+      out += fmt::format("{}\t{}\t{}\t{:g}\n", fromName, toName, reach.typeName(*from, path.type),
+                         path.bandwidth);
+    }
+  }
+  return out;
+}
+
+std::string renderMatrix(const Reach& reach, const Style& style) {
+  return MatrixPrinter(reach, style).print();
+}
+
+}  // namespace topo

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "topo/render/labels.hpp"
+
+namespace topo {
+
+/// What a picture of a topology shows, whether drawn here or by Graphviz.
+struct Scene {
+  enum class Shape : std::uint8_t { Cpu, Switch, Accelerator, Nic, Other };
+
+  struct Box {
+    Shape shape;
+    std::vector<std::string> lines;  ///< printable; the first is the title
+    std::optional<std::size_t> parent{};
+    std::string link{};  ///< to the parent
+    bool narrow = false;
+  };
+  /// A link between two accelerators, or from one to the GPU switch.
+  struct Tie {
+    std::size_t from;
+    std::optional<std::size_t> to;
+    std::int64_t count;
+  };
+
+  std::string title;
+  std::vector<Box> boxes;  ///< parents before their children
+  std::vector<Tie> ties;
+  std::string tieName;  ///< `XGMI`
+};
+
+/// The partitions of one GPU share a box.
+Scene sceneOf(const Outline& outline);
+
+}  // namespace topo
