@@ -78,6 +78,21 @@ Selection SelectionArguments::selection() const {
   return chosen;
 }
 
+std::vector<Option> FindingArguments::options() {
+  return {{"--strict", "", "Exit 1 on warnings too", &strict},
+          {"--ignore", "RULE", "Leave out a rule's findings; may be repeated", &ignored}};
+}
+
+std::set<Rule> FindingArguments::ignoredRules() const {
+  std::set<Rule> rules;
+  for (const auto& name : itemsOf(ignored)) rules.insert(ruleNamed(name).rule);
+  return rules;
+}
+
+ExitStatus FindingArguments::statusFor(std::size_t errors, std::size_t warnings) const {
+  return errors > 0 || (strict && warnings > 0) ? ExitStatus::Findings : ExitStatus::Clean;
+}
+
 std::vector<Option> MachineArguments::options() {
   return {{"--sysroot", "PATH", "Read a directory that holds sys/, not this machine", &sysroot},
           {"--probe-timeout", "SECONDS",

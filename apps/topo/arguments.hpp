@@ -3,9 +3,11 @@
 // Options that mean the same on every command that has them.
 
 #include <algorithm>
+#include <set>
 
 #include "command.hpp"
 #include "topo/api/views.hpp"
+#include "topo/base/rule.hpp"
 #include "topo/machine/machine.hpp"
 #include "topo/trim/selection.hpp"
 
@@ -58,6 +60,16 @@ struct SelectionArguments {
 
   std::vector<Option> options();
   Selection selection() const;
+};
+
+/// Which findings count.
+struct FindingArguments {
+  bool strict = false;
+  std::vector<std::string> ignored;
+
+  std::vector<Option> options();
+  std::set<Rule> ignoredRules() const;
+  ExitStatus statusFor(std::size_t errors, std::size_t warnings) const;
 };
 
 struct MachineArguments {

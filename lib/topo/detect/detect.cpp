@@ -28,6 +28,7 @@ Release detectInto(Document& document, const Machine& machine, const DetectOptio
                    Remarks& remarks) {
   const auto bus = readPciBus(machine);
   auto release = releaseToWrite(document, bus, options);
+  if (options.marksUnplaced) release.nodeOfUnplacedDevices = -1;
   convertTo(release, document, remarks);
   if (options.name) {
     set(document.root(), Key::Name, *options.name);
@@ -39,11 +40,17 @@ Release detectInto(Document& document, const Machine& machine, const DetectOptio
   for (const auto& [id, function] : bus) {
     const auto kind = function.kind();
     if (kind == DeviceKind::Switch || kind == DeviceKind::Other) continue;
-    if (options.everything || !function.hasVisibleParent() || isSelectedByAddress(options.selection, id)) tree.place(function);
+    if (options.everything || !function.hasVisibleParent() || isSelectedByAddress(options.selection, id))
+      tree.place(function);
   }
   addGpus(tree, options.probes, remarks);
   addNics(tree, options.selection.nics, options.everything);
   tree.finish(remarks);
+  if (!tree.withoutNode().empty() && !options.marksUnplaced) {
+    remarks.push_back(
+        fmt::format("the machine names no NUMA node for {}; written under numaid {}, as {} would",
+                    listed(tree.withoutNode()), release.nodeOfUnplacedDevices, release.title));
+  }
   if (!options.selection.empty()) trimToSelection(document, options.selection, remarks);
   return release;
 }

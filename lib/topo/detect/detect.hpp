@@ -16,6 +16,8 @@ struct DetectOptions {
   Selection selection{};
   /// Also the virtual functions and software interfaces that are otherwise written only if selected.
   bool everything = false;
+  /// Puts devices without a NUMA node under -1 whatever the library would do, and makes no remark of it.
+  bool marksUnplaced = false;
 };
 
 /// Adds the machine to `document`. What the document already says stays, as when a library loads a file.

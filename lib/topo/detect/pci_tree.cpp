@@ -173,11 +173,6 @@ void PciTree::finish(Remarks& remarks) {
   }
   if (!absent.empty())
     remarks.push_back(fmt::format("kept {}, which this machine does not have", listed(absent)));
-  if (!withoutNode_.empty()) {
-    remarks.push_back(
-        fmt::format("the machine names no NUMA node for {}; written under numaid {}, as {} would",
-                    listed(withoutNode_), release_.nodeOfUnplacedDevices, release_.title));
-  }
 }
 
 }  // namespace topo

@@ -27,7 +27,9 @@ class PciTree {
   pugi::xml_node find(BusId id) const;
   pugi::xml_node firstCpu();
 
-  /// Completes the elements that the document came with, and says what was assumed.
+  /// The bus ids of the functions that were placed without knowing their NUMA node.
+  const std::vector<std::string>& withoutNode() const { return withoutNode_; }
+  /// Completes the elements that the document came with, and names those that the machine lacks.
   void finish(Remarks& remarks);
 
  private:

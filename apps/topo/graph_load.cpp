@@ -1,0 +1,56 @@
+#include "arguments.hpp"
+#include "console.hpp"
+#include "topo/render/findings.hpp"
+#include "topo/render/graph_views.hpp"
+#include "topo/xml/reader.hpp"
+
+namespace topo {
+namespace {
+
+struct GraphLoadArguments {
+  std::string file;
+  std::optional<std::string> topology;
+  std::optional<std::string> release;
+  FindingArguments findings;
+  std::string format;
+  std::optional<std::string> output;
+};
+
+ExitStatus runGraphLoad(const GraphLoadArguments& arguments) {
+  const auto input = Input::read(arguments.file, FileKind::Graph);
+  Remarks remarks;
+  const auto topology = arguments.topology ? readTopology(*arguments.topology, remarks) : Document();
+  const Outline outline(topology);
+  const auto release = chosenRelease(arguments.release).value_or(releaseOf(topology));
+  const auto loaded =
+      loadGraphs(input, release, arguments.topology ? &outline : nullptr, arguments.findings.ignoredRules());
+  const auto& view = chosenFormat(arguments.format, allGraphViews());
+  printRemarks(remarks);
+  if (!view.includesFindings && !loaded.report.diagnostics.empty())
+    printToStderr(renderReportText(loaded.report, {}));
+  // What is left of a file that the library rejects must not replace a file, least of all itself.
+  if (!view.includesFindings && !loaded.file.nestingIsSound) return ExitStatus::Findings;
+  Output out(arguments.output);
+  out.finish(view.render(loaded, out.style()));
+  return arguments.findings.statusFor(loaded.report.count(Severity::Error),
+                                      loaded.report.count(Severity::Warning));
+}
+
+}  // namespace
+
+Command graphLoadCommand() {
+  const auto arguments = std::make_shared<GraphLoadArguments>();
+  return {"graph-load",
+          "Load, check and show a graph file",
+          joined({{{"GRAPH", "", "A graph file, or - for standard input", &arguments->file},
+                   {"--topology", "FILE", "Hold the channels to this topology's devices and links",
+                    &arguments->topology},
+                   releaseOption(arguments->release)},
+                  arguments->findings.options(),
+                  {formatOptionFor(arguments->format, allGraphViews()), outputOption(arguments->output)}}),
+          {{"topo graph-load graph.xml", "Show each graph's channels."},
+           {"topo graph-load graph.xml --topology node.xml", "Check that they fit a node."}},
+          [arguments] { return runGraphLoad(*arguments); }};
+}
+
+}  // namespace topo

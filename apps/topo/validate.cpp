@@ -1,0 +1,69 @@
+#include "arguments.hpp"
+#include "console.hpp"
+#include "topo/api/validation.hpp"
+
+namespace topo {
+namespace {
+
+struct ValidateArguments {
+  std::vector<std::string> files;
+  std::vector<std::string> releases;
+  bool complete = false;
+  std::optional<std::string> against;
+  bool fix = false;
+  FindingArguments findings;
+  std::string format;
+  std::optional<std::string> output;
+};
+
+ExitStatus runValidate(const ValidateArguments& arguments) {
+  if (arguments.complete && arguments.against)
+    throw Error("--complete and --against are different questions; ask one");
+  Output out(arguments.output);
+  ValidationRun run{
+      .question = {.complete = arguments.complete, .ignored = arguments.findings.ignoredRules()},
+      .format = chosenFormat(arguments.format, allReportFormats()),
+      .style = out.style(),
+      .fix = arguments.fix};
+  for (const auto& name : itemsOf(arguments.releases)) run.question.releases.push_back(releaseNamed(name));
+  std::optional<KnownMachine> machine;
+  if (arguments.against) {
+    Remarks remarks;
+    run.question.against = &machine.emplace(KnownMachine::named(*arguments.against, remarks));
+    printRemarks(remarks);
+  }
+  run.write = [&](std::string_view text) { out.write(text); };
+  run.remark = [](const Remarks& changes, const std::string& trouble) {
+    printRemarks(changes);
+    if (!trouble.empty()) printError(trouble);
+  };
+  const auto tally = validateFiles(expandDirectories(arguments.files), run);
+  out.finish();
+  return tally.unreadable.empty() ? arguments.findings.statusFor(tally.errors, tally.warnings)
+                                  : ExitStatus::Trouble;
+}
+
+}  // namespace
+
+Command validateCommand() {
+  const auto arguments = std::make_shared<ValidateArguments>();
+  return {"validate",
+          "Predict what the library will do with each file",
+          joined({{{"FILE", "", "Topology or graph files, directories to search for *.xml, or -",
+                    &arguments->files},
+                   {"--for", "LIBRARY", "nccl, rccl or sccl, or a release such as nccl-2.26; may be repeated",
+                    &arguments->releases},
+                   {"--complete", "", "Take each file alone, without what detection would fill in",
+                    &arguments->complete},
+                   {"--against", "MACHINE", "Merge with live, a tree, a snapshot or a file from detect",
+                    &arguments->against},
+                   {"--fix", "", "Repair, in place, what has one right answer", &arguments->fix}},
+                  arguments->findings.options(),
+                  {formatOptionFor(arguments->format, allReportFormats()), outputOption(arguments->output)}}),
+          {{"topo validate node.xml", "Check it as NCCL_TOPO_FILE."},
+           {"topo validate --strict --for nccl-2.21 --for nccl configs/", "Hold every file to two releases."},
+           {"topo validate template.xml --against live", "Check that it fits this node."}},
+          [arguments] { return runValidate(*arguments); }};
+}
+
+}  // namespace topo

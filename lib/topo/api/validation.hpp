@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+
+#include "topo/render/findings.hpp"
+#include "topo/validate/validate.hpp"
+
+namespace topo {
+
+struct ValidationRun {
+  Question question;
+  const ReportFormat& format;
+  Style style{};
+  bool fix = false;
+  /// Both are called on the calling thread, in the order of the files.
+  std::function<void(std::string_view)> write{};
+  std::function<void(const Remarks& changes, const std::string& trouble)> remark{};
+};
+
+/// Validates every file, in parallel. One that cannot be read or written does not stop the others.
+Tally validateFiles(const std::vector<std::string>& paths, const ValidationRun& run);
+
+}  // namespace topo

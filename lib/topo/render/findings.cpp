@@ -1,0 +1,133 @@
+#include "topo/render/findings.hpp"
+
+#include <fmt/ranges.h>
+
+#include <array>
+
+#include "topo/base/text.hpp"
+#include "topo/render/findings_json.hpp"
+
+namespace topo {
+namespace {
+
+Ink inkOf(Severity severity) {
+  return severity == Severity::Error ? Ink::Red : severity == Severity::Warning ? Ink::Yellow : Ink::Cyan;
+}
+
+/// The finding's line with a marker below it. Of a long line, only the part around the marker.
+std::string excerpt(const Diagnostic& finding, const SourceText& source, const Style& style) {
+  constexpr std::size_t kContext = 100;
+  const auto line = source.lineAround(finding.span.offset);
+  if (line.length == 0) return "";
+  const std::size_t start = std::min(finding.span.offset, line.end());
+  const auto end = std::min<std::size_t>({finding.span.end(), line.end(), start + kContext});
+  const auto from = start - std::min<std::size_t>(start - line.offset, 2 * kContext);
+  const auto to = std::min<std::size_t>(line.end(), end + kContext);
+  const auto before = (from > line.offset ? "..." : "") + printable(source.at(Span::between(from, start)));
+  const auto marked = printable(source.at(Span::between(start, end)));
+  const auto number = fmt::format("{:>5}", finding.position.line);
+  const auto marker = '^' + std::string(std::max<std::size_t>(characterCount(marked), 1) - 1, '~');
+  return fmt::format("{} | {}{}{}{}\n{:{}} | {:{}}{}\n", number, before, marked,
+                     printable(source.at(Span::between(end, to))), to < line.end() ? "..." : "", "",
+                     number.size(), "", characterCount(before), style(inkOf(finding.severity), marker));
+}
+
+std::string verdictLine(const FileReport& report, const Style& style) {
+  constexpr std::array<std::string_view, 4> kPhrases{"loads in", "is misread by", "is rejected by",
+                                                     "crashes"};
+  const auto counts = countsText(report.count(Severity::Error), report.count(Severity::Warning),
+                                 report.count(Severity::Note));
+  return fmt::format("{}: {} {}{}\n", style(Ink::Bold, report.source->name()),
+                     style(report.verdict == Verdict::Loads ? Ink::Green : Ink::Red,
+                           kPhrases.at(static_cast<std::size_t>(report.verdict))),
+                     report.libraryTitle, counts.empty() ? "" : " (" + counts + ")");
+}
+
+std::string noText() {
+  return "";
+}
+
+std::string closingText(const Tally& tally) {
+  if (tally.files < 2) return "";
+  const auto counts = countsText(tally.errors, tally.warnings, 0);
+  return fmt::format("{}: {}{}\n", counted(tally.files, "file"),
+                     counts.empty() ? "no errors or warnings" : counts,
+                     tally.unreadable.empty() ? "" : fmt::format(", {} unreadable", tally.unreadable.size()));
+}
+
+/// GitHub's workflow commands take percent escapes; in a property, for `:` and `,` too.
+std::string githubEscaped(std::string_view text, std::string_view special) {
+  std::string out;
+  for (const char c : printable(text))
+    out += special.find(c) == std::string_view::npos ? std::string(1, c)
+                                                     : fmt::format("%{:02X}", static_cast<int>(c));
+  return out;
+}
+
+std::string githubAnnotations(const FileReport& report, const Style& /*style*/) {
+  std::string out;
+  for (const auto& finding : report.diagnostics) {
+    out +=
+        fmt::format("::{} file={},line={},col={},title={}::{}",
+                    finding.severity == Severity::Note ? "notice" : nameOf(finding.severity),
+                    githubEscaped(report.source->name(), "%:,"), finding.position.line,
+                    finding.position.column, infoOf(finding.rule).name, githubEscaped(finding.message, "%"));
+    for (const auto& note : finding.notes) out += "%0A" + githubEscaped(note, "%");
+    out += finding.fix.empty() ? "\n" : "%0Afix: " + githubEscaped(finding.fix, "%") + '\n';
+  }
+  return out;
+}
+
+std::string githubClosing(const Tally& tally) {
+  std::string out;
+  for (const auto& file : tally.unreadable)
+    out += fmt::format("::error file={}::{}\n", githubEscaped(file.path, "%:,"),
+                       githubEscaped(file.message, "%"));
+  return out;
+}
+
+constexpr auto kReportFormats = std::to_array<ReportFormat>({
+    {"text", noText, renderReportText, "", closingText},
+    {"json", jsonOpening, jsonReport, ",", jsonClosing},
+    {"sarif", sarifOpening, sarifResults, ",", sarifClosing},
+    {"github", noText, githubAnnotations, "", githubClosing},
+});
+
+}  // namespace
+
+std::span<const ReportFormat> allReportFormats() {
+  return kReportFormats;
+}
+
+std::string renderFinding(const Diagnostic& finding, std::string_view place, const SourceText* source,
+                          const Style& style) {
+  const auto where = source != nullptr
+                         ? fmt::format("{}:{}:{}", place, finding.position.line, finding.position.column)
+                         : std::string(place);
+  auto out = fmt::format("{}: {}: {} {}\n", style(Ink::Bold, where),
+                         style(inkOf(finding.severity), nameOf(finding.severity)), printable(finding.message),
+                         style(Ink::Dim, fmt::format("[{}]", infoOf(finding.rule).name)));
+  if (source != nullptr) out += excerpt(finding, *source, style);
+  for (const auto& note : finding.notes) out += fmt::format("      = {}\n", printable(note));
+  if (!finding.fix.empty())
+    out += fmt::format("      = {} {}\n", style(Ink::Green, "fix:"), printable(finding.fix));
+  return out;
+}
+
+std::string renderReportText(const FileReport& report, const Style& style) {
+  std::string out;
+  for (const auto& finding : report.diagnostics)
+    out += renderFinding(finding, report.source->name(), report.source.get(), style);
+  return out + verdictLine(report, style);
+}
+
+std::string countsText(std::size_t errors, std::size_t warnings, std::size_t notes) {
+  std::vector<std::string> parts;
+  for (const auto& [count, noun] :
+       {std::pair(errors, "error"), std::pair(warnings, "warning"), std::pair(notes, "note")}) {
+    if (count > 0) parts.push_back(counted(count, noun));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+}  // namespace topo

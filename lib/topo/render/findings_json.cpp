@@ -1,0 +1,106 @@
+#include "topo/render/findings_json.hpp"
+
+#include "topo/base/text.hpp"
+#include "topo/render/json.hpp"
+
+namespace topo {
+namespace {
+
+Json sarifLocation(std::string_view path) {
+  std::string uri = path.starts_with('/') ? "file://" : "";
+  for (const char c : path) {
+    const bool plain =
+        isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || contains("/-._~", {&c, 1});
+    uri += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return {{"physicalLocation", {{"artifactLocation", {{"uri", uri}}}}}};
+}
+
+Json sarifText(std::string_view text) {
+  return {{"text", text}};
+}
+
+}  // namespace
+
+Json jsonOf(const Diagnostic& finding) {
+  Json out{{"rule", infoOf(finding.rule).name}, {"severity", nameOf(finding.severity)},
+           {"line", finding.position.line},     {"column", finding.position.column},
+           {"message", finding.message},        {"notes", finding.notes}};
+  if (!finding.fix.empty()) out["fix"] = finding.fix;
+  out["fixable"] = !finding.edits.empty();
+  return out;
+}
+
+Json jsonOf(const FileReport& report) {
+  auto diagnostics = Json::array();
+  for (const auto& finding : report.diagnostics) diagnostics.push_back(jsonOf(finding));
+  return {{"path", report.source->name()},
+          {"library", report.library},
+          {"verdict", nameOf(report.verdict)},
+          {"diagnostics", std::move(diagnostics)}};
+}
+
+std::string jsonOpening() {
+  return fmt::format(R"({{"schema": {}, "files": [)", kJsonSchema);
+}
+
+std::string jsonReport(const FileReport& report, const Style& /*style*/) {
+  return '\n' + jsonText(jsonOf(report), -1);
+}
+
+std::string jsonClosing(const Tally& tally) {
+  auto unreadable = Json::array();
+  for (const auto& file : tally.unreadable)
+    unreadable.push_back({{"path", file.path}, {"message", file.message}});
+  return fmt::format("\n], \"unreadable\": {}}}\n", jsonText(unreadable, -1));
+}
+
+std::string sarifOpening() {
+  auto rules = Json::array();
+  for (const auto& rule : allRules()) {
+    rules.push_back({{"id", rule.name},
+                     {"shortDescription", sarifText(rule.cause)},
+                     {"fullDescription", sarifText(rule.cost)},
+                     {"help", sarifText(rule.cure)},
+                     {"defaultConfiguration", {{"level", nameOf(rule.severity)}}}});
+  }
+  const Json tool{{"driver", {{"name", "topo"}, {"rules", std::move(rules)}}}};
+  return fmt::format(
+      R"({{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [{{"tool": {}, )"
+      R"("columnKind": "unicodeCodePoints", "results": [)",
+      jsonText(tool, -1));
+}
+
+std::string sarifResults(const FileReport& report, const Style& /*style*/) {
+  std::string out;
+  for (const auto& finding : report.diagnostics) {
+    auto location = sarifLocation(report.source->name());
+    location["physicalLocation"]["region"] = {{"startLine", finding.position.line},
+                                              {"startColumn", finding.position.column}};
+    auto text = finding.message;
+    for (const auto& note : finding.notes) text += '\n' + note;
+    if (!finding.fix.empty()) text += "\nfix: " + finding.fix;
+    const Json result{{"ruleId", infoOf(finding.rule).name},
+                      {"ruleIndex", static_cast<int>(finding.rule)},
+                      {"level", nameOf(finding.severity)},
+                      {"message", sarifText(text)},
+                      {"locations", Json::array({std::move(location)})},
+                      {"properties", {{"library", report.library}, {"verdict", nameOf(report.verdict)}}}};
+    out += (out.empty() ? "\n" : ",\n") + jsonText(result, -1);
+  }
+  return out;
+}
+
+std::string sarifClosing(const Tally& tally) {
+  auto notifications = Json::array();
+  for (const auto& file : tally.unreadable) {
+    notifications.push_back({{"level", "error"},
+                             {"message", sarifText(file.message)},
+                             {"locations", Json::array({sarifLocation(file.path)})}});
+  }
+  const Json invocation{{"executionSuccessful", tally.unreadable.empty()},
+                        {"toolExecutionNotifications", std::move(notifications)}};
+  return fmt::format("\n], \"invocations\": [{}]}}]}}\n", jsonText(invocation, -1));
+}
+
+}  // namespace topo

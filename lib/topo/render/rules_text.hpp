@@ -1,0 +1,14 @@
+#pragma once
+
+#include "topo/base/rule.hpp"
+#include "topo/render/style.hpp"
+
+namespace topo {
+
+/// The rules' names, by family.
+std::string renderRuleList(const Style& style);
+std::string renderRule(const RuleInfo& rule, const Style& style);
+/// The manual's page of rules.
+std::string renderRulesMarkdown();
+
+}  // namespace topo

@@ -1,0 +1,86 @@
+#include <algorithm>
+
+#include "topo/base/text.hpp"
+#include "topo/loader/tag_scanner.hpp"
+#include "topo/validate/checks.hpp"
+
+namespace topo {
+namespace {
+
+void reportUnknownAttribute(const Subject& subject, const Element& element, const Attribute& attribute) {
+  if (attribute.name.empty() || subject.findings.explains(attribute.span)) return;
+  std::vector<std::string_view> absent;
+  for (const auto& rule : ruleFor(element.tag).attributes) {
+    if (!element.has(rule.key)) absent.push_back(nameOf(rule.key));
+  }
+  auto& finding =
+      subject.findings.add(Rule::UnknownAttribute, attribute.span, "{} never reads an attribute {} on <{}>",
+                           subject.release.title, attribute.name.substr(0, 64), element.name);
+  if (const auto near = closestWord(attribute.name, absent); near && attribute.key == Key::Unknown) {
+    finding.advise(fmt::format("did you mean {}?", *near));
+    return;
+  }
+  std::vector<std::string> owners;
+  for (const auto& rule : schema()) {
+    if (rule.find(attribute.key) != nullptr) owners.push_back(fmt::format("<{}>", rule.name));
+  }
+  // A name is a common way to label an element.
+  if (owners.empty() || attribute.key == Key::Name || attribute.key == Key::Id) {
+    finding.as(Severity::Note, Verdict::Loads);
+  } else {
+    finding.as(Severity::Warning, Verdict::Loads).advise(fmt::format("it belongs on {}", listed(owners)));
+  }
+}
+
+void reportRepeat(const Subject& subject, const Attribute& first, const Attribute& repeat) {
+  auto& finding = subject.findings.add(Rule::AttributeRepeated, repeat.span,
+                                       "{} is given twice; {} takes the first, \"{}\"", first.name,
+                                       subject.release.title, first.value);
+  if (first.value == repeat.value) finding.as(Severity::Warning, Verdict::Loads);
+}
+
+/// Detection appends attributes without counting them. One past the last slot does no harm.
+void checkSlotsAfterMerge(const Subject& subject, const Element& element) {
+  const auto& rules = ruleFor(element.tag).attributes;
+  if (element.slots + rules.size() <= subject.release.attributeSlots + 1 || !subject.merge.fills(element))
+    return;
+  std::size_t slots =
+      element.slots + (element.tag == Tag::Gpu || element.tag == Tag::Net ? 1 : 0);  // keep="1"
+  for (const auto& rule : rules) {
+    const bool isForeign = !subject.release.readsGcn && element.tag == Tag::Gpu &&
+                           (rule.key == Key::Gcn || rule.key == Key::Arch);
+    if (!isForeign && !element.has(rule.key) && subject.merge.supplies(element, rule.key)) ++slots;
+  }
+  if (slots <= subject.release.attributeSlots + 1) return;
+  auto& finding = subject.findings.add(
+      Rule::TooManyAttributes, element.span,
+      "this <{}> uses {} of {} attribute slots, and detection raises that to {}, which crashes {}",
+      element.name, element.slots, subject.release.attributeSlots, slots, subject.release.title);
+  finding.as(Severity::Error, Verdict::Crashes).edits =
+      editsToTightenTag(subject.source.text(), element.span.offset);
+  if (!finding.edits.empty())
+    finding.note("each extra space takes a slot").advise("leave one space between attributes");
+}
+
+}  // namespace
+
+void checkAttributes(const Subject& subject) {
+  static_assert(static_cast<unsigned>(Key::Unknown) < 64);
+  for (const auto& element : subject.elements()) {
+    if (element.skipped) continue;
+    const auto& rule = ruleFor(element.tag);
+    std::uint64_t seen = 0;
+    for (const auto& attribute : element.attributes) {
+      const auto bit = std::uint64_t{1} << static_cast<unsigned>(attribute.key);
+      if (rule.find(attribute.key) == nullptr) {
+        reportUnknownAttribute(subject, element, attribute);
+      } else if ((seen & bit) != 0) {
+        reportRepeat(subject, *element.find(attribute.key), attribute);
+      }
+      seen |= bit;
+    }
+    checkSlotsAfterMerge(subject, element);
+  }
+}
+
+}  // namespace topo

@@ -1,0 +1,39 @@
+#pragma once
+
+// The rules, a function and a file for each family. Those of the grammar and of building the system are the
+// loader's own findings.
+
+#include "topo/loader/grammar.hpp"
+#include "topo/loader/merge.hpp"
+#include "topo/validate/known_machine.hpp"
+
+namespace topo {
+
+/// A file as one release holds it.
+struct Subject {
+  const SourceText& source;
+  const Release& release;
+  const ParsedFile& file;
+  const Merge& merge;
+  Findings& findings;
+
+  /// The elements of the document that the library uses, skipped ones too; the root is the first.
+  std::span<const Element> elements() const {
+    const auto* root = file.outline.root();
+    return root == nullptr ? std::span<const Element>() : std::span(root, root->descendantCount + 1);
+  }
+  int lineOf(const Element& element) const { return source.line(element.span.offset); }
+};
+
+void checkElements(const Subject& subject, FileKind kind);
+void checkAttributes(const Subject& subject);
+void checkValues(const Subject& subject);
+void checkIdentities(const Subject& subject);
+void checkPeerLinks(const Subject& subject);
+void checkPerformance(const Subject& subject);
+void checkAgainst(const Subject& subject, const KnownMachine& machine);
+
+/// Whether a `pci` is a NIC that a job would use: one of at least 25 Gb/s, or one that may be.
+bool isFastNic(const Element& pci);
+
+}  // namespace topo

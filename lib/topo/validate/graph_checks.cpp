@@ -1,0 +1,214 @@
+#include "topo/validate/graph_checks.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "topo/base/text.hpp"
+#include "topo/loader/reading.hpp"
+
+namespace topo {
+namespace {
+
+constexpr int kMostChannels = 64;
+
+std::size_t gpuCount(const Channel& channel) {
+  return static_cast<std::size_t>(std::count_if(channel.stops.begin(), channel.stops.end(),
+                                                [](const auto& stop) { return stop.isGpu(); }));
+}
+
+void checkPattern(const Graph& graph, Findings& findings) {
+  using enum GraphPattern;
+  const bool isTree = graph.pattern >= BalancedTree && graph.pattern <= Tree;
+  const bool fits = graph.id == 0   ? graph.pattern == Ring
+                    : graph.id == 3 ? graph.pattern == Nvls
+                                    : isTree || (graph.id == 4 && graph.pattern == CollNetDirect);
+  if (fits || graph.channelCount == 0 || !graph.element->has(Key::Pattern)) return;
+  findings.add(Rule::GraphPattern, graph.element->spanOf(Key::Pattern),
+               "the pattern {} does not fit graph {}, the {}", graph.patternName(), graph.id, graph.name());
+}
+
+void checkChannelCount(const Graph& graph, const Release& release, Findings& findings) {
+  const auto span = graph.element->spanOf(Key::NChannels);
+  const auto present = static_cast<int>(graph.channels.size());
+  if (!graph.element->has(Key::NChannels) || findings.explains(span)) return;
+  if (std::max(present, graph.channelCount) > kMostChannels) {
+    findings.add(Rule::ChannelCount, span, "{} has room for {} channels, and overruns its memory with more",
+                 release.title, kMostChannels);
+  } else if (present != graph.channelCount) {
+    findings
+        .add(Rule::ChannelCount, span, "nchannels is {}, but the graph has {}", graph.channelCount,
+             counted(graph.channels.size(), "channel"))
+        .note("{}", graph.channelCount == 0        ? "0 makes the library search for its own"
+                    : graph.channelCount > present ? "the missing ones are all rank 0"
+                                                   : "the surplus ones are unused")
+        .advise(fmt::format("nchannels=\"{}\"", present));
+  }
+}
+
+void checkChannel(const Graph& graph, const Channel& channel, std::size_t mostGpus, const Release& release,
+                  Findings& findings) {
+  const auto gpus = gpuCount(channel);
+  const auto nets = channel.stops.size() - gpus;
+  if (nets != 0 && nets != 2) {
+    findings.add(Rule::ChannelShape, channel.element->span,
+                 "this channel has {}; it needs an entry and an exit, or none", counted(nets, "net"));
+  } else if (gpus == 0 || (gpus < mostGpus && graph.listsEveryGpu())) {
+    findings
+        .add(Rule::ChannelShape, channel.element->span, "this channel has {}{}", counted(gpus, "GPU"),
+             mostGpus > gpus ? fmt::format(" where another has {}", mostGpus) : "")
+        .note("the missing slots stay rank 0");
+  }
+  std::set<std::pair<std::uint32_t, std::uint64_t>> seen;
+  for (const auto& stop : channel.stops) {
+    const auto text = stop.element->text(Key::Dev);
+    const auto span = stop.element->spanOf(Key::Dev);
+    if (text.empty()) continue;
+    if (const auto decimal = parseInteger<std::uint64_t>(text);
+        release.graphDevIsHex && decimal && stop.host == 0 && *decimal != stop.dev) {
+      findings
+          .add(Rule::DevReadAsHex, span, "{} reads dev=\"{}\" as hexadecimal: {}", release.title, text,
+               stop.dev)
+          .advise(fmt::format("dev=\"{:#x}\"", *decimal));
+    }
+    if (stop.isGpu() && graph.listsEveryGpu() && !seen.emplace(stop.host, stop.dev).second) {
+      findings.add(Rule::ChannelGpuRepeated, span, "this channel already has {}", stop.label);
+      findings.markExplained(channel.element->span);
+    }
+  }
+}
+
+/// Finds a graph's devices in a topology, as the import does.
+class GraphResolver {
+ public:
+  GraphResolver(const Reach& reach, Findings& findings) : reach_(reach), findings_(findings) {
+    for (const auto& gpu : reach.accelerators()) {
+      const auto& node = reach.node(gpu);
+      if (node.kind != NodeKind::Gpu) continue;
+      const auto* element = node.element->child(Tag::Gpu);
+      gpus_.emplace(
+          Id{node.host,
+             (element != nullptr ? readInteger(*element, Key::Dev) : std::nullopt).value_or(gpu.number)},
+          &gpu);
+      if (element != nullptr && element->has(Key::Rank))
+        ranks_.emplace(*readInteger(*element, Key::Rank), &gpu);
+    }
+    for (const auto& net : reach.nets()) {
+      const auto dev = readInteger(*reach.node(net).element, Key::Dev);
+      if (dev) nets_.emplace(Id{reach.node(net).host, *dev}, &net);
+      netsAreNumbered_ = netsAreNumbered_ && dev;
+    }
+  }
+
+  std::optional<std::vector<NodeId>> resolve(const Graph& graph, Channel& channel, std::size_t number) {
+    std::vector<NodeId> nodes;
+    std::vector<const Stop*> unknown;
+    for (auto& stop : channel.stops) {
+      if (!stop.element->has(Key::Dev)) return std::nullopt;
+      const auto* found = stop.isGpu() ? findGpu(stop) : findNet(stop);
+      if (found != nullptr) nodes.push_back(found->node);
+      if (found != nullptr && !stop.isGpu()) stop.label = found->label;
+      if (found == nullptr && stop.isGpu()) unknown.push_back(&stop);
+    }
+    if (!unknown.empty()) reportUnknownGpus(channel, number, unknown);
+    const bool complete =
+        !graph.listsEveryGpu() || (unknown.empty() && checkEveryGpuListed(channel, number, nodes));
+    return complete && nodes.size() == channel.stops.size() ? std::optional(nodes) : std::nullopt;
+  }
+
+ private:
+  using Id = std::pair<std::uint32_t, std::uint64_t>;
+
+  const Reach::Endpoint* findGpu(const Stop& stop) {
+    const auto found = gpus_.find({stop.host, stop.dev});
+    const auto* byDev = found == gpus_.end() ? nullptr : found->second;
+    if (!stop.rank || ranks_.empty()) return byDev;
+    const auto ranked = ranks_.find(*stop.rank);
+    // Ranks belong to a job. One that the topology does not have says that it comes from another.
+    if (ranked == ranks_.end() || ranked->second == byDev) return byDev;
+    findings_.add(Rule::GraphRankStale, stop.element->spanOf(Key::Rank),
+                  "rank {} is {}, not {}; {} goes by the rank", *stop.rank, ranked->second->label, stop.label,
+                  reach_.paths().release().title);
+    return ranked->second;
+  }
+
+  const Reach::Endpoint* findNet(const Stop& stop) {
+    if (const auto found = nets_.find({stop.host, stop.dev}); found != nets_.end()) return found->second;
+    if (!netsAreNumbered_ || findings_.explains(stop.element->spanOf(Key::Dev)) ||
+        !reportedNets_.emplace(stop.host, stop.dev).second)
+      return nullptr;
+    findings_
+        .add(Rule::GraphNetUnknown, stop.element->spanOf(Key::Dev), "the topology has no net with dev {}",
+             stop.dev)
+        .note("the import does not check nets, so the job fails later");
+    return nullptr;
+  }
+
+  void reportUnknownGpus(const Channel& channel, std::size_t number,
+                         const std::vector<const Stop*>& unknown) {
+    std::vector<std::string> devs;
+    for (const auto* stop : unknown) {
+      if (reportedGpus_.emplace(stop->host, stop->dev).second) devs.push_back(std::to_string(stop->dev));
+    }
+    if (devs.empty()) return;
+    auto& finding = findings_.add(Rule::GraphGpuUnknown, unknown.front()->element->spanOf(Key::Dev),
+                                  "channel {} lists {} and the topology has {}: dev{} {} missing", number,
+                                  counted(gpuCount(channel), "GPU"), gpus_.size(), devs.size() > 1 ? "s" : "",
+                                  listed(devs, 8) + (devs.size() > 1 ? " are" : " is"));
+    const auto unranked =
+        std::find_if(unknown.begin(), unknown.end(), [](const auto* stop) { return !stop->rank; });
+    if (unranked != unknown.end()) {
+      finding.quote("XML Import Channel : dev {} not found.", (*unranked)->dev);
+    } else {
+      finding.as(Severity::Error, Verdict::Misread)
+          .note("the import takes their ranks unchecked, and the job fails later");
+    }
+  }
+
+  bool checkEveryGpuListed(const Channel& channel, std::size_t number, const std::vector<NodeId>& nodes) {
+    const std::set<NodeId> present(nodes.begin(), nodes.end());
+    std::vector<std::string> missing;
+    for (const auto& [id, gpu] : gpus_) {
+      if (!present.contains(gpu->node)) missing.push_back(gpu->label);
+    }
+    if (missing.empty()) return true;
+    if (findings_.explains(channel.element->span) || !reportedGaps_.insert(missing).second) return false;
+    findings_
+        .add(Rule::GraphGpuMissing, channel.element->span, "channel {} leaves out {}", number,
+             listed(missing))
+        .note("in a job on all {} GPUs, the missing slots stay rank 0", gpus_.size());
+    return false;
+  }
+
+  const Reach& reach_;
+  Findings& findings_;
+  std::map<Id, const Reach::Endpoint*> gpus_;
+  std::map<int, const Reach::Endpoint*> ranks_;
+  std::map<Id, const Reach::Endpoint*> nets_;
+  bool netsAreNumbered_ = true;
+  std::set<Id> reportedGpus_;
+  std::set<Id> reportedNets_;
+  std::set<std::vector<std::string>> reportedGaps_;
+};
+
+}  // namespace
+
+void checkGraph(const Graph& graph, const Release& release, Findings& findings) {
+  checkPattern(graph, findings);
+  checkChannelCount(graph, release, findings);
+  std::size_t mostGpus = 0;
+  for (const auto& channel : graph.channels) mostGpus = std::max(mostGpus, gpuCount(channel));
+  for (const auto& channel : graph.channels) checkChannel(graph, channel, mostGpus, release, findings);
+}
+
+ChannelNodes resolveGraph(Graph& graph, const Reach& reach, Findings& findings) {
+  GraphResolver resolver(reach, findings);
+  ChannelNodes resolved;
+  for (std::size_t number = 0; number < graph.channels.size(); ++number) {
+    auto nodes = resolver.resolve(graph, graph.channels[number], number);
+    if (nodes && static_cast<int>(number) < graph.channelCount)
+      resolved.emplace_back(&graph.channels[number], std::move(*nodes));
+  }
+  return resolved;
+}
+
+}  // namespace topo

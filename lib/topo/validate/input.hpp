@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+
+#include "topo/base/diagnostic.hpp"
+#include "topo/loader/grammar.hpp"
+
+namespace topo {
+
+/// A file's bytes, ready to be held to a library's grammar.
+struct Input {
+  enum class Form : std::uint8_t { Text, Utf16, Binary };
+
+  /// UTF-16 is converted, so that the rest of the file can be checked in the same run.
+  std::shared_ptr<const SourceText> source;
+  Form form = Form::Text;
+
+  static Input fromBytes(std::string name, std::string bytes);
+  /// An unreadable file is an Error. If it is missing, the message says what the library would do.
+  static Input read(const std::string& path, FileKind expected);
+
+  /// Parses it as `release` does; its encoding is the first finding.
+  ParsedFile parse(const Release& release, FileKind kind, Findings& findings) const;
+};
+
+/// The files that `operands` name: each directory stands for the `*.xml` below it, in sorted order.
+/// A directory without any stays, so that reading it fails in its turn.
+std::vector<std::string> expandDirectories(const std::vector<std::string>& operands);
+
+}  // namespace topo

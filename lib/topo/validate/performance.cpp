@@ -1,0 +1,202 @@
+#include <algorithm>
+#include <set>
+
+#include "topo/base/text.hpp"
+#include "topo/loader/reading.hpp"
+#include "topo/validate/checks.hpp"
+#include "topo/xml/meaning.hpp"
+
+namespace topo {
+namespace {
+
+/// What lies at and below a `pci` or `cpu`.
+struct Load {
+  std::size_t gpus = 0;
+  std::size_t fastNics = 0;
+  std::size_t nets = 0;
+  double widestDevice = 0;  ///< GB/s of the best link of a GPU or fast NIC
+  double network = 0;       ///< GB/s that the nets can send through it
+  bool lacksGpuDirect = false;
+
+  void add(const Load& other) {
+    gpus += other.gpus;
+    fastNics += other.fastNics;
+    nets += other.nets;
+    widestDevice = std::max(widestDevice, other.widestDevice);
+    network += other.network;
+    lacksGpuDirect = lacksGpuDirect || other.lacksGpuDirect;
+  }
+};
+
+class PerformanceChecker {
+ public:
+  explicit PerformanceChecker(const Subject& subject)
+      : subject_(subject), release_(subject.release), findings_(subject.findings) {}
+
+  void run() {
+    const auto elements = subject_.elements();
+    hasGpus_ = std::any_of(elements.begin(), elements.end(),
+                           [](const auto& e) { return e.is(Tag::Pci) && kindOf(e) == DeviceKind::Gpu; });
+    std::vector<std::pair<const Element*, Load>> cpus;
+    Load total;
+    for (const auto& cpu : elements.front().children()) {
+      if (cpu.skipped) continue;
+      total.add(cpus.emplace_back(&cpu, loadBelow(cpu)).second);
+    }
+    for (const auto& [cpu, load] : cpus) {
+      if (readInteger(*cpu, Key::NumaId) == -1) checkLocality(*cpu, load, total);
+    }
+    const auto crowded = std::find_if(cpus.begin(), cpus.end(), [](const auto& each) {
+      return each.second.gpus > 1 && each.second.fastNics > 1;
+    });
+    const bool hasC2c =
+        std::any_of(elements.begin(), elements.end(), [](const auto& e) { return e.tag == Tag::C2c; });
+    if (crowded != cpus.end() && !hasSwitch_ && !hasC2c) reportFlatTree(*crowded->first, crowded->second);
+    reportUnstatedLinks();
+  }
+
+ private:
+  Load loadBelow(const Element& holder) {
+    Load load;
+    for (const auto& child : holder.children()) {
+      if (child.is(Tag::Pci)) load.add(visit(child));
+    }
+    for (const auto* net : netsOf(holder)) {
+      if (isDown(*net)) continue;
+      ++load.nets;
+      if (net->has(Key::Speed)) load.network += readNetBandwidth(*net);
+      load.lacksGpuDirect = load.lacksGpuDirect || readInteger(*net, Key::Gdr) == 0;
+    }
+    return load;
+  }
+
+  Load visit(const Element& pci) {
+    auto load = loadBelow(pci);
+    const auto kind = kindOf(pci);
+    const auto speed = pci.text(Key::LinkSpeed);
+    const bool isStated = readGeneration(release_, speed) && pci.has(Key::LinkWidth) &&
+                          !findings_.explains(pci.spanOf(Key::LinkWidth));
+    const double bandwidth = readLinkBandwidth(release_, pci);
+    if (kind == DeviceKind::Gpu || isFastNic(pci)) {
+      ++(kind == DeviceKind::Gpu ? load.gpus : load.fastNics);
+      if (isStated) load.widestDevice = bandwidth;
+    }
+    if (kind == DeviceKind::Nic) checkMergedFunctions(pci);
+    if (load.gpus + load.fastNics == 0) return load;
+    hasSwitch_ = hasSwitch_ || kind == DeviceKind::Switch;
+    if (isAbsorbed(release_, pci)) return load;
+    if (pci.has(Key::LinkSpeed) && (speed.empty() || speed.starts_with("Unknown")) &&
+        !findings_.explains(pci.spanOf(Key::LinkSpeed)))
+      unstated_.push_back(&pci);
+    if (!isStated) return load;
+
+    // A NIC of the link's own generation, such as 400 Gb/s on Gen5 x16, is 4% faster on paper.
+    constexpr double kTolerance = 1.1;
+    if (kind == DeviceKind::Switch && bandwidth * 4 <= load.widestDevice) {
+      reportSlowSwitch(pci, load, bandwidth);
+      load.widestDevice = bandwidth;
+    } else if (hasGpus_ && load.gpus == 0 && load.network > bandwidth * kTolerance) {
+      findings_
+          .add(Rule::NarrowUplink, pci.spanOf(Key::LinkSpeed),
+               "{} with {} GB/s{} the GPUs only through the {} GB/s link of {}", counted(load.nets, "net"),
+               figure(load.network), load.nets > 1 ? " together reach" : " reaches", figure(bandwidth),
+               describe(pci))
+          .note("{} GB/s of network bandwidth add nothing", figure(load.network - bandwidth));
+    }
+    load.network = std::min(load.network, bandwidth);
+    return load;
+  }
+
+  void reportSlowSwitch(const Element& pci, const Load& load, double bandwidth) {
+    findings_
+        .add(Rule::SlowSwitch, pci.spanOf(Key::LinkSpeed),
+             "the uplink of {} ({}) is modelled at {} GB/s, while its children run at {} GB/s", describe(pci),
+             linkOf(pci).str(), figure(bandwidth), figure(load.widestDevice))
+        .note("{}", load.lacksGpuDirect ? "with gdr=\"0\", all network traffic must cross it"
+                                        : "all traffic to the CPU and to other switches must cross it");
+  }
+
+  void checkMergedFunctions(const Element& pci) {
+    if (!pci.text(Key::Class).starts_with("0x0600")) return;
+    std::set<std::string_view> guids;
+    for (const auto* net : netsOf(pci)) guids.insert(net->text(Key::Guid));
+    if (guids.size() < 2) return;
+    findings_
+        .add(Rule::MergedFunctions, pci.spanOf(Key::Class),
+             "{} adapters with different guids hang off the host bridge {} and share its {} GB/s",
+             guids.size(), pci.text(Key::BusId), figure(readLinkBandwidth(release_, pci)))
+        .note("this is the sign of virtual functions that the library merged")
+        .advise("set NCCL_IB_MERGE_VFS=0");
+    findings_.markExplained(pci.spanOf(Key::LinkSpeed));
+  }
+
+  void checkLocality(const Element& cpu, const Load& load, const Load& total) {
+    const bool strandsNets = load.nets > 0 && load.gpus < total.gpus;
+    if (!strandsNets && load.gpus + load.fastNics == 0) return;
+    std::vector<std::string> devices;
+    for (const auto& element : cpu.descendants()) {
+      if (element.is(Tag::Pci) && mayBeDevice(element)) devices.push_back(describe(element));
+    }
+    auto& finding =
+        findings_
+            .add(Rule::NoNumaLocality, cpu.spanOf(Key::NumaId), "numaid -1 leaves {} without NUMA locality",
+                 devices.empty() ? "its nets" : listed(devices))
+            .advise("list each device under its real NUMA node");
+    if (strandsNets && release_.isolatesUnknownNumaNode) {
+      finding.as(Severity::Error, Verdict::Crashes)
+          .note("{} finds no path from the GPUs on other nodes to a NIC here, and crashes", release_.title);
+    } else if (load.gpus < total.gpus) {
+      finding.note("every path from the GPUs on other nodes is SYS, at no more than {} GB/s",
+                   figure(readCpuBandwidth(release_, cpu)));
+    }
+  }
+
+  void reportFlatTree(const Element& cpu, const Load& load) {
+    auto& finding = findings_
+                        .add(Rule::FlatTree, cpu.span, "the tree is flat: {} and {} hang directly off {}",
+                             counted(load.gpus, "GPU"), counted(load.fastNics, "NIC"), describe(cpu))
+                        .note(
+                            "every GPU-NIC path is PHB or worse: no NIC is nearest, and GPUDirect RDMA is "
+                            "off by default");
+    if (load.widestDevice > 0)
+      finding.note("each transfer of up to {} GB/s is staged through host memory", figure(load.widestDevice));
+  }
+
+  void reportUnstatedLinks() {
+    if (unstated_.empty()) return;
+    const auto& first = **std::min_element(unstated_.begin(), unstated_.end());
+    findings_
+        .add(Rule::LinkUnstated, first.spanOf(Key::LinkSpeed), "the link speed of {}{} is unknown",
+             describe(first),
+             unstated_.size() > 1 ? " and " + counted(unstated_.size() - 1, "more device") : "")
+        .note("{} assumes Gen3, here {} GB/s; Gen5 x16 would be 48", release_.title,
+              figure(readLinkBandwidth(release_, first)));
+  }
+
+  const Subject& subject_;
+  const Release& release_;
+  Findings& findings_;
+  bool hasGpus_ = false;
+  bool hasSwitch_ = false;
+  std::vector<const Element*> unstated_;
+};
+
+}  // namespace
+
+bool isFastNic(const Element& pci) {
+  constexpr int kLeastMegabits = 25000;
+  if (kindOf(pci) != DeviceKind::Nic) return false;
+  const auto nets = netsOf(pci);
+  if (nets.empty()) return linkOf(pci).bandwidth().value_or(kLeastMegabits) * 8000 >= kLeastMegabits;
+  return std::any_of(nets.begin(), nets.end(), [&](const auto* net) {
+    // Sockets have port 0, and those that state no speed are virtual ones.
+    return !isDown(*net) && (net->has(Key::Speed) ? readInteger(*net, Key::Speed) >= kLeastMegabits
+                                                  : readInteger(*net, Key::Port) != 0);
+  });
+}
+
+void checkPerformance(const Subject& subject) {
+  PerformanceChecker(subject).run();
+}
+
+}  // namespace topo

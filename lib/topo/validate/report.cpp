@@ -1,0 +1,60 @@
+#include "topo/validate/report.hpp"
+
+#include <algorithm>
+
+#include "topo/base/text.hpp"
+
+namespace topo {
+namespace {
+
+/// How many elements start at or before `offset`; so, counting from 1, the one in whose tag it lies.
+std::size_t elementsUpTo(const Outline& outline, std::uint32_t offset) {
+  const auto elements = outline.elements();
+  return static_cast<std::size_t>(
+      std::partition_point(elements.begin(), elements.end(),
+                           [&](const auto& each) { return each.span.offset <= offset; }) -
+      elements.begin());
+}
+
+/// `<!-- topo-ignore: rule, rule -->` silences them for the next element.
+std::set<std::pair<std::size_t, Rule>> silencedRules(const SourceText& source, const Outline& outline,
+                                                     const std::vector<Span>& comments) {
+  constexpr std::string_view kMarker = "topo-ignore";
+  std::set<std::pair<std::size_t, Rule>> silenced;
+  for (const auto comment : comments) {
+    const auto text = trimmed(source.at(comment));
+    if (!text.starts_with(kMarker)) continue;
+    for (const auto word : split(text.substr(kMarker.size()), ":, \t\r\n")) {
+      if (const auto* info = findRule(word))
+        silenced.emplace(elementsUpTo(outline, comment.offset) + 1, info->rule);
+    }
+  }
+  return silenced;
+}
+
+}  // namespace
+
+std::size_t FileReport::count(Severity severity) const {
+  return static_cast<std::size_t>(std::count_if(diagnostics.begin(), diagnostics.end(),
+                                                [&](const auto& each) { return each.severity == severity; }));
+}
+
+FileReport makeReport(std::shared_ptr<const SourceText> source, const Release& release, Findings findings,
+                      const Outline& outline, const std::vector<Span>& comments,
+                      const std::set<Rule>& ignored) {
+  FileReport report{std::move(source), release.name, release.title, findings.verdict()};
+  if (findings.all().empty()) return report;
+  const auto silenced = silencedRules(*report.source, outline, comments);
+  for (auto& finding : findings.all()) {
+    if (ignored.contains(finding.rule) ||
+        silenced.contains({elementsUpTo(outline, finding.span.offset), finding.rule}))
+      continue;
+    report.diagnostics.push_back(std::move(finding));
+  }
+  std::stable_sort(report.diagnostics.begin(), report.diagnostics.end(),
+                   [](const auto& a, const auto& b) { return a.span.offset < b.span.offset; });
+  for (auto& finding : report.diagnostics) finding.position = report.source->position(finding.span.offset);
+  return report;
+}
+
+}  // namespace topo

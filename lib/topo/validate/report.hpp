@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <set>
+
+#include "topo/base/diagnostic.hpp"
+#include "topo/loader/release.hpp"
+
+namespace topo {
+
+/// What one release makes of one file.
+struct FileReport {
+  std::shared_ptr<const SourceText> source;
+  std::string library;       ///< `nccl-2.30.7`
+  std::string libraryTitle;  ///< `NCCL 2.30.7`
+  Verdict verdict = Verdict::Loads;
+  std::vector<Diagnostic> diagnostics{};  ///< in the order of the file
+
+  std::size_t count(Severity severity) const;
+};
+
+/// Sorts and places the findings, less those of `ignored` rules and those that a `topo-ignore` comment
+/// silences. Neither changes the verdict: the library does not read them.
+FileReport makeReport(std::shared_ptr<const SourceText> source, const Release& release, Findings findings,
+                      const Outline& outline, const std::vector<Span>& comments,
+                      const std::set<Rule>& ignored);
+
+}  // namespace topo

@@ -1,0 +1,99 @@
+#include "topo/validate/validate.hpp"
+
+#include <algorithm>
+
+#include "topo/validate/checks.hpp"
+#include "topo/validate/graph_checks.hpp"
+
+namespace topo {
+namespace {
+
+/// Adds a note if the newest release of a library takes a file that an older one does not.
+void noteOlderReleases(const Input& input, const Release& release, const ParsedFile& file, FileKind kind,
+                       Findings& findings) {
+  if (release.name != newestRelease(release.library).name || isFatal(findings.verdict())) return;
+  for (const auto& older : olderReleases(release.library)) {
+    // Parsing again is the dear part, so it is done only for a file that reaches what the older one lacks.
+    const auto mostElements = kind == FileKind::Graph ? older.mostGraphElements : older.mostElements;
+    const bool mayFail = (file.hasSingleQuotes && !older.singleQuotes) ||
+                         file.mostChildren > older.mostChildren || file.recognisedElements > mostElements;
+    if (!mayFail) continue;
+    Findings theirs;
+    input.parse(older, kind, theirs);
+    for (auto& finding : theirs.all()) {
+      if (!isFatal(finding.effect)) continue;
+      auto& note = findings
+                       .add(Rule::OlderRelease, finding.span, "{} loads this file, but {}", release.title,
+                            finding.message)
+                       .note("see `topo validate --for {}`", older.name)
+                       .advise(finding.fix);
+      note.edits = std::move(finding.edits);
+      return;
+    }
+  }
+}
+
+FileReport validateTopology(const Input& input, const Release& release, const Question& question) {
+  Findings findings;
+  const auto file = input.parse(release, FileKind::Topology, findings);
+  const auto* machine = question.against != nullptr ? &question.against->everything() : nullptr;
+  const auto merge =
+      question.complete ? Merge::none(file.outline) : Merge::with(file.outline, release, machine);
+  const Subject subject{*input.source, release, file, merge, findings};
+  const bool hasTree = file.nestingIsSound && file.outline.root() != nullptr;
+  if (hasTree) buildFabric(file.outline, release, merge, findings);
+  checkElements(subject, FileKind::Topology);
+  checkAttributes(subject);
+  checkValues(subject);
+  if (hasTree) {
+    if (question.against != nullptr) checkAgainst(subject, *question.against);
+    checkIdentities(subject);
+    checkPeerLinks(subject);
+    checkPerformance(subject);
+  }
+  noteOlderReleases(input, release, file, FileKind::Topology, findings);
+  return makeReport(input.source, release, std::move(findings), file.outline, file.comments,
+                    question.ignored);
+}
+
+}  // namespace
+
+std::vector<FileReport> validateInput(const Input& input, const Question& question) {
+  const auto header = readHeader(*input.source);
+  const auto* machine = question.against != nullptr ? &question.against->usual() : nullptr;
+  const bool isGraph = header.kind == FileKind::Graph;
+  const auto& own = releaseOfFile(!isGraph             ? header.version
+                                  : machine != nullptr ? machine->root()->text(Key::Version)
+                                                       : "");
+  std::vector<FileReport> reports;
+  for (const auto& release : question.releases.empty() ? std::span(&own, 1) : std::span(question.releases)) {
+    reports.push_back(isGraph ? loadGraphs(input, release, machine, question.ignored).report
+                              : validateTopology(input, release, question));
+  }
+  return reports;
+}
+
+LoadedGraphs loadGraphs(const Input& input, const Release& release, const Outline* topology,
+                        const std::set<Rule>& ignored) {
+  Findings findings;
+  LoadedGraphs loaded{input.parse(release, FileKind::Graph, findings), {}, {}};
+  const auto& file = loaded.file;
+  const auto merge = Merge::none(file.outline);
+  const Subject subject{*input.source, release, file, merge, findings};
+  if (file.nestingIsSound) loaded.graphs = importGraphs(file.outline, release, findings);
+  checkElements(subject, FileKind::Graph);
+  checkAttributes(subject);
+  checkValues(subject);
+  for (const auto& graph : loaded.graphs) checkGraph(graph, release, findings);
+  if (topology != nullptr) {
+    const Reach reach(*topology, release, /*policy=*/true);
+    for (auto& graph : loaded.graphs)
+      checkRoutes(graph, resolveGraph(graph, reach, findings), reach, findings);
+  }
+  noteOlderReleases(input, release, file, FileKind::Graph, findings);
+  loaded.report =
+      makeReport(input.source, release, std::move(findings), file.outline, file.comments, ignored);
+  return loaded;
+}
+
+}  // namespace topo

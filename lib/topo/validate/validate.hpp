@@ -1,0 +1,31 @@
+#pragma once
+
+#include "topo/loader/graphs.hpp"
+#include "topo/validate/input.hpp"
+#include "topo/validate/known_machine.hpp"
+#include "topo/validate/report.hpp"
+
+namespace topo {
+
+/// What is asked of a file. By default: what happens with it as NCCL_TOPO_FILE?
+struct Question {
+  std::vector<Release> releases{};  ///< none means the file's own
+  bool complete = false;            ///< the file alone, without detection
+  const KnownMachine* against = nullptr;
+  std::set<Rule> ignored{};
+};
+
+/// A report for each release. A graph file is recognised, and checked as one.
+std::vector<FileReport> validateInput(const Input& input, const Question& question);
+
+struct LoadedGraphs {
+  ParsedFile file;
+  std::vector<Graph> graphs;
+  FileReport report;
+};
+
+/// Imports a graph file as `release` does, and checks it, against a topology if there is one.
+LoadedGraphs loadGraphs(const Input& input, const Release& release, const Outline* topology,
+                        const std::set<Rule>& ignored);
+
+}  // namespace topo

@@ -1,0 +1,216 @@
+#include <algorithm>
+#include <array>
+
+#include "topo/base/text.hpp"
+#include "topo/loader/dialect.hpp"
+#include "topo/loader/graphs.hpp"
+#include "topo/loader/reading.hpp"
+#include "topo/machine/processors.hpp"
+#include "topo/validate/value.hpp"
+#include "topo/xml/meaning.hpp"
+
+namespace topo {
+namespace {
+
+void checkLinkSpeed(const Value& value) {
+  const auto& release = value.release();
+  if (value.text().empty() || value.text().starts_with("Unknown") || readGeneration(release, value.text()))
+    return;
+  auto& finding = value.report(Rule::LinkSpeedUnknown, "{} does not know the link speed \"{}\"",
+                               release.title, value.text());
+  const auto meant = linkOf(value.element);
+  const auto modelled = readLinkBandwidth(release, value.element);
+  const auto owner = nameOf(kindOf(value.element));
+  if (!meant.generation) {
+    finding.note("this {}'s link is modelled as Gen3, at {} GB/s", owner, figure(modelled));
+    return;
+  }
+  if (meant.generation == kAssumedGeneration) {
+    finding.as(Severity::Warning, Verdict::Loads).note("it assumes Gen3, which here happens to be right");
+  } else {
+    finding.note("this {}'s link is modelled at {} GB/s instead of {}", owner, figure(modelled),
+                 figure(pcieBandwidth(*meant.generation, meant.lanes.value_or(kAssumedLanes))));
+  }
+  auto right = speedSpelling(*meant.generation);
+  if (!readGeneration(release, right)) right = fmt::format("{} GT/s", figure(*leadingNumber(right)));
+  if (readGeneration(release, right)) value.correct(finding, right);
+}
+
+void checkAffinity(const Value& value) {
+  const auto meant = cpusOf(value.element);
+  if (value.text().empty() || (meant && meant == CpuSet::fromMask(value.text()))) return;
+  const auto read = readAffinity(value.text());
+  if (meant == read) return;
+  auto& finding =
+      value.report(Rule::AffinityMisread, "{} reads affinity=\"{}\" as a hexadecimal mask, which gives {}",
+                   value.release().title, value.text(), read.empty() ? "no CPUs" : "CPUs " + read.list());
+  if (meant && meant->mask().size() <= value.release().longestValue)
+    value.correct(finding.note("it seems to mean CPUs {}", meant->list()), meant->mask());
+}
+
+void checkBusId(const Value& value) {
+  if (isCanonicalBusId(value.text())) return;
+  const auto& element = value.element;
+  const bool isLink = element.tag != Tag::Pci;
+  // The libraries write addresses such as fffffff:ffff:ff for an NVSwitch, and never look at them.
+  if (isLink && element.has(Key::TClass) &&
+      readClass(value.release(), element.text(Key::TClass)) != ClassRole::Gpu)
+    return;
+  const bool isMatched =
+      isLink ? element.tag == Tag::Xgmi && value.release().addsMissingGpuLinks : mayBeDevice(element);
+  const auto id = BusId::parseTyped(trimmed(value.text()));
+  if (!id) {
+    if (isLink || isMatched)
+      value.report(Rule::BusIdInvalid, "\"{}\" is not a bus id of the form 0000:21:00.0", value.text());
+    return;
+  }
+  auto& finding = value.report(Rule::BusIdSpelling, "\"{}\" never matches the \"{}\" that {} looks up",
+                               value.text(), id->str(), value.release().title);
+  if (!isMatched || !value.subject.merge.detects()) {
+    finding.as(Severity::Warning, Verdict::Loads);
+  } else {
+    finding.note("{}", isLink ? "detection adds the link again, which doubles its bandwidth"
+                              : "this entry is dropped, and the device is placed as sysfs shows it");
+  }
+  value.correct(finding, id->str());
+}
+
+void checkClass(const Value& value) {
+  const auto& element = value.element;
+  const auto role = readClass(value.release(), value.text());
+  Diagnostic* finding = nullptr;
+  if (!value.text().starts_with("0x")) {
+    finding =
+        &value.report(Rule::ClassMisread, "{} takes {}=\"{}\" for a switch: it matches the text, with its 0x",
+                      value.release().title, value.attribute.name, value.text());
+    if (parseInteger(value.text(), 16))
+      value.suggest(*finding, fmt::format("0x{:06x}", *parseInteger(value.text(), 16)));
+  } else if (element.tag == Tag::Pci && element.child(Tag::Pci) != nullptr &&
+             (role != ClassRole::Switch || element.child(Tag::Nic) != nullptr)) {
+    finding = &value.report(Rule::ClassMisread,
+                            "{} does not take this for a switch, and so never reads the <pci> inside it",
+                            value.release().title);
+  } else if (element.tag == Tag::Pci && element.child(Tag::Gpu) != nullptr && role != ClassRole::Gpu &&
+             !value.release().gpuChildOverridesClass) {
+    finding = &value.report(Rule::ClassMisread, "{} builds no GPU for class \"{}\"", value.release().title,
+                            value.text());
+  }
+  if (finding != nullptr && element.tag == Tag::Pci && value.subject.merge.supplies(element, Key::Class)) {
+    finding->as(Severity::Warning, Verdict::Loads)
+        .note("it does no harm on the assumption that the device exists: detection overwrites its class");
+  }
+}
+
+void checkPathType(const Value& value) {
+  if (readGraphPathType(value.release(), value.text())) return;
+  auto& finding =
+      value.report(Rule::PathTypeUnknown, "{} does not know the path type \"{}\", and reads it as LOC",
+                   value.release().title, value.text());
+  constexpr std::array<std::string_view, 8> kNames{"LOC", "NVL", "NVB", "PIX", "PXB", "PXN", "PHB", "SYS"};
+  const auto lower = lowerCase(value.text());
+  if (const auto near =
+          closestWord(lower == "xgmi" || lower == "nvlink" || lower == "c2c" ? "NVL" : value.text(), kNames))
+    value.suggest(finding, *near);
+}
+
+void checkCpuName(const Value& value) {
+  const auto make = readCpuMake(value.element);
+  const bool isArch = value.attribute.key == Key::Arch;
+  if (make != (isArch ? CpuMake::Unknown : CpuMake::UnknownX86)) return;
+  auto& finding = value
+                      .report(Rule::CpuUnknown, "{} does not know the {} \"{}\"", value.release().title,
+                              value.attribute.name, value.text())
+                      .note("the link between CPUs is modelled at {} GB/s", kLocalBandwidth);
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kMeant{{{"aarch", "arm64"},
+                                                                                 {"arm", "arm64"},
+                                                                                 {"x", "x86_64"},
+                                                                                 {"amd64", "x86_64"},
+                                                                                 {"p", "ppc64"},
+                                                                                 {"intel", "GenuineIntel"},
+                                                                                 {"amd", "AuthenticAMD"}}};
+  const auto lower = lowerCase(value.text());
+  for (const auto& [hint, right] : isArch ? std::span(kMeant).first(5) : std::span(kMeant).last(2)) {
+    if (isArch ? lower.starts_with(hint) : contains(lower, hint)) return void(value.suggest(finding, right));
+  }
+  // CPUID names have twelve letters: this one is real, and the library would write it too.
+  if (!isArch && value.text().size() == 12) finding.as(Severity::Warning, Verdict::Loads);
+}
+
+void checkCpuFamily(const Value& value) {
+  const int family = readInteger(value.text());
+  if (readCpuMake(value.element) != CpuMake::Amd || family <= 15 || family >= 31) return;
+  auto& finding = value.report(Rule::CpuFamily, "familyid {} is Linux's number; {} calls that family {}",
+                               family, value.release().title, libraryFamily(family));
+  value.suggest(finding, std::to_string(libraryFamily(family)));
+  if (!value.release().tunesForAmdCpus)
+    finding.as(Severity::Note, Verdict::Loads)
+        .note("it does not use the family of AMD's CPUs, so nothing changes");
+}
+
+void checkGcn(const Value& value) {
+  const auto& release = value.release();
+  const auto name = gcnName(value.text());
+  const bool isNumber = parseInteger(value.text()).has_value();
+  if (!release.readsGcn ||
+      (release.gcnIsNumber ? isNumber : name.starts_with("gfx") && name == lowerCase(name)))
+    return;
+  auto& finding =
+      value.report(Rule::GcnUnknown, "{} does not know the gcn \"{}\"", release.title, value.text())
+          .note("each XGMI link of this GPU is modelled at {} GB/s",
+                figure(readGpuLinkRate(release, value.element)));
+  const auto lower = lowerCase(name);
+  value.suggest(finding, gcnFor(release, lower.starts_with("gfx") ? lower : "gfx" + lower));
+}
+
+bool checkEntity(const Value& value) {
+  const auto start = value.text().find('&');
+  if (start == std::string_view::npos || value.text().find(';', start) == std::string_view::npos)
+    return false;
+  auto& finding =
+      value.report(Rule::EntityLiteral, "{} does not decode entities, and reads \"{}\" letter by letter",
+                   value.release().title, value.text());
+  if (value.element.parent == nullptr)
+    finding.as(Severity::Note, Verdict::Loads);  // the root's name is only a label
+  return true;
+}
+
+void checkText(const Value& value) {
+  if (checkEntity(value)) return;
+  if (value.element.tag == Tag::Cpu) checkCpuName(value);
+  if (value.attribute.key == Key::Gcn) checkGcn(value);
+}
+
+void checkValue(const Value& value, ValueType type) {
+  switch (type) {
+    case ValueType::Text: return checkText(value);
+    case ValueType::Integer:
+      if (value.attribute.key == Key::FamilyId) checkCpuFamily(value);
+      return checkInteger(value);
+    case ValueType::Hex: return checkHex(value);
+    case ValueType::Float: return checkFloat(value);
+    case ValueType::BusId: return checkBusId(value);
+    case ValueType::Mask: return checkAffinity(value);
+    case ValueType::PciClass: return checkClass(value);
+    case ValueType::LinkSpeed: return checkLinkSpeed(value);
+    case ValueType::PathType: return checkPathType(value);
+  }
+}
+
+}  // namespace
+
+void checkValues(const Subject& subject) {
+  for (const auto& element : subject.elements()) {
+    if (element.skipped) continue;
+    const auto& rules = ruleFor(element.tag);
+    for (const auto& attribute : element.attributes) {
+      const auto* rule = rules.find(attribute.key);
+      if (rule == nullptr || subject.findings.explains(attribute.span) ||
+          element.find(attribute.key) != &attribute)
+        continue;
+      if (rule->type == ValueType::PciClass && !subject.file.nestingIsSound) continue;
+      checkValue({subject, element, attribute}, rule->type);
+    }
+  }
+}
+
+}  // namespace topo
