@@ -3,7 +3,8 @@
 namespace topo {
 
 std::vector<Command> allCommands() {
-  return {detectCommand(), dumpCommand(), trimCommand(), validateCommand(), graphLoadCommand(), explainCommand()};
+  return {detectCommand(),    dumpCommand(), trimCommand(),   validateCommand(),
+          graphLoadCommand(), diffCommand(), explainCommand()};
 }
 
 }  // namespace topo

@@ -44,6 +44,7 @@ Command dumpCommand();
 Command trimCommand();
 Command validateCommand();
 Command graphLoadCommand();
+Command diffCommand();
 Command explainCommand();
 
 inline constexpr const char* kProgramSummary =

@@ -36,6 +36,20 @@ void Output::finish(std::string_view last) {
   pending_.clear();
 }
 
+Progress::Progress(std::string noun) : noun_(std::move(noun)), onTerminal_(isatty(STDERR_FILENO) == 1) {}
+
+Progress::~Progress() {
+  if (lastShown_) printToStderr("\r\x1b[K");
+}
+
+void Progress::show(std::size_t count) {
+  if (!onTerminal_) return;
+  const auto now = std::chrono::steady_clock::now();
+  if (lastShown_ && now - *lastShown_ < std::chrono::milliseconds(100)) return;
+  lastShown_ = now;
+  printToStderr(fmt::format("\rtopo: read {}\x1b[K", counted(count, noun_)));
+}
+
 void printToStderr(std::string_view text) noexcept {
   std::fwrite(text.data(), 1, text.size(), stderr);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 
@@ -22,6 +23,22 @@ class Output {
  private:
   std::optional<std::string> path_;
   std::string pending_;
+};
+
+/// A line on standard error that counts, if that is a terminal, and is gone afterwards.
+class Progress {
+ public:
+  explicit Progress(std::string noun);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void show(std::size_t count);
+
+ private:
+  std::string noun_;
+  bool onTerminal_;
+  std::optional<std::chrono::steady_clock::time_point> lastShown_;
 };
 
 void printToStderr(std::string_view text) noexcept;

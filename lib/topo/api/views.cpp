@@ -40,9 +40,9 @@ void remarkOnRefusal(const ViewRequest& request, Remarks& remarks) {
   const auto fatal =
       std::find_if(all.begin(), all.end(), [](const auto& finding) { return isFatal(finding.effect); });
   if (fatal == all.end()) return;
-  remarks.push_back(fmt::format("{}{} would not load this: {}; shown as far as it can be",
+  remarks.push_back(fmt::format("{}{}; {} would not load this, so it is shown as far as it can be",
                                 request.isAsRead ? source.place(fatal->span.offset) + ": " : "",
-                                request.release.title, fatal->message));
+                                fatal->message, request.release.title));
 }
 
 template <class Render>

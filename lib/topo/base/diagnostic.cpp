@@ -2,7 +2,13 @@
 
 #include <algorithm>
 
+#include "topo/base/text.hpp"
+
 namespace topo {
+
+void RepeatedFinding::noteRepeats() const {
+  if (repeats > 0) finding->note("the same in {}", counted(repeats, "more place"));
+}
 
 Verdict Findings::verdict() const {
   auto worst = Verdict::Loads;

@@ -55,6 +55,14 @@ struct Diagnostic {
   }
 };
 
+/// A finding that stands for its cause wherever that recurs.
+struct RepeatedFinding {
+  Diagnostic* finding = nullptr;
+  std::size_t repeats = 0;
+
+  void noteRepeats() const;
+};
+
 /// The findings of one input, in the order in which the library would meet their causes.
 class Findings {
  public:

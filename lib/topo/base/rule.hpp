@@ -26,7 +26,7 @@ enum class Rule : std::uint8_t {
   ValueTooLong, TooManyAttributes, TooManyChildren, TooManyElements, NoHeadroom, TooManyNodes, OlderRelease,
   // Elements and attributes
   NothingToLoad, SecondRoot, UnknownElement, MisplacedElement, UnknownAttribute, AttributeRepeated,
-  AttributeMissing, DeviceDropped, GpuFunction,
+  AttributeMissing, DeviceDropped, GpuFunction, FilledBySomeRanks,
   // Values
   NumberMisread, EntityLiteral, LinkSpeedUnknown, AffinityMisread, BusIdSpelling, BusIdInvalid, ClassMisread,
   CpuUnknown, CpuFamily, GcnUnknown,

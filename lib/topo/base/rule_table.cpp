@@ -115,6 +115,11 @@ constexpr auto kRules = std::to_array<RuleInfo>({
   {Rule::GpuFunction, kSchema, "gpu-function", Severity::Error, Verdict::Rejected,
    "NCCL 2.30.7 keeps a partition number in the two low bits of a GPU's bus id, so its function must be 0 or 4.",
    kStops, "Give each GPU of a virtual machine its own PCI device."},
+  {Rule::FilledBySomeRanks, kSchema, "filled-by-some-ranks", Severity::Note, Verdict::Loads,
+   "An element above a named `net` lacks attributes that detection fills in. Since NCCL 2.22 each rank fills in only "
+   "its own GPU's branch, and branches that then differ are not fused.",
+   "The element and the net appear twice, and the second net cannot be reached.",
+   "State the attributes, or remove the `nic` and keep its `pci`."},
 
   {Rule::NumberMisread, kValues, "number-misread", Severity::Error, Verdict::Misread,
    "Numbers are read as C reads them: `x8` and `08` are 0, `010` is 8, `200G` is 200 and `9.0` is 9.",
@@ -172,7 +177,7 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "A device lists a link to a peer that lists none back.",
    "Path computation fails, unless detection supplies the other direction.", "Add the other direction."},
   {Rule::LinkUneven, kContradictions, "link-uneven", Severity::Warning, Verdict::Loads,
-   "The two directions of a link differ in `count` (an error), or a GPU has fewer links than its peers.",
+   "The two directions of a link differ in `count` or have none (errors), or a GPU has fewer links than its peers.",
    "Every ring through that GPU runs at the lower bandwidth.", "Correct the count, or have the hardware checked."},
   {Rule::LinkToSelf, kContradictions, "link-to-self", Severity::Error, Verdict::Misread,
    "A link's target is the device that lists it.",

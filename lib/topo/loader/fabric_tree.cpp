@@ -178,7 +178,8 @@ void FabricBuilder::flattenBroadcomSwitches() {
     std::vector<Link> links;
     for (const auto& link : std::exchange(nodes[id].links, {})) {
       auto& child = nodes[link.to];
-      const bool absorbed = child.kind == NodeKind::Switch && child.element->parent == nodes[id].element && isAbsorbed(release_, *child.element);
+      const bool absorbed = child.kind == NodeKind::Switch && child.element->parent == nodes[id].element &&
+                            isAbsorbed(release_, *child.element);
       if (!absorbed) {
         links.push_back(link);
         continue;
@@ -198,7 +199,11 @@ bool FabricBuilder::require(const Element& element, Key key, Verdict otherwise) 
   auto& finding = reportMissing(release_, element, key, otherwise, findings_);
   const auto* rule = ruleFor(element.tag).find(key);
   if (!merge_.detects() || rule->atRunTime == AtRunTime::Untouched) return false;
-  if (!merge_.fills(element)) {
+  if (merge_.fillsForSomeRanks(element)) {
+    finding.note(
+        "a net listed by name keeps this element in every rank, but only the ranks whose GPU is below it "
+        "fill it in");
+  } else if (!merge_.fills(element)) {
     finding.note("a net listed by name keeps this element, but detection fills in nothing above such a net");
   } else if (key == Key::ModelId) {
     finding.note("detection supplies modelid only if familyid is absent too");

@@ -35,6 +35,7 @@ class Merge::Matcher {
         std::any_of(nets.begin(), nets.end(), [&](const auto* net) { return isReal(*net); }))
       return;
     raise(&pci, Fate::Filled);
+    (kindOf(pci) == DeviceKind::Nic ? placedNics_ : rankGpus_).push_back(&pci);
     if (gpu == nullptr) return;
     fates_[gpu->index] = Fate::Filled;
     for (const auto& link : gpu->descendants())
@@ -44,6 +45,20 @@ class Merge::Matcher {
   void matchNet(const Element& net) {
     if (isReal(net) || !release_.trimsNets) raise(&net, Fate::Kept);
     if (isReal(net)) fates_[net.index] = Fate::Filled;
+  }
+
+  /// Marks what lies above `net` and is filled in by only some of the ranks.
+  void splitAbove(const Element& net) {
+    const auto holds = [](const Element& above, const Element* device) {
+      return device >= &above && device <= &above + above.descendantCount;
+    };
+    for (const auto* above = net.parent; above->parent != nullptr; above = above->parent) {
+      if (fates_[above->index] < Fate::FilledBlindly) continue;
+      const auto nic = std::lower_bound(placedNics_.begin(), placedNics_.end(), above);
+      const bool byEveryRank = (nic != placedNics_.end() && holds(*above, *nic)) ||
+                               (holds(*above, rankGpus_.front()) && holds(*above, rankGpus_.back()));
+      if (!byEveryRank) fates_[above->index] = Fate::FilledBySome;
+    }
   }
 
  private:
@@ -67,6 +82,8 @@ class Merge::Matcher {
   std::unordered_map<std::string_view, DeviceKind> realFunctions_;
   std::unordered_set<std::string_view> realNets_;
   std::unordered_set<std::string_view> seen_;
+  std::vector<const Element*> rankGpus_;    ///< in document order; a leaf without a class may be one
+  std::vector<const Element*> placedNics_;  ///< found by bus id, which every rank does
 };
 
 Merge::Merge(const Outline& file, Fate fate, bool detects)
@@ -97,6 +114,7 @@ Merge Merge::with(const Outline& file, const Release& release, const Outline* ma
     if (element.is(Tag::Net)) matcher.matchNet(element);
   }
   for (const auto& element : root->descendants()) {
+    if (release.detectsPerRank && element.is(Tag::Net) && merge.keeps(element)) matcher.splitAbove(element);
     if (element.is(Tag::Pcilink) && merge.keeps(*element.parent)) merge.fates_[element.index] = Fate::Kept;
   }
   return merge;

@@ -20,6 +20,7 @@ class Merge {
   bool keeps(const Element& element) const { return fates_[element.index] != Fate::Trimmed; }
   /// Whether detection reaches the element. It does not reach what lies above a net listed by name.
   bool fills(const Element& element) const { return fates_[element.index] >= Fate::FilledBlindly; }
+  bool fillsForSomeRanks(const Element& element) const { return fates_[element.index] == Fate::FilledBySome; }
   /// Whether detection gives the attribute a value if the element lacks one.
   bool supplies(const Element& element, Key key) const;
 
@@ -27,6 +28,7 @@ class Merge {
   enum class Fate : std::uint8_t {
     Trimmed,
     Kept,
+    FilledBySome,   ///< above a named net, which every rank keeps, but above only some ranks' GPUs
     FilledBlindly,  ///< an invented switch: it gets empty link figures, but no class
     Filled,
   };

@@ -42,11 +42,9 @@ PathType typeOfHop(const Release& release, const Node& from, const Node& to, Lin
 }
 
 bool replaces(PathChoice choice, const Path& offered, const Path& held) {
-  if (held.bandwidth == 0) return offered.bandwidth > 0;
   if (choice == PathChoice::FewestHops) {
-    return offered.hops != held.hops ? offered.hops < held.hops : offered.bandwidth > held.bandwidth;
+    return (held.bandwidth == 0 || offered.hops <= held.hops) && offered.bandwidth > held.bandwidth;
   }
-  if (offered.bandwidth <= 0) return false;
   return offered.isNearerThan(held) || (!held.isNearerThan(offered) && offered.hops < held.hops);
 }
 
@@ -66,15 +64,29 @@ std::string_view meaningOf(PathType type) {
 
 const Path& Paths::hardware(NodeId from, NodeId to) const {
   auto [entry, isNew] = byDestination_.try_emplace(to);
-  if (isNew) entry->second = growFrom(to);
+  if (isNew) entry->second = pathsTo(to);
   return entry->second[from];
 }
 
-/// Breadth first from the destination, with the bandwidths of the links that lead away from it.
-std::vector<Path> Paths::growFrom(NodeId destination) const {
+std::vector<Path> Paths::pathsTo(NodeId destination) const {
   const auto& nodes = fabric_.nodes;
+  const auto& wanted = nodes[destination];
   std::vector<Path> paths(nodes.size());
-  if (nodes[destination].shadowed) return paths;
+  if (wanted.shadowed) return paths;
+  growFrom(destination, paths);
+  for (NodeId id = 0; id < nodes.size(); ++id) {
+    if (nodes[id].kind != wanted.kind || nodes[id].host != wanted.host || nodes[id].address != wanted.address)
+      continue;
+    if (wanted.kind == NodeKind::Gpu) paths[id] = {PathType::Loc, kLocalBandwidth};
+    // The library files the paths to a net under its dev, so those to a repeat compete with the first's.
+    if (nodes[id].shadowed) growFrom(id, paths);
+  }
+  return paths;
+}
+
+/// Breadth first from the destination, with the bandwidths of the links that lead away from it.
+void Paths::growFrom(NodeId destination, std::vector<Path>& paths) const {
+  const auto& nodes = fabric_.nodes;
   paths[destination] = {PathType::Loc, kLocalBandwidth};
   std::vector<NodeId> queue{destination};
   for (std::size_t head = 0; head < queue.size(); ++head) {
@@ -92,13 +104,6 @@ std::vector<Path> Paths::growFrom(NodeId destination) const {
       queue.push_back(link.to);
     }
   }
-  for (NodeId id = 0; id < nodes.size(); ++id) {
-    const auto& same = nodes[destination];
-    const bool twin = same.kind == NodeKind::Gpu && nodes[id].kind == same.kind &&
-                      nodes[id].host == same.host && nodes[id].address == same.address;
-    if (twin) paths[id] = {PathType::Loc, kLocalBandwidth};
-  }
-  return paths;
 }
 
 std::vector<Hop> Paths::route(NodeId from, NodeId to, const Path& path) const {

@@ -53,7 +53,8 @@ class Paths {
   const Release& release() const { return release_; }
 
  private:
-  std::vector<Path> growFrom(NodeId destination) const;
+  std::vector<Path> pathsTo(NodeId destination) const;
+  void growFrom(NodeId destination, std::vector<Path>& paths) const;
   Path through(NodeId from, NodeId via, NodeId to) const;
   Path betweenGpus(NodeId from, NodeId to) const;
   Path withC2c(NodeId gpu, NodeId net) const;

@@ -81,14 +81,16 @@ const std::vector<NodeId>& Paths::gpusNearest(NodeId net) const {
   auto [entry, isNew] = gpusNearest_.try_emplace(net);
   auto& nearest = entry->second;
   if (!isNew) return nearest;
+  // Judging by the graphs that NCCL finds, a net's local GPU is the one with the widest path to it.
+  const auto widthFirst = [](const Path& path) { return std::pair(-path.bandwidth, path.type); };
   Path best;
   for (const auto gpu : fabric_.all(NodeKind::Gpu)) {
     const auto path = withC2c(gpu, net);
-    if (path.isNearerThan(best)) {
+    if (widthFirst(path) < widthFirst(best)) {
       best = path;
       nearest.clear();
     }
-    if (!best.isNearerThan(path)) nearest.push_back(gpu);
+    if (widthFirst(path) == widthFirst(best)) nearest.push_back(gpu);
   }
   return nearest;
 }

@@ -36,7 +36,7 @@ void startAmdLibrary(Release& r) {
   r.readsGcn = r.acceleratorClassIsGpu = r.addsMissingGpuLinks = r.p2pCrossesCpus = r.tunesForAmdCpus = true;
   r.xgmiRates = {{"gfx90a", 36}, {"gfx94", 48}, {"", 24}};
   r.nodeOfUnplacedDevices = 0;
-  r.trimsNets = true;
+  r.trimsNets = r.gpuChildOverridesClass = true;
   addKernelSpellings(r);
   r.linkSpeeds.push_back({"32 GT/s", 5});
 }
@@ -61,7 +61,7 @@ constexpr auto kChanges = std::to_array<Change>({
        r.mostGraphElements = 4095;
        r.checksChildren = r.readsHostHash = r.overwritesHostHash = r.graphDevIsHex = true;
      }},
-    {Library::Nccl, {2, 22}, [](Release& r) { r.readsPciLink = true; }},
+    {Library::Nccl, {2, 22}, [](Release& r) { r.readsPciLink = r.detectsPerRank = true; }},
     {Library::Nccl, {2, 24}, [](Release& r) { r.mergesNicFunctions = false; }},
     {Library::Nccl, {2, 26}, [](Release& r) { r.hasC2cPath = true; addNewerIntelRates(r); }},
     {Library::Nccl, {2, 27}, [](Release& r) {

@@ -99,6 +99,8 @@ struct Release {
 
   // Detection and the merge with it.
   bool addsMissingGpuLinks = false;  ///< otherwise only a GPU that lists none has its links detected
+  bool detectsPerRank =
+      false;  ///< each rank fills in only its own GPU's branch, and the trees are then fused
   bool overwritesHostHash = false;
   bool trimsNets = false;
   bool devFollowsBusOrder = false;

@@ -63,9 +63,7 @@ const ScannedTag& TagScanner::next() {
   }
   if (cutShort_) tag_.form = ScannedTag::Form::EndOfFile;
   if (tag_.form != ScannedTag::Form::EndOfFile) return tag_;
-  for (const auto& [kind, habit] : std::exchange(habits_, {})) {
-    if (habit.repeats > 0) habit.finding->note("the same in {}", counted(habit.repeats, "more place"));
-  }
+  for (const auto& [kind, first] : std::exchange(habits_, {})) first.noteRepeats();
   return tag_;
 }
 

@@ -70,11 +70,7 @@ class TagScanner {
   bool singleQuotes_ = false;
   std::vector<Span> comments_;
 
-  struct Habit {
-    Diagnostic* finding = nullptr;
-    std::size_t repeats = 0;
-  };
-  std::map<std::pair<Rule, Verdict>, Habit> habits_;
+  std::map<std::pair<Rule, Verdict>, RepeatedFinding> habits_;
 };
 
 /// The edits that leave one space between the attributes of the tag at `start`, and none before its end.

@@ -42,8 +42,11 @@ std::vector<bool> narrowLinks(const Outline& outline) {
     if (linkOf(*pci) != currentLinkOf(*pci)) narrow[pci->index] = true;
     if (!bandwidth || kindOf(*pci) == DeviceKind::Switch) continue;
     byModel[modelOf(*pci)].push_back(*bandwidth);
+    auto least = *bandwidth;
     for (const auto* above = pci->parent; above->is(Tag::Pci); above = above->parent) {
-      if (linkOf(*above).bandwidth().value_or(*bandwidth) < *bandwidth) narrow[above->index] = true;
+      const auto own = linkOf(*above).bandwidth().value_or(least);
+      if (own < least) narrow[above->index] = true;
+      least = std::min(least, own);
     }
   }
   for (auto& [model, bandwidths] : byModel) std::sort(bandwidths.begin(), bandwidths.end());

@@ -3,6 +3,7 @@
 #include "topo/base/text.hpp"
 #include "topo/loader/tag_scanner.hpp"
 #include "topo/validate/checks.hpp"
+#include "topo/xml/meaning.hpp"
 
 namespace topo {
 namespace {
@@ -62,9 +63,24 @@ void checkSlotsAfterMerge(const Subject& subject, const Element& element) {
     finding.note("each extra space takes a slot").advise("leave one space between attributes");
 }
 
+void checkFusion(const Subject& subject) {
+  for (const auto& element : subject.elements()) {
+    if (!subject.merge.fillsForSomeRanks(element) || subject.findings.explains(element.span)) continue;
+    const auto key = element.tag == Tag::Cpu ? Key::Affinity : Key::Vendor;
+    if (element.has(key)) continue;
+    subject.findings
+        .add(Rule::FilledBySomeRanks, element.span,
+             "{} has no {}, and only some ranks of {} will fill that in", describe(element), nameOf(key),
+             subject.release.title)
+        .note("if the machine has it, the ranks' trees then differ, and the nets below it appear twice");
+    return;
+  }
+}
+
 }  // namespace
 
 void checkAttributes(const Subject& subject) {
+  checkFusion(subject);
   static_assert(static_cast<unsigned>(Key::Unknown) < 64);
   for (const auto& element : subject.elements()) {
     if (element.skipped) continue;

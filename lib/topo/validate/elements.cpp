@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "topo/base/text.hpp"
 #include "topo/loader/reading.hpp"
@@ -44,13 +45,22 @@ Diagnostic& reportUnknown(const Subject& subject, const Element& element) {
   return finding.as(element.tag == Tag::Unknown ? Severity::Note : Severity::Warning, Verdict::Loads);
 }
 
-void checkSkipped(const Subject& subject, const Element& element) {
+/// One finding stands for all elements of a name inside elements of another.
+using SkippedKinds = std::map<std::pair<std::string_view, std::string_view>, RepeatedFinding>;
+
+void checkSkipped(const Subject& subject, const Element& element, SkippedKinds& kinds) {
   // NPUs are topo's own, and the libraries pass over them by design.
   if (element.tag == Tag::Npu && element.parent != nullptr && element.parent->tag == Tag::Pci) return;
   const bool isKnown =
       subject.release.reads(element.tag) || element.tag == Tag::Npu || element.tag == Tag::Hccs;
   if (isKnown && !subject.file.nestingIsSound) return;
+  auto& first = kinds[{element.name, element.parent != nullptr ? element.parent->name : ""}];
+  if (first.finding != nullptr) {
+    ++first.repeats;
+    return;
+  }
   auto& finding = isKnown ? reportMisplaced(subject, element) : reportUnknown(subject, element);
+  first.finding = &finding;
   if (subject.release.crashesOnUnknownGpuChild && element.parent != nullptr &&
       element.parent->tag == Tag::Gpu) {
     finding.as(Severity::Error, Verdict::Crashes).message =
@@ -131,10 +141,11 @@ void checkElements(const Subject& subject, FileKind kind) {
   checkSomethingLoads(subject, kind);
   const auto* root = subject.file.outline.root();
   if (root == nullptr) return;
+  SkippedKinds skipped;
   for (const auto& element : subject.file.outline.elements()) {
     if (element.skipped) {
       if (element.parent != nullptr ? !element.parent->skipped : subject.file.nestingIsSound)
-        checkSkipped(subject, element);
+        checkSkipped(subject, element, skipped);
     } else if (element.parent == nullptr && &element != root) {
       subject.findings.add(Rule::SecondRoot, element.span, "{} uses only the <{}> of line {}",
                            subject.release.title, root->name, subject.lineOf(*root));
@@ -142,6 +153,7 @@ void checkElements(const Subject& subject, FileKind kind) {
       checkDropped(subject, element);
     }
   }
+  for (const auto& [place, first] : skipped) first.noteRepeats();
   if (kind == FileKind::Topology) checkHeadroom(subject);
 }
 

@@ -53,9 +53,9 @@ class RouteChecker {
 
   void add(const Channel& channel, const std::vector<NodeId>& nodes) {
     for (const auto& transfer : transfersOf(graph_, nodes, fabric_)) {
-      // Only sending goes through a peer GPU; what arrives takes the hardware's path.
       const auto path = paths_.afterPolicy(transfer.gpu, transfer.other);
       checkType(channel, transfer, path);
+      // Only sending goes through a peer GPU.
       charge(transfer, path.type == PathType::Pxn && transfer.inbound
                            ? paths_.hardware(transfer.gpu, transfer.other)
                            : path);

@@ -53,6 +53,10 @@ class IdentityChecker {
                                           attribute->name, attribute->value, element.name,
                                           subject_.lineOf(*entry->second));
     if (element.tag == Tag::Net && key == Key::Dev) {
+      // Sockets, which have port 0, and RDMA ports come from two plugins that each count from 0.
+      const bool twoPlugins =
+          (readInteger(element, Key::Port) == 0) != (readInteger(*entry->second, Key::Port) == 0);
+      if (twoPlugins && subject_.merge.detects()) finding.severity = Severity::Warning;
       finding.note("{}", subject_.merge.detects()
                              ? "a job renumbers the nets; read alone, this one cannot be reached"
                              : "this net cannot be reached");

@@ -7,6 +7,16 @@
 #include "topo/loader/reading.hpp"
 
 namespace topo {
+namespace {
+
+bool hasMixedWidths(const Element& accelerator) {
+  const auto links = accelerator.descendants();
+  return std::any_of(links.begin(), links.end(), [&](const auto& link) {
+    return link.text(Key::Count) != links.front().text(Key::Count);
+  });
+}
+
+}  // namespace
 
 std::int64_t linkTotal(const Element& accelerator) {
   std::int64_t total = 0;
@@ -28,8 +38,11 @@ std::vector<LinkShortfall> findLinkShortfalls(const std::vector<const Element*>&
   for (auto& [model, peers] : byModel) {
     std::stable_sort(peers.begin(), peers.end(),
                      [](const auto& a, const auto& b) { return a.links < b.links; });
-    // The upper median: one failed link costs both of its ends, which in a node of four is half of them.
-    const auto usual = peers[peers.size() / 2].links;
+    const auto& median = peers[peers.size() / 2];
+    const auto usual = median.links;
+    // One failed link costs both of its ends, which in a node of four is half of them. But half the dies of
+    // an MI250X node have fewer by design; those nodes are known by their links of mixed widths.
+    if (peers[(peers.size() - 1) / 2].links != usual && hasMixedWidths(*median.accelerator)) continue;
     for (const auto& peer : peers) {
       if (peer.links < usual) shortfalls.push_back({peer.accelerator, peer.links, usual});
     }

@@ -52,6 +52,12 @@ void noteCost(const Value& value, std::optional<std::int64_t> meant, Diagnostic&
 }
 
 void checkSpeedUnit(const Value& value, int speed) {
+  constexpr int kBeyondAnyNic = 10'000'000;
+  if (speed >= kBeyondAnyNic) {
+    value.report(Rule::NumberMisread, "speed is in Mb/s, so this net has {}", netSpeedText(speed))
+        .as(Severity::Warning, Verdict::Loads)
+        .note("only its PCIe link limits it");
+  }
   constexpr std::array kGigabitRates{25, 40, 50, 56, 200, 400, 800};
   const bool isRdma =
       readInteger(value.element, Key::Port) > 0 || value.element.text(Key::Name).starts_with("mlx");

@@ -54,15 +54,27 @@ class PeerLinkChecker {
     const auto* peer = found == byAddress_.end() ? nullptr : found->second;
     if (link.has(Key::TClass) && readClass(subject_.release, link.text(Key::TClass)) != ClassRole::Gpu) {
       if (peer == nullptr || findings_.explains(link.spanOf(Key::TClass))) return;
-      findings_.add(Rule::ClassMisread, link.spanOf(Key::TClass),
-                    "{} takes tclass=\"{}\" for a switch, but {} is a GPU", subject_.release.title,
-                    link.text(Key::TClass), target);
+      if (!reportedClasses_.insert(link.text(Key::TClass)).second) return;
+      findings_
+          .add(Rule::ClassMisread, link.spanOf(Key::TClass),
+               "{} takes tclass=\"{}\" for a switch, but {} is a GPU", subject_.release.title,
+               link.text(Key::TClass), target)
+          .note("every link with this tclass leads to one shared switch instead");
     } else if (peer == nullptr) {
-      if (!findings_.explains(link.spanOf(Key::Target))) unknownTargets_.push_back(&link);
+      if (findings_.explains(link.spanOf(Key::Target))) return;
+      if (BusId::parse(target)) return unknownTargets_.push_back(&link);
+      findings_.add(Rule::BusIdInvalid, link.spanOf(Key::Target),
+                    "\"{}\" is not a bus id, so the link is dropped", target);
     } else if (readBusNumber(target) == readBusNumber(own.text(Key::BusId))) {
       findings_.add(Rule::LinkToSelf, link.spanOf(Key::Target), "{} lists a link to itself", describe(own))
           .note("its {} GB/s connect nothing{}", figure(bandwidthOf(link)),
                 link.tag == Tag::Nvlink ? ", and a GPU that lists links has none detected" : "");
+    } else if (link.text(Key::Count) == "0") {
+      findings_
+          .add(Rule::LinkUneven, link.spanOf(Key::Count), "the link from {} to {} has a count of 0",
+               describe(own), target)
+          .as(Severity::Error, Verdict::Loads)
+          .note("it is modelled at 0 GB/s, and may still be preferred to PCIe");
     } else if (const auto [entry, isNew] = links_.try_emplace({&own, peer}, &link); !isNew) {
       findings_
           .add(Rule::LinkRepeated, link.spanOf(Key::Target), "{} lists {} again, after line {}",
@@ -141,6 +153,7 @@ class PeerLinkChecker {
   std::map<Address, const Element*> byAddress_;
   std::map<std::pair<const Element*, const Element*>, const Element*> links_;
   std::vector<const Element*> unknownTargets_;
+  std::set<std::string_view> reportedClasses_;
 };
 
 }  // namespace

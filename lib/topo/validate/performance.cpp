@@ -16,6 +16,7 @@ struct Load {
   std::size_t nets = 0;
   double widestDevice = 0;  ///< GB/s of the best link of a GPU or fast NIC
   double network = 0;       ///< GB/s that the nets can send through it
+  double nominal = 0;       ///< the same before any link limits it
   bool lacksGpuDirect = false;
 
   void add(const Load& other) {
@@ -24,6 +25,7 @@ struct Load {
     nets += other.nets;
     widestDevice = std::max(widestDevice, other.widestDevice);
     network += other.network;
+    nominal += other.nominal;
     lacksGpuDirect = lacksGpuDirect || other.lacksGpuDirect;
   }
 };
@@ -64,7 +66,10 @@ class PerformanceChecker {
     for (const auto* net : netsOf(holder)) {
       if (isDown(*net)) continue;
       ++load.nets;
-      if (net->has(Key::Speed)) load.network += readNetBandwidth(*net);
+      if (net->has(Key::Speed) && !findings_.explains(net->spanOf(Key::Speed))) {
+        load.network += readNetBandwidth(*net);
+        load.nominal += readNetBandwidth(*net);
+      }
       load.lacksGpuDirect = load.lacksGpuDirect || readInteger(*net, Key::Gdr) == 0;
     }
     return load;
@@ -99,9 +104,9 @@ class PerformanceChecker {
       findings_
           .add(Rule::NarrowUplink, pci.spanOf(Key::LinkSpeed),
                "{} with {} GB/s{} the GPUs only through the {} GB/s link of {}", counted(load.nets, "net"),
-               figure(load.network), load.nets > 1 ? " together reach" : " reaches", figure(bandwidth),
+               figure(load.nominal), load.nets > 1 ? " together reach" : " reaches", figure(bandwidth),
                describe(pci))
-          .note("{} GB/s of network bandwidth add nothing", figure(load.network - bandwidth));
+          .note("{} GB/s of network bandwidth add nothing", figure(load.nominal - bandwidth));
     }
     load.network = std::min(load.network, bandwidth);
     return load;

@@ -60,7 +60,7 @@ void checkBusId(const Value& value) {
       isLink ? element.tag == Tag::Xgmi && value.release().addsMissingGpuLinks : mayBeDevice(element);
   const auto id = BusId::parseTyped(trimmed(value.text()));
   if (!id) {
-    if (isLink || isMatched)
+    if (!isLink && isMatched)
       value.report(Rule::BusIdInvalid, "\"{}\" is not a bus id of the form 0000:21:00.0", value.text());
     return;
   }

@@ -55,7 +55,9 @@ std::optional<CpuSet> cpusOf(const Element& cpu) {
   auto text = trimmed(cpu.text(Key::Affinity));
   if (text.empty()) return std::nullopt;
   const auto words = split(text, ",");
-  const auto isNotBelow = [](auto a, auto b) { return !parseInteger(a) || parseInteger(a) >= parseInteger(b); };
+  const auto isNotBelow = [](auto a, auto b) {
+    return !parseInteger(a) || parseInteger(a) >= parseInteger(b);
+  };
   // 0,1,2,3 would pass for a mask, but a mask's lower words have eight digits.
   const bool ascends = words.size() > 1 && words.back().size() < 6 &&
                        std::adjacent_find(words.begin(), words.end(), isNotBelow) == words.end();
@@ -100,8 +102,8 @@ std::string netName(const Element& net) {
   const auto siblings = net.parent->descendants();
   const auto near = siblings.first(std::min(siblings.size(), kMostPorts));
   const bool isShared = port > 1 && std::any_of(near.begin(), near.end(), [&](const auto& other) {
-    return &other != &net && other.text(Key::Name) == name;
-  });
+                          return &other != &net && other.text(Key::Name) == name;
+                        });
   return isShared ? fmt::format("{}:{}", name, *port) : std::string(name);
 }
 
@@ -119,6 +121,17 @@ std::vector<const Element*> netsOf(const Element& holder) {
     }
   }
   return nets;
+}
+
+bool leadsToOneGpu(const Element& pci) {
+  std::optional<BusId> gpu;
+  for (const auto& element : std::span(&pci, pci.descendantCount + 1)) {
+    if (!element.is(Tag::Pci) || kindOf(element) == DeviceKind::Switch) continue;
+    const auto device = busIdOf(element).value_or(BusId{}).firstFunction();
+    if (kindOf(element) != DeviceKind::Gpu || gpu.value_or(device) != device) return false;
+    gpu = device;
+  }
+  return gpu.has_value();
 }
 
 bool isPeerLink(const Element& element) {

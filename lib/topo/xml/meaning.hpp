@@ -45,6 +45,9 @@ std::string netSpeedText(std::int64_t megabits);
 /// The `net` elements of a `pci` or `cpu`.
 std::vector<const Element*> netsOf(const Element& holder);
 
+/// Whether a `pci` is a GPU, or a switch that leads to nothing but one GPU: such links slow down when idle.
+bool leadsToOneGpu(const Element& pci);
+
 /// Whether `element` is an `nvlink`, `xgmi` or `hccs`.
 bool isPeerLink(const Element& element);
 /// Where a link of an accelerator leads, if not to another accelerator.

@@ -1,0 +1,75 @@
+#include "arguments.hpp"
+#include "console.hpp"
+#include "topo/diff/host_range.hpp"
+#include "topo/render/fleet_views.hpp"
+#include "topo/xml/reader.hpp"
+
+namespace topo {
+namespace {
+
+struct DiffArguments {
+  std::vector<std::string> inputs;
+  std::optional<std::string> baseline;
+  std::optional<std::string> hosts;
+  bool strict = false;
+  std::vector<std::string> ignored;
+  std::optional<std::string> release;
+  std::string format;
+  std::optional<std::string> output;
+};
+
+FleetReport compareFleet(const DiffArguments& arguments) {
+  DiffOptions options{.strict = arguments.strict, .release = chosenRelease(arguments.release)};
+  for (const auto& name : itemsOf(arguments.ignored)) options.ignored.insert(differenceKindNamed(name));
+  const auto expected = expandHosts(arguments.hosts.value_or(""));
+  Remarks remarks;
+  const auto baseline =
+      arguments.baseline ? std::optional(readTopology(*arguments.baseline, remarks)) : std::nullopt;
+  printRemarks(remarks);
+
+  Fleet fleet;
+  Progress progress("host");
+  readFleet(fleet, arguments.inputs, [&](std::size_t count) { progress.show(count); });
+  if (fleet.unreadable.empty() && expected.empty() && fleet.hosts.size() < (baseline ? 1U : 2U)) {
+    throw Error("nothing to compare: found {}; give two or more, or --baseline",
+                counted(fleet.hosts.size(), "host"));
+  }
+  auto report = groupFleet(fleet, baseline ? &*baseline : nullptr, options);
+  findSilentHosts(report, expected);
+  return report;
+}
+
+ExitStatus runDiff(const DiffArguments& arguments) {
+  const auto report = compareFleet(arguments);
+  const auto& view = chosenFormat(arguments.format, allFleetViews());
+  if (!view.showsUnreadable) printToStderr(renderAbsentHosts(report, {}));
+  Output out(arguments.output);
+  out.finish(view.render(report, out.style()));
+  if (!report.unreadable.empty() || !report.silent.empty()) return ExitStatus::Trouble;
+  return report.hasDifferences() ? ExitStatus::Findings : ExitStatus::Clean;
+}
+
+}  // namespace
+
+Command diffCommand() {
+  const auto arguments = std::make_shared<DiffArguments>();
+  return {
+      "diff",
+      "Show how two hosts differ, or find a fleet's odd ones",
+      {{"INPUT", "",
+        "Topology files, a directory of them, or - for the output of clush, pdsh or srun --label",
+        &arguments->inputs},
+       {"--baseline", "FILE", "Compare with this file, not with the largest group", &arguments->baseline},
+       {"--hosts", "RANGE", "Report which of these did not answer: gpu[001-512]", &arguments->hosts},
+       {"--strict", "", "Count notes as differences", &arguments->strict},
+       {"--ignore", "KIND", "Leave out a kind of difference; may be repeated", &arguments->ignored},
+       releaseOption(arguments->release),
+       formatOptionFor(arguments->format, allFleetViews()),
+       outputOption(arguments->output)},
+      {{"topo diff node.xml other.xml", "Compare two hosts."},
+       {"clush -w 'gpu[001-512]' topo detect | topo diff -", "Find the odd ones."},
+       {"topo diff hosts/ --baseline node.xml --format hosts", "List those that differ from a good one."}},
+      [arguments] { return runDiff(*arguments); }};
+}
+
+}  // namespace topo

@@ -1,0 +1,144 @@
+#include "topo/diff/grouping.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <unordered_set>
+
+#include "topo/base/parallel.hpp"
+#include "topo/diff/compare.hpp"
+
+namespace topo {
+namespace {
+
+struct Variant {
+  VariantId id;
+  std::vector<std::size_t> hosts{};  ///< ascending indices into the fleet's
+};
+
+/// The variants that differ alike from one reference.
+struct Cluster {
+  HostGroup group;
+  std::vector<std::size_t> hosts;
+  std::map<std::string, std::size_t> noteByMessage;
+  /// The first of the variants that state the most.
+  const Variant* bestInformed = nullptr;
+  std::size_t mostFacts = 0;
+};
+
+/// Largest first; of equals, the one whose first host came first.
+bool comesFirst(const std::vector<std::size_t>& a, const std::vector<std::size_t>& b) {
+  return a.size() != b.size() ? a.size() > b.size() : a < b;
+}
+
+std::size_t countFacts(const Outline& outline) {
+  std::size_t facts = 0;
+  for (const auto& element : outline.elements()) {
+    for (const auto& attribute : element.attributes)
+      facts += attribute.key == Key::CurrentLinkSpeed || attribute.key == Key::CurrentLinkWidth ? 0 : 1;
+  }
+  return facts;
+}
+
+void addToCluster(Cluster& cluster, const Variant& variant, Comparison comparison, const Fleet& fleet) {
+  auto& group = cluster.group;
+  const bool isFirst = cluster.hosts.empty();
+  cluster.hosts.insert(cluster.hosts.end(), variant.hosts.begin(), variant.hosts.end());
+  group.byStructure = group.byStructure || comparison.byStructure;
+  for (auto& difference : comparison.differences) {
+    if (!difference.isNote) {
+      if (isFirst) group.differences.push_back(std::move(difference));
+      continue;
+    }
+    const auto [note, isNew] = cluster.noteByMessage.try_emplace(difference.message, group.notes.size());
+    if (isNew) group.notes.push_back({std::move(difference)});
+    for (const auto host : variant.hosts) group.notes[note->second].hosts.push_back(fleet.hosts[host].name);
+  }
+}
+
+/// Each variant is compared with the reference alone, so the work grows with their number, not its square.
+/// The first cluster is that of the hosts without differences.
+std::vector<Cluster> clusterAround(const Document& reference, const std::vector<Variant>& variants,
+                                   const Fleet& fleet, const DiffOptions& options) {
+  const Outline referenceOutline(reference);
+  std::vector<Cluster> clusters(1);
+  std::unordered_map<std::string, std::size_t> byDifferences{{"", 0}};
+  auto variant = variants.begin();
+  const auto compare = [&](std::size_t index) {
+    const auto document = fleet.catalogue.document(variants[index].id);
+    const Outline outline(document);
+    return std::pair(compareHosts(referenceOutline, outline, options), countFacts(outline));
+  };
+  mapInOrder(variants.size(), compare, [&](std::pair<Comparison, std::size_t> result) {
+    std::string key;
+    for (const auto& difference : result.first.differences)
+      key += difference.isNote ? "" : difference.message + '\n';
+    const auto [entry, isNew] = byDifferences.try_emplace(std::move(key), clusters.size());
+    auto& cluster = isNew ? clusters.emplace_back() : clusters[entry->second];
+    if (cluster.bestInformed == nullptr || result.second > cluster.mostFacts)
+      std::tie(cluster.bestInformed, cluster.mostFacts) = std::pair(&*variant, result.second);
+    addToCluster(cluster, *variant++, std::move(result.first), fleet);
+  });
+  for (auto& cluster : clusters) std::sort(cluster.hosts.begin(), cluster.hosts.end());
+  std::sort(clusters.begin() + 1, clusters.end(),
+            [](const auto& a, const auto& b) { return comesFirst(a.hosts, b.hosts); });
+  return clusters;
+}
+
+/// The commonest variant need not belong to the largest group, since notes split variants but not groups.
+/// And a reference that does not know a value would hide two other hosts' disagreement over it.
+std::vector<Cluster> clusterAroundLargest(const std::vector<Variant>& variants, const Fleet& fleet,
+                                          const DiffOptions& options) {
+  constexpr int kMostRounds = 4;
+  const auto* reference = &variants.front();
+  for (int round = 1;; ++round) {
+    auto clusters = clusterAround(fleet.catalogue.document(reference->id), variants, fleet, options);
+    const bool outnumbered = clusters.size() > 1 && comesFirst(clusters[1].hosts, clusters[0].hosts);
+    const auto* better = clusters[outnumbered ? 1 : 0].bestInformed;
+    if (better == reference || better == nullptr || round == kMostRounds || fleet.hosts.size() <= 2)
+      return clusters;
+    reference = better;
+  }
+}
+
+}  // namespace
+
+FleetReport groupFleet(const Fleet& fleet, const Document* baseline, const DiffOptions& options) {
+  FleetReport report{.unreadable = fleet.unreadable};
+  std::vector<Variant> variants;
+  variants.reserve(fleet.catalogue.size());
+  for (VariantId id = 0; id < fleet.catalogue.size(); ++id) variants.push_back({id});
+  for (std::size_t host = 0; host < fleet.hosts.size(); ++host)
+    variants[fleet.hosts[host].variant].hosts.push_back(host);
+  std::sort(variants.begin(), variants.end(),
+            [](const auto& a, const auto& b) { return comesFirst(a.hosts, b.hosts); });
+
+  std::vector<Cluster> clusters;
+  if (baseline != nullptr) {
+    report.baseline = baseline->source().name();
+    auto reduced = baseline->clone();
+    reduceForComparison(reduced);
+    clusters = clusterAround(reduced, variants, fleet, options);
+  } else if (!variants.empty()) {
+    clusters = clusterAroundLargest(variants, fleet, options);
+  }
+  for (auto& cluster : clusters) {
+    for (const auto host : cluster.hosts) cluster.group.hosts.push_back(fleet.hosts[host].name);
+    report.groups.push_back(std::move(cluster.group));
+  }
+  return report;
+}
+
+void findSilentHosts(FleetReport& report, const std::vector<std::string>& expected) {
+  std::unordered_set<std::string_view> answered;
+  // A host may name itself with its domain where the range does not.
+  const auto add = [&](std::string_view name) { answered.insert({name, name.substr(0, name.find('.'))}); };
+  for (const auto& group : report.groups) {
+    for (const auto& host : group.hosts) add(host);
+  }
+  for (const auto& host : report.unreadable) add(host.name);
+  for (const auto& host : expected) {
+    if (answered.insert(host).second) report.silent.push_back(host);
+  }
+}
+
+}  // namespace topo

@@ -1,0 +1,61 @@
+#include <fmt/format.h>
+
+#include "topo/base/text.hpp"
+#include "topo/diff/compare.hpp"
+
+#include "topo/xml/meaning.hpp"
+
+namespace topo {
+namespace {
+
+/// Empty for a value that says nothing, or that is not compared.
+std::string comparedValue(const Element& element, const AttributeRule& rule, std::string_view text) {
+  switch (rule.key) {
+    case Key::HostHash:
+    case Key::Guid:
+    case Key::UniqueId:
+    case Key::Keep:
+    case Key::Rank: return "";
+    case Key::Name: return element.tag == Tag::System ? "" : std::string(text);
+    case Key::Gcn: return gcnName(text);
+    case Key::Affinity: return cpusOf(element) ? cpusOf(element)->mask() : "";
+    case Key::LinkSpeed:
+    case Key::CurrentLinkSpeed: {
+      const auto generation = PcieLink::parse(text, "").generation;
+      return generation ? speedSpelling(*generation) : "";
+    }
+    case Key::LinkWidth:
+    case Key::CurrentLinkWidth: {
+      const auto lanes = PcieLink::parse("", text).lanes;
+      return lanes ? std::to_string(*lanes) : "";
+    }
+    default: break;
+  }
+  if (rule.type == ValueType::PciClass) return lowerCase(text);
+  const auto number = rule.type == ValueType::Integer ? numberOf(trimmed(text)) : std::nullopt;
+  if (!number) return std::string(text);
+  if (element.tag == Tag::Pci) return *number != 0 ? fmt::format("{:#06x}", *number) : "";
+  return std::to_string(*number);
+}
+
+void copyCompared(const Element& element, pugi::xml_node node) {
+  for (const auto& rule : ruleFor(element.tag).attributes) {
+    const auto* attribute = element.find(rule.key);
+    if (attribute == nullptr) continue;
+    const auto value = comparedValue(element, rule, attribute->value);
+    if (!value.empty()) node.append_attribute(nameOf(rule.key).data()).set_value(value.c_str());
+  }
+  for (const auto& child : element.children()) {
+    if (!child.skipped) copyCompared(child, append(node, child.tag));
+  }
+}
+
+}  // namespace
+
+void reduceForComparison(Document& document) {
+  Document reduced(document.source().name());
+  copyCompared(*Outline(document).root(), reduced.root());
+  document = std::move(reduced);
+}
+
+}  // namespace topo
