@@ -1,9 +1,12 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(topo ${sources})
-# CLI11 takes longer to compile than all the commands together, so it stays out of their unity file.
-set_source_files_properties(cli.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O1)
-target_compile_definitions(topo PRIVATE TOPO_VERSION="${PROJECT_VERSION}")
-target_link_libraries(topo PRIVATE topo_api CLI11::CLI11)
+list(FILTER sources EXCLUDE REGEX "/(main|cli)\\.cpp$")
+add_library(topo_commands STATIC ${sources})
+target_include_directories(topo_commands PUBLIC .)
+target_compile_definitions(topo_commands PUBLIC TOPO_VERSION="${PROJECT_VERSION}")
+target_link_libraries(topo_commands PUBLIC topo_api)
+
+add_executable(topo main.cpp cli.cpp)
+target_link_libraries(topo PRIVATE topo_commands CLI11::CLI11)
 target_link_options(topo PRIVATE LINKER:--gc-sections)
 set_target_properties(topo PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(TOPO_STATIC_RUNTIME)

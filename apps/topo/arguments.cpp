@@ -94,10 +94,11 @@ ExitStatus FindingArguments::statusFor(std::size_t errors, std::size_t warnings)
 }
 
 std::vector<Option> MachineArguments::options() {
-  return {{"--sysroot", "PATH", "Read a directory that holds sys/, not this machine", &sysroot},
-          {"--probe-timeout", "SECONDS",
-           fmt::format("How long a vendor library may take (default {})", kDefaultProbeTimeout.count()),
-           &probeTimeout}};
+  return {
+      {"--sysroot", "PATH", "Read a directory that holds sys/, or a snapshot, not this machine", &sysroot},
+      {"--probe-timeout", "SECONDS",
+       fmt::format("How long a vendor library may take (default {})", kDefaultProbeTimeout.count()),
+       &probeTimeout}};
 }
 
 Machine MachineArguments::open() const {

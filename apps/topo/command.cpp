@@ -3,8 +3,8 @@
 namespace topo {
 
 std::vector<Command> allCommands() {
-  return {detectCommand(),    dumpCommand(), trimCommand(),   validateCommand(),
-          graphLoadCommand(), diffCommand(), explainCommand()};
+  return {detectCommand(), dumpCommand(),  trimCommand(),     validateCommand(), graphLoadCommand(),
+          diffCommand(),   checkCommand(), snapshotCommand(), memoryCommand(),   explainCommand()};
 }
 
 }  // namespace topo

@@ -45,6 +45,9 @@ Command trimCommand();
 Command validateCommand();
 Command graphLoadCommand();
 Command diffCommand();
+Command checkCommand();
+Command snapshotCommand();
+Command memoryCommand();
 Command explainCommand();
 
 inline constexpr const char* kProgramSummary =

@@ -12,6 +12,7 @@ struct DetectArguments {
   std::optional<std::string> from;
   std::optional<std::string> name;
   std::vector<std::string> probes;
+  std::optional<std::string> simulatedSoc;
   SelectionArguments selection;
   ViewArguments view;
 };
@@ -19,7 +20,8 @@ struct DetectArguments {
 ExitStatus runDetect(const DetectArguments& arguments) {
   DetectOptions options{.release = chosenRelease(arguments.view.release),
                         .name = arguments.name,
-                        .selection = arguments.selection.selection()};
+                        .selection = arguments.selection.selection(),
+                        .simulatedSoc = arguments.simulatedSoc};
   for (const auto& name : itemsOf(arguments.probes)) options.probes.push_back(probeNamed(name));
   Remarks remarks;
   auto document = arguments.from ? readTopology(*arguments.from, remarks) : Document();
@@ -33,19 +35,22 @@ ExitStatus runDetect(const DetectArguments& arguments) {
 
 Command detectCommand() {
   const auto arguments = std::make_shared<DetectArguments>();
-  return {
-      "detect",
-      "Write this machine as a topology file",
-      joined({arguments->machine.options(),
-              {{"--from", "FILE", "Complete this partial file; what it says stays", &arguments->from},
-               {"--name", "NAME", "Name the system, in place of the host's name", &arguments->name},
-               {"--probe", "LIST", "Ask only these sources: kfd, rocm-smi, hip, nvml", &arguments->probes}},
-              arguments->selection.options(),
-              arguments->view.options()}),
-      {{"topo detect > node.xml", "Describe this node."},
-       {"topo detect --format tree", "Look at it."},
-       {"topo detect --template --nics mlx5 -o cluster.xml", "Write a file that equal hosts can share."}},
-      [arguments] { return runDetect(*arguments); }};
+  return {"detect",
+          "Write this machine as a topology file",
+          joined({arguments->machine.options(),
+                  {{"--from", "FILE", "Complete this partial file; what it says stays", &arguments->from},
+                   {"--name", "NAME", "Name the system, in place of the host's name", &arguments->name},
+                   {"--probe", "LIST", "Ask only these sources: kfd, rocm-smi, hip, nvml, dcmi, acl",
+                    &arguments->probes},
+                   {"--simulate-soc", "NAME",
+                    "Take the NPUs' core counts from this Ascend SoC, not from the runtime",
+                    &arguments->simulatedSoc}},
+                  arguments->selection.options(),
+                  arguments->view.options()}),
+          {{"topo detect > node.xml", "Describe this node."},
+           {"topo detect --format tree", "Look at it."},
+           {"topo detect --template --nics mlx5 -o cluster.xml", "Write a file that equal hosts can share."}},
+          [arguments] { return runDetect(*arguments); }};
 }
 
 }  // namespace topo

@@ -32,8 +32,8 @@ ExitStatus runGraphLoad(const GraphLoadArguments& arguments) {
   if (!view.includesFindings && !loaded.file.nestingIsSound) return ExitStatus::Findings;
   Output out(arguments.output);
   out.finish(view.render(loaded, out.style()));
-  return arguments.findings.statusFor(loaded.report.count(Severity::Error),
-                                      loaded.report.count(Severity::Warning));
+  return arguments.findings.statusFor(countOf(loaded.report.diagnostics, Severity::Error),
+                                      countOf(loaded.report.diagnostics, Severity::Warning));
 }
 
 }  // namespace

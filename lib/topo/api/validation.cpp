@@ -31,8 +31,8 @@ FileOutcome validateFile(const std::string& path, const ValidationRun& run) {
     for (const auto& report : validateInput(input, run.question)) {
       const auto text = run.format.report(report, run.style);
       outcome.text.append(outcome.text.empty() || text.empty() ? "" : run.format.separator).append(text);
-      outcome.errors += report.count(Severity::Error);
-      outcome.warnings += report.count(Severity::Warning);
+      outcome.errors += countOf(report.diagnostics, Severity::Error);
+      outcome.warnings += countOf(report.diagnostics, Severity::Warning);
     }
   } catch (const Error& error) {
     outcome.trouble = error.what();

@@ -32,7 +32,7 @@ enum class Rule : std::uint8_t {
   CpuUnknown, CpuFamily, GcnUnknown,
   // Contradictions
   BusIdRepeated, DevRepeated, RankRepeated, NetNameRepeated, NumaIdRepeated, AffinityOverlap, HostHashMixed,
-  LinkOneWay, LinkUneven, LinkToSelf, LinkRepeated, LinkTargetUnknown, GpuAndNic,
+  LinkOneWay, LinkUneven, LinkToSelf, LinkRepeated, LinkTargetUnknown, GpuAndNic, NpuCores, NpuMixed,
   // Performance
   SlowSwitch, FlatTree, NarrowUplink, LinkUnstated, NoNumaLocality, MergedFunctions,
   // Against a machine
@@ -40,6 +40,9 @@ enum class Rule : std::uint8_t {
   // Graph files
   GraphIgnored, GraphPattern, PathTypeUnknown, ChannelCount, ChannelShape, ChannelGpuRepeated, DevReadAsHex,
   GraphGpuUnknown, GraphGpuMissing, GraphNetUnknown, GraphRankStale, HopWorseThanDeclared, LinkOversubscribed,
+  // A node's health
+  LinkDegraded, NoDriver, PortSlow, PortDown, GpuLinksFewer, SourcesDisagree, AcsRedirect, IommuMode, ConfigInUse,
+  ConfigFileMissing, DiffersFromExpected,
 };
 // clang-format on
 

@@ -15,6 +15,7 @@ constexpr std::string_view kContradictions = "Contradictions";
 constexpr std::string_view kPerformance = "Performance";
 constexpr std::string_view kMachine = "Against a machine";
 constexpr std::string_view kGraphs = "Graph files";
+constexpr std::string_view kHealth = "A node's health";
 
 constexpr std::string_view kStops = "The job stops while it starts.";
 
@@ -190,6 +191,11 @@ constexpr auto kRules = std::to_array<RuleInfo>({
   {Rule::GpuAndNic, kContradictions, "gpu-and-nic", Severity::Warning, Verdict::Loads,
    "One `pci` holds both a `gpu` and a `nic`; the NIC probably belongs to another.",
    "RCCL 2.21 finds no path between them and crashes. NCCL copes.", "Give the NIC its own `pci`."},
+  {Rule::NpuCores, kContradictions, "npu-cores", Severity::Error, Verdict::Loads,
+   "An NPU's core counts are not those of its SoC.", "Kernels are tiled for cores that the chip does not have, or it has lost some.",
+   "Correct `soc` or the counts, or have the chip checked."},
+  {Rule::NpuMixed, kContradictions, "npu-mixed", Severity::Warning, Verdict::Loads,
+   "The NPUs of one node are different chips.", "A job runs at the pace of the smallest, if it starts.", "Fit one model."},
 
   {Rule::SlowSwitch, kPerformance, "slow-switch", Severity::Warning, Verdict::Loads,
    "A switch's uplink is far slower than the devices below it, as the Gen1 x1 of an emulated switch is.",
@@ -268,6 +274,40 @@ constexpr auto kRules = std::to_array<RuleInfo>({
   {Rule::LinkOversubscribed, kGraphs, "link-oversubscribed", Severity::Warning, Verdict::Loads,
    "The channels together ask more of a link than it carries. The library never compares them.",
    "The channels run slower than the tuning assumes.", "Use fewer channels, lower speeds or other routes."},
+
+  {Rule::LinkDegraded, kHealth, "link-degraded", Severity::Error, Verdict::Loads,
+   "A PCIe link has trained below what both of its ends can do. A lower speed on a GPU or its own bridges is only a "
+   "note, since an idle GPU slows its link; on a NIC below 25 Gb/s the finding is a warning.",
+   "All traffic through it runs at the lower rate.", "Reseat the card or its riser, and reboot."},
+  {Rule::NoDriver, kHealth, "no-driver", Severity::Error, Verdict::Loads,
+   "A GPU, NPU or NIC is on the bus, but no driver is bound to it. One held by vfio-pci is a note.", "No job can use it.",
+   "Read `dmesg` for why the driver let it go."},
+  {Rule::PortSlow, kHealth, "port-slow", Severity::Warning, Verdict::Loads,
+   "A port is slower than others of the same PCI device id and link layer.", "Every ring through it runs at its rate.",
+   "Check its cable and its switch port."},
+  {Rule::PortDown, kHealth, "port-down", Severity::Warning, Verdict::Loads,
+   "A port is down. It may just be uncabled: with `--expect`, this is an error if the good node has it up, and a note if not.",
+   "Its GPUs send through another NIC.", "Check its cable and its switch port."},
+  {Rule::GpuLinksFewer, kHealth, "gpu-links-fewer", Severity::Error, Verdict::Loads,
+   "A GPU or NPU has fewer XGMI, NVLink or HCCS links than its peers in the node.", "Collectives within the node run at its rate.",
+   "Reset the GPU or reboot; if it stays, the board needs repair."},
+  {Rule::SourcesDisagree, kHealth, "sources-disagree", Severity::Warning, Verdict::Loads,
+   "A vendor's library and the kernel list different devices or links, or the library fails.",
+   "A job may not see every device.", "Check that the library matches the driver, and read `dmesg`."},
+  {Rule::AcsRedirect, kHealth, "acs-redirect", Severity::Warning, Verdict::Loads,
+   "A bridge between a GPU and its NIC or peer has Access Control Services redirect their traffic through the CPU. "
+   "Only root can read this; for others it is a note that says unknown.",
+   "GPUDirect is slow, or hangs.", "Turn ACS off in the firmware or with `setpci`, unless virtual machines need it."},
+  {Rule::IommuMode, kHealth, "iommu-mode", Severity::Note, Verdict::Loads,
+   "How the IOMMU treats the GPUs. It is a warning if it translates their addresses.", "Translation slows peer-to-peer transfers, or breaks them.",
+   "Boot a bare-metal node with `iommu=pt`."},
+  {Rule::ConfigInUse, kHealth, "config-in-use", Severity::Note, Verdict::Loads,
+   "The library would load this topology or graph file here.", "None in itself; the file's own findings follow.", "None needed."},
+  {Rule::ConfigFileMissing, kHealth, "config-file-missing", Severity::Error, Verdict::Loads,
+   "`NCCL_TOPO_FILE` or `NCCL_GRAPH_FILE` names a file that cannot be read, as when it is not mounted into a container.",
+   "A missing topology is silently ignored. A missing graph stops the job.", "Provide the file, or unset the variable."},
+  {Rule::DiffersFromExpected, kHealth, "differs-from-expected", Severity::Error, Verdict::Loads,
+   "The node differs from the one given with `--expect`.", "The finding says what follows.", "Repair the node, or renew the file."},
 });
 // clang-format on
 

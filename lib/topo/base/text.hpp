@@ -51,6 +51,9 @@ std::optional<double> leadingNumber(std::string_view text);
 /// Orders runs of digits by value: mlx5_2 before mlx5_10.
 bool naturalLess(std::string_view a, std::string_view b);
 
+/// How many letters must be added, dropped, changed or swapped to make one of the other.
+std::size_t editDistance(std::string_view a, std::string_view b);
+
 /// The candidate that `word` is most likely a slip for, if any is close.
 std::optional<std::string_view> closestWord(std::string_view word,
                                             std::span<const std::string_view> candidates);

@@ -4,6 +4,7 @@
 
 #include "topo/detect/gpus.hpp"
 #include "topo/detect/nics.hpp"
+#include "topo/detect/npus.hpp"
 #include "topo/detect/pci_tree.hpp"
 #include "topo/loader/dialect.hpp"
 #include "topo/trim/trim.hpp"
@@ -14,7 +15,7 @@ namespace {
 Release releaseToWrite(const Document& document, const PciBus& bus, const DetectOptions& options) {
   if (options.release) return *options.release;
   if (const auto version = get(document.root(), Key::Version)) return releaseOfFile(*version);
-  return newestRelease(hasGpuOf(bus, kNvidiaVendor) ? Library::Nccl : Library::Rccl);
+  return defaultReleaseFor(bus);
 }
 
 bool isSelectedByAddress(const Selection& selection, BusId id) {
@@ -23,6 +24,10 @@ bool isSelectedByAddress(const Selection& selection, BusId id) {
 }
 
 }  // namespace
+
+const Release& defaultReleaseFor(const PciBus& bus) {
+  return newestRelease(hasGpuOf(bus, kNvidiaVendor) ? Library::Nccl : Library::Rccl);
+}
 
 Release detectInto(Document& document, const Machine& machine, const DetectOptions& options,
                    Remarks& remarks) {
@@ -44,6 +49,7 @@ Release detectInto(Document& document, const Machine& machine, const DetectOptio
       tree.place(function);
   }
   addGpus(tree, options.probes, remarks);
+  addNpus(tree, options.probes, options.simulatedSoc, remarks);
   addNics(tree, options.selection.nics, options.everything);
   tree.finish(remarks);
   if (!tree.withoutNode().empty() && !options.marksUnplaced) {

@@ -2,23 +2,28 @@
 
 #include "topo/base/error.hpp"
 #include "topo/loader/release.hpp"
-#include "topo/machine/machine.hpp"
+#include "topo/machine/pci_bus.hpp"
 #include "topo/trim/selection.hpp"
 
 namespace topo {
 
 struct DetectOptions {
-  /// By default that of the file being completed; else NCCL if there are NVIDIA GPUs, and RCCL otherwise.
+  /// By default that of the file being completed; else the machine's default.
   std::optional<Release> release{};
   std::optional<std::string> name{};
   /// None means all that apply.
   std::vector<Probe> probes{};
   Selection selection{};
+  /// The Ascend SoC whose core counts stand in for the runtime's.
+  std::optional<std::string> simulatedSoc{};
   /// Also the virtual functions and software interfaces that are otherwise written only if selected.
   bool everything = false;
   /// Puts devices without a NUMA node under -1 whatever the library would do, and makes no remark of it.
   bool marksUnplaced = false;
 };
+
+/// NCCL if the machine has NVIDIA GPUs, and RCCL otherwise.
+const Release& defaultReleaseFor(const PciBus& bus);
 
 /// Adds the machine to `document`. What the document already says stays, as when a library loads a file.
 /// Returns the release that it was written for.

@@ -96,12 +96,6 @@ void remarkOnBareGpus(const PciTree& tree, Remarks& remarks) {
 
 }  // namespace
 
-bool hasGpuOf(const PciBus& bus, std::uint32_t vendor) {
-  return std::any_of(bus.begin(), bus.end(), [&](const auto& entry) {
-    return entry.second.kind() == DeviceKind::Gpu && entry.second.ids().vendor == vendor;
-  });
-}
-
 void addGpus(PciTree& tree, const std::vector<Probe>& probes, Remarks& remarks) {
   const auto& release = tree.release();
   Survey survey(tree.machine(), probes, remarks);
@@ -112,12 +106,8 @@ void addGpus(PciTree& tree, const std::vector<Probe>& probes, Remarks& remarks) 
   }
 
   const auto& gpus = survey.devices();
-  std::set<std::int64_t> indices;
-  for (const auto& [id, gpu] : gpus) {
-    tree.placeAccelerator(id, DeviceKind::Gpu);
-    if (gpu.index) indices.insert(*gpu.index);
-  }
-  const bool useIndices = !release.devFollowsBusOrder && indices.size() == gpus.size();
+  for (const auto& [id, gpu] : gpus) tree.placeAccelerator(id, DeviceKind::Gpu);
+  const bool useIndices = !release.devFollowsBusOrder && survey.isNumbered();
   std::int64_t rank = 0;
   for (const auto& [id, gpu] : gpus) {
     writeGpu(tree, gpu, useIndices ? *gpu.index : rank, rank);

@@ -4,8 +4,6 @@
 
 namespace topo {
 
-bool hasGpuOf(const PciBus& bus, std::uint32_t vendor);
-
 /// Writes `gpu` elements, with their links, for the GPUs that the tree's library drives. Only `probes` are
 /// asked, or all if there are none; and none is asked unless the bus has a GPU of its vendor.
 void addGpus(PciTree& tree, const std::vector<Probe>& probes, Remarks& remarks);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "topo/detect/gpus.hpp"
 #include "topo/machine/network.hpp"
 
 namespace topo {

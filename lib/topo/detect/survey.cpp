@@ -1,11 +1,20 @@
 #include "topo/detect/survey.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace topo {
 
 bool Survey::wasNamed(Probe probe) const {
   return std::find(chosen_.begin(), chosen_.end(), probe) != chosen_.end();
+}
+
+bool Survey::isNumbered() const {
+  std::set<std::int64_t> indices;
+  for (const auto& [id, device] : devices_) {
+    if (device.index) indices.insert(*device.index);
+  }
+  return indices.size() == devices_.size();
 }
 
 void Survey::ask(Probe probe) {

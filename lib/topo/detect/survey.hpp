@@ -16,6 +16,8 @@ class Survey {
   void ask(Probe probe);
   bool wasNamed(Probe probe) const;
   const std::map<BusId, Accelerator>& devices() const { return devices_; }
+  /// Whether the probes gave every device a number of its own.
+  bool isNumbered() const;
 
  private:
   const Machine& machine_;

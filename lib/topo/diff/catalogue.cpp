@@ -59,10 +59,9 @@ Catalogue::Filed Catalogue::file(const std::string& name, std::string text) {
       return {known->second, apparentName};
   }
   Remarks ignored;
-  auto document = parseTopology(name, std::move(text), ignored);
+  const auto document = parseTopology(name, std::move(text), ignored);
   std::string systemName(get(document.root(), Key::Name).value_or(""));
-  reduceForComparison(document);
-  const auto reduced = writeXml(document);
+  const auto reduced = writeXml(reducedForComparison(document));
 
   const std::unique_lock writing(mutex_);
   const auto [entry, isNew] = variants_.try_emplace(book_.pack(reduced), variants_.size());

@@ -5,9 +5,9 @@
 
 namespace topo {
 
-/// Removes what is particular to one host without being a difference (its name, hashes, GUIDs, comments and
-/// what topo does not know), and gives each value one spelling.
-void reduceForComparison(Document& document);
+/// A copy without what is particular to one host but no difference (its name, hashes, GUIDs, comments and
+/// what topo does not know), and with each value in one spelling.
+Document reducedForComparison(const Document& document);
 
 /// How a host differs from the reference. Both must have been reduced.
 Comparison compareHosts(const Outline& reference, const Outline& host, const DiffOptions& options);

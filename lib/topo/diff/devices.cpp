@@ -207,13 +207,6 @@ class DeviceComparer {
 
 }  // namespace
 
-bool isTemplate(const Outline& outline) {
-  const auto elements = outline.elements();
-  return std::none_of(elements.begin(), elements.end(), [](const auto& each) {
-    return each.is(Tag::Gpu) || each.is(Tag::Npu) || each.is(Tag::Net);
-  });
-}
-
 void compareDevices(Ledger& ledger) {
   DeviceComparer(ledger).run();
 }

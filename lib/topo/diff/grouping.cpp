@@ -115,9 +115,7 @@ FleetReport groupFleet(const Fleet& fleet, const Document* baseline, const DiffO
   std::vector<Cluster> clusters;
   if (baseline != nullptr) {
     report.baseline = baseline->source().name();
-    auto reduced = baseline->clone();
-    reduceForComparison(reduced);
-    clusters = clusterAround(reduced, variants, fleet, options);
+    clusters = clusterAround(reducedForComparison(*baseline), variants, fleet, options);
   } else if (!variants.empty()) {
     clusters = clusterAroundLargest(variants, fleet, options);
   }

@@ -42,7 +42,4 @@ void compareLayout(Ledger& ledger);
 void compareDevices(Ledger& ledger);
 void comparePeerLinks(Ledger& ledger);
 
-/// Whether a file lists no `gpu`, `npu` or `net` at all, and so says nothing of them.
-bool isTemplate(const Outline& outline);
-
 }  // namespace topo

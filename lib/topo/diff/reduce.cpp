@@ -52,10 +52,10 @@ void copyCompared(const Element& element, pugi::xml_node node) {
 
 }  // namespace
 
-void reduceForComparison(Document& document) {
+Document reducedForComparison(const Document& document) {
   Document reduced(document.source().name());
   copyCompared(*Outline(document).root(), reduced.root());
-  document = std::move(reduced);
+  return reduced;
 }
 
 }  // namespace topo

@@ -32,6 +32,7 @@ void startAmdLibrary(Release& r) {
   r.fileVersion = 2;
   r.gpuVendor = kAmdVendor;
   r.gpuLink = Tag::Xgmi;
+  r.configName = "rccl";
   r.gpuLinkTitle = r.gpuPathName = "XGMI";
   r.readsGcn = r.acceleratorClassIsGpu = r.addsMissingGpuLinks = r.p2pCrossesCpus = r.tunesForAmdCpus = true;
   r.xgmiRates = {{"gfx90a", 36}, {"gfx94", 48}, {"", 24}};

@@ -107,6 +107,9 @@ struct Release {
   bool widthNeedsPort = false;  ///< a port without `max_link_width` makes the width 0
   int nodeOfUnplacedDevices = -1;
 
+  /// `nccl` for /etc/nccl.conf and ~/.nccl.conf.
+  std::string_view configName = "nccl";
+
   // Graph files.
   bool graphDevIsHex = false;
   bool graphRankOverridesDev = false;

@@ -1,8 +1,7 @@
 #include "topo/machine/accelerator.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "topo/base/error.hpp"
+#include "topo/machine/shallow_json.hpp"
 
 namespace topo {
 namespace {
@@ -20,7 +19,9 @@ void forEachField(const auto& visit) {
   for (const auto& field :
        {Number{"index", &Accelerator::index}, Number{"compute_units", &Accelerator::computeUnits},
         Number{"capability", &Accelerator::capability}, Number{"features", &Accelerator::features},
-        Number{"c2c_count", &Accelerator::c2cCount}, Number{"c2c_bw", &Accelerator::c2cMegabytes}}) {
+        Number{"c2c_count", &Accelerator::c2cCount}, Number{"c2c_bw", &Accelerator::c2cMegabytes},
+        Number{"ai_cores", &Accelerator::aiCores}, Number{"vector_cores", &Accelerator::vectorCores},
+        Number{"memory_total", &Accelerator::memoryTotal}, Number{"memory_used", &Accelerator::memoryUsed}}) {
     visit(field);
   }
   for (const auto& field : {Text{"model", &Accelerator::model}, Text{"unique_id", &Accelerator::uniqueId}}) {
@@ -28,7 +29,7 @@ void forEachField(const auto& visit) {
   }
 }
 
-constexpr std::array<std::string_view, 3> kPeerKindNames{"device", "switch", "cpu"};
+constexpr std::array<std::string_view, 5> kPeerKindNames{"device", "switch", "cpu", "sio", "ub"};
 
 BusId decodeBusId(const nlohmann::json& text) {
   if (const auto id = BusId::parse(text.get<std::string>())) return *id;
@@ -40,6 +41,10 @@ nlohmann::json encodeDevice(const Accelerator& device) {
   forEachField([&](const auto& field) {
     if (const auto& value = device.*field.member) out[field.name] = *value;
   });
+  for (const auto& process : device.processes) {
+    out["processes"].push_back({{"pid", process.pid}});
+    if (process.bytes) out["processes"].back()["bytes"] = *process.bytes;
+  }
   if (!device.links) return out;
   auto& links = out["links"] = nlohmann::json::array();
   for (const auto& link : *device.links) {
@@ -55,6 +60,12 @@ Accelerator decodeDevice(const nlohmann::json& in) {
   forEachField([&]<class T>(const AcceleratorField<T>& field) {
     if (in.contains(field.name)) device.*field.member = in.at(field.name).template get<T>();
   });
+  if (in.contains("processes")) {
+    for (const auto& process : in.at("processes")) {
+      auto& holder = device.processes.emplace_back(ProcessMemory{process.at("pid").get<std::int64_t>()});
+      if (process.contains("bytes")) holder.bytes = process.at("bytes").get<std::int64_t>();
+    }
+  }
   if (!in.contains("links")) return device;
   device.links.emplace();
   for (const auto& link : in.at("links")) {
@@ -79,15 +90,16 @@ void Accelerator::completeFrom(const Accelerator& other) {
 }
 
 std::string encodeReport(const ProbeReport& report) {
-  nlohmann::json out{{"devices", nlohmann::json::array()}, {"failure", report.failure}};
+  nlohmann::json out{
+      {"devices", nlohmann::json::array()}, {"failure", report.failure}, {"absent", report.isAbsent}};
   for (const auto& device : report.devices) out["devices"].push_back(encodeDevice(device));
   return out.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 ProbeReport decodeReport(const std::string& text) {
   try {
-    const auto in = nlohmann::json::parse(text);
-    ProbeReport report{.failure = in.at("failure").get<std::string>()};
+    const auto in = parseShallowJson(text);
+    ProbeReport report{.failure = in.at("failure").get<std::string>(), .isAbsent = in.value("absent", false)};
     for (const auto& device : in.at("devices")) report.devices.push_back(decodeDevice(device));
     return report;
   } catch (const nlohmann::json::exception& error) {

@@ -9,7 +9,7 @@
 
 namespace topo {
 
-enum class PeerKind : std::uint8_t { Device, Switch, Cpu };
+enum class PeerKind : std::uint8_t { Device, Switch, Cpu, Sio, UnifiedBus };
 
 /// The links from an accelerator to one peer.
 struct PeerLink {
@@ -18,6 +18,11 @@ struct PeerLink {
   PeerKind kind = PeerKind::Device;
 
   friend bool operator==(const PeerLink&, const PeerLink&) = default;
+};
+
+struct ProcessMemory {
+  std::int64_t pid = 0;
+  std::optional<std::int64_t> bytes{};
 };
 
 /// What one source knows of a GPU, a partition or an NPU.
@@ -29,9 +34,15 @@ struct Accelerator {
   std::optional<std::int64_t> features{};    ///< HIP's `arch` bits
   std::optional<std::int64_t> c2cCount{};
   std::optional<std::int64_t> c2cMegabytes{};
-  std::optional<std::string> model{};  ///< `gfx942`
+  std::optional<std::int64_t> aiCores{};
+  std::optional<std::int64_t> vectorCores{};
+  std::optional<std::int64_t> memoryTotal{};  ///< bytes
+  std::optional<std::int64_t> memoryUsed{};
+  std::optional<std::string> model{};  ///< `gfx942`, `Ascend910B3`
   std::optional<std::string> uniqueId{};
   std::optional<std::vector<PeerLink>> links{};
+
+  std::vector<ProcessMemory> processes{};
 
   /// Takes from `other` what is unknown here.
   void completeFrom(const Accelerator& other);
@@ -41,6 +52,7 @@ struct Accelerator {
 struct ProbeReport {
   std::vector<Accelerator> devices{};
   std::string failure{};
+  bool isAbsent = false;  ///< the failure is only that the library is not there
 };
 
 /// How a report crosses from a child process, and lies in a snapshot.

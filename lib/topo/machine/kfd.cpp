@@ -65,6 +65,33 @@ std::map<std::uint64_t, KfdGpu> kfdGpus(const Machine& machine) {
 
 }  // namespace
 
+std::vector<Accelerator> readKfdMemory(const Machine& machine) {
+  constexpr const char* kProcesses = "/sys/class/kfd/kfd/proc";
+  const auto pids = machine.list(kProcesses);
+  std::map<BusId, Accelerator> byDevice;
+  for (const auto& [number, gpu] : kfdGpus(machine)) {
+    const auto id = gpu.facts.id.firstFunction();
+    const auto [entry, isNew] = byDevice.try_emplace(id, Accelerator{.id = id, .model = gpu.facts.model});
+    auto& device = entry->second;
+    if (isNew) {
+      device.memoryTotal =
+          machine.number<std::int64_t>(fmt::format("/sys/bus/pci/devices/{}/mem_info_vram_total", id.str()));
+      device.memoryUsed =
+          machine.number<std::int64_t>(fmt::format("/sys/bus/pci/devices/{}/mem_info_vram_used", id.str()));
+    }
+    for (const auto& name : pids) {
+      const auto pid = parseInteger(name);
+      const auto bytes =
+          machine.number<std::int64_t>(fmt::format("{}/{}/vram_{}", kProcesses, name, gpu.gpuId));
+      if (pid && bytes > 0) device.processes.push_back({*pid, bytes});
+    }
+  }
+  std::vector<Accelerator> devices;
+  devices.reserve(byDevice.size());
+  for (auto& [id, device] : byDevice) devices.push_back(std::move(device));
+  return devices;
+}
+
 ProbeReport readKfd(const Machine& machine) {
   if (!machine.exists(kKfdNodes)) return {.failure = "is absent: the amdgpu driver is not loaded"};
   const auto gpus = kfdGpus(machine);

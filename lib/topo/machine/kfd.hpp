@@ -8,4 +8,7 @@ namespace topo {
 /// in a container that was not given that GPU, are left out along with the links to them.
 ProbeReport readKfd(const Machine& machine);
 
+/// The memory that each process holds on each of them. Partitions count towards their GPU.
+std::vector<Accelerator> readKfdMemory(const Machine& machine);
+
 }  // namespace topo

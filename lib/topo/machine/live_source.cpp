@@ -11,6 +11,7 @@
 
 #include "topo/machine/child_process.hpp"
 #include "topo/machine/probe.hpp"
+#include "topo/machine/vendors/shared_library.hpp"
 
 namespace topo {
 namespace {
@@ -46,6 +47,8 @@ std::string runProbe(const ProbeInfo& probe, std::chrono::milliseconds timeout) 
         }
         try {
           return encodeReport({.devices = probe.query()});
+        } catch (const LibraryAbsent& error) {
+          return encodeReport({.failure = error.what(), .isAbsent = true});
         } catch (const std::exception& error) {
           return encodeReport({.failure = error.what()});
         }

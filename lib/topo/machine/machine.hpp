@@ -16,9 +16,10 @@ class Machine {
   explicit Machine(std::shared_ptr<Source> source) : source_(std::move(source)) {}
 
   static Machine live(std::chrono::milliseconds probeTimeout = kDefaultProbeTimeout);
-  /// A directory that holds `sys/`. No vendor library is loaded for it.
+  /// A directory that holds `sys/`, or a snapshot. No vendor library is loaded for either.
   static Machine at(const std::string& path);
 
+  const std::shared_ptr<Source>& source() const { return source_; }
   Answer ask(Topic topic, const std::string& subject = {}) const { return source_->ask(topic, subject); }
   /// A file's contents without the space around them.
   Answer value(const std::string& path) const;

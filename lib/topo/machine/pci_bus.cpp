@@ -1,5 +1,9 @@
 #include "topo/machine/pci_bus.hpp"
 
+#include <algorithm>
+
+#include "topo/machine/acs.hpp"
+
 namespace topo {
 
 Answer PciFunction::value(std::string_view file) const {
@@ -49,6 +53,17 @@ LinkFigures PciFunction::currentLink() const {
   return isAsleep() ? LinkFigures{} : figures("current");
 }
 
+std::optional<bool> PciFunction::redirectsPeerTraffic() const {
+  if (isAsleep()) return std::nullopt;
+  const auto control = parseInteger<std::uint16_t>(machine_->ask(Topic::Acs, path_).value_or(""), 16);
+  return control ? std::optional((*control & kAcsRedirects) != 0) : std::nullopt;
+}
+
+Answer PciFunction::driver() const {
+  const auto target = machine_->ask(Topic::LinkTarget, path_ + "/driver");
+  return target ? Answer(baseName(*target)) : std::nullopt;
+}
+
 int PciFunction::numaNode() const {
   return parseInteger(value("numa_node").value_or("")).value_or(-1);
 }
@@ -60,7 +75,7 @@ CpuSet PciFunction::localCpus() const {
 }
 
 bool PciFunction::hasVisibleParent() const {
-  return machine_->exists(path_ + "/physfn");
+  return machine_->ask(Topic::LinkTarget, path_ + "/physfn").has_value();
 }
 
 std::vector<BusId> PciFunction::linkedSwitches() const {
@@ -69,6 +84,17 @@ std::vector<BusId> PciFunction::linkedSwitches() const {
     if (const auto peer = BusId::parse(name); peer && *peer != id_) peers.push_back(*peer);
   }
   return peers;
+}
+
+bool hasGpuOf(const PciBus& bus, std::uint32_t vendor) {
+  return std::any_of(bus.begin(), bus.end(), [&](const auto& entry) {
+    return entry.second.kind() == DeviceKind::Gpu && entry.second.ids().vendor == vendor;
+  });
+}
+
+bool hasNpu(const PciBus& bus) {
+  return std::any_of(bus.begin(), bus.end(),
+                     [](const auto& entry) { return entry.second.kind() == DeviceKind::Npu; });
 }
 
 PciBus readPciBus(const Machine& machine) {

@@ -36,6 +36,11 @@ class PciFunction {
   /// Unknown for a sleeping device, which the read would wake.
   LinkFigures currentLink() const;
   bool isAsleep() const { return value("power/runtime_status") == "suspended"; }
+  /// Whether it sends peer-to-peer traffic up to the root complex. Only root can tell, and only while it is
+  /// awake.
+  std::optional<bool> redirectsPeerTraffic() const;
+  /// The name of the driver that is bound to it.
+  Answer driver() const;
   /// -1 if the firmware does not say.
   int numaNode() const;
   CpuSet localCpus() const;
@@ -59,5 +64,8 @@ class PciFunction {
 /// Every function, by address.
 using PciBus = std::map<BusId, PciFunction>;
 PciBus readPciBus(const Machine& machine);
+
+bool hasGpuOf(const PciBus& bus, std::uint32_t vendor);
+bool hasNpu(const PciBus& bus);
 
 }  // namespace topo

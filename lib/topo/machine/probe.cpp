@@ -14,6 +14,10 @@ constexpr auto kProbes = std::to_array<ProbeInfo>({
     {Probe::RocmSmi, "rocm-smi", "ROCm-SMI", queryRocmSmi},
     {Probe::Hip, "hip", "HIP", queryHip},
     {Probe::Nvml, "nvml", "NVML", queryNvml},
+    {Probe::Dcmi, "dcmi", "DCMI", queryDcmi},
+    {Probe::Acl, "acl", "the ACL runtime", queryAcl},
+    {Probe::NvmlMemory, "nvml-memory", "NVML", queryNvmlMemory, false},
+    {Probe::DcmiMemory, "dcmi-memory", "DCMI", queryDcmiMemory, false},
 });
 
 }  // namespace
@@ -30,7 +34,7 @@ Probe probeNamed(std::string_view name) {
   std::vector<std::string> names;
   for (const auto& info : kProbes) {
     if (info.name == name) return info.probe;
-    names.emplace_back(info.name);
+    if (info.describesTopology) names.emplace_back(info.name);
   }
   throw Error("unknown probe \"{}\"; the probes are {}", name, listed(names, names.size()));
 }

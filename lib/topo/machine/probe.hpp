@@ -8,7 +8,7 @@
 namespace topo {
 
 /// A source of facts about accelerators.
-enum class Probe : std::uint8_t { Kfd, RocmSmi, Hip, Nvml };
+enum class Probe : std::uint8_t { Kfd, RocmSmi, Hip, Nvml, Dcmi, Acl, NvmlMemory, DcmiMemory };
 
 struct ProbeInfo {
   Probe probe;
@@ -16,6 +16,7 @@ struct ProbeInfo {
   std::string_view title;  ///< in messages
   /// Asks the vendor's library, in a child process; throws if it cannot. None for the kernel's own files.
   std::vector<Accelerator> (*query)();
+  bool describesTopology = true;
 };
 
 std::span<const ProbeInfo> allProbes();

@@ -11,7 +11,9 @@ enum class Topic : std::uint8_t {
   File,         ///< the contents of a path
   Directory,    ///< the names in a path, sorted, joined by '/'
   RealPath,     ///< a path with every link followed
+  LinkTarget,   ///< what a symbolic link says, whether or not that exists
   Symbol,       ///< an empty answer if the kernel has a symbol of that name
+  Acs,          ///< the ACS control word of the PCI function at a path, in hex; 0 if it has none
   Processor,    ///< what the CPU says of itself, in the lines of /proc/cpuinfo
   Environment,  ///< the value of a variable
   Vendor,       ///< a probe's report, encoded

@@ -13,6 +13,7 @@
 
 #include "topo/base/error.hpp"
 #include "topo/base/text.hpp"
+#include "topo/machine/acs.hpp"
 
 namespace topo {
 namespace {
@@ -70,9 +71,17 @@ Answer TreeSource::ask(Topic topic, const std::string& subject) {
       const auto* entry = resolve(subject);
       return entry != nullptr ? Answer(entry->path) : std::nullopt;
     }
+    case Topic::LinkTarget: {
+      const auto* directory = resolve(parentPath(subject));
+      return directory != nullptr ? readLink(joinPath(directory->path, baseName(subject))) : std::nullopt;
+    }
     case Topic::Symbol:
       return listsSymbol(read("/proc/kallsyms", kMostSymbolBytes).value_or(""), subject) ? Answer("")
                                                                                          : std::nullopt;
+    case Topic::Acs: {
+      const auto control = findAcsControl(read(subject + "/config", kMostFileBytes).value_or(""));
+      return control ? Answer(fmt::format("{:04x}", *control)) : std::nullopt;
+    }
     case Topic::Processor: {
       // The first block describes the first processor, which stands for all.
       const auto info = read("/proc/cpuinfo", kMostFileBytes);
@@ -111,11 +120,16 @@ TreeSource::Entry* TreeSource::resolve(Entry* from, std::string_view path, int& 
 
 TreeSource::Entry* TreeSource::lookUp(Entry& directory, std::string_view name, int& linksLeft) {
   const auto path = joinPath(directory.path, name);
-  std::array<char, PATH_MAX> target;
-  const auto length = readlinkat(root_.get(), belowRoot(path), target.data(), target.size());
-  if (length < 0) return errno == EINVAL ? &addEntry(directory, name) : nullptr;
+  const auto target = readLink(path);
+  if (!target) return errno == EINVAL ? &addEntry(directory, name) : nullptr;
   if (--linksLeft < 0) throw Error("{}{}: symbolic links form a loop", rootName_, path);
-  return resolve(&directory, {target.data(), static_cast<std::size_t>(length)}, linksLeft);
+  return resolve(&directory, *target, linksLeft);
+}
+
+Answer TreeSource::readLink(const std::string& realPath) const {
+  std::array<char, PATH_MAX> target;
+  const auto length = readlinkat(root_.get(), belowRoot(realPath), target.data(), target.size());
+  return length < 0 ? std::nullopt : Answer(std::in_place, target.data(), static_cast<std::size_t>(length));
 }
 
 TreeSource::Entry& TreeSource::addEntry(Entry& directory, std::string_view name) {

@@ -45,6 +45,7 @@ class TreeSource : public Source {
   Entry* resolve(Entry* from, std::string_view path, int& linksLeft);
   Entry* lookUp(Entry& directory, std::string_view name, int& linksLeft);
   Entry& addEntry(Entry& directory, std::string_view name);
+  Answer readLink(const std::string& realPath) const;
   int openFile(std::string_view path);
   Answer read(const std::string& path, std::size_t limit);
   Answer list(const std::string& path);

@@ -35,8 +35,9 @@ std::string excerpt(const Diagnostic& finding, const SourceText& source, const S
 std::string verdictLine(const FileReport& report, const Style& style) {
   constexpr std::array<std::string_view, 4> kPhrases{"loads in", "is misread by", "is rejected by",
                                                      "crashes"};
-  const auto counts = countsText(report.count(Severity::Error), report.count(Severity::Warning),
-                                 report.count(Severity::Note));
+  const auto counts =
+      countsText(countOf(report.diagnostics, Severity::Error), countOf(report.diagnostics, Severity::Warning),
+                 countOf(report.diagnostics, Severity::Note));
   return fmt::format("{}: {} {}{}\n", style(Ink::Bold, report.source->name()),
                      style(report.verdict == Verdict::Loads ? Ink::Green : Ink::Red,
                            kPhrases.at(static_cast<std::size_t>(report.verdict))),

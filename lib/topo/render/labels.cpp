@@ -62,7 +62,15 @@ std::vector<bool> narrowLinks(const Outline& outline) {
 std::string acceleratorText(const Element& accelerator) {
   std::vector<std::string> parts;
   const auto sm = accelerator.text(Key::Sm);
-  if (accelerator.has(Key::Gcn)) {
+  if (accelerator.tag == Tag::Npu) {
+    if (accelerator.has(Key::Soc)) parts.emplace_back(accelerator.text(Key::Soc));
+    if (accelerator.has(Key::AiCores))
+      parts.push_back(fmt::format("{} AI cores", accelerator.text(Key::AiCores)));
+    if (accelerator.has(Key::VectorCores))
+      parts.push_back(fmt::format("{} vector cores", accelerator.text(Key::VectorCores)));
+    if (accelerator.has(Key::Simulated))
+      parts.push_back(fmt::format("simulated as {}", accelerator.text(Key::Simulated)));
+  } else if (accelerator.has(Key::Gcn)) {
     parts.push_back(gcnName(accelerator.text(Key::Gcn)));
   } else if (!sm.empty() && !accelerator.has(Key::Arch)) {
     parts.push_back(fmt::format("sm_{}", sm));

@@ -23,7 +23,7 @@ std::string linkText(const Element& pci);
 /// For each element, whether its link has trained below its maximum, or has less bandwidth than a GPU or NIC
 /// behind it or than most devices of its model.
 std::vector<bool> narrowLinks(const Outline& outline);
-/// `gfx942`, `sm_90`, `Ascend910B3, 20 AI and 40 vector cores`, or nothing.
+/// `gfx942`, `sm_90`, `Ascend910B3, 20 AI cores, 40 vector cores`, or nothing.
 std::string acceleratorText(const Element& accelerator);
 /// `c2c to CPU`, or nothing.
 std::string cpuLinkText(const Element& accelerator);

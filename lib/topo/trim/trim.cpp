@@ -138,6 +138,31 @@ bool holdsDevice(pugi::xml_node node) {
   return std::any_of(kDevices.begin(), kDevices.end(), [&](Tag tag) { return !childOf(node, tag).empty(); });
 }
 
+/// Removes elements, the `nic` and `pci` elements that this leaves without a purpose, and links to those.
+void removeDevices(Document& document, const std::vector<pugi::xml_node>& elements) {
+  editAndUnlink(document, [&] {
+    const std::set<pugi::xml_node> doomed(elements.begin(), elements.end());
+    const auto sweep = [&](const auto& self, pugi::xml_node node) -> bool {
+      if (doomed.contains(node)) return true;
+      bool lostChild = false;
+      forEachChild(node, [&](pugi::xml_node child) {
+        if (!self(self, child)) return;
+        removeElement(child);
+        lostChild = true;
+      });
+      return lostChild && (tagOf(node) == Tag::Pci || tagOf(node) == Tag::Nic) && !holdsDevice(node);
+    };
+    sweep(sweep, document.root());
+  });
+}
+
+/// Indexed as the elements of the document's Outline are.
+std::vector<pugi::xml_node> elementsOf(const Document& document) {
+  std::vector<pugi::xml_node> elements;
+  addElementsInOrder(document.root(), elements);
+  return elements;
+}
+
 }  // namespace
 
 void trimToMarks(Document& document) {
@@ -174,27 +199,10 @@ void trimToTemplate(Document& document) {
   keepLayout(document.root());
 }
 
-void removeDevices(Document& document, const std::vector<pugi::xml_node>& elements) {
-  editAndUnlink(document, [&] {
-    const std::set<pugi::xml_node> doomed(elements.begin(), elements.end());
-    const auto sweep = [&](const auto& self, pugi::xml_node node) -> bool {
-      if (doomed.contains(node)) return true;
-      bool lostChild = false;
-      forEachChild(node, [&](pugi::xml_node child) {
-        if (!self(self, child)) return;
-        removeElement(child);
-        lostChild = true;
-      });
-      return lostChild && (tagOf(node) == Tag::Pci || tagOf(node) == Tag::Nic) && !holdsDevice(node);
-    };
-    sweep(sweep, document.root());
-  });
-}
-
-std::vector<pugi::xml_node> elementsOf(const Document& document) {
-  std::vector<pugi::xml_node> elements;
-  addElementsInOrder(document.root(), elements);
-  return elements;
+void trimAsAsked(Document& document, const Selection& selection, bool asTemplate, Remarks& remarks) {
+  if (!selection.empty()) trimToSelection(document, selection, remarks);
+  if (asTemplate) trimToTemplate(document);
+  if (selection.empty() && !asTemplate) trimToMarks(document);
 }
 
 }  // namespace topo

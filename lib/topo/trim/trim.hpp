@@ -19,10 +19,7 @@ void trimToSelection(Document& document, const Selection& selection, Remarks& re
 /// Keeps only `cpu` and `pci`, with nothing that belongs to one host or one moment.
 void trimToTemplate(Document& document);
 
-/// Removes elements, the `nic` and `pci` elements that this leaves without a purpose, and links to those.
-void removeDevices(Document& document, const std::vector<pugi::xml_node>& elements);
-
-/// The DOM's elements, indexed as those of its Outline are.
-std::vector<pugi::xml_node> elementsOf(const Document& document);
+/// The selection, then the template; with neither, the marks.
+void trimAsAsked(Document& document, const Selection& selection, bool asTemplate, Remarks& remarks);
 
 }  // namespace topo

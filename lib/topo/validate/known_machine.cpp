@@ -34,7 +34,13 @@ KnownMachine KnownMachine::named(const std::string& operand, Remarks& remarks) {
 
 bool namesTopologyFile(const std::string& operand) {
   std::error_code ignored;
-  return operand != "live" && !std::filesystem::is_directory(operand, ignored);
+  if (operand == "live" || std::filesystem::is_directory(operand, ignored)) return false;
+  // Looking into a pipe would use it up.
+  if (!std::filesystem::is_regular_file(operand, ignored)) return true;
+  std::string start(256, '\0');
+  start.resize(InputFile(operand).read(start.data(), start.size()));
+  const auto first = start.find_first_of("{<");
+  return first == std::string::npos || start[first] == '<';
 }
 
 }  // namespace topo

@@ -18,6 +18,7 @@ class KnownMachine {
 
   /// What `detect` writes, except that a device without a NUMA node is always under -1.
   const Outline& usual() const { return usualOutline_; }
+  const Document& document() const { return usual_; }
   /// With the virtual functions and software interfaces too.
   const Outline& everything() const { return everythingOutline_; }
 

@@ -31,8 +31,9 @@ std::vector<LinkShortfall> findLinkShortfalls(const std::vector<const Element*>&
   std::map<std::tuple<std::string_view, std::string_view, std::string_view>, std::vector<LinkShortfall>>
       byModel;
   for (const auto* each : accelerators) {
-    byModel[{each->parent->text(Key::Device), each->text(Key::Sm), each->text(Key::Gcn)}].push_back(
-        {each, linkTotal(*each), 0});
+    byModel[{each->parent->text(Key::Device), each->text(Key::Sm),
+             each->text(each->tag == Tag::Npu ? Key::Soc : Key::Gcn)}]
+        .push_back({each, linkTotal(*each), 0});
   }
   std::vector<LinkShortfall> shortfalls;
   for (auto& [model, peers] : byModel) {

@@ -34,7 +34,7 @@ std::set<std::pair<std::size_t, Rule>> silencedRules(const SourceText& source, c
 
 }  // namespace
 
-std::size_t FileReport::count(Severity severity) const {
+std::size_t countOf(const std::vector<Diagnostic>& diagnostics, Severity severity) {
   return static_cast<std::size_t>(std::count_if(diagnostics.begin(), diagnostics.end(),
                                                 [&](const auto& each) { return each.severity == severity; }));
 }

@@ -15,9 +15,9 @@ struct FileReport {
   std::string libraryTitle;  ///< `NCCL 2.30.7`
   Verdict verdict = Verdict::Loads;
   std::vector<Diagnostic> diagnostics{};  ///< in the order of the file
-
-  std::size_t count(Severity severity) const;
 };
+
+std::size_t countOf(const std::vector<Diagnostic>& diagnostics, Severity severity);
 
 /// Sorts and places the findings, less those of `ignored` rules and those that a `topo-ignore` comment
 /// silences. Neither changes the verdict: the library does not read them.

@@ -4,6 +4,7 @@
 
 #include "topo/validate/checks.hpp"
 #include "topo/validate/graph_checks.hpp"
+#include "topo/validate/npus.hpp"
 
 namespace topo {
 namespace {
@@ -49,6 +50,7 @@ FileReport validateTopology(const Input& input, const Release& release, const Qu
     if (question.against != nullptr) checkAgainst(subject, *question.against);
     checkIdentities(subject);
     checkPeerLinks(subject);
+    checkNpus(file.outline, findings);
     checkPerformance(subject);
   }
   noteOlderReleases(input, release, file, FileKind::Topology, findings);

@@ -43,7 +43,7 @@ PcieLink currentLinkOf(const Element& pci) {
 
 DeviceKind kindOf(const Element& pci) {
   if (pci.child(Tag::Gpu) != nullptr) return DeviceKind::Gpu;
-  if (pci.child(Tag::Npu) != nullptr) return DeviceKind::Npu;
+  if (pci.childSkippedOrNot(Tag::Npu) != nullptr) return DeviceKind::Npu;
   if (pci.child(Tag::Nic) != nullptr) return DeviceKind::Nic;
   if (pci.child(Tag::Pci) != nullptr) return DeviceKind::Switch;
   const auto ids = idsOf(pci);
@@ -176,6 +176,13 @@ std::vector<NumberedDevice> numberedDevices(const Outline& outline, DeviceKind k
   }
   std::sort(devices.begin(), devices.end(), [](const auto& a, const auto& b) { return a.number < b.number; });
   return devices;
+}
+
+bool isTemplate(const Outline& outline) {
+  const auto elements = outline.elements();
+  return std::none_of(elements.begin(), elements.end(), [](const auto& each) {
+    return each.is(Tag::Gpu) || each.is(Tag::Npu) || each.is(Tag::Net);
+  });
 }
 
 std::string_view nameOf(DeviceKind kind) {

@@ -64,6 +64,9 @@ struct NumberedDevice {
 /// devices without one follow in bus order, and if two share one, all are numbered in bus order.
 std::vector<NumberedDevice> numberedDevices(const Outline& outline, DeviceKind kind);
 
+/// Whether a file lists no `gpu`, `npu` or `net` at all, and so says nothing of them.
+bool isTemplate(const Outline& outline);
+
 /// `GPU`, `NIC`, `switch` and so on.
 std::string_view nameOf(DeviceKind kind);
 /// How a message names an element: `GPU 0000:21:00.0`, `net mlx5_0`, `NUMA node 1`.

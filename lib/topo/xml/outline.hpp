@@ -72,6 +72,8 @@ struct Element {
   std::span<const Element> descendants() const { return {this + 1, descendantCount}; }
 
   const Element* child(Tag wanted) const;
+  /// For the elements that are topo's own, which a library's parser skips.
+  const Element* childSkippedOrNot(Tag wanted) const;
   /// The nearest element with that tag, going up from this one.
   const Element* enclosing(Tag wanted) const;
 };

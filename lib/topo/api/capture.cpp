@@ -1,0 +1,26 @@
+#include "topo/api/capture.hpp"
+
+#include "topo/detect/detect.hpp"
+#include "topo/health/health.hpp"
+
+namespace topo {
+
+Snapshot captureMachine(const Machine& machine, Remarks& remarks) {
+  const auto recorder = std::make_shared<Recorder>(machine.source());
+  const Machine recorded(recorder);
+  const KnownMachine known(recorded, remarks);
+  DetectOptions options{.everything = true};
+  for (const auto& info : allProbes()) {
+    if (info.describesTopology) options.probes.push_back(info.probe);
+  }
+  for (const auto library : {Library::Nccl, Library::Rccl}) {
+    options.release = newestRelease(library);
+    Document document;
+    Remarks saidAlready;
+    detectInto(document, recorded, options, saidAlready);
+    checkHealth("", known, &recorded, {.release = options.release});
+  }
+  return recorder->snapshot();
+}
+
+}  // namespace topo

@@ -1,0 +1,66 @@
+#include "topo/health/health.hpp"
+
+#include <algorithm>
+
+#include "topo/diff/compare.hpp"
+#include "topo/health/checks.hpp"
+#include "topo/validate/npus.hpp"
+
+namespace topo {
+namespace {
+
+void checkExpected(const Document& actual, const Document& good, const Release& release, Findings& findings) {
+  const auto expected = reducedForComparison(good);
+  const auto node = reducedForComparison(actual);
+  // Ports that are down and links that have trained low have rules of their own.
+  const DiffOptions options{
+      .ignored = {DifferenceKind::NicState, DifferenceKind::CurrentSpeed, DifferenceKind::CurrentWidth},
+      .release = release};
+  for (auto& difference : compareHosts(Outline(expected), Outline(node), options).differences) {
+    auto& finding = findings.add(Rule::DiffersFromExpected, {}, "{}", difference.message);
+    finding.notes = std::move(difference.consequences);
+    if (difference.isNote) finding.severity = Severity::Note;
+  }
+}
+
+}  // namespace
+
+std::size_t HealthReport::count(Severity severity) const {
+  auto total = countOf(diagnostics, severity);
+  for (const auto& file : files) total += countOf(file.diagnostics, severity);
+  return total;
+}
+
+HealthReport checkHealth(const std::string& name, const KnownMachine& known, const Machine* machine,
+                         const HealthOptions& options) {
+  const auto& outline = known.usual();
+  const auto release = options.release.value_or(releaseOfFile(outline.root()->text(Key::Version)));
+  const auto expected = options.expected != nullptr ? Outline(*options.expected) : Outline();
+  HealthReport report{name, release.name, {}, {}};
+  Findings findings;
+  if (options.expected != nullptr) checkExpected(known.document(), *options.expected, release, findings);
+  checkPcieLinks(outline, findings);
+  checkPeerLinkCounts(outline, findings);
+  checkPorts(outline, machine, expected, findings);
+  checkNpus(outline, findings);
+  if (machine == nullptr) {
+    checkDescribed(outline, findings);
+  } else {
+    const auto bus = readPciBus(*machine);
+    const Examined node{*machine, bus, outline};
+    checkDrivers(node, findings);
+    checkSourcesAgree(node, findings);
+    checkAcs(node, findings);
+    checkIommu(node, findings);
+    report.files = checkConfiguration(
+        *machine, {.releases = {release}, .against = &known, .ignored = options.ignored}, findings);
+  }
+  for (auto& finding : findings.all()) {
+    if (!options.ignored.contains(finding.rule)) report.diagnostics.push_back(std::move(finding));
+  }
+  std::stable_sort(report.diagnostics.begin(), report.diagnostics.end(),
+                   [](const auto& a, const auto& b) { return a.severity > b.severity; });
+  return report;
+}
+
+}  // namespace topo

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "topo/validate/validate.hpp"
+
+namespace topo {
+
+struct HealthOptions {
+  std::optional<Release> release{};    ///< by default the machine's own
+  const Document* expected = nullptr;  ///< a known good node
+  std::set<Rule> ignored{};
+};
+
+struct HealthReport {
+  std::string name;
+  std::string library;
+  std::vector<Diagnostic> diagnostics;  ///< the worst first; they have no place in a file
+  std::vector<FileReport> files;        ///< the topology and graph files that the library would load
+
+  std::size_t count(Severity severity) const;
+};
+
+/// Only reads. `machine` is null if all that is known is a file from `detect`, which answers fewer checks.
+HealthReport checkHealth(const std::string& name, const KnownMachine& known, const Machine* machine,
+                         const HealthOptions& options);
+
+}  // namespace topo

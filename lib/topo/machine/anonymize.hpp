@@ -1,0 +1,14 @@
+#pragma once
+
+#include "topo/machine/snapshot.hpp"
+
+namespace topo {
+
+/// Replaces host names, GUIDs, unique ids and MAC addresses wherever they stand, each always by the same
+/// stand-in. Stand-ins are numbered in order of appearance, so they say nothing of what they replace.
+Snapshot anonymized(const Snapshot& snapshot);
+
+/// Whether an id is such a stand-in. Two snapshots use the same ones for different devices.
+bool isStandInId(std::string_view id);
+
+}  // namespace topo

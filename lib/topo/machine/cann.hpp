@@ -1,0 +1,17 @@
+#pragma once
+
+#include "topo/machine/machine.hpp"
+
+namespace topo {
+
+struct CoreCounts {
+  std::int64_t ai = 0;
+  std::int64_t vector = 0;
+
+  friend bool operator==(const CoreCounts&, const CoreCounts&) = default;
+};
+
+/// What CANN's installed platform file says of an SoC, if there is one and it states both counts.
+std::optional<CoreCounts> readPlatformCores(const Machine& machine, const std::string& soc);
+
+}  // namespace topo

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "topo/base/error.hpp"
+#include "topo/base/pci_ids.hpp"
+#include "topo/machine/machine.hpp"
+#include "topo/memory/workload.hpp"
+
+namespace topo {
+
+struct Holder {
+  std::int64_t pid;
+  std::string command;                ///< empty if the process cannot be read
+  std::optional<std::int64_t> bytes;  ///< a driver may list a process without saying
+};
+
+struct WorkloadMemory {
+  Workload workload;
+  std::int64_t bytes = 0;
+  std::vector<Holder> processes{};  ///< largest first
+};
+
+struct DeviceMemory {
+  DeviceKind kind;
+  Accelerator device;
+  std::vector<WorkloadMemory> workloads{};  ///< largest first
+
+  /// What the driver has handed out and no process accounts for; nothing if it does not give its total.
+  std::optional<std::int64_t> unaccounted() const;
+};
+
+/// Who holds each device's memory now, in bus order.
+std::vector<DeviceMemory> findHolders(const Machine& machine, Remarks& remarks);
+
+}  // namespace topo

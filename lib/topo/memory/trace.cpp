@@ -1,0 +1,152 @@
+#include "topo/memory/trace.hpp"
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+#include "topo/base/error.hpp"
+#include "topo/base/text.hpp"
+#include "topo/memory/csv_source.hpp"
+#include "topo/memory/ownership.hpp"
+
+namespace topo {
+namespace {
+
+/// The columns that are read; an absent one stays empty.
+struct TraceRow {
+  const char *id = "", *event = "", *type = "", *name = "", *time = "", *process = "", *device = "",
+             *address = "", *attributes = "";
+};
+
+/// What is read of a row's `{key:value,...}`.
+struct RowAttributes {
+  std::string_view size, owner, module, type;
+
+  explicit RowAttributes(std::string_view text) {
+    if (text.starts_with('{')) text.remove_prefix(1);
+    if (text.ends_with('}')) text.remove_suffix(1);
+    // A shape's commas make pieces without a key, which are passed over like unknown keys.
+    while (!text.empty()) {
+      const auto piece = text.substr(0, text.find(','));
+      text.remove_prefix(std::min(piece.size() + 1, text.size()));
+      const auto colon = piece.find(':');
+      const auto key = trimmed(piece.substr(0, colon));
+      auto* const field = key == "size"    ? &size
+                          : key == "owner" ? &owner
+                          : key == "MID"   ? &module
+                          : key == "type"  ? &type
+                                           : nullptr;
+      if (field != nullptr && colon != std::string_view::npos) *field = trimmed(piece.substr(colon + 1));
+    }
+  }
+};
+
+template <class T>
+T wholeNumber(std::string_view text, std::string_view what) {
+  if (const auto number = parseInteger<T>(text, text.starts_with("0x") || text.starts_with("0X") ? 16 : 10))
+    return *number;
+  const bool rounded = leadingNumber(text) && (contains(text, "E+") || contains(text, "e+"));
+  throw Error("the {} \"{}\" is not a whole number{}", what, text.substr(0, 40),
+              rounded ? ": a spreadsheet has rounded it, so use the dump as MemScope wrote it" : "");
+}
+
+template <class T>
+T smallId(NameTable& table, std::string_view name, std::string_view what) {
+  const auto id = table.idOf(name);
+  if (id > std::numeric_limits<T>::max())
+    throw Error("past the limit of {} {}", std::numeric_limits<T>::max() + 1, what);
+  return static_cast<T>(id);
+}
+
+void addRow(const TraceRow& row, Trace& trace) {
+  using Kind = TraceEvent::Kind;
+  const std::string_view name = row.event;
+  if (name != "MALLOC" && name != "FREE" && name != "ACCESS") return;
+  TraceEvent event{};
+  event.kind = name == "MALLOC" ? Kind::Allocate : name == "FREE" ? Kind::Free : Kind::Access;
+  const RowAttributes attributes(event.kind == Kind::Free ? "" : row.attributes);
+  if (event.kind == Kind::Access && !isAtenAccess(row.name, attributes.type)) return;
+  event.time = wholeNumber<std::int64_t>(row.time, "timestamp");
+  event.address = wholeNumber<std::uint64_t>(row.address, "address");
+  event.process = wholeNumber<std::uint32_t>(row.process, "process id");
+  event.row = parseInteger<std::uint32_t>(row.id).value_or(0);
+  event.pool =
+      smallId<std::uint8_t>(trace.pools, event.kind == Kind::Access ? kTorchPool : row.type, "event types");
+  if (event.kind == Kind::Allocate) {
+    // Below a tebibyte, the sum of all the blocks that fit in memory cannot overflow.
+    constexpr std::int64_t kMostBytes = std::int64_t{1} << 40U;
+    event.size = wholeNumber<std::int64_t>(attributes.size, "size");
+    if (event.size < 0 || event.size > kMostBytes)
+      throw Error("the size {} is not that of a block", event.size);
+    event.device = smallId<std::uint16_t>(trace.devices, row.device, "devices");
+    // An owner that starts with '@' is the user's labels alone.
+    event.ownerIsDerived = attributes.owner.empty() || attributes.owner.starts_with('@');
+    event.owner = event.ownerIsDerived
+                      ? trace.owners.idOf(
+                            derivedOwner(row.type, parseInteger(attributes.module)).append(attributes.owner))
+                      : trace.owners.idOf(attributes.owner);
+  }
+  trace.events.push_back(event);
+}
+
+using TraceReader = io::CSVReader<10, io::trim_chars<' '>, io::double_quote_escape<',', '"'>,
+                                  io::throw_on_overflow, io::empty_line_comment>;
+
+void readRows(TraceReader& reader, Trace& trace) {
+  reader.read_header(io::ignore_extra_column | io::ignore_missing_column, "ID", "Event", "Event Type", "Name",
+                     "Timestamp(ns)", "Timestamp(us)", "Process Id", "Device Id", "Ptr", "Attr");
+  for (const char* column :
+       {"Event", "Event Type", "Timestamp(ns)", "Process Id", "Device Id", "Ptr", "Attr"}) {
+    if (reader.has_column(column) || (contains(column, "Timestamp") && reader.has_column("Timestamp(us)")))
+      continue;
+    throw Error(
+        "the header has no column \"{}\"; a MemScope dump starts with its header, and is separated by commas",
+        column);
+  }
+  for (TraceRow row; reader.read_row(row.id, row.event, row.type, row.name, row.time, row.time, row.process,
+                                     row.device, row.address, row.attributes);) {
+    addRow(row, trace);
+  }
+}
+
+}  // namespace
+
+std::uint32_t NameTable::idOf(std::string_view name) {
+  if (const auto known = ids_.find(name); known != ids_.end()) return known->second;
+  return ids_.emplace(names_.emplace_back(name), ids_.size()).first->second;
+}
+
+Trace readTrace(const std::string& path) {
+  Trace trace;
+  {
+    CsvSource::Folds folds;
+    TraceReader reader(inputName(path), std::make_unique<CsvSource>(path, folds));
+    const auto place = [&] {
+      return fmt::format("{}:{}", inputName(path),
+                         CsvSource::lineOf(std::max(reader.get_file_line(), 1U), folds));
+    };
+    try {
+      readRows(reader, trace);
+    } catch (const Error& error) {
+      if (std::string_view(error.what()).starts_with(inputName(path) + ':')) throw;
+      throw Error("{}: {}", place(), error.what());
+    } catch (const io::error::header_missing&) {
+      throw Error("{}: the file is empty", place());
+    } catch (const io::error::too_few_columns&) {
+      throw Error("{}: this row has fewer columns than the header; the file may have been cut short",
+                  place());
+    } catch (const io::error::too_many_columns&) {
+      throw Error("{}: this row has more columns than the header", place());
+    } catch (const io::error::escaped_string_not_closed&) {
+      throw Error("{}: a quote on this row is never closed; the file may have been cut short", place());
+    } catch (const io::error::base& error) {
+      throw Error("{}: {}", place(), error.what());
+    }
+  }
+  std::stable_sort(trace.events.begin(), trace.events.end(), [](const auto& a, const auto& b) {
+    return std::tie(a.time, a.row) < std::tie(b.time, b.row);
+  });
+  return trace;
+}
+
+}  // namespace topo
