@@ -18,6 +18,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
+include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
@@ -35,6 +36,8 @@ endif()
 
 add_subdirectory(lib/topo)
 add_subdirectory(apps/topo)
+add_subdirectory(apps/generate)
+include(cmake/Packaging.cmake)
 if(TOPO_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

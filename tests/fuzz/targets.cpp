@@ -1,0 +1,101 @@
+// libFuzzer targets for the parsers written here. TOPO_FUZZ names the one to run.
+
+#include <cstdlib>
+#include <map>
+#include <set>
+
+#include "topo/api/views.hpp"
+#include "topo/base/cpu_set.hpp"
+#include "topo/diff/catalogue.hpp"
+#include "topo/diff/compare.hpp"
+#include "topo/diff/host_range.hpp"
+#include "topo/diff/stream.hpp"
+#include "topo/health/health.hpp"
+#include "topo/machine/anonymize.hpp"
+#include "topo/render/findings.hpp"
+#include "topo/validate/fix.hpp"
+#include "topo/xml/reader.hpp"
+
+namespace topo {
+namespace {
+
+void mustHold(bool property) {
+  if (!property) std::abort();
+}
+
+void fuzzGrammar(const std::string& bytes) {
+  const auto input = Input::fromBytes("fuzz", bytes);
+  for (const bool complete : {false, true}) {
+    const Question question{{newestRelease(Library::Nccl), newestRelease(Library::Rccl)}, complete};
+    for (const auto& report : validateInput(input, question)) renderReportText(report, {});
+  }
+  mustHold(repairInput(repairInput(input, {}).result, {}).changes.empty());
+
+  Remarks remarks;
+  const auto document = parseTopology("fuzz", bytes, remarks);
+  for (const auto& view : allViews()) {
+    if (view.name != "tree") view.render({document, releaseOf(document), {}, view.name == "matrix"}, remarks);
+  }
+  const auto reduced = reducedForComparison(document);
+  compareHosts(Outline(reduced), Outline(reducedForComparison(Document())), {});
+  mustHold(compareHosts(Outline(reduced), Outline(reduced), {}).differences.empty());
+}
+
+void fuzzBusId(const std::string& bytes) {
+  if (const auto id = BusId::parseTyped(bytes))
+    mustHold(BusId::parse(id->str()) == id && isCanonicalBusId(id->str()));
+}
+
+void fuzzMask(const std::string& bytes) {
+  for (const auto& set : {CpuSet::fromMask(bytes), CpuSet::fromList(bytes)}) {
+    if (set)
+      mustHold(CpuSet::fromMask(set->mask()) == set &&
+               (set->empty() || CpuSet::fromList(set->list()) == set));
+  }
+}
+
+void fuzzHostRange(const std::string& bytes) {
+  const auto hosts = expandHosts(bytes);
+  if (hosts.size() > 2000 || printable(bytes) != bytes) return;
+  const auto again = expandHosts(foldHosts(hosts));
+  mustHold(std::set(hosts.begin(), hosts.end()) == std::set(again.begin(), again.end()));
+}
+
+void fuzzStream(const std::string& bytes) {
+  const auto splitAt = [&](std::size_t cut) {
+    std::vector<std::string> texts;
+    StreamSplitter splitter([&](const HostText& host) { texts.push_back(host.text); });
+    splitter.feed(std::string_view(bytes).substr(0, cut));
+    splitter.feed(std::string_view(bytes).substr(cut));
+    splitter.finish();
+    return texts;
+  };
+  const auto texts = splitAt(0);
+  mustHold(texts == splitAt(bytes.size() / 2));
+  Catalogue catalogue;
+  for (const auto& text : texts) catalogue.file("fuzz", text);
+}
+
+void fuzzSnapshot(const std::string& bytes) {
+  const auto snapshot = Snapshot::parse("fuzz", bytes);
+  mustHold(Snapshot::parse("again", snapshot.json()).answers() == snapshot.answers());
+  const Machine machine(std::make_shared<Snapshot>(anonymized(snapshot)));
+  Remarks remarks;
+  checkHealth("fuzz", KnownMachine(machine, remarks), &machine, {});
+}
+
+}  // namespace
+}  // namespace topo
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  static const std::map<std::string, void (*)(const std::string&)> kTargets{
+      {"grammar", topo::fuzzGrammar},      {"bus-id", topo::fuzzBusId},  {"mask", topo::fuzzMask},
+      {"host-range", topo::fuzzHostRange}, {"stream", topo::fuzzStream}, {"snapshot", topo::fuzzSnapshot}};
+  static const auto kTarget = kTargets.at(std::getenv("TOPO_FUZZ"));
+  try {
+    kTarget({data, size});
+  } catch (const topo::Error&) {
+    // Refusing input is the right answer to most of it.
+  }
+  return 0;
+}

@@ -1,0 +1,45 @@
+#include "support/run.hpp"
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+
+namespace topo::test {
+
+Outcome shell(const std::string& command, const std::string& directory) {
+  const Scratch scratch;
+  // A sanitizer's report must not pass for one of topo's own statuses.
+  const auto script = scratch.write(
+      "script",
+      fmt::format("export PATH='{}':$PATH ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99\n"
+                  "unset NCCL_TOPO_FILE NCCL_GRAPH_FILE NCCL_CONF_FILE NO_COLOR\ncd '{}' || exit 98\n{}\n",
+                  TOPO_BINARY_DIR, directory, command));
+  const int status = std::system(fmt::format("bash '{0}' </dev/null >'{0}.out' 2>'{0}.err'", script).c_str());
+  Outcome outcome{WEXITSTATUS(status), scratch.read("script.out"), scratch.read("script.err")};
+  if (outcome.status == 98 || outcome.status == 99) FAIL(command << '\n' << outcome.err);
+  return outcome;
+}
+
+Outcome run(const std::string& arguments, std::string_view input) {
+  const Scratch scratch;
+  return shell(fmt::format("topo {} <'{}'", arguments, scratch.write("input", input)));
+}
+
+Outcome detect(const FakeMachine& machine, const std::string& arguments) {
+  return run(fmt::format("detect --sysroot {} {}", machine.root(), arguments));
+}
+
+Outcome runLive(const FakeMachine& machine, const std::string& arguments, const std::string& behaviour) {
+  return shell(
+      fmt::format(
+          "STAND_IN={} LD_LIBRARY_PATH='{}/stand_ins' HOME=$PWD {}/tests/system/with_sys.sh . topo {}",
+          behaviour.empty() ? "none" : behaviour, TOPO_BINARY_DIR, TOPO_SOURCE_DIR, arguments),
+      machine.root());
+}
+
+std::string sourceFile(const std::string& name) {
+  return Scratch(TOPO_SOURCE_DIR).read(name);
+}
+
+}  // namespace topo::test

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "support/catch.hpp"
+#include "support/fake_machine.hpp"
+
+namespace topo::test {
+
+struct Outcome {
+  int status;
+  std::string out;
+  std::string err;
+
+  nlohmann::json json() const { return nlohmann::json::parse(out); }
+};
+
+/// Runs a shell command in `directory`, with the built topo first on the path.
+Outcome shell(const std::string& command, const std::string& directory = ".");
+/// Runs `topo ARGUMENTS` with `input` on its standard input.
+Outcome run(const std::string& arguments, std::string_view input = "");
+/// `topo detect --sysroot`.
+Outcome detect(const FakeMachine& machine, const std::string& arguments = "");
+
+/// Runs `topo ARGUMENTS` on the live machine, in a mount namespace that has `machine`'s tree for /sys and
+/// stand-ins for the vendor libraries. `behaviour` is `LIBRARY:MODE`, as stand_in.hpp describes.
+Outcome runLive(const FakeMachine& machine, const std::string& arguments, const std::string& behaviour = "");
+
+/// A file of the source tree.
+std::string sourceFile(const std::string& name);
+
+}  // namespace topo::test

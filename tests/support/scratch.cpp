@@ -1,0 +1,71 @@
+#include "support/scratch.hpp"
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include "topo/base/error.hpp"
+#include "topo/base/file.hpp"
+
+namespace topo::test {
+
+namespace fs = std::filesystem;
+
+Scratch::Scratch() : root_(fs::temp_directory_path() / "topo-test-XXXXXX"), temporary_(true) {
+  if (mkdtemp(root_.data()) == nullptr) throw Error("cannot make {}", root_);
+}
+
+Scratch::Scratch(std::string keptPath) : root_(std::move(keptPath)), temporary_(false) {}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  if (temporary_) fs::remove_all(root_, ignored);
+}
+
+std::string Scratch::path(std::string_view name) const {
+  return joinPath(root_, name);
+}
+
+std::string Scratch::write(std::string_view name, std::string_view contents) const {
+  makeDirectory(parentPath(name));
+  std::ofstream(path(name), std::ios::binary) << contents;
+  return path(name);
+}
+
+void Scratch::link(std::string_view name, std::string_view target) const {
+  makeDirectory(parentPath(name));
+  fs::remove(path(name));
+  fs::create_symlink(target, path(name));
+}
+
+void Scratch::makeDirectory(std::string_view name) const {
+  fs::create_directories(path(name));
+}
+
+void Scratch::remove(std::string_view name) const {
+  if (fs::remove_all(path(name)) == 0) throw Error("there is no {} to remove", name);
+}
+
+std::string Scratch::read(std::string_view name) const {
+  return InputFile(path(name)).readAll(64 * kMebibyte);
+}
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  const auto at = text.find(from);
+  if (at == std::string::npos) throw Error("the text has no \"{}\" to replace", from);
+  return std::move(text.replace(at, from.size(), to));
+}
+
+std::string replacedAll(std::string text, std::string_view from, std::string_view to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+    text.replace(at, from.size(), to);
+  return text;
+}
+
+std::size_t occurrences(std::string_view text, std::string_view part) {
+  std::size_t count = 0;
+  for (auto at = text.find(part); at != std::string_view::npos; at = text.find(part, at + 1)) ++count;
+  return count;
+}
+
+}  // namespace topo::test
