@@ -32,9 +32,9 @@ Outcome detect(const FakeMachine& machine, const std::string& arguments) {
 
 Outcome runLive(const FakeMachine& machine, const std::string& arguments, const std::string& behaviour) {
   return shell(
-      fmt::format(
-          "STAND_IN={} LD_LIBRARY_PATH='{}/stand_ins' HOME=$PWD {}/tests/system/with_sys.sh . topo {}",
-          behaviour.empty() ? "none" : behaviour, TOPO_BINARY_DIR, TOPO_SOURCE_DIR, arguments),
+      fmt::format("export STAND_IN={0}; LD_LIBRARY_PATH='{1}/stand_ins/'$STAND_IN_PATH:'{1}/stand_ins' "
+                  "HOME=$PWD '{2}/tests/system/with_sys.sh' . topo {3}",
+                  behaviour, TOPO_BINARY_DIR, TOPO_SOURCE_DIR, arguments),
       machine.root());
 }
 

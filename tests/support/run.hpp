@@ -23,7 +23,8 @@ Outcome run(const std::string& arguments, std::string_view input = "");
 Outcome detect(const FakeMachine& machine, const std::string& arguments = "");
 
 /// Runs `topo ARGUMENTS` on the live machine, in a mount namespace that has `machine`'s tree for /sys and
-/// stand-ins for the vendor libraries. `behaviour` is `LIBRARY:MODE`, as stand_in.hpp describes.
+/// stand-ins for the vendor libraries. `behaviour` is `LIBRARY:MODE`, as stand_in.hpp describes, and may go
+/// on with other variables.
 Outcome runLive(const FakeMachine& machine, const std::string& arguments, const std::string& behaviour = "");
 
 /// A file of the source tree.

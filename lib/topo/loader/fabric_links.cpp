@@ -128,7 +128,8 @@ void FabricBuilder::checkReverseLinks() {
       if (merge_.detects() && link.source->tag == Tag::Xgmi &&
           (release_.addsMissingGpuLinks || !peerListsLinks)) {
         finding.as(Severity::Error, Verdict::Loads)
-            .note("it loads only on the assumption that detection supplies the missing XGMI link");
+            .note("it loads only on the assumption that detection supplies the missing XGMI link")
+            .note("without that, the library says: Failed to find reverse path from remNode");
         continue;
       }
       finding.quote("Failed to find reverse path from remNode");

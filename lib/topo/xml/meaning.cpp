@@ -109,7 +109,7 @@ std::string netName(const Element& net) {
 
 std::string netSpeedText(std::int64_t megabits) {
   if (megabits < 1000) return fmt::format("{} Mb/s", megabits);
-  return figure(static_cast<double>(megabits) / 1000) + " Gb/s";
+  return fmt::format("{} Gb/s", static_cast<double>(megabits) / 1000);
 }
 
 std::vector<const Element*> netsOf(const Element& holder) {

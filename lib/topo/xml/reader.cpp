@@ -101,6 +101,11 @@ class Normaliser {
   }
 
   void turnIntoComment(pugi::xml_node node) {
+    // Neither pugixml nor the libraries expand them, so the document would not mean what it seems to.
+    if (node.type() == pugi::node_doctype && contains(node.value(), "<!ENTITY")) {
+      throw Error("{}: the DOCTYPE declares entities, which are not supported",
+                  source_.place(offsetOf(node)));
+    }
     const std::string_view kind = node.type() == pugi::node_doctype ? "DOCTYPE" : node.name();
     std::string text = " ";
     for (const char c : trimmed(fmt::format("{} {}", kind, node.value()))) {

@@ -1,0 +1,33 @@
+#include "support/run.hpp"
+#include "support/samples.hpp"
+
+namespace topo::test {
+namespace {
+
+TEST_CASE("-o replaces even the input, keeping its mode and a link to it", "[base]") {
+  const Scratch scratch;
+  scratch.write("real.xml", "<?xml version=\"1.0\"?>\n" + kNcclFile);
+  const auto outcome = shell(
+      "chmod 640 real.xml; ln -s real.xml link.xml; topo dump link.xml -o link.xml; stat -c %a real.xml; ls "
+      "-AF",
+      scratch.root());
+  CHECK(outcome.out == "640\nlink.xml@\nreal.xml\n");
+  CHECK(scratch.read("real.xml") == kNcclFile);
+}
+
+TEST_CASE("a failed write is an error, and leaves the old file", "[base]") {
+  const Scratch scratch;
+  scratch.write("in.xml", sourceFile("share/examples/node.xml"));
+  scratch.write("out.xml", "old");
+  for (const char* command :
+       {"topo dump in.xml >/dev/full", "topo dump in.xml -o /dev/full", "topo dump in.xml -o no/such.xml",
+        "ulimit -f 1; topo dump in.xml -o out.xml"}) {
+    const auto outcome = shell(command, scratch.root());
+    CHECK(outcome.status == 2);
+    CHECK_THAT(outcome.err, says("cannot write"));
+  }
+  CHECK(shell("cat out.xml; ls -A", scratch.root()).out == "oldin.xml\nout.xml\n");
+}
+
+}  // namespace
+}  // namespace topo::test

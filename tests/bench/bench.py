@@ -1,0 +1,160 @@
+"""Times topo beside its peers, in one run, and prints the ratios. See docs/performance.md."""
+import os
+import random
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from pathlib import Path
+
+BUILD = Path(sys.argv[1]).resolve()
+TOPO = str(BUILD / "topo")
+SYSROOTS = Path(__file__).resolve().parents[3] / "shared/sysroots"
+
+
+def once(command, stdin=None):
+    with open(stdin or os.devnull, "rb") as source:
+        start = time.perf_counter()
+        status = subprocess.run(command, stdin=source, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).returncode
+        if status not in (0, 1):
+            sys.exit(f"{command[:4]} exited {status}")
+        return time.perf_counter() - start
+
+
+def race(commands, rounds, stdin=None):
+    """The median time of each command. They take turns, so that a noisy moment falls on all of them."""
+    times = [[once(command, stdin) for command in commands] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*times)]
+
+
+def megabytes(command, stdin=None):
+    once(["/usr/bin/time", "-q", "-f", "%M", "-o", "peak", *command], stdin)
+    return int(Path("peak").read_text()) / 1024
+
+
+def report(name, own, other, peer, memory=None):
+    ratio = f"{other / own:6.2f}x faster than" if own < other else f"{own / other:6.2f}x the time of"
+    print(f"{name:34}{own * 1000:9.1f} ms {ratio} {peer} ({other * 1000:.1f} ms)" + (f", {memory:.1f} MB" if memory else ""), flush=True)
+
+
+def tree(name):
+    """A captured tree from beside the checkout, or failing that the tests' own node."""
+    if not (SYSROOTS / f"{name}.tar.gz").exists():
+        print(f"(no {name} beside the checkout; using the tests' 8-GPU node)")
+        subprocess.run([BUILD / "topo_make_node", name, "node", "8"], check=True)
+    elif not Path(name).exists():
+        with tarfile.open(SYSROOTS / f"{name}.tar.gz") as archive:
+            archive.extractall(name)
+    return name
+
+
+def node():
+    return subprocess.run([TOPO, "detect", "--sysroot", tree("mi300x-8gpu"), "--name", "HOST"], capture_output=True, text=True, check=True).stdout
+
+
+def hosts(count, every_one_differs=False):
+    """Names and files of a fleet with unique GUIDs, in which one host in a hundred has a fault."""
+    chance, text = random.Random(1), node()
+    faults = [('link_width="16"', 'link_width="8"'), ('speed="400000"', 'speed="200000"'), ('"mlx5_3"', '"mlx5_9"')]
+    for i in range(count):
+        own = re.sub(r'(guid="0x|unique_id=")\w{6}', rf"\g<1>{i + 1:06x}", text.replace("HOST", f"gpu{i:06}"))
+        if every_one_differs:
+            own = own.replace('speed="400000"', f'speed="{100000 + i}"', 1)
+        elif chance.random() < 0.01:
+            own = own.replace(*chance.choice(faults), 1)
+        yield f"gpu{i:06}", own
+
+
+def fleet(count, every_one_differs=False):
+    folder = Path(f"fleet{count}{'x' * every_one_differs}")
+    if not folder.exists():
+        folder.mkdir()
+        for name, text in hosts(count, every_one_differs):
+            (folder / f"{name}.xml").write_text(text)
+    return str(folder)
+
+
+def xmllint(folder):
+    return ["xmllint", "--noout", *sorted(map(str, Path(folder).iterdir()))]
+
+
+def bench_detect():
+    command = [TOPO, "detect", "--sysroot", tree("mi300x-8gpu")]
+    own, peer = race([command, ["lstopo-no-graphics", "-i", "mi300x-8gpu", "--of", "xml", "-"]], 100)
+    report("detect, 8 GPUs", own, peer, "lstopo", megabytes(command))
+
+
+def bench_matrix():
+    command = [TOPO, "detect", "--sysroot", tree("mi300x-cpx-63gpu")]
+    report("matrix, 63 partitions", *race([command + ["-f", "matrix"], command], 20), "plain detect")
+
+
+def bench_validate():
+    Path("node.xml").write_text(node())
+    report("validate, one file", *race([[TOPO, "validate", "node.xml"], ["xmllint", "--noout", "node.xml"]], 200), "xmllint")
+    command = [TOPO, "validate", fleet(10_000)]
+    own, peer, floor = race([command, xmllint(fleet(10_000)), [BUILD / "topo_floor", fleet(10_000)]], 5)
+    report("validate, 10,000 files", own, peer, "xmllint", megabytes(command))
+    report("", own, floor, "the floor")
+
+
+def bench_diff():
+    command = [TOPO, "diff", fleet(10_000)]
+    own, peer, floor = race([command, xmllint(fleet(10_000)), [BUILD / "topo_floor", fleet(10_000)]], 5)
+    report("diff, 10,000 files", own, peer, "xmllint", megabytes(command))
+    report("", own, floor, "the floor")
+    large = [TOPO, "diff", fleet(100_000)]
+    report("diff, 100,000 files", *race([large, command], 3), "10,000", megabytes(large))
+    shutil.rmtree(fleet(100_000))
+    small, large = ([TOPO, "diff", fleet(count, True)] for count in (1000, 10_000))
+    report("diff, 10,000 that all differ", *race([large, small], 3), "1,000", megabytes(large))
+
+
+def bench_stream():
+    with open("stream", "w") as stream:
+        for name, text in hosts(10_000):
+            stream.writelines(f"{name}: {line}\n" for line in text.splitlines())
+    command = [TOPO, "diff", "-"]
+    report("diff, a stream of 10,000", race([command], 5, "stream")[0], once(["clubak", "-b"], "stream"), "clubak -b", megabytes(command, "stream"))
+
+
+def write_trace(path, rows):
+    """Allocations and frees, with up to 20,000 blocks alive, out of order within each thousand rows."""
+    chance, live = random.Random(1), []
+    with open(path, "w") as out:
+        out.write("ID,Event,Event Type,Name,Timestamp(ns),Process Id,Thread Id,Device Id,Ptr,Attr,Call Stack(Python),Call Stack(C)\n")
+        for start in range(0, rows, 1000):
+            lines = []
+            for i in range(start, start + 1000):
+                frees = chance.random() < len(live) / 20_000
+                if frees:
+                    at = chance.randrange(len(live))
+                    live[at], live[-1] = live[-1], live[at]
+                else:
+                    live.append(0x12c000000000 + i * 4096)
+                address = live.pop() if frees else live[-1]
+                lines.append(f'{i},{"FREE" if frees else "MALLOC"},PTA,N/A,{1764753083997498270 + i * 1000},7,7,0,{address:#018x},'
+                             f'"{{allocation_id:{i},addr:{address:#018x},size:4096,total:20971520,used:6656}}",,\n')
+            chance.shuffle(lines)
+            out.writelines(lines)
+    return [TOPO, "memory", "--trace", path]
+
+
+def bench_trace():
+    small, large = write_trace("small.csv", 1_000_000), write_trace("large.csv", 10_000_000)
+    own, peer, tenfold = race([small, ["sort", "-t,", "-k5,5n", "small.csv"], large], 3)
+    report("memory --trace, 1,000,000 rows", own, peer, "sort", megabytes(small))
+    report("memory --trace, 10,000,000 rows", tenfold, own, "1,000,000", megabytes(large))
+
+
+BENCHMARKS = {name[6:]: function for name, function in list(globals().items()) if name.startswith("bench_")}
+with tempfile.TemporaryDirectory() as scratch:
+    os.chdir(scratch)
+    for chosen in sys.argv[2:] or BENCHMARKS:
+        if chosen not in BENCHMARKS:
+            sys.exit(f"the benchmarks are {', '.join(BENCHMARKS)}")
+        BENCHMARKS[chosen]()

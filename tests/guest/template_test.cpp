@@ -1,0 +1,85 @@
+#include "support/run.hpp"
+#include "support/samples.hpp"
+#include "topo/guest/device_map.hpp"
+
+namespace topo::test {
+namespace {
+
+/// A host, and a guest that shows its devices flat, at 0000:00:NN.0.
+struct HostAndGuest {
+  FakeMachine host;
+  FakeMachine guest;
+
+  explicit HostAndGuest(int guestNodes) {
+    host.addNode(kNvidiaGpu);
+    guest.addCpus(guestNodes);
+    guest.write("host.xml", detect(host).out);
+  }
+  void pass(const std::string& slot, const FakeFunction& function, int node = 0) {
+    guest.addFunction("pci0000:00", "0000:00:" + slot + ".0", function, node);
+  }
+  void passAdapter(const std::string& slot, const std::string& hostName, int node = 0) {
+    pass(slot, {"0x020700", "0x15b3", "0x101e"}, node);
+    guest.addRdmaPort("0000:00:" + slot + ".0", "ib" + slot);
+    guest.write("sys/class/infiniband/ib" + slot + "/sys_image_guid",
+                host.read("sys/class/infiniband/" + hostName + "/sys_image_guid"));
+  }
+  Outcome trim(const std::string& arguments = "") const {
+    return shell("topo trim host.xml --guest . -o t.xml " + arguments + " && topo dump t.xml -f paths",
+                 guest.root());
+  }
+};
+
+TEST_CASE("a subset of identical GPUs needs a map", "[guest]") {
+  HostAndGuest pair(1);
+  pair.pass("05", kNvidiaGpu);
+  pair.pass("06", kNvidiaGpu);
+  pair.passAdapter("07", "mlx5_3");
+  pair.pass("08", {"0x020000", "0x1af4", "0x1041"});
+  const auto refused = pair.trim();
+  CHECK(refused.status == 2);
+  CHECK_THAT(refused.err, says("ambiguous") && says("--map"));
+
+  pair.guest.write("map.csv", "host,guest\r\n0000:43:00.0,0000:00:05.0\r\n0000:13:00.0,0000:00:06.0\r\n");
+  const auto mapped = pair.trim("--map map.csv");
+  CHECK_THAT(mapped.out, says("0000:00:05.0\t0000:00:07.0\tPIX") && says("0000:00:06.0\t0000:00:07.0\tPHB"));
+  CHECK_THAT(mapped.err, says("is guest 0000:00:07.0 (by its GUID") &&
+                             says("the guest has 1 NUMA node and the host 2") &&
+                             says("SYS on the host, but PHB in the guest: 0000:00:06.0 to 0000:00:07.0") &&
+                             !says("unverified"));
+  CHECK(shell("topo validate t.xml --against . --ignore attribute-override --ignore link-unstated --strict",
+              pair.guest.root())
+            .status == 0);
+  pair.guest.write("map.csv", "0000:14:00.0 0000:00:05.0\n");
+  CHECK_THAT(pair.trim("--map map.csv").err, says("map.csv:1: pairs the host's NIC"));
+}
+
+TEST_CASE("NUMA nodes narrow the pairing before bus order decides it", "[guest]") {
+  HostAndGuest pair(2);
+  for (const char* slot : {"05", "06"}) pair.pass(slot, kNvidiaGpu, 1);
+  for (const char* slot : {"07", "08"}) pair.pass(slot, kNvidiaGpu, 0);
+  pair.guest.addFunction("pciffff:ff", "ffff:ff:01.0", kEthernet);
+  const auto outcome = pair.trim();
+  CHECK_THAT(outcome.err,
+             says("host GPU 0000:13:00.0 is guest 0000:00:07.0 (by bus order)") && says("unverified"));
+  CHECK_THAT(pair.guest.read("t.xml"), says("busid=\"fffe:ff:01.0\" class=\"0x060400\""));
+}
+
+TEST_CASE("a map may be written as people write them", "[guest]") {
+  for (const char* text :
+       {"0000:13:00.0 0000:00:05.0", "\xef\xbb\xbf# mine\r\n\r\nhost, guest\r\n13:00.0, 00:05.0  # GPU 0\r\n",
+        "\"0000:13:00.0\";\"0000:00:05.0\";GPU\n", "guest\thost\n0000:00:05.0\t00000000:13:00.0\n",
+        "0000:13:00.0 -> 0000:00:05.0\r"}) {
+    const auto map = parseDeviceMap("m", text);
+    REQUIRE(map.size() == 1);
+    CHECK(map[0].host.str() + ' ' + map[0].guest.str() == "0000:13:00.0 0000:00:05.0");
+  }
+  CHECK_THROWS_WITH(parseDeviceMap("m", "13:00.0 00:05.0\n\n14:00.0\n"), says("m:3: expected two bus ids"));
+  CHECK_THROWS_WITH(parseDeviceMap("m", "0000:13:00 0000:00:05\n"),
+                    says("m:1: \"0000:13:00\" is not a bus id"));
+  CHECK_THROWS_WITH(parseDeviceMap("m", "13:00.0 00:05.0\n14:00.0 00:05.0"),
+                    says("m:2: the guest's 0000:00:05.0 is paired twice"));
+}
+
+}  // namespace
+}  // namespace topo::test

@@ -1,0 +1,169 @@
+#include "support/run.hpp"
+
+namespace topo::test {
+namespace {
+
+/// The tests' node, on which a test plants one fault.
+class Patient : public FakeMachine {
+ public:
+  Patient() {
+    addNode();
+    write("good.xml", detect(*this).out);
+  }
+
+  Outcome check(const std::string& arguments = "") const {
+    return shell("topo check . " + arguments, root());
+  }
+  /// The findings of one rule, as `severity: message` lines.
+  std::string findings(const std::string& rule, const std::string& arguments = "") const {
+    std::string out;
+    const auto report = check("-f json " + arguments).json();
+    for (const auto& file : report["files"]) {
+      for (const auto& each : file["diagnostics"]) {
+        if (each["rule"] == rule)
+          out += each["severity"].get<std::string>() + ": " + each["message"].get<std::string>() + '\n';
+      }
+    }
+    return out;
+  }
+  void setAcs(const std::string& bridge, char control) const {
+    std::string config(4096, '\0');
+    config.replace(0x100, 4, "\x01\x00\x01\x14", 4);  // another capability, and then one at 0x140
+    config[0x140] = 0x0d;
+    config[0x146] = control;
+    write(directoryOf(bridge) + "/config", config);
+  }
+};
+
+TEST_CASE("a sound node has no error or warning", "[health]") {
+  const Patient node;
+  CHECK(node.check("--strict --expect good.xml").status == 0);
+  CHECK(node.check("-f line").out == "ok\n");
+  CHECK(run("check --strict " + node.path("good.xml")).status == 0);
+}
+
+TEST_CASE("a link below what both ends can do", "[health]") {
+  const Patient node;
+  node.set("0000:22:01.0", "max_link_width", "8");
+  node.set("0000:24:00.0", "current_link_width", "8");
+  CHECK(node.findings("link-degraded").empty());
+  node.set("0000:13:00.0", "current_link_speed", "2.5 GT/s PCIe");
+  CHECK(node.findings("link-degraded") ==
+        "note: GPU 0000:13:00.0 runs at Gen1 x16, but both ends can do Gen5 x16\n");
+  node.set("0000:13:00.0", "current_link_width", "4");
+  node.set("0000:14:00.0", "current_link_speed", "8.0 GT/s PCIe");
+  CHECK(occurrences(node.findings("link-degraded"), "error: ") == 2);
+  const auto line = node.check("-f line");
+  CHECK(line.status == 1);
+  CHECK(line.out ==
+        "link-degraded: GPU 0000:13:00.0 runs at Gen1 x4, but both ends can do Gen5 x16 (and 1 more)\n");
+}
+
+TEST_CASE("a device without a driver, or that the driver does not list", "[health]") {
+  const Patient node;
+  node.remove(FakeMachine::kfdNode(0));
+  CHECK(node.findings("sources-disagree") ==
+        "warning: the kernel has a driver on GPU 0000:13:00.0, which KFD does not list\n");
+  CHECK(node.findings("no-driver").empty());
+  node.remove(node.directoryOf("0000:13:00.0") + "/driver");
+  CHECK(node.findings("no-driver") == "error: GPU 0000:13:00.0 is on the bus, but has no driver\n");
+  CHECK(node.findings("sources-disagree").empty());
+  node.link(node.directoryOf("0000:13:00.0") + "/driver", "../vfio-pci");
+  CHECK_THAT(node.findings("no-driver"), says("note: "));
+}
+
+TEST_CASE("a port slower than its peers", "[health]") {
+  const Patient node;
+  node.write("sys/class/infiniband/mlx5_2/ports/1/rate", "200 Gb/sec (4X HDR)\n");
+  CHECK(node.findings("port-slow") ==
+        "warning: port mlx5_2 runs at 200 Gb/s where its peers reach 400 Gb/s\n");
+  node.write("sys/class/infiniband/mlx5_2/ports/1/link_layer", "Ethernet\n");
+  CHECK(node.findings("port-slow").empty());
+}
+
+TEST_CASE("a port that is down", "[health]") {
+  const Patient node;
+  node.write("sys/class/infiniband/mlx5_2/ports/1/state", "1: DOWN\n");
+  node.write("uncabled.xml", detect(node).out);
+  CHECK(node.findings("port-down") == "warning: port mlx5_2 is down\n");
+  CHECK(node.findings("port-down", "--expect good.xml") == "error: port mlx5_2 is down\n");
+  CHECK(node.findings("port-down", "--expect uncabled.xml") == "note: port mlx5_2 is down\n");
+}
+
+TEST_CASE("a GPU with fewer links than its peers", "[health]") {
+  const Patient node;
+  node.remove(FakeMachine::kfdNode(0) + "/io_links/1");
+  node.remove(FakeMachine::kfdNode(1) + "/io_links/0");
+  CHECK_THAT(node.findings("gpu-links-fewer"),
+             says("error: GPU 0000:23:00.0 has 2 XGMI links where its peers have 3"));
+  node.remove(FakeMachine::kfdNode(2) + "/io_links/3");
+  node.remove(FakeMachine::kfdNode(3) + "/io_links/2");
+  CHECK(node.findings("gpu-links-fewer").empty());
+}
+
+TEST_CASE("ACS between a GPU and its NIC; unknown is never off", "[health]") {
+  const Patient node;
+  node.write(node.directoryOf("0000:12:00.0") + "/config", std::string(64, '\0'));
+  CHECK(node.findings("acs-redirect") ==
+        "note: ACS is unknown on 8 bridges between GPUs and their NICs or peers\n");
+  for (const char* bus : {"12", "22", "32", "42"}) {
+    for (const char* port : {":00.0", ":01.0"}) node.setAcs("0000:" + std::string(bus) + port, 0x01);
+  }
+  node.setAcs("0000:10:01.0", 0x1d);
+  CHECK(node.findings("acs-redirect").empty());
+  node.setAcs("0000:12:01.0", 0x1d);
+  CHECK(node.findings("acs-redirect") ==
+        "warning: ACS on bridge 0000:12:01.0 redirects traffic between GPU 0000:13:00.0 and NIC 0000:14:00.0 "
+        "through the CPU\n");
+}
+
+TEST_CASE("the IOMMU mode", "[health]") {
+  const Patient node;
+  CHECK(node.findings("iommu-mode") == "note: the IOMMU mode is unknown\n");
+  for (const char* gpu : {"0000:13:00.0", "0000:23:00.0", "0000:33:00.0", "0000:43:00.0"})
+    node.set(gpu, "iommu_group/type", "identity");
+  CHECK(node.findings("iommu-mode") == "note: the IOMMU is in passthrough mode\n");
+  node.set("0000:13:00.0", "iommu_group/type", "DMA-FQ");
+  CHECK_THAT(node.findings("iommu-mode"), says("warning: the IOMMU translates addresses for 0000:13:00.0"));
+}
+
+TEST_CASE("the files that the library would load, and where each setting came from", "[health]") {
+  const Patient node;
+  CHECK(node.findings("config-in-use").empty());
+  node.write("var/run/nvidia-topologyd/virtualTopology.xml",
+             replaced(node.read("good.xml"), "000000ff", "0000000f"));
+  CHECK_THAT(node.findings("config-in-use"), says("virtualTopology.xml (the default path)"));
+  CHECK_THAT(node.findings("affinity-mismatch"), says("error: "));
+  node.write("etc/rccl.conf",
+             "# NCCL_TOPO_FILE=/old.xml\nNCCL_TOPO_FILE=/good.xml\nNCCL_GRAPH_FILE=/absent.xml\n");
+  CHECK_THAT(node.findings("config-in-use"), says("/good.xml (NCCL_TOPO_FILE from /etc/rccl.conf:2)"));
+  CHECK(node.findings("affinity-mismatch").empty());
+  CHECK(node.findings("config-file-missing") ==
+        "error: /absent.xml cannot be read (NCCL_GRAPH_FILE from /etc/rccl.conf:3)\n");
+
+  node.write(".nccl.conf", "NCCL_TOPO_FILE=/from/home.xml\n");
+  CHECK_THAT(shell("HOME=$PWD topo check --for nccl", node.root()).out,
+             says("/from/home.xml cannot be read"));
+  CHECK_THAT(shell("HOME=$PWD NCCL_TOPO_FILE=good.xml topo check --for nccl", node.root()).out,
+             says("/good.xml (NCCL_TOPO_FILE from the environment)"));
+}
+
+TEST_CASE("differences from a known good node", "[health]") {
+  const Patient node;
+  node.remove(FakeMachine::kfdNode(3));
+  node.remove(node.directoryOf("0000:43:00.0"));
+  CHECK(node.check().status == 0);
+  CHECK(node.findings("differs-from-expected", "--expect good.xml") ==
+        "error: GPU 0000:43:00.0 is missing\n");
+}
+
+TEST_CASE("NPUs that contradict their SoC", "[health]") {
+  const auto outcome = run(
+      "check -",
+      R"(<system version="2"><cpu numaid="0"><pci busid="0000:01:00.0"><npu soc="Ascend910B3" ai_cores="19"/></pci></cpu></system>)");
+  CHECK(outcome.status == 1);
+  CHECK_THAT(outcome.out, says("[npu-cores]"));
+}
+
+}  // namespace
+}  // namespace topo::test

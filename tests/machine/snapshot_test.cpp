@@ -1,0 +1,70 @@
+#include "support/run.hpp"
+
+namespace topo::test {
+namespace {
+
+TEST_CASE("a snapshot replays to the same bytes, whatever is asked", "[machine]") {
+  FakeMachine machine;
+  machine.addNode();
+  machine.write("proc/sys/kernel/hostname", "caf\xe9\n");
+  machine.write("etc/rccl.conf", "NCCL_TOPO_FILE=/etc/absent.xml\n");
+  machine.write("etc/shadow", "never read");
+  REQUIRE(shell("topo snapshot --sysroot . -o s.json", machine.root()).status == 0);
+  for (const std::string command : {"detect", "detect --for nccl", "detect --for sccl --nics lo",
+                                    "detect --probe hip", "check", "snapshot"}) {
+    const auto live = shell("topo " + command + " --sysroot .", machine.root());
+    const auto replay = shell("topo " + command + " --sysroot s.json", machine.root());
+    CHECK(std::tie(replay.status, replay.out, replay.err) == std::tie(live.status, live.out, live.err));
+  }
+  CHECK_THAT(machine.read("s.json"), !says("never read"));
+}
+
+TEST_CASE("a snapshot of this machine replays", "[machine]") {
+  const Scratch scratch;
+  CHECK(shell("topo snapshot -o s.json && cmp <(topo detect) <(topo detect --sysroot s.json) && cmp <(topo "
+              "check) <(topo check s.json)",
+              scratch.root())
+            .status == 0);
+}
+
+TEST_CASE("--anonymize replaces names and ids, each the same way everywhere", "[machine]") {
+  FakeMachine machine;
+  machine.addNode();
+  machine.write("proc/sys/kernel/hostname", "secret7.example.org\n");
+  machine.addInterface("sys/devices/platform/usb1/1-1", "enx00e04c680a1b", 1000);
+  machine.write("etc/rccl.conf", "NCCL_TOPO_FILE=/etc/secret7.xml\n");
+  machine.write("etc/secret7.xml", detect(machine).out);
+  REQUIRE(shell("topo snapshot --sysroot . --anonymize -o s.json", machine.root()).status == 0);
+  const auto detected = shell("topo detect --sysroot s.json", machine.root()).out;
+  for (const char* secret :
+       {"secret7", "example.org", "00e04c680a1b", "dd03", "03dd", "e3aa140f", "164049466498974"}) {
+    CHECK_THAT(machine.read("s.json") + detected, !says(secret));
+  }
+  CHECK(occurrences(detected, "<net ") == 5);
+  CHECK_THAT(shell("topo check s.json --strict", machine.root()).out,
+             says("/etc/host.xml: loads in RCCL 2.21.5\n"));
+}
+
+TEST_CASE("files of every released format version open", "[machine]") {
+  const auto topology = sourceFile("tests/cases/formats/topology-1.xml");
+  CHECK(run("dump -", topology).out == topology);
+  CHECK(run("detect --sysroot -", sourceFile("tests/cases/formats/snapshot-1.json")).out == topology);
+}
+
+TEST_CASE("what is not a snapshot is refused with the cause", "[machine]") {
+  const auto good = sourceFile("tests/cases/formats/snapshot-1.json");
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {good.substr(0, 500), "ends too soon"},
+      {replaced(good, "\"version\": 1", "\"version\": 2"), "has version 2"},
+      {"{}", "lacks \"format\""},
+      {R"({"format": "topo-snapshot", "version": 1, "files": 3})", "damaged"},
+      {std::string(100000, '['), "16 levels"}};
+  for (const auto& [input, message] : cases) {
+    const auto outcome = run("detect --sysroot -", input);
+    CHECK(outcome.status == 2);
+    CHECK_THAT(outcome.err, says(message));
+  }
+}
+
+}  // namespace
+}  // namespace topo::test

@@ -1,0 +1,34 @@
+#include "support/run.hpp"
+#include "topo/machine/machine.hpp"
+
+namespace topo::test {
+namespace {
+
+TEST_CASE("no link leads out of a tree", "[machine]") {
+  const Scratch scratch;
+  scratch.write("secret", "outside");
+  scratch.write("tree/secret", "inside");
+  scratch.link("tree/sys/up", "../../../secret");
+  scratch.link("tree/sys/absolute", scratch.path("secret"));
+  scratch.link("tree/sys/rooted", "/secret");
+  scratch.link("tree/sys/directory", "../..");
+  const auto machine = Machine::at(scratch.path("tree"));
+  for (const char* path : {"/sys/up", "/sys/rooted", "/sys/directory/secret", "/../secret"})
+    CHECK(machine.value(path) == "inside");
+  CHECK_FALSE(machine.value("/sys/absolute"));
+  CHECK(machine.list("/sys/directory") == std::vector<std::string>{"secret", "sys"});
+}
+
+TEST_CASE("a loop or a FIFO in a tree ends in a message", "[machine]") {
+  FakeMachine machine;
+  machine.addNode();
+  machine.link("proc/cpuinfo", "cpuinfo");
+  CHECK_THAT(detect(machine).err, says("proc/cpuinfo: symbolic links form a loop"));
+  const auto outcome = shell("rm proc/cpuinfo; mkfifo proc/cpuinfo; topo detect --sysroot .", machine.root());
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, says("proc/cpuinfo: a FIFO"));
+  CHECK_THAT(run("detect --sysroot " + machine.path("proc")).err, says("holds no sys/"));
+}
+
+}  // namespace
+}  // namespace topo::test

@@ -1,0 +1,136 @@
+#include "support/run.hpp"
+
+namespace topo::test {
+namespace {
+
+// These run on the "live" machine of a mount namespace; tests/system/live.sh starts them if there can be one.
+
+#ifdef TOPO_HAVE_HIP
+TEST_CASE("HIP's answers are joined by address, whatever a job may see", "[machine][live]") {
+  FakeMachine machine;
+  machine.addNode();
+  const auto outcome = runLive(machine, "detect --probe hip", "'hip:print' HIP_VISIBLE_DEVICES=0");
+  CHECK_THAT(outcome.out, says(R"(<gpu dev="0" sm="103" gcn="gfx90a" arch="129" rank="0"/>)"));
+  CHECK_THAT(outcome.out, says(R"(<gpu dev="3" sm="100" gcn="gfx90a" arch="129" rank="3"/>)"));
+  CHECK_THAT(outcome.out + outcome.err, !says("BANNER"));
+}
+
+TEST_CASE("HIP is asked only for what is still missing", "[machine][live]") {
+  FakeMachine machine;
+  machine.addNode();
+  CHECK_THAT(runLive(machine, "detect", "hip:crash").err, !says("HIP"));
+  const auto properties = FakeMachine::kfdNode(0) + "/properties";
+  machine.write(properties, replaced(machine.read(properties), "gfx_target_version 90402\n", ""));
+  CHECK_THAT(runLive(machine, "detect").out, says(R"(<gpu dev="0" sm="304" gcn="gfx90a")"));
+  for (const std::string mode : {"hang", "crash"}) {
+    const auto outcome = runLive(machine, "detect --probe kfd,hip --probe-timeout 1", "hip:" + mode);
+    CHECK_THAT(outcome.err, says(mode == "hang" ? "HIP did not answer" : "HIP crashed"));
+    CHECK(occurrences(outcome.out, "<xgmi") == 12);
+  }
+}
+#endif
+
+TEST_CASE("NVML gives NVSwitch, peer and C2C links", "[machine][live]") {
+  FakeMachine machine;
+  machine.addNode(kNvidiaGpu);
+  CHECK_THAT(runLive(machine, "detect").out, says(R"(<gpu dev="3" sm="90" rank="0">
+          <nvlink count="9" tclass="0x068000"/>
+          <nvlink target="0000:c1:00.0" count="8" tclass="0x068000"/>
+        </gpu>)"));
+  const auto mesh = runLive(machine, "detect", "nvml:mesh").out;
+  CHECK(occurrences(mesh, R"(<nvlink target="0000:13:00.0" count="4" tclass="0x030200"/>)") == 3);
+  CHECK(run("validate --strict -", mesh).status == 0);
+  CHECK(occurrences(runLive(machine, "detect", "nvml:grace").out, R"(<c2c bw="44712" count="9"/>)") == 4);
+}
+
+TEST_CASE("a library that misbehaves spoils nothing", "[machine][live]") {
+  FakeMachine machine;
+  machine.addNode(kNvidiaGpu);
+  const std::map<std::string, std::string> messages{{"hang", "NVML did not answer within 1 s"},
+                                                    {"crash", "NVML crashed (Segmentation fault)"},
+                                                    {"exit", "NVML ended its process with status 3"},
+                                                    {"fail", "nvmlInit_v2 returned 9"}};
+  for (const auto& [mode, message] : messages) {
+    const auto outcome = runLive(machine, "detect --probe-timeout 1", "nvml:" + mode);
+    CHECK(outcome.status == 0);
+    CHECK_THAT(outcome.err, says(message));
+    CHECK(occurrences(outcome.out, "0x030200") == 4);
+    CHECK(occurrences(outcome.out, "<net ") == 4);
+  }
+  const auto printed = runLive(machine, "detect", "nvml:print");
+  CHECK(printed.out + printed.err == runLive(machine, "detect").out);
+}
+
+TEST_CASE("no library is loaded for a vendor that is not on the bus", "[machine][live]") {
+  FakeMachine machine;
+  machine.addCpus(1);
+  const auto outcome = runLive(machine, "detect --for nccl", "nvml:crash");
+  CHECK(outcome.status == 0);
+  CHECK(outcome.err.empty());
+}
+
+TEST_CASE("check sees a GPU that NVML has lost, also in a snapshot", "[machine][live]") {
+  FakeMachine machine;
+  machine.addNode(kNvidiaGpu);
+  CHECK(runLive(machine, "check --strict").status == 0);
+  const auto lost = runLive(machine, "check", "nvml:lost").out;
+  CHECK_THAT(lost, says("GPU 0000:43:00.0, which NVML does not list [sources-disagree]"));
+  CHECK(run("check --sysroot -", runLive(machine, "snapshot", "nvml:lost").out).out == lost);
+}
+
+TEST_CASE("DCMI names and links the NPUs, and ACL counts their cores", "[machine][live]") {
+  FakeMachine machine;
+  machine.addNode(kAscendNpu);
+  const auto xml = runLive(machine, "detect").out;
+  CHECK_THAT(xml, says(R"(<npu dev="3" soc="Ascend910B3" ai_cores="20" vector_cores="40">
+          <hccs target="0000:23:00.0" kind="sio"/>
+          <hccs target="0000:33:00.0"/>)"));
+  CHECK(run("detect --sysroot -", runLive(machine, "snapshot").out).out == xml);
+  const auto second = runLive(machine, "detect --probe dcmi", "dcmi:v2").out;
+  CHECK_THAT(second, says(R"(<npu dev="0" soc="Ascend950PR_9599">)"));
+  CHECK(occurrences(second, "kind=\"ub\"") == 12);
+}
+
+TEST_CASE("Ascend error codes and a missing symbol leave values unknown", "[machine][live]") {
+  FakeMachine machine;
+  machine.addNode(kAscendNpu);
+  CHECK_THAT(runLive(machine, "detect", "dcmi:denied").out,
+             says(R"(soc="Ascend910B4" ai_cores="20" vector_cores="40"/>)"));
+  CHECK_THAT(runLive(machine, "detect", "dcmi:fail").err, says("DCMI failed: dcmi_init returned -8013"));
+  CHECK_THAT(runLive(machine, "detect", "acl:unsupported").out, says(R"(soc="Ascend910B3" ai_cores="20">)"));
+  CHECK_THAT(runLive(machine, "detect", "acl:fail").err, says("aclInit returned 500000"));
+  const auto old = runLive(machine, "detect", "none STAND_IN_PATH=old");
+  CHECK_THAT(old.err, says("has no function aclrtGetDeviceInfo"));
+  CHECK_THAT(old.out, says(R"(soc="Ascend910B3">)"));
+}
+
+TEST_CASE("a simulation answers the core counts, and forwards all else", "[machine][live]") {
+  FakeMachine machine;
+  machine.addNode(kAscendNpu);
+  const auto listed = runLive(machine, "detect --simulate-soc Ascend910B1", "acl:crash");
+  CHECK_THAT(listed.out,
+             says(R"(soc="Ascend910B3" ai_cores="24" vector_cores="48" simulated="Ascend910B1">)"));
+  CHECK(listed.err.empty());
+  CHECK_THAT(runLive(machine, "detect --simulate-soc Ascend910B1", "dcmi:denied").out,
+             says(R"(soc="Ascend910B4" ai_cores="24")"));
+  CHECK_THAT(runLive(machine, "detect --simulate-soc Ascend910B9").out,
+             says(R"(ai_cores="20" vector_cores="40">)"));
+}
+
+TEST_CASE("memory takes DCMI's 64 processes, and all of NVML's once", "[machine][live]") {
+  FakeMachine ascend;
+  ascend.addNode(kAscendNpu);
+  const auto npu = runLive(ascend, "memory -f json").json()["devices"][0];
+  CHECK(npu["workloads"][0]["processes"].size() == 64);
+  CHECK(npu["unaccounted"] == 36 << 20);
+  CHECK(runLive(ascend, "memory -f json", "dcmi:denied").json()["devices"][0]["workloads"].empty());
+  FakeMachine nvidia;
+  nvidia.addNode(kNvidiaGpu);
+  const auto gpu = runLive(nvidia, "memory -f json").json()["devices"][0];
+  CHECK(gpu["workloads"][0]["processes"].size() == 70);
+  CHECK(gpu["workloads"][0]["processes"][69]["bytes"].is_null());
+  CHECK(gpu["unaccounted"] == 31000);
+}
+
+}  // namespace
+}  // namespace topo::test

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.21)
+project(client CXX)
+find_package(topo 0.1 REQUIRED)
+add_executable(client client.cpp)
+target_link_libraries(client PRIVATE topo::topo)

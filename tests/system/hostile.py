@@ -1,0 +1,34 @@
+"""Writes inputs past topo's limits into ./past, and large ones within them into ./within."""
+import os
+
+
+def write(path, *parts):
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "w") as file:
+        file.writelines(parts)
+
+
+ROOT, END = '<system version="1">', "</system>"
+write("past/large.xml", ROOT, " " * 17_000_000, END)
+write("past/many.xml", ROOT, "<a/>" * 100_001, END)
+write("past/full.xml", ROOT, "<a/>" * 4_000_000, END)
+write("past/deep.xml", ROOT, "<a>" * 500_000, "</a>" * 500_000, END)
+write("past/comments.xml", ROOT, "<!---->" * 2_000_000, END)
+write("past/attributes.xml", "<system", ' a=""' * 3_000_000, "/>")
+entities = "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(12))
+write("past/bomb.xml", f'<!DOCTYPE system [<!ENTITY e0 "lol">{entities}]>', '<system version="1" name="&e12;"/>')
+
+
+def node(devices, speed):
+    yield ROOT + '<cpu numaid="0" arch="arm64">\n'
+    for i in range(devices):
+        link = f'link_speed="{speed}" link_width="16"'
+        yield (f'<pci busid="{i:04x}:01:00.0" class="0x060400" {link}><pci busid="{i:04x}:02:00.0" class="0x030200" {link}>'
+               f'<gpu dev="{i}" sm="90" rank="{i}"><nvlink count="18" tclass="0x068000"/></gpu></pci>'
+               f'<pci busid="{i:04x}:03:00.0" class="0x020700" {link}><nic><net name="mlx5_{i}" dev="{i}"/></nic></pci></pci>\n')
+    yield "</cpu>" + END
+
+
+write("within/tenfold.xml", *node(320, "32 GT/s"))
+write("within/faulty.xml", *node(14_000, "32.0 GT/s"))
+write("within/slower.xml", *node(320, "16 GT/s"))

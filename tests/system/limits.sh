@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# Hostile and very large input, a closed pipe, and a kill in the middle of a write.
+source "$(dirname "$0")/common.sh"
+
+need_programs python3
+python3 "$root/tests/system/hostile.py"
+
+# The caps are on CPU time and address space, which a busy machine does not change.
+capped() (
+  ulimit -t "$1" -v 262144
+  shift
+  exec topo "$@"
+)
+for command in dump validate graph-load 'trim --template' 'diff within/tenfold.xml'; do
+  for file in past/{large,many,full,deep,comments,attributes}.xml /dev/zero; do
+    # shellcheck disable=SC2086
+    exits 2 capped 1 $command $file
+    cat out err >both
+    holds both limit
+  done
+done
+exits 2 capped 1 diff - </dev/zero
+exits 2 capped 1 detect --sysroot /dev/zero
+exits 2 capped 1 memory --trace /dev/zero
+exits 2 capped 1 trim within/tenfold.xml --guest within/tenfold.xml --map /dev/zero
+for command in dump 'diff within/tenfold.xml'; do
+  # shellcheck disable=SC2086
+  exits 2 capped 1 $command past/bomb.xml
+  cat out err >both
+  holds both 'declares entities'
+done
+exits 1 capped 1 validate past/bomb.xml
+
+for format in xml json tree paths matrix svg dot; do exits 0 capped 5 dump within/tenfold.xml -f $format; done
+exits 0 capped 5 dump within/tenfold.xml -f matrix --policy
+exits 1 capped 5 diff within/{tenfold,slower}.xml
+exits 1 capped 5 validate within/faulty.xml
+(($(grep -c link-speed-unknown out) == 42000))
+exits 1 capped 5 validate --fix within/faulty.xml
+(($(grep -c 'fixed' err) == 42000))
+
+(
+  trap '' PIPE
+  topo dump within/faulty.xml -f tree 2>err | head -n 1 >/dev/null || true
+)
+[[ ! -s err ]]
+
+# A library that kills the process at its last step before the new file would take the old one's place.
+printf '#include <csignal>\nextern "C" int fsync(int) { return raise(SIGKILL); }' | c++ -shared -fPIC -x c++ - -o kill.so
+printf '<system version="1">\n\t<cpu numaid="0"/>\n</system>\n' | tee old.xml >kept.xml
+for command in 'dump kept.xml -o kept.xml' 'validate --fix kept.xml'; do
+  exits 137 bash -c "LD_PRELOAD=./kill.so topo $command; exit \$?"
+  cmp old.xml kept.xml
+done

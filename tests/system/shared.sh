@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Recorded answers of the real libraries, and public files, from a folder beside the checkout.
+source "$(dirname "$0")/common.sh"
+
+shared=$root/../shared
+[[ -d $shared/conformance ]] || skip "there is no $shared"
+need_programs python3
+
+python3 "$shared/conformance/check" "$bin/topo" "$shared"/conformance/*.jsonl
+
+for archive in "$shared"/sysroots/*.tar.gz; do
+  tree=$(basename "$archive" .tar.gz)
+  mkdir "$tree"
+  tar -xf "$archive" -C "$tree"
+  topo detect --sysroot "$tree" >"$tree.xml" 2>/dev/null
+  topo snapshot --sysroot "$tree" -o "$tree.json" 2>/dev/null
+  for command in detect 'detect --for nccl' check; do
+    # shellcheck disable=SC2086
+    diff <(topo $command --sysroot "$tree" 2>&1) <(topo $command --sysroot "$tree.json" 2>&1)
+  done
+  # A tree without proc/cpuinfo is a fragment, not a machine.
+  if [[ -f $tree/proc/cpuinfo ]]; then exits 0 topo validate "$tree.xml"; fi
+done
+(($(grep -c '<gpu ' mi300x-cpx-63gpu.xml) == 63))
+exits 0 topo check --strict mi300x-8gpu
+
+corpus=$shared/corpus/topology
+python3 "$root/tests/system/loses_nothing.py" "$corpus"/*/*.xml
+exits 0 topo validate "$corpus"/aws-ofi-nccl/{p4d-24xl,g5.48xl}-topo.xml "$corpus"/azure-azhpc-images/ndv{4,5}-topo.xml
+exits 1 topo validate "$corpus"/azure-azhpc-images/ncv4-topo.xml "$corpus"/rccl/topo_4p4h.xml
+holds out '[link-to-self]' '[busid-repeated]'
+for file in "$corpus"/azure-azhpc-images/ndv{2,4}-topo.2023*.xml; do
+  exits 0 topo validate "$file"
+  holds out '[affinity-overlap]'
+done
+
+pools() {
+  topo memory --trace "$shared/memscope/$1" -f json |
+    python3 -c 'import json, sys; print(*("{name} {peak}/{end}".format(**pool) for pool in json.load(sys.stdin)["devices"][0]["pools"]))'
+}
+[[ $(pools baseline.csv) == 'HAL 25884340/7009972 PTA 16781824/3072' ]]
+[[ $(pools leaks.csv) == 'HAL 44758708/25884340 PTA 20782080/8003584' ]]
+for file in "$shared"/memscope/memscope_dump_*.csv; do exits 0 topo memory --trace "$file"; done
