@@ -22,7 +22,13 @@ ExitStatus runMemory(const MemoryArguments& arguments) {
   Output out(arguments.output);
   if (arguments.trace) {
     const auto instant = Instant::parse(arguments.at.value_or("peak"));
-    out.finish(view.trace(decompose(readTrace(*arguments.trace), instant), out.style()));
+    const auto result = decompose(readTrace(*arguments.trace), instant);
+    if (instant.kind == Instant::Kind::Time &&
+        (instant.time < result.firstTime || instant.time > result.lastTime)) {
+      printRemarks({fmt::format("--at {} lies outside the trace, which runs from {} to {}", instant.time,
+                                result.firstTime, result.lastTime)});
+    }
+    out.finish(view.trace(result, out.style()));
     return ExitStatus::Clean;
   }
   const auto machine = arguments.machine.open();

@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "arguments.hpp"
 #include "console.hpp"
 #include "topo/api/validation.hpp"
@@ -37,7 +39,13 @@ ExitStatus runValidate(const ValidateArguments& arguments) {
     printRemarks(changes);
     if (!trouble.empty()) printError(trouble);
   };
-  const auto tally = validateFiles(expandDirectories(arguments.files), run);
+  const auto files = expandDirectories(arguments.files);
+  for (const auto& file : arguments.output ? files : std::vector<std::string>()) {
+    std::error_code ignored;
+    if (std::filesystem::equivalent(file, *arguments.output, ignored))
+      throw Error("{}: -o would replace this file with the report on it; --fix repairs it", file);
+  }
+  const auto tally = validateFiles(files, run);
   out.finish();
   return tally.unreadable.empty() ? arguments.findings.statusFor(tally.errors, tally.warnings)
                                   : ExitStatus::Trouble;

@@ -12,6 +12,7 @@ TEST_CASE("-o replaces even the input, keeping its mode and a link to it", "[bas
       "-AF",
       scratch.root());
   CHECK(outcome.out == "640\nlink.xml@\nreal.xml\n");
+  CHECK(shell("topo validate real.xml -o link.xml", scratch.root()).status == 2);
   CHECK(scratch.read("real.xml") == kNcclFile);
 }
 

@@ -61,6 +61,10 @@ TEST_CASE("a simulated SoC's counts come from its platform file, else from the t
       "[version]\nai_core_cnt=1\n[SoCInfo]\r\nai_core_cnt=4\r\nvector_core_cnt = 8\r\nmemory_size=\r\n");
   CHECK_THAT(detect(machine, "--simulate-soc Ascend950PR_950z").out,
              says(R"(ai_cores="4" vector_cores="8")"));
+  CHECK_THAT(
+      run("detect --sysroot - --simulate-soc 950PR_950z", run("snapshot --sysroot " + machine.root()).out)
+          .out,
+      says("ai_cores=\"4\""));
   const auto unlisted = detect(machine, "--simulate-soc Ascend910b5");
   CHECK_THAT(unlisted.out, says("<npu dev=\"0\"/>"));
   CHECK_THAT(unlisted.err, says("near names: Ascend910B1, Ascend910B2"));

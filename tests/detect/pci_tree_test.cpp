@@ -105,6 +105,20 @@ TEST_CASE("links between the halves of a Broadcom switch are written for release
   CHECK_THAT(detect(machine, "--for nccl-2.21").out, !says("pcilink"));
 }
 
+TEST_CASE("--from repeats no number, and leaves no port both down and up", "[detect]") {
+  FakeMachine machine;
+  machine.addNode();
+  const auto from =
+      "--from " +
+      machine.write(
+          "partial.xml",
+          R"(<system version="2"><cpu numaid="1"><pci busid="0000:43:00.0"><gpu dev="0" rank="0"/></pci>
+    <nic><net name="mlx5_3" port="1" state="down"/></nic></cpu></system>)");
+  const auto xml = detect(machine, from).out;
+  CHECK(run("validate -", xml).status == 0);
+  CHECK_THAT(xml, !says("state="));
+}
+
 TEST_CASE("--from keeps what the file says and detects the rest", "[detect]") {
   FakeMachine machine;
   machine.addNode();

@@ -67,7 +67,12 @@ TEST_CASE("what is not a difference", "[diff]") {
                                                     {"<system", "<system name=\"b\""}};
   for (const auto& [from, to] : harmless) other = replaced(other, from, to);
   CHECK(differences(kRcclFile, other).empty());
-  CHECK(differences(kRcclFile, run("trim - --template", kRcclFile).out).empty());
+  const auto bare = run("trim - --template", kRcclFile).out;
+  CHECK(differences(bare, kRcclFile).empty());
+  CHECK(differences(kRcclFile, bare) ==
+        "note driver: no GPU or net is described: it is a template, or no driver answered\n");
+  CHECK(occurrences(differences(kRcclFile, replaced(bare, "<system", "<system name=\"dead\"")),
+                    "but no driver describes it") == 3);
 }
 
 TEST_CASE("a missing device or switch is one finding, with its links and renumbering", "[diff]") {
@@ -90,6 +95,12 @@ TEST_CASE("other bus ids are matched by structure, which hides no NUMA swap", "[
   const auto node = sourceFile("share/examples/node.xml");
   const auto renumbered = replacedAll(node, "\"0000:", "\"0007:");
   CHECK(differences(node, renumbered) == "by structure\n");
+  const auto shifted =
+      replaced(replaced(replaced(run("trim - --nics ^mlx5_0", renumbered).out, "mlx5_1", "mlx5_0"), "mlx5_2",
+                        "mlx5_1"),
+               "mlx5_3", "mlx5_2");
+  CHECK_THAT(differences(node, shifted),
+             says("by structure\nmissing: NIC 0000:14:00.0 (mlx5_0) is missing") && !says("moved"));
   const auto swapped =
       replaced(replaced(replaced(renumbered, "numaid=\"0\"", "numaid=\"x\""), "numaid=\"1\"", "numaid=\"0\""),
                "numaid=\"x\"", "numaid=\"1\"");

@@ -19,7 +19,7 @@ TEST_CASE("host ranges fold and expand", "[diff]") {
   CHECK(foldHosts({"gpu115", "gpu007", "gpu113", "gpu114", "login"}) == "gpu[007,113-115],login");
   CHECK(foldHosts({"n9", "n10", "r1n1", "r1n2", "r2n1", "r2n2"}) == "n[9-10],r[1-2]n[1-2]");
   CHECK(expandHosts("a[08-10],b[1-5/4]c") == std::vector<std::string>{"a08", "a09", "a10", "b1c", "b5c"});
-  for (const char* bad : {"a[1", "a]", "a[3-1]", "a[]", "a[1-9999999]", "[1-1001][1-1001]"})
+  for (const char* bad : {"@compute", "a[1", "a]", "a[3-1]", "a[]", "a[1-9999999]", "[1-1001][1-1001]"})
     CHECK_THROWS(expandHosts(bad));
 }
 
@@ -46,7 +46,11 @@ TEST_CASE("streams are taken apart, however the engine mangled them", "[diff]") 
   CHECK(hostsIn("<!-- </system> -->\n<system>\n<system/><!-- end -->\n") ==
         Hosts{{"", "<!-- </system> -->\n<system>\n|<system/>|"}});
   CHECK(hostsIn("a: topo: a remark\nclush: b: exited with exit code 3\n") ==
-        Hosts{{"b", "exited with exit code 3|"}});
+        Hosts{{"a", "topo: a remark|"}, {"b", "exited with exit code 3|"}});
+  CHECK(hostsIn("Warning: from ssh\n<system/>\ntopo: error: x\n<system/>\n") ==
+        Hosts{{"", "<system/>|topo: error: x|<system/>|"}});
+  CHECK(hostsIn("a: topo: a remark\na: <system/>\na: bye\nsrun: error: n[3-4]: tasks 2-3: Killed\n") ==
+        Hosts{{"a", "<system/>|"}, {"n3", "tasks 2-3: Killed|"}, {"n4", "tasks 2-3: Killed|"}});
   const auto piece = "<system a=\"" + std::string(1013, 'x');
   CHECK(hostsIn("0: " + piece + "\n0: \"/>\n")["0"] == piece + "\"/>\n|");
 }
@@ -74,6 +78,10 @@ TEST_CASE("a host that lacks a value does not hide the others' disagreement", "[
                        labelled("slow", replaced(kNcclFile, "400000", "200000"));
   for (const char* host : {"a", "b", "c"}) stream += labelled(host, unknown);
   CHECK(run("diff - -f hosts", stream).out == "slow\n");
+  const auto partial = replaced(kNcclFile, " affinity=\"000000ff\"", "");
+  CHECK(run("diff - -f hosts", labelled("a", unknown) + labelled("b", partial) +
+                                   labelled("c", replaced(partial, "400000", "200000")))
+            .out == "c\n");
 }
 
 TEST_CASE("a fleet in which every host differs has a short report", "[diff]") {

@@ -54,6 +54,12 @@ TEST_CASE("a subset of identical GPUs needs a map", "[guest]") {
   CHECK_THAT(pair.trim("--map map.csv").err, says("map.csv:1: pairs the host's NIC"));
 }
 
+TEST_CASE("devices that are all on node 0 say nothing of where they came from", "[guest]") {
+  HostAndGuest pair(2);
+  for (const char* slot : {"05", "06"}) pair.pass(slot, kNvidiaGpu, 0);
+  CHECK_THAT(pair.trim().err, says("ambiguous"));
+}
+
 TEST_CASE("NUMA nodes narrow the pairing before bus order decides it", "[guest]") {
   HostAndGuest pair(2);
   for (const char* slot : {"05", "06"}) pair.pass(slot, kNvidiaGpu, 1);

@@ -90,6 +90,7 @@ TEST_CASE("templates and refused files are still shown", "[loader]") {
   const auto bare = run("trim - --template", kNcclFile).out;
   CHECK(pathOf(bare, "1a", "1c") == "PIX\t48");
   CHECK(run("dump - -f matrix", replacedAll(bare, " arch=\"x86_64\"", "")).err.empty());
+  CHECK_THAT(run("dump - -f tree", replaced(kNcclFile, "000000ff", "0-7")).err, says("would misread this"));
   const auto oneWay =
       replaced(kNcclFile, R"(<nvlink target="0000:1a:00.0" count="6" tclass="0x030200"/>)", "");
   CHECK(pathOf(oneWay, "1a", "mlx5_0") == "PIX\t48");
@@ -100,6 +101,12 @@ TEST_CASE("--for converts between dialects and says what it dropped", "[loader]"
   const auto outcome = run("dump - --for nccl", kRcclFile);
   CHECK(outcome.out == replacedAll(kNcclFile, " sm=\"90\"", ""));
   CHECK_THAT(outcome.err, says("dropped gcn from 2 GPUs") && says("2 GPU links became <nvlink>"));
+  CHECK(run("validate - --strict", run("dump - --for nccl", sourceFile("share/examples/node.xml")).out)
+            .status == 0);
+  CHECK(run("dump - --for rccl", kRcclFile).out == kRcclFile);
+  CHECK_THAT(run("dump - --for sccl", kRcclFile).out, !says("sm="));
+  CHECK_THAT(run("dump - --for nccl-2.10", replacedAll(kNcclFile, "32.0", "16.0")).out,
+             says("\"16 GT/s\"") && !says("PCIe"));
   CHECK(run("dump - --for nccl-3", kNcclFile).status == 2);
   const auto large = run("dump -", sourceFile("tests/cases/field/too-many-nodes/n256.xml"));
   CHECK(large.status == 0);

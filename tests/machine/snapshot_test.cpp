@@ -32,8 +32,8 @@ TEST_CASE("--anonymize replaces names and ids, each the same way everywhere", "[
   machine.addNode();
   machine.write("proc/sys/kernel/hostname", "secret7.example.org\n");
   machine.addInterface("sys/devices/platform/usb1/1-1", "enx00e04c680a1b", 1000);
-  machine.write("etc/rccl.conf", "NCCL_TOPO_FILE=/etc/secret7.xml\n");
-  machine.write("etc/secret7.xml", detect(machine).out);
+  machine.write("etc/rccl.conf", "NCCL_COMM_ID=login.example.org:1\nNCCL_TOPO_FILE=/etc/secret7.xml\n");
+  machine.write("etc/secret7.xml", "<!-- from Asecret7 -->" + detect(machine).out);
   REQUIRE(shell("topo snapshot --sysroot . --anonymize -o s.json", machine.root()).status == 0);
   const auto detected = shell("topo detect --sysroot s.json", machine.root()).out;
   for (const char* secret :

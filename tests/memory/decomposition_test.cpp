@@ -103,6 +103,8 @@ TEST_CASE("a dump saved again by a spreadsheet reads the same, or names the dama
   const std::string good = "256,\"a\r\nb, \"\"c\"\"\",\"{size:7,MID:7}\",MALLOC,HAL,5,1,0\r\n\r\n,,,,,,,\r\n";
   CHECK(run("memory --trace -", header + good).out ==
         run("memory --trace -", kTraceHeader + row("MALLOC", "HAL", 5, 256, "size:7,MID:7")).out);
+  CHECK(run("memory --trace -", replacedAll(header + good, "\n", "")).out ==
+        run("memory --trace -", header + good).out);
   const std::vector<std::pair<std::string, std::string>> damaged{
       {header + good + "1.2E+13,,,FREE,HAL,6,1,0\r\n",
        "<stdin>:6: the address \"1.2E+13\" is not a whole number: a spreadsheet"},

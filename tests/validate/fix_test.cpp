@@ -16,6 +16,7 @@ TEST_CASE("--fix makes the least edits, says so, and then has nothing to do", "[
                                                                {"400000", "400 Gb/s"},
                                                                {"\"mlx5_0\"", "\u201cmlx5_0\u201d"},
                                                                {"port=", "port ="},
+                                                               {" guid=", "\u00a0guid="},
                                                                {"\"90\"", "'90'"}};
   for (const auto& [from, to] : slips) broken = replaced(broken, from, to);
   broken = replaced(broken, "\"0000:1a:00.0\" class", "\"00000000:1a:00.0\" class");

@@ -29,6 +29,8 @@ TEST_CASE("nothing is lost, and all that is written fits the libraries' grammar"
         "<!-- DOCTYPE s -->\n<!-- a=b c-->\n<system version=\"1\" z=\"&lt;&quot;&#9;\">\n  <!-- x- -y -->\n  "
         "<rack>\n    <b/>\n  </rack>\n</system>\n<!-- end -->\n");
   CHECK_THAT(outcome.err, says("became a comment"));
+  CHECK_THAT(canonical("<system>GPU notes for this rack, at some length</system>"),
+             says("<!-- GPU notes for this rack, at some length -->"));
 }
 
 TEST_CASE("bad input gets one message with file, line and cause", "[xml]") {

@@ -2,6 +2,7 @@
 
 #include "topo/detect/detect.hpp"
 #include "topo/health/health.hpp"
+#include "topo/machine/cann.hpp"
 
 namespace topo {
 
@@ -19,6 +20,9 @@ Snapshot captureMachine(const Machine& machine, Remarks& remarks) {
     Remarks saidAlready;
     detectInto(document, recorded, options, saidAlready);
     checkHealth("", known, &recorded, {.release = options.release});
+  }
+  if (hasNpu(readPciBus(recorded))) {
+    for (const auto& soc : listPlatformSocs(recorded)) readPlatformCores(recorded, soc);
   }
   return recorder->snapshot();
 }

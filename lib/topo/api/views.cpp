@@ -10,6 +10,7 @@
 #include "topo/render/path_tables.hpp"
 #include "topo/render/svg.hpp"
 #include "topo/render/tree.hpp"
+#include "topo/validate/validate.hpp"
 #include "topo/xml/writer.hpp"
 
 namespace topo {
@@ -25,24 +26,25 @@ std::string viewJson(const ViewRequest& request, Remarks& /*remarks*/) {
   return renderDocumentJson(request.document);
 }
 
-std::string viewTree(const ViewRequest& request, Remarks& /*remarks*/) {
-  return renderTree(Outline(request.document), PciNames::installed(), request.style);
-}
-
-/// Says so if the release would not load what is about to be shown.
+/// Says so if the release would not load what is about to be shown, or would read it otherwise than meant.
 void remarkOnRefusal(const ViewRequest& request, Remarks& remarks) {
   const auto& original = request.document.source();
-  const auto source = request.isAsRead ? original : SourceText(original.name(), writeXml(request.document));
-  Findings findings;
-  const auto file = parseAs(request.release, FileKind::Topology, source, findings);
-  buildFabric(file.outline, request.release, Merge::with(file.outline, request.release, nullptr), findings);
-  const auto& all = findings.all();
-  const auto fatal =
-      std::find_if(all.begin(), all.end(), [](const auto& finding) { return isFatal(finding.effect); });
-  if (fatal == all.end()) return;
-  remarks.push_back(fmt::format("{}{}; {} would not load this, so it is shown as far as it can be",
-                                request.isAsRead ? source.place(fatal->span.offset) + ": " : "",
-                                fatal->message, request.release.title));
+  const auto input = Input::fromBytes(
+      original.name(), request.isAsRead ? std::string(original.text()) : writeXml(request.document));
+  const auto report = validateInput(input, {.releases = {request.release}}).front();
+  const auto cause = std::find_if(report.diagnostics.begin(), report.diagnostics.end(),
+                                  [&](const auto& each) { return each.effect == report.verdict; });
+  if (report.verdict == Verdict::Loads || cause == report.diagnostics.end()) return;
+  remarks.push_back(fmt::format(
+      "{}{}; {} would {}; see `topo validate`",
+      request.isAsRead ? input.source->place(cause->span.offset) + ": " : "", cause->message,
+      request.release.title,
+      isFatal(report.verdict) ? "not load this, so it is shown as far as it can be" : "misread this"));
+}
+
+std::string viewTree(const ViewRequest& request, Remarks& remarks) {
+  remarkOnRefusal(request, remarks);
+  return renderTree(Outline(request.document), PciNames::installed(), request.style);
 }
 
 template <class Render>

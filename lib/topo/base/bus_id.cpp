@@ -44,8 +44,12 @@ std::string BusId::str() const {
 }
 
 bool isCanonicalBusId(std::string_view text) {
-  return BusId::parse(text) && (text.size() == 12 || text[0] != '0') &&
-         std::none_of(text.begin(), text.end(), [](char c) { return c >= 'A' && c <= 'F'; });
+  if (text.size() < 12 || text.size() > 16 || (text.size() > 12 && text[0] == '0')) return false;
+  const auto tail = text.substr(text.size() - 8);
+  const auto digits =
+      std::count_if(text.begin(), text.end(), [](char c) { return isDigit(c) || (c >= 'a' && c <= 'f'); });
+  return tail[0] == ':' && tail[3] == ':' && tail[6] == '.' &&
+         static_cast<std::size_t>(digits) == text.size() - 3;
 }
 
 }  // namespace topo

@@ -71,7 +71,7 @@ class Findings {
     return addText(rule, span, fmt::format(message, std::forward<Args>(args)...));
   }
   /// Whether a finding already points at the start of `span`: one cause is reported once.
-  bool explains(Span span) const { return starts_.contains(span.offset); }
+  bool explains(Span span) const { return !starts_.empty() && starts_.contains(span.offset); }
   void markExplained(Span span) { starts_.insert(span.offset); }
 
   /// The first fatal effect, else the worst.

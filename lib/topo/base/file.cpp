@@ -52,7 +52,7 @@ std::size_t InputFile::read(char* into, std::size_t size) {
 }
 
 std::string InputFile::readAll(std::size_t limit) {
-  std::string bytes(std::size_t{32} * 1024, '\0');
+  std::string bytes(std::size_t{16} * 1024, '\0');
   std::size_t size = 0;
   while (const auto got = read(bytes.data() + size, bytes.size() - size)) {
     size += got;

@@ -28,7 +28,7 @@ enum class Rule : std::uint8_t {
   NothingToLoad, SecondRoot, UnknownElement, MisplacedElement, UnknownAttribute, AttributeRepeated,
   AttributeMissing, DeviceDropped, GpuFunction, FilledBySomeRanks,
   // Values
-  NumberMisread, EntityLiteral, LinkSpeedUnknown, AffinityMisread, BusIdSpelling, BusIdInvalid, ClassMisread,
+  NumberMisread, NumberImpossible, EntityLiteral, LinkSpeedUnknown, AffinityMisread, BusIdSpelling, BusIdInvalid, ClassMisread,
   CpuUnknown, CpuFamily, GcnUnknown,
   // Contradictions
   BusIdRepeated, DevRepeated, RankRepeated, NetNameRepeated, NumaIdRepeated, AffinityOverlap, HostHashMixed,
@@ -36,7 +36,7 @@ enum class Rule : std::uint8_t {
   // Performance
   SlowSwitch, FlatTree, NarrowUplink, LinkUnstated, NoNumaLocality, MergedFunctions,
   // Against a machine
-  BusIdStale, NetStale, DeviceOmitted, NumaMismatch, AffinityMismatch, AttributeOverride,
+  BusIdStale, NetStale, DeviceOmitted, NumaMismatch, SwitchMismatch, AffinityMismatch, AttributeOverride,
   // Graph files
   GraphIgnored, GraphPattern, PathTypeUnknown, ChannelCount, ChannelShape, ChannelGpuRepeated, DevReadAsHex,
   GraphGpuUnknown, GraphGpuMissing, GraphNetUnknown, GraphRankStale, HopWorseThanDeclared, LinkOversubscribed,

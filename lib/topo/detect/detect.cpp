@@ -50,7 +50,7 @@ Release detectInto(Document& document, const Machine& machine, const DetectOptio
   }
   addGpus(tree, options.probes, remarks);
   addNpus(tree, options.probes, options.simulatedSoc, remarks);
-  addNics(tree, options.selection.nics, options.everything);
+  addNics(tree, options.selection.nics, options.everything, remarks);
   tree.finish(remarks);
   if (!tree.withoutNode().empty() && !options.marksUnplaced) {
     remarks.push_back(

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "topo/detect/numbering.hpp"
 #include "topo/detect/survey.hpp"
 #include "topo/loader/dialect.hpp"
 
@@ -58,16 +59,15 @@ void writeGpuLinks(const PciTree& tree, pugi::xml_node element, std::vector<Peer
   }
 }
 
-void writeGpu(const PciTree& tree, const Accelerator& gpu, std::int64_t dev, std::int64_t rank) {
+void writeGpu(const PciTree& tree, const Accelerator& gpu, pugi::xml_node element) {
   const auto& release = tree.release();
-  const auto element = findOrAppend(tree.find(gpu.id), Tag::Gpu);
-  fill(element, Key::Dev, dev);
+
   fill(element, Key::Sm, release.smIsComputeUnits ? gpu.computeUnits : gpu.capability);
   if (release.readsGcn) {
     if (gpu.model) fill(element, Key::Gcn, gcnFor(release, *gpu.model));
     fill(element, Key::Arch, gpu.features.value_or(kHipFeatures));
   }
-  fill(element, Key::Rank, rank);
+
   if (gpu.uniqueId) fill(element, Key::UniqueId, *gpu.uniqueId);
   writeGpuLinks(tree, element, gpu.links.value_or(std::vector<PeerLink>()));
   if (gpu.c2cCount && release.readsC2c && !childOf(element, Tag::C2c)) {
@@ -108,10 +108,14 @@ void addGpus(PciTree& tree, const std::vector<Probe>& probes, Remarks& remarks) 
   const auto& gpus = survey.devices();
   for (const auto& [id, gpu] : gpus) tree.placeAccelerator(id, DeviceKind::Gpu);
   const bool useIndices = !release.devFollowsBusOrder && survey.isNumbered();
-  std::int64_t rank = 0;
+  Numbering devs(tree.root(), Tag::Gpu, Key::Dev);
+  Numbering ranks(tree.root(), Tag::Gpu, Key::Rank);
+  std::int64_t position = 0;
   for (const auto& [id, gpu] : gpus) {
-    writeGpu(tree, gpu, useIndices ? *gpu.index : rank, rank);
-    ++rank;
+    const auto element = findOrAppend(tree.find(id), Tag::Gpu);
+    devs.give(element, useIndices ? *gpu.index : position);
+    ranks.give(element, position++);
+    writeGpu(tree, gpu, element);
   }
   remarkOnBareGpus(tree, remarks);
 }

@@ -1,8 +1,8 @@
 #include "topo/detect/nics.hpp"
 
 #include <algorithm>
-#include <set>
 
+#include "topo/detect/numbering.hpp"
 #include "topo/machine/network.hpp"
 
 namespace topo {
@@ -11,11 +11,7 @@ namespace {
 /// The nets that a document came with, each to be claimed by one port of its name.
 class ListedNets {
  public:
-  explicit ListedNets(pugi::xml_node root) : nets_(descendants(root, Tag::Net)) {
-    for (const auto net : nets_) {
-      if (const auto dev = parseInteger(get(net, Key::Dev).value_or(""))) devs_.insert(*dev);
-    }
-  }
+  explicit ListedNets(pugi::xml_node root) : nets_(descendants(root, Tag::Net)) {}
 
   pugi::xml_node claim(const NetworkPort& port) {
     auto found = std::find_if(nets_.begin(), nets_.end(), [&](pugi::xml_node net) {
@@ -29,15 +25,8 @@ class ListedNets {
     return net;
   }
 
-  int nextFreeDev() {
-    while (devs_.contains(next_)) ++next_;
-    return next_++;
-  }
-
  private:
   std::vector<pugi::xml_node> nets_;
-  std::set<int> devs_;
-  int next_ = 0;
 };
 
 pugi::xml_node makeNet(PciTree& tree, const NetworkPort& port) {
@@ -55,12 +44,13 @@ pugi::xml_node makeNet(PciTree& tree, const NetworkPort& port) {
 
 }  // namespace
 
-void addNics(PciTree& tree, const std::optional<NicSelection>& selection, bool everything) {
+void addNics(PciTree& tree, const std::optional<NicSelection>& selection, bool everything, Remarks& remarks) {
   const auto ports = readNetworkPorts(tree.machine());
   const auto vendor = tree.release().gpuVendor;
   const bool hasRdma = !ports.empty() && ports.front().kind == PortKind::Rdma;
   const bool gpuDirect = hasRdma && hasGpuOf(tree.bus(), vendor) && showsGpuDirect(tree.machine(), vendor);
   ListedNets listedNets(tree.root());
+  Numbering devs(tree.root(), Tag::Net, Key::Dev);
   for (const auto& port : ports) {
     const NicSelection::Candidate candidate{
         port.name, port.number, port.function ? std::optional(port.function->id()) : std::nullopt};
@@ -73,11 +63,16 @@ void addNics(PciTree& tree, const std::optional<NicSelection>& selection, bool e
     fill(net, Key::Port, port.number);
     if (port.isDown) {
       // Nothing more: the library would keep a stale speed after the repair.
-      fill(net, Key::State, "down");
+      if (get(net, Key::Dev) || get(net, Key::Speed)) {
+        remarks.push_back(fmt::format("port {} is down; the file's values for it stay", port.name));
+      } else {
+        set(net, Key::State, "down");
+      }
       continue;
     }
-    if (!get(net, Key::Dev) && (!selection || selection->keeps(candidate)))
-      fill(net, Key::Dev, listedNets.nextFreeDev());
+    // The state is topo's own record of a moment, not something that the file asks of the library.
+    unset(net, Key::State);
+    if (!selection || selection->keeps(candidate)) devs.give(net, 0);
     fill(net, Key::Speed, port.megabits);
     if (port.guid) fill(net, Key::Guid, fmt::format("{:#x}", *port.guid));
     if (gpuDirect && port.kind == PortKind::Rdma && port.function) fill(net, Key::Gdr, 1);

@@ -25,9 +25,8 @@ bool isSlower(std::string_view speed, std::string_view other) {
   return !speed.empty() && !other.empty() && leadingNumber(speed) < leadingNumber(other);
 }
 
-/// The best that both ends of the function's link can do.
-LinkFigures agreedLink(const PciFunction& function, const Release& release) {
-  auto link = function.maximumLink();
+/// The best that both ends of the function's link can do, given what its own end can.
+LinkFigures agreedLink(LinkFigures link, const PciFunction& function, const Release& release) {
   const auto port = function.port();
   const auto other = port ? port->maximumLink() : LinkFigures{};
   if (isSlower(other.speed, link.speed)) link.speed = other.speed;
@@ -142,10 +141,11 @@ void PciTree::fillPci(pugi::xml_node element, const PciFunction& function) const
   for (const auto key : {Key::Class, Key::Vendor, Key::Device, Key::SubsystemVendor, Key::SubsystemDevice}) {
     if (const auto value = function.value(nameOf(key)); value && !value->empty()) fill(element, key, *value);
   }
-  const auto most = agreedLink(function, release_);
+  const auto own = function.maximumLink();
+  const auto now = function.currentLink();
+  const auto most = agreedLink(own, function, release_);
   fill(element, Key::LinkSpeed, most.speed);
   fill(element, Key::LinkWidth, most.width.value_or(0));
-  const auto now = function.currentLink();
   if (isSlower(now.speed, most.speed)) fill(element, Key::CurrentLinkSpeed, now.speed);
   if (now.width > 0 && now.width < most.width) fill(element, Key::CurrentLinkWidth, now.width);
 

@@ -9,6 +9,10 @@ namespace topo {
 /// what topo does not know), and with each value in one spelling.
 Document reducedForComparison(const Document& document);
 
+/// Gives a reduced reference the values that it lacks and a host equal to it has. Returns whether there were
+/// any.
+bool learnUnknownValues(Document& reference, const Document& host);
+
 /// How a host differs from the reference. Both must have been reduced.
 Comparison compareHosts(const Outline& reference, const Outline& host, const DiffOptions& options);
 

@@ -39,6 +39,12 @@ class DeviceComparer {
     }
     if (bothDescribe_) compareLooseNets();
     reportRenames();
+    if (isTemplate(pairing_.after()) && !isTemplate(pairing_.before())) {
+      ledger_
+          .add(DifferenceKind::Driver, *pairing_.before().root(),
+               "no GPU or net is described: it is a template, or no driver answered")
+          .isNote = true;
+    }
   }
 
  private:

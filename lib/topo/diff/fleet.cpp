@@ -114,9 +114,17 @@ void readStream(Fleet& fleet, const std::function<void(std::size_t)>& progress) 
   });
   InputFile input("-");
   std::string buffer(kMebibyte / 4, '\0');
-  while (const auto got = input.read(buffer.data(), buffer.size())) splitter.feed({buffer.data(), got});
-  splitter.finish();
+  std::string start(buffer.data(), input.read(buffer.data(), buffer.size()));
+  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) {
+    // No engine writes UTF-16, so this is one saved file.
+    complete.push_back({"", start + input.readAll(kMostDocumentBytes)});
+  } else {
+    splitter.feed(start);
+    while (const auto got = input.read(buffer.data(), buffer.size())) splitter.feed({buffer.data(), got});
+    splitter.finish();
+  }
   fileComplete();
+  if (readings.empty()) readings.push_back({"stdin", std::nullopt, "<stdin>: it holds no topology"});
   // Hosts answer in any order, and the same answers must give the same report.
   std::stable_sort(readings.begin(), readings.end(),
                    [](const auto& a, const auto& b) { return naturalLess(a.name, b.name); });

@@ -19,6 +19,7 @@ struct Variant {
 struct Cluster {
   HostGroup group;
   std::vector<std::size_t> hosts;
+  std::vector<VariantId> variants;  ///< commonest first
   std::map<std::string, std::size_t> noteByMessage;
   /// The first of the variants that state the most.
   const Variant* bestInformed = nullptr;
@@ -42,6 +43,7 @@ std::size_t countFacts(const Outline& outline) {
 void addToCluster(Cluster& cluster, const Variant& variant, Comparison comparison, const Fleet& fleet) {
   auto& group = cluster.group;
   const bool isFirst = cluster.hosts.empty();
+  cluster.variants.push_back(variant.id);
   cluster.hosts.insert(cluster.hosts.end(), variant.hosts.begin(), variant.hosts.end());
   group.byStructure = group.byStructure || comparison.byStructure;
   for (auto& difference : comparison.differences) {
@@ -91,12 +93,20 @@ std::vector<Cluster> clusterAroundLargest(const std::vector<Variant>& variants, 
   constexpr int kMostRounds = 4;
   const auto* reference = &variants.front();
   for (int round = 1;; ++round) {
-    auto clusters = clusterAround(fleet.catalogue.document(reference->id), variants, fleet, options);
+    auto document = fleet.catalogue.document(reference->id);
+    auto clusters = clusterAround(document, variants, fleet, options);
+    if (fleet.hosts.size() <= 2) return clusters;
     const bool outnumbered = clusters.size() > 1 && comesFirst(clusters[1].hosts, clusters[0].hosts);
     const auto* better = clusters[outnumbered ? 1 : 0].bestInformed;
-    if (better == reference || better == nullptr || round == kMostRounds || fleet.hosts.size() <= 2)
-      return clusters;
-    reference = better;
+    if (better != reference && better != nullptr && round < kMostRounds) {
+      reference = better;
+      continue;
+    }
+    bool learnt = false;
+    for (const auto id : clusters[0].variants)
+      learnt = learnUnknownValues(document, fleet.catalogue.document(id)) || learnt;
+    if (!learnt) return clusters;
+    return clusterAround(document, variants, fleet, options);
   }
 }
 

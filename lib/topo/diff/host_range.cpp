@@ -117,6 +117,8 @@ std::string foldHosts(const std::vector<std::string>& hosts) {
 
 std::vector<std::string> expandHosts(std::string_view range) {
   constexpr std::size_t kLongestName = 253;
+  if (range.find_first_of("@!&^*") != std::string_view::npos)
+    refuseRange(range, "has a group or an operator; expand it with `nodeset -f` first");
   std::vector<std::string> hosts;
   std::vector<std::string> stems{""};
   const auto extend = [&](const std::vector<std::string>& tails) {

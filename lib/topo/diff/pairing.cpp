@@ -21,16 +21,18 @@ struct Surroundings {
   std::optional<std::int64_t> numaNode;
   std::size_t depth;
   std::string_view model;
-  std::string_view neighbour;  ///< the first net under the same top switch
+  std::string_view
+      neighbour;  ///< under the same top switch, a NIC's first GPU by number, or a GPU's first net
 
   explicit Surroundings(const Element& device)
       : pci(&device), numaNode(numaNodeOf(device)), model(device.text(Key::Device)) {
     const auto chain = switchesAbove(device);
     depth = chain.size();
     const auto nearby = (chain.empty() ? device : *chain.back()).descendants();
-    const auto net =
-        std::find_if(nearby.begin(), nearby.end(), [](const auto& each) { return each.is(Tag::Net); });
-    if (net != nearby.end()) neighbour = net->text(Key::Name);
+    const bool isNic = kindOf(device) == DeviceKind::Nic;
+    const auto other = std::find_if(nearby.begin(), nearby.end(),
+                                    [&](const auto& each) { return each.is(isNic ? Tag::Gpu : Tag::Net); });
+    if (other != nearby.end()) neighbour = other->text(isNic ? Key::Dev : Key::Name);
   }
 
   int likeness(const Surroundings& other) const {
@@ -78,8 +80,12 @@ Pairing::Pairing(const Outline& before, const Outline& after, Method method)
       method_(method),
       afterOf_(before.elements().size()),
       beforeOf_(after.elements().size()) {
-  if (method == Method::BusId) pairByBusId();
-  pairByNetName();
+  // Names follow the order of the bus, and shift when a NIC is missing, so structure does better without
+  // them.
+  if (method == Method::BusId) {
+    pairByBusId();
+    pairByNetName();
+  }
   pairInOrder();
   pairSwitches();
 }

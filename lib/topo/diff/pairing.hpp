@@ -11,7 +11,7 @@ class Pairing {
  public:
   enum class Method : std::uint8_t {
     BusId,      ///< equal bus ids first; what is left of a kind is paired in order, as moved
-    Structure,  ///< nets by name, all else by order and surroundings
+    Structure,  ///< by order and surroundings
   };
 
   Pairing(const Outline& before, const Outline& after, Method method);

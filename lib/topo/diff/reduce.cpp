@@ -50,11 +50,46 @@ void copyCompared(const Element& element, pugi::xml_node node) {
   }
 }
 
+/// The child of `parent` that is the same element as `node` on another host.
+pugi::xml_node counterpartIn(pugi::xml_node parent, pugi::xml_node node) {
+  for (const auto child : parent.children(node.name())) {
+    const auto isSame = [&](Key key) { return get(child, key) == get(node, key); };
+    if (isSame(Key::BusId) && isSame(Key::NumaId) && isSame(Key::Name) && isSame(Key::Target)) return child;
+  }
+  return {};
+}
+
+bool learnBelow(pugi::xml_node reference, pugi::xml_node host) {
+  bool learnt = false;
+  for (const auto node : host.children()) {
+    auto own = counterpartIn(reference, node);
+    if (!own) continue;
+    for (const auto attribute : node.attributes()) {
+      // Of these, absence is a value.
+      const auto key = keyNamed(attribute.name());
+      if (own.attribute(attribute.name()) || key == Key::CurrentLinkSpeed || key == Key::CurrentLinkWidth ||
+          key == Key::State)
+        continue;
+      own.append_copy(attribute);
+      learnt = true;
+    }
+    learnt = learnBelow(own, node) || learnt;
+  }
+  return learnt;
+}
+
 }  // namespace
+
+bool learnUnknownValues(Document& reference, const Document& host) {
+  return learnBelow(reference.root(), host.root());
+}
 
 Document reducedForComparison(const Document& document) {
   Document reduced(document.source().name());
-  copyCompared(*Outline(document).root(), reduced.root());
+  const Outline outline(document);
+  copyCompared(*outline.root(), reduced.root());
+  // A host none of whose drivers answers is not a template, and only its name tells them apart.
+  if (!isTemplate(outline) && isTemplate(Outline(reduced))) set(reduced.root(), Key::Name, "host");
   return reduced;
 }
 

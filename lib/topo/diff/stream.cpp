@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "topo/base/text.hpp"
+#include "topo/diff/host_range.hpp"
 #include "topo/xml/limits.hpp"
 
 namespace topo {
@@ -97,7 +98,11 @@ void StreamSplitter::takeLine(std::string_view line) {
   while (!line.empty()) {
     if (line.starts_with(kUtf8Mark)) line.remove_prefix(kUtf8Mark.size());
     const auto parts = labelled_ == false ? std::nullopt : splitLabel(line);
-    if (!labelled_ && (parts || trimmed(line).starts_with('<'))) labelled_ = parts.has_value();
+    // The first tag decides. What comes before it may be a host's line, or anyone's remark.
+    if (!labelled_ && trimmed(parts ? parts->text : line).starts_with('<')) {
+      labelled_ = parts.has_value();
+      if (!parts) senders_.clear();
+    }
     if (labelled_ == false) {
       line = takeText("", line);
     } else if (parts && !takeEngineMessage(parts->label, trimmed(parts->text))) {
@@ -113,6 +118,9 @@ bool StreamSplitter::takeEngineMessage(std::string_view label, std::string_view 
   if (label != "clush" && label != "srun" && !label.starts_with("pdsh@")) return false;
   if (text.starts_with("error: ")) text.remove_prefix(7);
   auto about = splitLabel(text);
+  if (const auto end = text.find(": "); !about && end != kNowhere && contains(text.substr(0, end), "[")) {
+    for (const auto& host : expandHosts(text.substr(0, end))) senders_[host].failure = text.substr(end + 2);
+  }
   if (!about) return true;
   const auto task = about->text.starts_with("task ") ? splitLabel(about->text.substr(5)) : std::nullopt;
   // Under srun the host's lines carry the task's number, and this message is the only place for its name.
@@ -127,9 +135,18 @@ bool StreamSplitter::takeEngineMessage(std::string_view label, std::string_view 
   return true;
 }
 
+/// A line of topo's own, or of a shell that could not find it.
+void StreamSplitter::takeRemark(std::string_view label, std::string_view text) {
+  const bool isError = text.starts_with("topo: error: ");
+  if (label.empty() && isError) return deliver_({"", "", std::string(text)});
+  if (label.empty()) return;
+  auto& sender = senders_[std::string(label)];
+  (isError ? sender.failure : sender.lastRemark) = text;
+}
+
 std::string_view StreamSplitter::takeText(std::string_view label, std::string_view text) {
   if (text.starts_with("topo: ")) {
-    if (text.starts_with("topo: error: ")) senders_[std::string(label)].failure = trimmed(text);
+    takeRemark(label, trimmed(text));
     return "";
   }
   const auto entry = senderFor(label, text);
@@ -192,8 +209,12 @@ StreamSplitter::Senders::iterator StreamSplitter::senderFor(std::string_view lab
 void StreamSplitter::deliver(Senders::iterator sender) {
   auto entry = senders_.extract(sender);
   auto& sent = entry.mapped();
-  // Blank lines and comments after a document are not another.
-  if (!sent.hasContent && sent.failure.empty()) return;
+  if (!sent.inDocument && sent.failure.empty()) {
+    // What a host says after its document is not another.
+    if (finished_.contains(entry.key()) || (!sent.hasContent && sent.lastRemark.empty())) return;
+    if (!sent.hasContent) sent.failure = sent.lastRemark;
+  }
+  if (!entry.key().empty()) finished_.insert(entry.key());
   deliver_({std::move(entry.key()), book_.unpack(sent.text), std::move(sent.failure)});
 }
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 
 #include "topo/diff/line_book.hpp"
 
@@ -37,6 +38,7 @@ class StreamSplitter {
     bool inComment = false;
     bool hasContent = false;
     std::string failure;
+    std::string lastRemark;
   };
   using Senders = std::map<std::string, Sender, std::less<>>;
 
@@ -44,6 +46,7 @@ class StreamSplitter {
   bool takeEngineMessage(std::string_view label, std::string_view text);
   /// Returns what is left of the line after a document's end, or after another host's line starts in it.
   std::string_view takeText(std::string_view label, std::string_view text);
+  void takeRemark(std::string_view label, std::string_view text);
   std::size_t findGluedLine(std::string_view text);
   Senders::iterator senderFor(std::string_view label, std::string_view text);
   void deliver(Senders::iterator sender);
@@ -53,6 +56,7 @@ class StreamSplitter {
   std::string partialLine_;
   LineBook book_;
   Senders senders_;
+  std::set<std::string> finished_;
   std::vector<std::string> gluedOpenings_;
 };
 

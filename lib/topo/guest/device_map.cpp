@@ -43,7 +43,7 @@ DeviceMap parseDeviceMap(const std::string& name, std::string_view text) {
     if (ids.empty() && (map.empty() || words.empty())) {
       const auto header = lowerCase(line);
       if (contains(header, "host"))
-        guestFirst = std::min(header.find("guest"), header.find("vm")) < header.find("host");
+        guestFirst = header.find(contains(header, "guest") ? "guest" : "vm") < header.find("host");
       continue;
     }
     if (ids.size() != 2)

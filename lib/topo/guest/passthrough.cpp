@@ -94,6 +94,17 @@ class Matchmaker {
     return lacks(host_) || lacks(guest_);
   }
 
+  /// A hypervisor that says nothing leaves every device on node 0 or on none, whichever socket it came from.
+  /// Nor are the guest's nodes the host's if a device that is paired already contradicts that.
+  bool guestShowsLocality() const {
+    const auto isPlaced = [](const Element* pci) { return numaNodeOf(*pci) > 0; };
+    return (std::any_of(guest_.begin(), guest_.end(), isPlaced) ||
+            std::any_of(pairs_.begin(), pairs_.end(),
+                        [&](const auto& pair) { return isPlaced(pair.guest); })) &&
+           std::all_of(pairs_.begin(), pairs_.end(),
+                       [](const auto& pair) { return numaNodeOf(*pair.host) == numaNodeOf(*pair.guest); });
+  }
+
   std::vector<Passthrough> pairs() {
     std::sort(pairs_.begin(), pairs_.end(),
               [](const auto& a, const auto& b) { return busIdOf(*a.host) < busIdOf(*b.host); });
@@ -143,8 +154,7 @@ std::vector<Passthrough> pairWithHost(const Outline& host, const Outline& guest,
   const auto model = [&](const Element& pci) {
     return byKindAlone ? "" : fmt::format("{}:{}", vendor(pci), idsOf(pci).device.value_or(0));
   };
-  // A guest's node 0 is its host's only if it has the same nodes.
-  if (numaIdsOf(host) == numaIdsOf(guest)) {
+  if (numaIdsOf(host) == numaIdsOf(guest) && matchmaker.guestShowsLocality()) {
     const auto modelOnNode = [&](const Element& pci) {
       return fmt::format("{}@{}", model(pci), numaNodeOf(pci).value_or(-1));
     };

@@ -12,7 +12,7 @@ std::optional<FileReport> checkFileSetting(const Machine& machine, FileKind kind
   const std::string_view variable = kind == FileKind::Topology ? "NCCL_TOPO_FILE" : "NCCL_GRAPH_FILE";
   auto setting = findSetting(machine, variable, release.configName);
   const bool borrowed = !setting && (setting = findSetting(machine, variable, "nccl"));
-  if (!setting && kind == FileKind::Graph) return std::nullopt;
+  if (setting ? setting->value.empty() : kind == FileKind::Graph) return std::nullopt;
 
   const auto path = setting ? absolutePath(machine, setting->value) : kDefaultTopologyPath;
   auto bytes = machine.ask(Topic::File, path);

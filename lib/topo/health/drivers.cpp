@@ -70,7 +70,6 @@ void compareAmdLinks(const Machine& machine, Findings& findings) {
 }  // namespace
 
 void checkDescribed(const Outline& outline, Findings& findings) {
-  if (isTemplate(outline)) return;
   for (const auto* pci : outline.all(Tag::Pci)) {
     const auto kind = kindOf(*pci);
     if ((kind != DeviceKind::Gpu && kind != DeviceKind::Nic) || isDescribed(*pci)) continue;

@@ -1,6 +1,7 @@
 #include "topo/loader/dialect.hpp"
 
 #include "topo/base/text.hpp"
+#include "topo/loader/reading.hpp"
 #include "topo/xml/meaning.hpp"
 
 namespace topo {
@@ -18,6 +19,28 @@ void dropAttribute(const std::vector<pugi::xml_node>& elements, Key key, std::st
     remarks.push_back(fmt::format("dropped {} from {}: {}", nameOf(key), counted(count, "GPU"), reason));
 }
 
+/// To RCCL 2.21 `sm` counts compute units; to older releases and SCCL it is the architecture's number.
+void convertSm(const Release& release, pugi::xml_node root, Remarks& remarks) {
+  auto gpus = descendants(root, Tag::Gpu);
+  std::erase_if(gpus, [&](pugi::xml_node gpu) {
+    const auto gcn = gcnName(get(gpu, Key::Gcn).value_or(""));
+    return gcn.size() < 6 || (get(gpu, Key::Sm) == gcn.substr(3, gcn.size() - 4)) != release.smIsComputeUnits;
+  });
+  dropAttribute(gpus, Key::Sm,
+                fmt::format("it means something else to {}, which will detect it", release.title), remarks);
+}
+
+/// Only spellings that the newest release knows: a wrong one is for `validate` to report.
+void respellLinkSpeeds(const Release& release, pugi::xml_node root) {
+  for (const auto pci : descendants(root, Tag::Pci)) {
+    const auto speed = get(pci, Key::LinkSpeed).value_or("");
+    const auto generation =
+        readGeneration(release, speed) ? std::nullopt : readGeneration(newestRelease(release.library), speed);
+    if (const auto spelling = generation ? spellingFor(release, *generation) : std::nullopt)
+      set(pci, Key::LinkSpeed, *spelling);
+  }
+}
+
 void convertGpus(const Release& release, pugi::xml_node root, Remarks& remarks) {
   const auto gpus = descendants(root, Tag::Gpu);
   dropAttribute(gpus, Key::Sm,
@@ -28,8 +51,16 @@ void convertGpus(const Release& release, pugi::xml_node root, Remarks& remarks) 
   } else if (!gpus.empty()) {
     remarks.push_back(fmt::format("the GPUs have no gcn or arch; {} will detect them", release.title));
   }
+  // NCCL would take AMD's accelerator class for a switch.
+  const auto convertClass = [&](pugi::xml_node element, Key key) {
+    if (!release.acceleratorClassIsGpu && get(element, key) == "0x120000") set(element, key, "0x030200");
+  };
+  for (const auto gpu : gpus) convertClass(gpu.parent(), Key::Class);
   const auto links = descendants(root, release.gpuLink == Tag::Xgmi ? Tag::Nvlink : Tag::Xgmi);
-  for (auto link : links) link.set_name(nameOf(release.gpuLink).data());
+  for (auto link : links) {
+    link.set_name(nameOf(release.gpuLink).data());
+    convertClass(link, Key::TClass);
+  }
   if (links.empty()) return;
   remarks.push_back(fmt::format("{} became <{}>: counts carry over, bandwidths do not",
                                 counted(links.size(), "GPU link"), nameOf(release.gpuLink)));
@@ -40,7 +71,11 @@ void convertGpus(const Release& release, pugi::xml_node root, Remarks& remarks) 
 void convertTo(const Release& release, Document& document, Remarks& remarks) {
   const auto root = document.root();
   const auto version = get(root, Key::Version);
-  if (version && releaseOfFile(*version).gpuVendor != release.gpuVendor) convertGpus(release, root, remarks);
+  if (version && releaseOfFile(*version).gpuVendor != release.gpuVendor) {
+    convertGpus(release, root, remarks);
+  } else if (release.readsGcn) {
+    convertSm(release, root, remarks);
+  }
   set(root, Key::Version, std::to_string(release.fileVersion));
   for (const auto tag : {Tag::C2c, Tag::Pcilink}) {
     const auto elements = descendants(root, tag);
@@ -49,6 +84,7 @@ void convertTo(const Release& release, Document& document, Remarks& remarks) {
     remarks.push_back(
         fmt::format("dropped {} <{}>: {} has no such element", elements.size(), nameOf(tag), release.title));
   }
+  respellLinkSpeeds(release, root);
   if (!release.gcnIsNumber) return;
   for (const auto gpu : descendants(root, Tag::Gpu)) {
     if (const auto gcn = get(gpu, Key::Gcn)) set(gpu, Key::Gcn, gcnFor(release, *gcn));

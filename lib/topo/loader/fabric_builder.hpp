@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory_resource>
 #include <tuple>
 
 #include "topo/loader/fabric.hpp"
@@ -11,6 +12,7 @@ namespace topo {
 /// links across it (fabric_links.cpp).
 class FabricBuilder {
  public:
+  /// A prediction needs no bandwidths, and leaves them 0.
   enum class Purpose : std::uint8_t { Predict, Show };
 
   FabricBuilder(const Release& release, const Merge& merge, Findings& findings,
@@ -51,7 +53,8 @@ class FabricBuilder {
   Purpose purpose_;
   Fabric fabric_;
   std::map<std::uint64_t, std::uint32_t> hosts_;
-  std::map<std::tuple<NodeKind, std::uint32_t, std::uint64_t>, NodeId> byAddress_;
+  std::pmr::monotonic_buffer_resource arena_{8192};
+  std::pmr::map<std::tuple<std::uint64_t, NodeKind, std::uint32_t>, NodeId> byAddress_{&arena_};
   std::vector<std::optional<NodeId>> nodeOfElement_;
   std::optional<NodeId> gpuSwitch_;
   /// False once a fault has cost a link, so that its missing reverse is not reported as another.

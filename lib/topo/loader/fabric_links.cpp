@@ -71,7 +71,7 @@ void FabricBuilder::addPeerLink(const Element& link, NodeId from) {
   const auto role = classed ? readClass(release_, link.text(Key::TClass))
                     : peer  ? ClassRole::Gpu
                             : ClassRole::GpuSwitch;
-  const double bandwidth = count * readGpuLinkRate(release_, *link.parent);
+  const double bandwidth = purpose_ == Purpose::Show ? count * readGpuLinkRate(release_, *link.parent) : 0;
   if (role == ClassRole::Gpu) {
     if (!require(link, Key::Target)) linksAreWhole_ = false;
     if (peer) connect(from, {*peer, LinkKind::GpuLink, bandwidth, &link});

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "topo/loader/fabric_builder.hpp"
@@ -76,9 +77,10 @@ void FabricBuilder::addPci(const Element& pci, NodeId parent) {
   if (classified && !(holdsGpu && release_.gpuChildOverridesClass))
     role = readClass(release_, pci.text(Key::Class));
 
-  std::vector<NodeId> built;
+  std::array<NodeId, 2> built{};  // a GPU and a NIC at most
+  std::size_t count = 0;
   const auto keep = [&](std::optional<NodeId> node) {
-    if (node) built.push_back(*node);
+    if (node) built.at(count++) = *node;
   };
   const auto address = readBusNumber(pci.text(Key::BusId));
   const bool holdsNic = pci.child(Tag::Nic) != nullptr;
@@ -95,11 +97,12 @@ void FabricBuilder::addPci(const Element& pci, NodeId parent) {
       if (child.tag == Tag::Pci && merge_.keeps(child)) addPci(child, id);
     }
   }
-  if (built.empty()) return;
+  if (count == 0) return;
   require(pci, Key::LinkWidth);
   require(pci, Key::LinkSpeed);
-  for (const auto id : built)
-    connectBoth(parent, {id, LinkKind::Pci, readLinkBandwidth(release_, pci), &pci});
+  const double bandwidth = purpose_ == Purpose::Show ? readLinkBandwidth(release_, pci) : 0;
+  for (const auto id : std::span(built).first(count))
+    connectBoth(parent, {id, LinkKind::Pci, bandwidth, &pci});
 }
 
 std::optional<NodeId> FabricBuilder::addGpu(const Element& pci, NodeId parent) {
@@ -215,8 +218,7 @@ bool FabricBuilder::require(const Element& element, Key key, Verdict otherwise) 
 
 std::uint32_t FabricBuilder::hostOf(const Element& element) {
   const bool overwritten = purpose_ == Purpose::Predict && merge_.detects() && release_.overwritesHostHash;
-  const auto hash =
-      release_.readsHostHash && !overwritten ? readHex(element.enclosing(Tag::Cpu)->text(Key::HostHash)) : 0;
+  const auto hash = overwritten ? 0 : readHostHash(release_, element);
   return hosts_.try_emplace(hash, hosts_.size()).first->second;
 }
 
@@ -225,13 +227,14 @@ NodeId FabricBuilder::addNode(NodeKind kind, const Element* element, std::option
   const auto id = static_cast<NodeId>(fabric_.nodes.size());
   const auto host = parent ? fabric_.nodes[*parent].host : element != nullptr ? hostOf(*element) : 0;
   fabric_.nodes.push_back({kind, element, host, address, parent ? fabric_.nodes[*parent].cpu : id});
-  byAddress_.try_emplace({kind, host, address}, id);
+  fabric_.nodes.back().links.reserve(kind == NodeKind::Gpu ? 8 : 3);
+  byAddress_.try_emplace({address, kind, host}, id);
   if (element != nullptr && !nodeOfElement_[element->index]) nodeOfElement_[element->index] = id;
   return id;
 }
 
 std::optional<NodeId> FabricBuilder::find(NodeKind kind, std::uint32_t host, std::uint64_t address) const {
-  const auto found = byAddress_.find({kind, host, address});
+  const auto found = byAddress_.find({address, kind, host});
   return found == byAddress_.end() ? std::nullopt : std::optional(found->second);
 }
 

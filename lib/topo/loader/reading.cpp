@@ -19,9 +19,11 @@ std::uint64_t readDigits(std::string_view text, int base) {
   }
   if (base == 0) base = text.starts_with('0') ? 8 : 10;
   std::uint64_t value = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), value, base).ec ==
-      std::errc::result_out_of_range) {
-    return UINT64_MAX;
+  for (const char c : text) {
+    const auto digit = static_cast<unsigned>(hexDigit(c));
+    if (digit >= static_cast<unsigned>(base)) break;
+    if (__builtin_mul_overflow(value, base, &value) || __builtin_add_overflow(value, digit, &value))
+      return UINT64_MAX;
   }
   return negative ? 0 - value : value;
 }
@@ -62,12 +64,18 @@ std::uint64_t readHex(std::string_view text) {
 std::uint64_t readBusNumber(std::string_view text) {
   std::uint64_t number = 0;
   for (const char c : text) {
-    if (c == ':' || c == '.') continue;
-    const int digit = hexDigit(c);
-    if (digit < 0) break;
-    number = number * 16 + static_cast<std::uint64_t>(digit);
+    if (const int digit = hexDigit(c); digit >= 0) {
+      number = number * 16 + static_cast<std::uint64_t>(digit);
+    } else if (c != ':' && c != '.') {
+      break;
+    }
   }
   return number;
+}
+
+std::uint64_t readHostHash(const Release& release, const Element& element) {
+  const auto* hash = element.enclosing(Tag::Cpu)->find(Key::HostHash);
+  return hash != nullptr && release.readsHostHash ? readHex(hash->value) : 0;
 }
 
 CpuSet readAffinity(std::string_view text) {
@@ -87,6 +95,12 @@ std::optional<int> readGeneration(const Release& release, std::string_view speed
   return std::nullopt;
 }
 
+std::optional<std::string> spellingFor(const Release& release, int generation) {
+  auto spelling = speedSpelling(generation);
+  if (!readGeneration(release, spelling)) spelling = figure(*leadingNumber(spelling)) + " GT/s";
+  return readGeneration(release, spelling) ? std::optional(spelling) : std::nullopt;
+}
+
 double readLinkBandwidth(const Release& release, const Element& pci) {
   const int lanes = readInteger(pci.text(Key::LinkWidth));
   return pcieBandwidth(readGeneration(release, pci.text(Key::LinkSpeed)).value_or(kAssumedGeneration),
@@ -94,8 +108,8 @@ double readLinkBandwidth(const Release& release, const Element& pci) {
 }
 
 bool isAbsorbed(const Release& release, const Element& pci) {
-  const auto chip = broadcomChip(release, pci, true);
-  return chip && pci.parent->is(Tag::Pci) && broadcomChip(release, *pci.parent, false) == chip && !isAbsorbed(release, *pci.parent);
+  const auto chip = pci.parent->is(Tag::Pci) ? broadcomChip(release, pci, true) : std::nullopt;
+  return chip && broadcomChip(release, *pci.parent, false) == chip && !isAbsorbed(release, *pci.parent);
 }
 
 double readNetBandwidth(const Element& net) {

@@ -15,11 +15,15 @@ std::optional<int> readInteger(const Element& element, Key key);
 std::uint64_t readHex(std::string_view text);
 /// The hex digits up to the first other character, skipping `:` and `.`.
 std::uint64_t readBusNumber(std::string_view text);
+/// The host of any element below a `cpu`.
+std::uint64_t readHostHash(const Release& release, const Element& element);
 /// The CPUs in the mask, up to the first character that does not belong in one.
 CpuSet readAffinity(std::string_view text);
 
 /// Nothing if the release does not know that spelling, in which case it assumes `kAssumedGeneration`.
 std::optional<int> readGeneration(const Release& release, std::string_view speed);
+/// A spelling of the generation that the release knows, the kernel's if it can.
+std::optional<std::string> spellingFor(const Release& release, int generation);
 inline constexpr int kAssumedGeneration = 3;
 inline constexpr int kAssumedLanes = 16;
 /// GB/s of a `pci`'s link to its parent.

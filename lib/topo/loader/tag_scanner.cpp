@@ -26,6 +26,12 @@ std::size_t endOfSpace(std::string_view text, std::size_t at) {
   return at;
 }
 
+/// What the libraries pass over between tags.
+std::size_t endOfBlanks(std::string_view text, std::size_t at) {
+  while (at < text.size() && (text[at] == ' ' || text[at] == '\n' || text[at] == '\r')) ++at;
+  return at;
+}
+
 bool isNameCharacter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
 }
@@ -45,6 +51,7 @@ std::string expectedTag(char got) {
   return fmt::format("XML Parse error : expecting '<', got '{}'", got);
 }
 
+constexpr std::string_view kNoBreakSpace = "\u00a0";
 constexpr std::string_view kExpectedQuote = "XML Parse : Expected (double) quote.";
 
 }  // namespace
@@ -71,7 +78,7 @@ bool TagScanner::skipToTag() {
   while (!atEnd()) {
     const char c = text_[at_];
     if (c == ' ' || c == '\n' || c == '\r') {
-      ++at_;
+      at_ = endOfBlanks(text_, at_);
     } else if (c != '<') {
       skipStrayText();
     } else if (lookingAt("<!--")) {
@@ -184,6 +191,7 @@ void TagScanner::scanOpeningTag() {
   tag_.span = Span::between(start, at_);
   checkLength(tag_.span, "name", tag_.name.size());
   for (bool afterName = true; !tag_.damaged && !cutShort_; afterName = false) {
+    while (scanPlainAttribute()) afterName = false;
     const auto gapStart = at_;
     const auto nameStart = scanGap(afterName);
     if (atEnd()) return reportCutShort(start, "tag");
@@ -202,6 +210,14 @@ void TagScanner::scanOpeningTag() {
           .advise("add a space")
           .repair(Span::between(at_, at_), " ");
       scanAttribute(at_);
+    } else if (lookingAt(kNoBreakSpace)) {
+      const auto span = Span::between(at_, at_ + kNoBreakSpace.size());
+      habit(Rule::MalformedTag, Verdict::Rejected, span, "rejects a no-break space, as web pages have them",
+            expectedEnd(c))
+          .advise("use a plain space")
+          .repair(span, " ");
+      at_ = span.end();
+      if (startsAttribute(text_, at_)) scanAttribute(at_);
     } else {
       findings_
           .add(Rule::MalformedTag, Span::between(at_, at_ + 1), "{}",
@@ -211,6 +227,25 @@ void TagScanner::scanOpeningTag() {
       abandonTag();
     }
   }
+}
+
+/// Takes ` name="value"` if that is exactly what follows and it is within the limits, as nearly all are.
+bool TagScanner::scanPlainAttribute() {
+  if (atEnd() || text_[at_] != ' ' || tag_.slots >= release_.attributeSlots) return false;
+  const auto start = at_ + 1;
+  const auto equals = endOfName(text_, start);
+  if (equals + 2 >= text_.size() || text_[equals] != '=' || text_[equals + 1] != '"' || equals == start ||
+      text_[start] == '\t')
+    return false;
+  const auto close = text_.find('"', equals + 2);
+  if (close - start > release_.longestValue) return false;
+  budget_.addPart(start);
+  const std::string_view name(&text_[start], equals - start);
+  at_ = close + 1;
+  ++tag_.slots;
+  tag_.attributes.push_back(
+      {name, {&text_[equals + 2], close - equals - 2}, Span::between(start, at_), keyNamed(name)});
+  return true;
 }
 
 /// Passes the white space inside a tag, and returns where the library takes the next name to start.

@@ -124,6 +124,22 @@ class Anonymizer {
   std::map<std::uint64_t, std::uint64_t> standIns_;
 };
 
+/// A user's file without its free text, which could name anything. Every line keeps its number.
+std::string withoutFreeText(std::string text, bool isXml) {
+  const auto blank = [&](std::size_t from, std::size_t to) {
+    for (char& c : std::span(text).subspan(from, std::min(to, text.size()) - from)) c = c == '\n' ? c : ' ';
+  };
+  for (auto at = isXml ? text.find("<!--") : 0; at < text.size();) {
+    const auto end = std::min(text.find(isXml ? "-->" : "\n", at + (isXml ? 4 : 0)), text.size());
+    const auto piece = std::string_view(text).substr(at, end - at);
+    const bool isRead = isXml ? contains(piece, "topo-ignore")
+                              : piece.starts_with("NCCL_TOPO_FILE=") || piece.starts_with("NCCL_GRAPH_FILE=");
+    if (!isRead) blank(at + (isXml ? 4 : 0), end);
+    at = isXml ? text.find("<!--", end) : end + 1;
+  }
+  return text;
+}
+
 }  // namespace
 
 Snapshot anonymized(const Snapshot& snapshot) {
@@ -135,7 +151,11 @@ Snapshot anonymized(const Snapshot& snapshot) {
         topic == Topic::Environment || (subject.starts_with('/') && !subject.starts_with("/sys"));
     auto scrubbedSubject =
         anonymizer.scrub(subject, isUsers && topic != Topic::Environment && baseName(subject) != "hostname");
-    answers[{topic, std::move(scrubbedSubject)}] = anonymizer.scrub(answer, isUsers);
+    const bool isSetting =
+        isUsers && topic == Topic::File && baseName(subject) != "hostname" && !subject.ends_with(".ini");
+    const bool isXml = isSetting && (contains(answer, "<system") || contains(answer, "<graphs"));
+    answers[{topic, std::move(scrubbedSubject)}] =
+        anonymizer.scrub(isSetting ? withoutFreeText(answer, isXml) : answer, isUsers && !isXml);
   }
   return Snapshot(std::move(answers));
 }

@@ -6,6 +6,7 @@ namespace topo {
 
 /// Replaces host names, GUIDs, unique ids and MAC addresses wherever they stand, each always by the same
 /// stand-in. Stand-ins are numbered in order of appearance, so they say nothing of what they replace.
+/// Comments in the files in use, and the settings that topo does not read, are blanked.
 Snapshot anonymized(const Snapshot& snapshot);
 
 /// Whether an id is such a stand-in. Two snapshots use the same ones for different devices.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 namespace topo {
 namespace {
 
@@ -21,15 +23,28 @@ std::optional<CoreCounts> coresInPlatformFile(std::string_view text) {
   return ai && vector ? std::optional(CoreCounts{*ai, *vector}) : std::nullopt;
 }
 
+std::array<std::string, 2> platformDirectories(const Machine& machine) {
+  const auto home =
+      machine.ask(Topic::Environment, "ASCEND_HOME_PATH").value_or("/usr/local/Ascend/ascend-toolkit/latest");
+  return {home + "/aarch64-linux/data/platform_config", home + "/x86_64-linux/data/platform_config"};
+}
+
 }  // namespace
+
+std::vector<std::string> listPlatformSocs(const Machine& machine) {
+  std::vector<std::string> socs;
+  for (const auto& directory : platformDirectories(machine)) {
+    for (const auto& name : machine.list(directory)) {
+      if (name.ends_with(".ini")) socs.push_back(name.substr(0, name.size() - 4));
+    }
+  }
+  return socs;
+}
 
 std::optional<CoreCounts> readPlatformCores(const Machine& machine, const std::string& soc) {
   if (contains(soc, "/")) return std::nullopt;
-  const auto home =
-      machine.ask(Topic::Environment, "ASCEND_HOME_PATH").value_or("/usr/local/Ascend/ascend-toolkit/latest");
-  for (const char* arch : {"aarch64", "x86_64"}) {
-    const auto file =
-        machine.ask(Topic::File, fmt::format("{}/{}-linux/data/platform_config/{}.ini", home, arch, soc));
+  for (const auto& directory : platformDirectories(machine)) {
+    const auto file = machine.ask(Topic::File, fmt::format("{}/{}.ini", directory, soc));
     if (const auto cores = coresInPlatformFile(file.value_or(""))) return cores;
   }
   return std::nullopt;

@@ -11,6 +11,9 @@ struct CoreCounts {
   friend bool operator==(const CoreCounts&, const CoreCounts&) = default;
 };
 
+/// The SoCs that have a platform file.
+std::vector<std::string> listPlatformSocs(const Machine& machine);
+
 /// What CANN's installed platform file says of an SoC, if there is one and it states both counts.
 std::optional<CoreCounts> readPlatformCores(const Machine& machine, const std::string& soc);
 

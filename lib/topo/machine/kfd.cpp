@@ -8,6 +8,7 @@ namespace topo {
 namespace {
 
 constexpr const char* kKfdNodes = "/sys/class/kfd/kfd/topology/nodes";
+constexpr const char* kProcesses = "/sys/class/kfd/kfd/proc";
 constexpr std::uint64_t kXgmiLinkType = 11;
 
 /// A file of `name number` lines.
@@ -66,7 +67,6 @@ std::map<std::uint64_t, KfdGpu> kfdGpus(const Machine& machine) {
 }  // namespace
 
 std::vector<Accelerator> readKfdMemory(const Machine& machine) {
-  constexpr const char* kProcesses = "/sys/class/kfd/kfd/proc";
   const auto pids = machine.list(kProcesses);
   std::map<BusId, Accelerator> byDevice;
   for (const auto& [number, gpu] : kfdGpus(machine)) {
@@ -90,6 +90,10 @@ std::vector<Accelerator> readKfdMemory(const Machine& machine) {
   devices.reserve(byDevice.size());
   for (auto& [id, device] : byDevice) devices.push_back(std::move(device));
   return devices;
+}
+
+bool listsKfdProcesses(const Machine& machine) {
+  return machine.ask(Topic::Directory, kProcesses).has_value();
 }
 
 ProbeReport readKfd(const Machine& machine) {

@@ -44,6 +44,7 @@ int FileCloser::adopt(int file) {
   if (count_ == kLongestRun || file != first_ + count_) {
     closeAll();
     first_ = file;
+    ++runs_;
   }
   ++count_;
   return file;
@@ -140,7 +141,17 @@ int TreeSource::openFile(std::string_view path) {
   // Most paths end in a plain file, for which resolving the directory alone saves a system call.
   const auto* directory = resolve(parentPath(path));
   if (directory == nullptr || baseName(path) == ".." || baseName(path).empty()) return -1;
-  const int file = openat(root_.get(), belowRoot(joinPath(directory->path, baseName(path))), kFileFlags);
+  if (directory != current_.entry) {
+    current_ = {directory};
+  } else if (current_.descriptor < 0 || current_.run != closer_.runs()) {
+    current_.descriptor =
+        closer_.adopt(openat(root_.get(), belowRoot(directory->path), O_PATH | O_DIRECTORY | O_CLOEXEC));
+    current_.run = closer_.runs();
+  }
+  const int file =
+      current_.descriptor >= 0
+          ? openat(current_.descriptor, std::string(baseName(path)).c_str(), kFileFlags)
+          : openat(root_.get(), belowRoot(joinPath(directory->path, baseName(path))), kFileFlags);
   if (file >= 0 || errno != ELOOP) return file;
   const auto* target = resolve(path);
   return target != nullptr ? openat(root_.get(), belowRoot(target->path), kFileFlags) : -1;

@@ -19,6 +19,8 @@ int CsvSource::read(char* buffer, int size) {
     if (c == '"') inQuotes_ = !inQuotes_;
     if (c == '\0')
       throw Error("{}:{}: not a CSV file in UTF-8: it holds a NUL byte", file_.name(), lineOf(row_, folds_));
+    if (c == '\r' && &c + 1 < buffer + filled && (&c)[1] != '\n')
+      c = '\n';  // as spreadsheets on the Mac end lines
     if (c != '\n') continue;
     if (!inQuotes_) {
       ++row_;

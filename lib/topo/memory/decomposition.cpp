@@ -154,13 +154,15 @@ Instant Instant::parse(std::string_view text) {
 
 Decomposition decompose(Trace trace, Instant instant) {
   Decomposition result{instant};
-  const auto endTime = trace.events.empty() ? 0 : trace.events.back().time;
+  if (!trace.events.empty())
+    std::tie(result.firstTime, result.lastTime) =
+        std::pair(trace.events.front().time, trace.events.back().time);
   BlockPairer(trace, result).run();
   const auto driverPool = trace.pools.idOf(kDriverPool);
   auto courses = followPools(trace.events, driverPool);
   for (auto& [device, course] : courses) {
     if (instant.kind != Instant::Kind::Peak)
-      course.time = instant.kind == Instant::Kind::End ? endTime : instant.time;
+      course.time = instant.kind == Instant::Kind::End ? result.lastTime : instant.time;
   }
   for (const auto& event : trace.events) {
     auto& course = courses[event.device];

@@ -42,6 +42,8 @@ struct DeviceDecomposition {
 struct Decomposition {
   Instant instant;
   std::vector<DeviceDecomposition> devices{};
+  std::int64_t firstTime = 0;
+  std::int64_t lastTime = 0;
   std::size_t unmatchedFrees = 0;
   std::size_t repeatedRows = 0;
   std::size_t missingFrees = 0;  ///< an address was allocated again while its block was alive

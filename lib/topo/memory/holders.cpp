@@ -53,6 +53,8 @@ std::vector<DeviceMemory> findHolders(const Machine& machine, Remarks& remarks) 
   std::vector<DeviceMemory> devices;
   for (auto& gpu : readKfdMemory(machine))
     devices.push_back(groupHolders(machine, DeviceKind::Gpu, std::move(gpu)));
+  if (!devices.empty() && !listsKfdProcesses(machine))
+    remarks.emplace_back("KFD's list of processes cannot be read, so no holder is shown");
   const auto ask = [&](Probe probe, DeviceKind kind) {
     const auto& report = machine.report(probe);
     if (!report || !report->failure.empty()) {

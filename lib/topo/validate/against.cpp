@@ -90,14 +90,30 @@ class MachineComparer {
     listed_.insert(real);
     const auto node = numaNodeOf(pci);
     const auto realNode = numaNodeOf(*real);
-    if (realNode >= 0 && node >= 0 && node != realNode && nodes_.contains(node)) {
+    if (realNode >= 0 && node && node != realNode && (node < 0 || nodes_.contains(node))) {
       findings_.add(Rule::NumaMismatch, pci.spanOf(Key::BusId),
                     "the file puts {} on NUMA node {}; on the machine it is on node {}", describe(*real),
                     *node, *realNode);
+    } else {
+      compareSwitches(pci, *real);
     }
     compareAttributes(pci, *real);
     if (pci.child(Tag::Gpu) != nullptr && real->child(Tag::Gpu) != nullptr)
       compareGpu(*pci.child(Tag::Gpu), *real->child(Tag::Gpu));
+  }
+
+  /// A device may stand below any invented switch, but below a real one only if it does on the machine.
+  void compareSwitches(const Element& pci, const Element& real) {
+    for (const auto* above = pci.parent; above->is(Tag::Pci); above = above->parent) {
+      const auto found = functions_.find(busIdOf(*above));
+      if (found == functions_.end() ||
+          (&real > found->second && &real <= found->second + found->second->descendantCount))
+        continue;
+      findings_.add(Rule::SwitchMismatch, pci.spanOf(Key::BusId),
+                    "the file puts {} below {}; on the machine it is below {}", describe(real),
+                    describe(*above), describe(*real.parent));
+      return;
+    }
   }
 
   void compareGpu(const Element& gpu, const Element& real) {
@@ -135,6 +151,10 @@ class MachineComparer {
                net.text(Key::Name), pci->text(Key::BusId), realPci->text(Key::BusId))
           .note("a net that the file names stays where the file puts it");
       return;
+    }
+    if (isDown(*real) && net.has(Key::Speed)) {
+      findings_.add(Rule::AttributeOverride, net.spanOf(Key::Speed),
+                    "the file states a speed for {}, which is down on the machine", describe(net));
     }
     compareAttributes(net, *real);
   }

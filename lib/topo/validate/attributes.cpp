@@ -81,13 +81,13 @@ void checkFusion(const Subject& subject) {
 
 void checkAttributes(const Subject& subject) {
   checkFusion(subject);
-  static_assert(static_cast<unsigned>(Key::Unknown) < 64);
+
   for (const auto& element : subject.elements()) {
     if (element.skipped) continue;
     const auto& rule = ruleFor(element.tag);
     std::uint64_t seen = 0;
     for (const auto& attribute : element.attributes) {
-      const auto bit = std::uint64_t{1} << static_cast<unsigned>(attribute.key);
+      const auto bit = bitOf(attribute.key);
       if (rule.find(attribute.key) == nullptr) {
         reportUnknownAttribute(subject, element, attribute);
       } else if ((seen & bit) != 0) {

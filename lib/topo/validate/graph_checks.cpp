@@ -59,10 +59,11 @@ void checkChannel(const Graph& graph, const Channel& channel, std::size_t mostGp
         .note("the missing slots stay rank 0");
   }
   std::set<std::pair<std::uint32_t, std::uint64_t>> seen;
+  std::set<int> ranks;
   for (const auto& stop : channel.stops) {
     const auto text = stop.element->text(Key::Dev);
     const auto span = stop.element->spanOf(Key::Dev);
-    if (text.empty()) continue;
+    if (text.empty() || findings.explains(span)) continue;
     if (const auto decimal = parseInteger<std::uint64_t>(text);
         release.graphDevIsHex && decimal && stop.host == 0 && *decimal != stop.dev) {
       findings
@@ -72,6 +73,10 @@ void checkChannel(const Graph& graph, const Channel& channel, std::size_t mostGp
     }
     if (stop.isGpu() && graph.listsEveryGpu() && !seen.emplace(stop.host, stop.dev).second) {
       findings.add(Rule::ChannelGpuRepeated, span, "this channel already has {}", stop.label);
+      findings.markExplained(channel.element->span);
+    } else if (stop.rank && graph.listsEveryGpu() && !ranks.insert(*stop.rank).second) {
+      findings.add(Rule::ChannelGpuRepeated, stop.element->spanOf(Key::Rank),
+                   "this channel already has rank {}, and {} goes by the rank", *stop.rank, release.title);
       findings.markExplained(channel.element->span);
     }
   }

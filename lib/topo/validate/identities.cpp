@@ -1,4 +1,5 @@
 #include <map>
+#include <memory_resource>
 #include <tuple>
 
 #include "topo/base/text.hpp"
@@ -17,7 +18,7 @@ class IdentityChecker {
     const auto number = [&](Key key) { return static_cast<std::uint32_t>(readInteger(element.text(key))); };
     switch (element.tag) {
       case Tag::Cpu:
-        host_ = subject_.release.readsHostHash ? readHex(element.text(Key::HostHash)) : 0;
+        host_ = readHostHash(subject_.release, element);
         if (claim(Rule::NumaIdRepeated, element, Key::NumaId, number(Key::NumaId))) checkOverlap(element);
         break;
       case Tag::Pci: {
@@ -93,7 +94,9 @@ class IdentityChecker {
 
   const Subject& subject_;
   std::uint64_t host_ = 0;
-  std::map<std::tuple<std::uint64_t, Tag, Key, std::uint64_t, std::string_view>, const Element*> owners_;
+  std::pmr::monotonic_buffer_resource arena_{8192};
+  std::pmr::map<std::tuple<std::uint64_t, Tag, Key, std::uint64_t, std::string_view>, const Element*> owners_{
+      &arena_};
   std::map<std::uint64_t, std::vector<std::pair<const Element*, CpuSet>>> masks_;
 };
 

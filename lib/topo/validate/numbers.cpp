@@ -29,6 +29,8 @@ std::optional<std::int64_t> meantInteger(const Value& value) {
     return PcieLink::parse("", text).lanes;
   if (const auto plain = numberOf(text)) return plain;
   if (value.attribute.key == Key::Speed) return meantMegabits(text);
+  if (text.ends_with(".0") && value.attribute.key != Key::Sm)
+    return parseInteger(text.substr(0, text.size() - 2));
   if (value.attribute.key != Key::Sm || value.release().smIsComputeUnits) return std::nullopt;
   if (text.starts_with("sm_")) return parseInteger(text.substr(3));
   const auto dotted = text.size() <= 4 && contains(text, ".") ? leadingNumber(text) : std::nullopt;
@@ -48,6 +50,26 @@ void noteCost(const Value& value, std::optional<std::int64_t> meant, Diagnostic&
                  readInteger(value.text()) == 0 ? "0 means 16 lanes, so " : "",
                  figure(readLinkBandwidth(value.release(), value.element)),
                  instead(pcieBandwidth(generation, amount)));
+  }
+}
+
+/// Whether C and a person are sure to read the same: a short decimal without a leading 0, or short hex.
+bool isPlainInteger(std::string_view text) {
+  if (text.empty() || text.size() > 9) return false;
+  if (text[0] != '0' || text.size() == 1)
+    return std::all_of(text.begin(), text.end(), [](char c) { return isDigit(c); });
+  return text.size() > 2 && text[1] == 'x' &&
+         std::all_of(text.begin() + 2, text.end(), [](char c) { return hexDigit(c) >= 0; });
+}
+
+/// Numbers that are read as written, and that no hardware has.
+void checkRange(const Value& value, int read) {
+  // The libraries add up the widths of the NICs that they fuse, but do not write the sum to a file.
+  constexpr int kMostLanes = 32;
+  const auto key = value.attribute.key;
+  if ((key == Key::LinkWidth && (read < 0 || read > kMostLanes)) ||
+      ((key == Key::Count || key == Key::Bw) && read < 0)) {
+    value.report(Rule::NumberImpossible, "no link has a {} of {}", value.attribute.name, read);
   }
 }
 
@@ -75,11 +97,11 @@ void checkInteger(const Value& value) {
   const auto key = value.attribute.key;
   // The libraries themselves leave a device's ids and width empty if sysfs lacks them.
   if (value.text().empty() && value.element.tag == Tag::Pci) return;
+  const bool isPlain = isPlainInteger(value.text());
+  if (isPlain && key != Key::Speed && key != Key::LinkWidth) return;
   const int read = readInteger(value.text());
-  if (numberOf(value.text()) == read) {
-    if (key == Key::Speed) checkSpeedUnit(value, read);
-    return;
-  }
+  if (isPlain || numberOf(value.text()) == read)
+    return key == Key::Speed ? checkSpeedUnit(value, read) : checkRange(value, read);
   const auto meant = meantInteger(value);
   if (meant == read) return;
   auto& finding = value.report(Rule::NumberMisread, "{} reads {}=\"{}\" as {}", value.release().title,

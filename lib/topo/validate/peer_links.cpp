@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <memory_resource>
 #include <set>
 
 #include "topo/base/text.hpp"
@@ -43,8 +44,7 @@ class PeerLinkChecker {
   using Address = std::pair<std::uint64_t, std::uint64_t>;
 
   Address addressOf(const Element& element, std::string_view busId) const {
-    return {readBusNumber(busId),
-            subject_.release.readsHostHash ? readHex(element.enclosing(Tag::Cpu)->text(Key::HostHash)) : 0};
+    return {readBusNumber(busId), readHostHash(subject_.release, element)};
   }
 
   void checkLink(const Element& link) {
@@ -65,7 +65,7 @@ class PeerLinkChecker {
       if (BusId::parse(target)) return unknownTargets_.push_back(&link);
       findings_.add(Rule::BusIdInvalid, link.spanOf(Key::Target),
                     "\"{}\" is not a bus id, so the link is dropped", target);
-    } else if (readBusNumber(target) == readBusNumber(own.text(Key::BusId))) {
+    } else if (peer == &own || target == own.text(Key::BusId)) {
       findings_.add(Rule::LinkToSelf, link.spanOf(Key::Target), "{} lists a link to itself", describe(own))
           .note("its {} GB/s connect nothing{}", figure(bandwidthOf(link)),
                 link.tag == Tag::Nvlink ? ", and a GPU that lists links has none detected" : "");
@@ -91,7 +91,7 @@ class PeerLinkChecker {
   void checkDirections() {
     for (const auto& [ends, link] : links_) {
       const auto back = links_.find({ends.second, ends.first});
-      if (back == links_.end()) continue;
+      if (back == links_.end() || link->text(Key::Count) == back->second->text(Key::Count)) continue;
       const auto count = readInteger(*link, Key::Count);
       const auto otherCount = readInteger(*back->second, Key::Count);
       if (!count || !otherCount || count >= otherCount || findings_.explains(link->spanOf(Key::Count)))
@@ -150,8 +150,9 @@ class PeerLinkChecker {
 
   const Subject& subject_;
   Findings& findings_;
-  std::map<Address, const Element*> byAddress_;
-  std::map<std::pair<const Element*, const Element*>, const Element*> links_;
+  std::pmr::monotonic_buffer_resource arena_{8192};
+  std::pmr::map<Address, const Element*> byAddress_{&arena_};
+  std::pmr::map<std::pair<const Element*, const Element*>, const Element*> links_{&arena_};
   std::vector<const Element*> unknownTargets_;
   std::set<std::string_view> reportedClasses_;
 };

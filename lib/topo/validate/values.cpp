@@ -31,9 +31,7 @@ void checkLinkSpeed(const Value& value) {
     finding.note("this {}'s link is modelled at {} GB/s instead of {}", owner, figure(modelled),
                  figure(pcieBandwidth(*meant.generation, meant.lanes.value_or(kAssumedLanes))));
   }
-  auto right = speedSpelling(*meant.generation);
-  if (!readGeneration(release, right)) right = fmt::format("{} GT/s", figure(*leadingNumber(right)));
-  if (readGeneration(release, right)) value.correct(finding, right);
+  if (auto right = spellingFor(release, *meant.generation)) value.correct(finding, std::move(*right));
 }
 
 void checkAffinity(const Value& value) {
@@ -79,7 +77,8 @@ void checkClass(const Value& value) {
   const auto& element = value.element;
   const auto role = readClass(value.release(), value.text());
   Diagnostic* finding = nullptr;
-  if (!value.text().starts_with("0x")) {
+  if (!value.text().starts_with("0x") &&
+      !(element.tag == Tag::Pci && kindOf(element) == DeviceKind::Switch)) {
     finding =
         &value.report(Rule::ClassMisread, "{} takes {}=\"{}\" for a switch: it matches the text, with its 0x",
                       value.release().title, value.attribute.name, value.text());
@@ -147,19 +146,22 @@ void checkCpuFamily(const Value& value) {
         .note("it does not use the family of AMD's CPUs, so nothing changes");
 }
 
+bool isGfxName(std::string_view name) {
+  return name.size() > 5 && name.starts_with("gfx") && isDigit(name[3]) && name == lowerCase(name);
+}
+
 void checkGcn(const Value& value) {
   const auto& release = value.release();
   const auto name = gcnName(value.text());
   const bool isNumber = parseInteger(value.text()).has_value();
-  if (!release.readsGcn ||
-      (release.gcnIsNumber ? isNumber : name.starts_with("gfx") && name == lowerCase(name)))
-    return;
+  if (!release.readsGcn || (release.gcnIsNumber ? isNumber : isGfxName(name))) return;
   auto& finding =
       value.report(Rule::GcnUnknown, "{} does not know the gcn \"{}\"", release.title, value.text())
           .note("each XGMI link of this GPU is modelled at {} GB/s",
                 figure(readGpuLinkRate(release, value.element)));
   const auto lower = lowerCase(name);
-  value.suggest(finding, gcnFor(release, lower.starts_with("gfx") ? lower : "gfx" + lower));
+  const auto right = lower.starts_with("gfx") ? lower : "gfx" + lower;
+  if (isGfxName(right)) value.suggest(finding, gcnFor(release, right));
 }
 
 bool checkEntity(const Value& value) {
@@ -202,11 +204,12 @@ void checkValues(const Subject& subject) {
   for (const auto& element : subject.elements()) {
     if (element.skipped) continue;
     const auto& rules = ruleFor(element.tag);
+    std::uint64_t seen = 0;
     for (const auto& attribute : element.attributes) {
       const auto* rule = rules.find(attribute.key);
-      if (rule == nullptr || subject.findings.explains(attribute.span) ||
-          element.find(attribute.key) != &attribute)
-        continue;
+      const bool isRepeat = (seen & bitOf(attribute.key)) != 0;
+      seen |= bitOf(attribute.key);
+      if (rule == nullptr || isRepeat || subject.findings.explains(attribute.span)) continue;
       if (rule->type == ValueType::PciClass && !subject.file.nestingIsSound) continue;
       checkValue({subject, element, attribute}, rule->type);
     }

@@ -42,10 +42,18 @@ PcieLink currentLinkOf(const Element& pci) {
 }
 
 DeviceKind kindOf(const Element& pci) {
-  if (pci.child(Tag::Gpu) != nullptr) return DeviceKind::Gpu;
-  if (pci.childSkippedOrNot(Tag::Npu) != nullptr) return DeviceKind::Npu;
-  if (pci.child(Tag::Nic) != nullptr) return DeviceKind::Nic;
-  if (pci.child(Tag::Pci) != nullptr) return DeviceKind::Switch;
+  auto held = DeviceKind::Other;
+  for (const auto& child : pci.children()) {
+    // A library's parser skips `npu`, which says what the device is all the same.
+    if (child.skipped && child.tag != Tag::Npu) continue;
+    const auto kind = child.tag == Tag::Gpu   ? DeviceKind::Gpu
+                      : child.tag == Tag::Npu ? DeviceKind::Npu
+                      : child.tag == Tag::Nic ? DeviceKind::Nic
+                      : child.tag == Tag::Pci ? DeviceKind::Switch
+                                              : held;
+    held = std::min(held, kind);
+  }
+  if (held != DeviceKind::Other) return held;
   const auto ids = idsOf(pci);
   // Whoever lists a display device in a topology means a GPU, whatever its vendor.
   return ids.classCode && *ids.classCode >> 16U == 0x03 ? DeviceKind::Gpu : ids.kind();
@@ -180,9 +188,10 @@ std::vector<NumberedDevice> numberedDevices(const Outline& outline, DeviceKind k
 
 bool isTemplate(const Outline& outline) {
   const auto elements = outline.elements();
-  return std::none_of(elements.begin(), elements.end(), [](const auto& each) {
-    return each.is(Tag::Gpu) || each.is(Tag::Npu) || each.is(Tag::Net);
-  });
+  return !outline.root()->has(Key::Name) &&
+         std::none_of(elements.begin(), elements.end(), [](const auto& each) {
+           return each.is(Tag::Gpu) || each.is(Tag::Npu) || each.is(Tag::Net);
+         });
 }
 
 std::string_view nameOf(DeviceKind kind) {

@@ -64,7 +64,7 @@ struct NumberedDevice {
 /// devices without one follow in bus order, and if two share one, all are numbered in bus order.
 std::vector<NumberedDevice> numberedDevices(const Outline& outline, DeviceKind kind);
 
-/// Whether a file lists no `gpu`, `npu` or `net` at all, and so says nothing of them.
+/// Whether a file names no host and lists no `gpu`, `npu` or `net`, and so says nothing of them.
 bool isTemplate(const Outline& outline);
 
 /// `GPU`, `NIC`, `switch` and so on.

@@ -32,13 +32,6 @@ const Element* Element::child(Tag wanted) const {
   return nullptr;
 }
 
-const Element* Element::childSkippedOrNot(Tag wanted) const {
-  for (const auto& element : children()) {
-    if (element.tag == wanted) return &element;
-  }
-  return nullptr;
-}
-
 const Element* Element::enclosing(Tag wanted) const {
   const auto* element = this;
   while (element != nullptr && element->tag != wanted) element = element->parent;

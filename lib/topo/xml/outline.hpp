@@ -18,6 +18,11 @@ struct Attribute {
   Key key = Key::Unknown;
 };
 
+constexpr std::uint64_t bitOf(Key key) {
+  static_assert(static_cast<unsigned>(Key::Unknown) < 64);
+  return std::uint64_t{1} << static_cast<unsigned>(key);
+}
+
 /// An element of an Outline. Its descendants follow it in memory.
 struct Element {
   Tag tag = Tag::Unknown;
@@ -31,15 +36,17 @@ struct Element {
   Span span;  ///< `<name` in the source
   const Element* parent = nullptr;
   std::span<const Attribute> attributes;
+  std::uint64_t keys = 0;  ///< a bit for each key that it has
 
   /// Of repeated attributes, the first.
   const Attribute* find(Key key) const {
+    if (!has(key)) return nullptr;
     for (const auto& attribute : attributes) {
       if (attribute.key == key) return &attribute;
     }
     return nullptr;
   }
-  bool has(Key key) const { return find(key) != nullptr; }
+  bool has(Key key) const { return (keys & bitOf(key)) != 0; }
   /// Empty if absent.
   std::string_view text(Key key) const {
     const auto* attribute = find(key);
@@ -72,8 +79,6 @@ struct Element {
   std::span<const Element> descendants() const { return {this + 1, descendantCount}; }
 
   const Element* child(Tag wanted) const;
-  /// For the elements that are topo's own, which a library's parser skips.
-  const Element* childSkippedOrNot(Tag wanted) const;
   /// The nearest element with that tag, going up from this one.
   const Element* enclosing(Tag wanted) const;
 };
@@ -107,7 +112,10 @@ class Outline::Builder {
   /// Starts an element inside the open one. The reference holds until the next call of `open`.
   Element& open(std::string_view name, Span span);
   /// Adds to the element opened last.
-  void add(const Attribute& attribute) { outline_.attributes_.push_back(attribute); }
+  void add(const Attribute& attribute) {
+    outline_.attributes_.push_back(attribute);
+    outline_.elements_.back().keys |= bitOf(attribute.key);
+  }
   void close();
 
   std::size_t depth() const { return open_.size(); }

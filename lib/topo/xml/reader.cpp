@@ -108,7 +108,8 @@ class Normaliser {
     }
     const std::string_view kind = node.type() == pugi::node_doctype ? "DOCTYPE" : node.name();
     std::string text = " ";
-    for (const char c : trimmed(fmt::format("{} {}", kind, node.value()))) {
+    const auto content = fmt::format("{} {}", kind, node.value());
+    for (const char c : trimmed(content)) {
       if (c == '-' && text.back() == '-') text += ' ';
       text += c;
     }

@@ -190,17 +190,18 @@ std::vector<ElementRule> makeSchema() {
 }
 
 const std::vector<ElementRule>& allElementRules() {
-  static const auto rules = makeSchema();
+  static const auto rules = [] {
+    auto made = makeSchema();
+    for (auto& rule : made) {
+      for (std::size_t i = 0; i < rule.attributes.size(); ++i)
+        rule.places.at(static_cast<std::size_t>(rule.attributes[i].key)) = static_cast<std::uint8_t>(i + 1);
+    }
+    return made;
+  }();
   return rules;
 }
 
 }  // namespace
-
-const AttributeRule* ElementRule::find(Key key) const {
-  const auto found =
-      std::find_if(attributes.begin(), attributes.end(), [key](const auto& rule) { return rule.key == key; });
-  return found == attributes.end() ? nullptr : &*found;
-}
 
 bool ElementRule::fitsIn(Tag parent) const {
   return std::find(parents.begin(), parents.end(), parent) != parents.end();

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <initializer_list>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -117,7 +117,13 @@ struct ElementRule {
   std::vector<Tag> parents;               ///< none for a root
   std::vector<AttributeRule> attributes;  ///< in canonical order
 
-  const AttributeRule* find(Key key) const;
+  std::array<std::uint8_t, static_cast<std::size_t>(Key::Unknown) + 1>
+      places{};  ///< by key: 1 + its index, or 0
+
+  const AttributeRule* find(Key key) const {
+    const auto place = places[static_cast<std::size_t>(key)];
+    return place == 0 ? nullptr : &attributes[place - 1];
+  }
   bool fitsIn(Tag parent) const;
 };
 

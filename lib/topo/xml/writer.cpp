@@ -45,7 +45,7 @@ void writeNode(std::string& out, pugi::xml_node node, std::size_t indent) {
   out += ">\n";
   for (const auto child : node.children()) writeNode(out, child, indent + 2);
   out.append(indent, ' ');
-  out += fmt::format("</{}>\n", node.name());
+  out.append("</").append(node.name()).append(">\n");
 }
 
 }  // namespace
@@ -57,6 +57,10 @@ std::string writeXml(const Document& document) {
 }
 
 void appendXmlText(std::string& out, std::string_view text) {
+  const auto isPlain = [](char c) {
+    return static_cast<unsigned char>(c) >= ' ' && c != '&' && c != '<' && c != '>' && c != '"';
+  };
+  if (std::all_of(text.begin(), text.end(), isPlain)) return void(out += text);
   for (const char c : text) {
     switch (c) {
       case '&': out += "&amp;"; break;
