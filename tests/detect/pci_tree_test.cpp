@@ -63,6 +63,17 @@ TEST_CASE("a link is the lower of its two ends, with the current one if that is 
   CHECK_THAT(detect(machine).out, says(R"(link_speed="" link_width="0")"));
 }
 
+TEST_CASE("ids are the same from uevent as from their own files, which win over a stale one", "[detect]") {
+  FakeMachine machine;
+  machine.addNode();
+  const auto fromFiles = detect(machine).out;
+  machine.set("0000:14:00.0", "uevent",
+              "DRIVER=mlx5_core\nPCI_CLASS=20700\nPCI_ID=15B3:1021\nPCI_SUBSYS_ID=15B3:0001");
+  machine.remove(machine.directoryOf("0000:14:00.0") + "/subsystem_device");
+  machine.set("0000:13:00.0", "uevent", "PCI_CLASS=30200\nPCI_ID=10DE:2330\nPCI_SUBSYS_ID=10DE:0001");
+  CHECK(detect(machine).out == fromFiles);
+}
+
 TEST_CASE("roots may be nested, and domains long", "[detect]") {
   FakeMachine machine;
   machine.addCpus(2);

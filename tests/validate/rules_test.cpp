@@ -126,7 +126,7 @@ std::vector<RuleCase> schemaCases() {
       {"number-misread", nccl("\"16\"", "\"016\""), Misread, nccl("\"16\"", "\"0x10\"")},
       {"number-misread", nccl("0xa1", "0c42:a103"), Misread, nccl("0xa1", "a1")},
       {"number-impossible", nccl("\"16\"", "\"160\""), Loads, nccl("\"16\"", "\"32\"")},
-      {"number-impossible", nccl("\"6\"", "\"-6\""), Loads, nccl("400000", "-1")},
+      {"number-impossible", nccl("count=\"6\"", "count=\"-6\""), Loads, nccl("400000", "-1")},
       {"entity-literal", nccl("mlx5_0", "mlx5&#95;0"), Misread, nccl("mlx5_0", "a&b")},
       {"link-speed-unknown", nccl("32.0 GT/s PCIe", "32.0 GT/s"), Misread,
        nccl("32.0 GT/s PCIe", "32 GT/s PCIe/s")},

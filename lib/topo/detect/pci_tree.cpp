@@ -138,8 +138,11 @@ void PciTree::fillCpu(pugi::xml_node element, int numaId) const {
 }
 
 void PciTree::fillPci(pugi::xml_node element, const PciFunction& function) const {
-  for (const auto key : {Key::Class, Key::Vendor, Key::Device, Key::SubsystemVendor, Key::SubsystemDevice}) {
-    if (const auto value = function.value(nameOf(key)); value && !value->empty()) fill(element, key, *value);
+  constexpr std::array kIdKeys{Key::Class, Key::Vendor, Key::Device, Key::SubsystemVendor,
+                               Key::SubsystemDevice};
+  const auto ids = function.idTexts();
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (!ids[i].empty()) fill(element, kIdKeys[i], ids[i]);
   }
   const auto own = function.maximumLink();
   const auto now = function.currentLink();

@@ -18,10 +18,11 @@ class KfdProperties {
       : text_('\n' + machine.value(directory + "/properties").value_or("")) {}
 
   std::optional<std::uint64_t> find(std::string_view name) const {
-    const auto label = '\n' + std::string(name) + ' ';
-    const auto at = text_.find(label);
+    auto at = text_.find(name);
+    while (at != std::string::npos && (text_[at - 1] != '\n' || text_[at + name.size()] != ' '))
+      at = text_.find(name, at + 1);
     if (at == std::string::npos) return std::nullopt;
-    const auto rest = std::string_view(text_).substr(at + label.size());
+    const auto rest = std::string_view(text_).substr(at + name.size());
     return parseInteger<std::uint64_t>(trimmed(rest.substr(0, rest.find('\n'))));
   }
   std::uint64_t operator[](std::string_view name) const { return find(name).value_or(0); }

@@ -1,5 +1,7 @@
 #include "topo/machine/pci_bus.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "topo/machine/acs.hpp"
@@ -10,6 +12,27 @@ Answer PciFunction::value(std::string_view file) const {
   return machine_->value(joinPath(path_, file));
 }
 
+std::array<std::string, 5> PciFunction::idTexts() const {
+  // uevent holds all five, and opening files is most of the time that detection takes. But captures often
+  // lack it, and an edited tree's may be stale, so it counts only if it agrees with what is known.
+  const auto event = value("uevent").value_or("");
+  std::vector<std::uint32_t> numbers;
+  for (const std::string_view label : {"PCI_CLASS=", "PCI_ID=", "PCI_SUBSYS_ID="}) {
+    const auto rest = std::string_view(event).substr(std::min(event.find(label), event.size()));
+    for (const auto part : split(rest.substr(0, rest.find('\n')), "=:")) {
+      if (const auto number = parseInteger<std::uint32_t>(part, 16)) numbers.push_back(*number);
+    }
+  }
+  const auto known = ids_.value_or(PciIds{});
+  if (numbers.size() == 5 && known.classCode.value_or(numbers[0]) == numbers[0] &&
+      known.vendor.value_or(numbers[1]) == numbers[1] && known.device.value_or(numbers[2]) == numbers[2]) {
+    const auto spelt = [&](std::size_t i) { return fmt::format("{:#0{}x}", numbers[i], i == 0 ? 8 : 6); };
+    return {spelt(0), spelt(1), spelt(2), spelt(3), spelt(4)};
+  }
+  const auto read = [&](std::string_view file) { return value(file).value_or(""); };
+  return {read("class"), read("vendor"), read("device"), read("subsystem_vendor"), read("subsystem_device")};
+}
+
 const PciIds& PciFunction::ids() const {
   if (ids_) return *ids_;
   const auto read = [&](std::string_view file) {
@@ -18,7 +41,7 @@ const PciIds& PciFunction::ids() const {
   auto& ids = ids_.emplace(PciIds{read("class")});
   const auto base = ids.classCode.value_or(0) >> 16U;
   if (base == 0x03 || base == 0x12) ids.vendor = read("vendor");
-  if (base == 0x12) ids.device = read("device");
+  if (base == 0x02 || base == 0x03 || base == 0x12) ids.device = read("device");
   return ids;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "topo/base/cpu_set.hpp"
 #include "topo/base/pci_ids.hpp"
 #include "topo/base/pcie_link.hpp"
@@ -23,7 +25,10 @@ class PciFunction {
 
   BusId id() const { return id_; }
   Answer value(std::string_view file) const;
-  /// Reads only the ids that `PciIds::kind` needs.
+  /// `class`, `vendor`, `device`, `subsystem_vendor` and `subsystem_device`, as the kernel spells them.
+  /// Empty where unknown.
+  std::array<std::string, 5> idTexts() const;
+  /// Reads only the ids that tell its kind and model.
   const PciIds& ids() const;
   DeviceKind kind() const { return ids().kind(); }
 

@@ -39,21 +39,21 @@ bool listsSymbol(std::string_view symbols, std::string_view name) {
 }  // namespace
 
 int FileCloser::adopt(int file) {
-  constexpr int kLongestRun = 40;  // within the table of descriptors that a process starts with
-  if (file < 0) return file;
-  if (count_ == kLongestRun || file != first_ + count_) {
-    closeAll();
-    first_ = file;
-    ++runs_;
-  }
-  ++count_;
-  return file;
+  constexpr std::size_t kMostOpen = 40;  // within the table of descriptors that a process starts with
+  if (files_.size() == kMostOpen) closeAll();
+  return file < 0 ? file : files_.emplace_back(file);
 }
 
 void FileCloser::closeAll() {
-  // Linux has had close_range since 5.9.
-  if (count_ > 1 && syscall(SYS_close_range, first_, first_ + count_ - 1, 0) == 0) count_ = 0;
-  while (count_ > 0) close(first_ + --count_);
+  std::sort(files_.begin(), files_.end());
+  for (auto first = files_.begin(); first != files_.end();) {
+    const auto gap = std::adjacent_find(first, files_.end(), [](int a, int b) { return b != a + 1; });
+    const auto end = gap == files_.end() ? gap : gap + 1;
+    // Linux has had close_range since 5.9.
+    if (syscall(SYS_close_range, *first, end[-1], 0) != 0) std::for_each(first, end, close);
+    first = end;
+  }
+  files_.clear();
 }
 
 TreeSource::TreeSource(std::string root)
@@ -97,7 +97,14 @@ Answer TreeSource::ask(Topic topic, const std::string& subject) {
 TreeSource::Entry* TreeSource::resolve(std::string_view path) {
   if (path == lastPath_) return lastResolved_;
   int linksLeft = kMostLinksInPath;
-  lastResolved_ = resolve(&entries_.front(), path, linksLeft);
+  // Paths are long, and the next is usually just below or above the last.
+  const auto isBelow = [](std::string_view lower, std::string_view upper) {
+    return lower.size() > upper.size() && lower.starts_with(upper) && lower[upper.size()] == '/';
+  };
+  auto* from = lastResolved_ != nullptr ? lastResolved_ : &entries_.front();
+  while (from != from->parent && from->path != path && !isBelow(path, from->path)) from = from->parent;
+  lastResolved_ = resolve(
+      from, path.substr(std::min(path.find_first_not_of('/', from->path.size()), path.size())), linksLeft);
   lastPath_ = path;
   return lastResolved_;
 }
@@ -141,17 +148,7 @@ int TreeSource::openFile(std::string_view path) {
   // Most paths end in a plain file, for which resolving the directory alone saves a system call.
   const auto* directory = resolve(parentPath(path));
   if (directory == nullptr || baseName(path) == ".." || baseName(path).empty()) return -1;
-  if (directory != current_.entry) {
-    current_ = {directory};
-  } else if (current_.descriptor < 0 || current_.run != closer_.runs()) {
-    current_.descriptor =
-        closer_.adopt(openat(root_.get(), belowRoot(directory->path), O_PATH | O_DIRECTORY | O_CLOEXEC));
-    current_.run = closer_.runs();
-  }
-  const int file =
-      current_.descriptor >= 0
-          ? openat(current_.descriptor, std::string(baseName(path)).c_str(), kFileFlags)
-          : openat(root_.get(), belowRoot(joinPath(directory->path, baseName(path))), kFileFlags);
+  const int file = openat(root_.get(), belowRoot(joinPath(directory->path, baseName(path))), kFileFlags);
   if (file >= 0 || errno != ELOOP) return file;
   const auto* target = resolve(path);
   return target != nullptr ? openat(root_.get(), belowRoot(target->path), kFileFlags) : -1;

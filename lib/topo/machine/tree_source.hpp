@@ -2,13 +2,14 @@
 
 #include <deque>
 #include <map>
+#include <vector>
 
 #include "topo/base/file.hpp"
 #include "topo/machine/source.hpp"
 
 namespace topo {
 
-/// Closes files a run at a time, which saves a third of the system calls of reading many small ones.
+/// Closes files many at a time, which saves a third of the system calls of reading small ones.
 class FileCloser {
  public:
   FileCloser() = default;
@@ -16,17 +17,13 @@ class FileCloser {
   FileCloser& operator=(const FileCloser&) = delete;
   ~FileCloser() { closeAll(); }
 
-  /// Returns `file`, which stays open at least until the next call.
+  /// Returns `file`, which stays open until the next call.
   int adopt(int file);
-  /// How many runs have been closed; a file stays open until this changes.
-  unsigned runs() const { return runs_; }
 
  private:
   void closeAll();
 
-  int first_ = 0;
-  int count_ = 0;
-  unsigned runs_ = 0;
+  std::vector<int> files_;
 };
 
 /// The files under a directory, read as if it were the root. The tree may be someone else's, so links are
@@ -57,12 +54,6 @@ class TreeSource : public Source {
   Descriptor root_;
   std::deque<Entry> entries_;  ///< the root first
   FileCloser closer_;
-  /// The directory of the last file read. From the second file on it is open, which saves walking its path.
-  struct {
-    const Entry* entry = nullptr;
-    int descriptor = -1;
-    unsigned run = 0;
-  } current_;
   std::string lastPath_;
   Entry* lastResolved_ = nullptr;
 };
