@@ -11,8 +11,8 @@ holds err 'HIP found no device'
 links() { grep -oE '<gpu dev="[0-9]+"|<xgmi .*|busid="[^"]*"'; }
 sed -i 's/max_bandwidth 64000/max_bandwidth 128000/' tree/sys/class/kfd/kfd/topology/nodes/{2/io_links/1,3/io_links/0}/properties
 "$with_sys" tree topo detect --probe rocm-smi | links >smi
-"$with_sys" tree topo detect --probe kfd | links >kfd
-diff smi kfd
+"$with_sys" tree topo detect --probe kfd | links >from-kfd
+diff smi from-kfd
 (($(grep -c '<xgmi' smi) == 12 && $(grep -c 'count="2"' smi) == 2))
 
 "$with_sys" tree topo snapshot -o snapshot.json

@@ -54,11 +54,6 @@ std::optional<T> parseInteger(std::string_view text, int base = 10) {
 /// The decimal number that `text` starts with: 2.5 for "2.5 GT/s".
 std::optional<double> leadingNumber(std::string_view text);
 
-/// As llround, without having libm loaded at every start for this alone.
-constexpr std::int64_t nearestInteger(double value) {
-  return static_cast<std::int64_t>(value < 0 ? value - 0.5 : value + 0.5);
-}
-
 /// Orders runs of digits by value: mlx5_2 before mlx5_10.
 bool naturalLess(std::string_view a, std::string_view b);
 

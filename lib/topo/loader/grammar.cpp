@@ -119,7 +119,8 @@ class Parser {
                  file_.recognisedElements, release_.title, most)
             .note("it has {} slots, and its parser needs one to spare", most + 1);
       }
-      if (element.descendantCount > std::min(file_.mostChildren, release_.mostChildren)) checkChildren(element);
+      if (element.descendantCount > std::min(file_.mostChildren, release_.mostChildren))
+        checkChildren(element);
     }
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace topo {
 namespace {
@@ -30,7 +31,7 @@ std::optional<std::uint64_t> guidOf(std::string text) {
 
 std::optional<std::int64_t> megabitsOf(std::string_view gigabits) {
   const auto rate = leadingNumber(gigabits);
-  return rate > 0 ? std::optional<std::int64_t>(nearestInteger(*rate * 1000)) : std::nullopt;
+  return rate > 0 ? std::optional<std::int64_t>(std::llround(*rate * 1000)) : std::nullopt;
 }
 
 void addRdmaPorts(const Machine& machine, std::vector<NetworkPort>& ports) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "topo/base/text.hpp"
 #include "topo/loader/reading.hpp"
@@ -18,7 +19,7 @@ std::optional<std::int64_t> meantMegabits(std::string_view text) {
     return std::nullopt;
   const auto prefix = lowerCase(unit.substr(0, 1));
   const auto megabits = prefix == "g" ? *number * 1000 : prefix == "m" ? *number : 0;
-  return megabits >= 1 && megabits < INT32_MAX ? std::optional<std::int64_t>(nearestInteger(megabits))
+  return megabits >= 1 && megabits < INT32_MAX ? std::optional<std::int64_t>(std::llround(megabits))
                                                : std::nullopt;
 }
 
@@ -33,7 +34,7 @@ std::optional<std::int64_t> meantInteger(const Value& value) {
   if (value.attribute.key != Key::Sm || value.release().smIsComputeUnits) return std::nullopt;
   if (text.starts_with("sm_")) return parseInteger(text.substr(3));
   const auto dotted = text.size() <= 4 && contains(text, ".") ? leadingNumber(text) : std::nullopt;
-  return dotted ? std::optional<std::int64_t>(nearestInteger(*dotted * 10)) : std::nullopt;
+  return dotted ? std::optional<std::int64_t>(std::llround(*dotted * 10)) : std::nullopt;
 }
 
 void noteCost(const Value& value, std::optional<std::int64_t> meant, Diagnostic& finding) {

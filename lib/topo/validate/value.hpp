@@ -24,7 +24,8 @@ struct Value {
   /// The same, where it is the one right answer and `--fix` may apply it.
   Diagnostic& correct(Diagnostic& finding, std::string right) const {
     const auto start = static_cast<std::size_t>(text().data() - subject.source.text().data());
-    return suggest(finding, right).repair(Span::between(start, start + text().size()), std::move(right));
+    suggest(finding, right);
+ return finding.repair(Span::between(start, start + text().size()), std::move(right));
   }
 };
 

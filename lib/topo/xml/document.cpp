@@ -14,7 +14,7 @@ void collectDescendants(pugi::xml_node parent, std::string_view name, std::vecto
 
 Document::Document(std::string name)
     : source_(std::move(name), {}), dom_(std::make_unique<pugi::xml_document>()) {
-  append(*dom_, Tag::System);
+  append(dom_->root(), Tag::System);
 }
 
 Document Document::clone() const {

@@ -161,7 +161,7 @@ Document parseTopology(std::string name, std::string bytes, Remarks& remarks) {
   if (!result) refuseBrokenMarkup(source, result);
   requireOneSystem(source, *dom);
   Normaliser normaliser(source);
-  normaliser.visit(*dom, 1);
+  normaliser.visit(dom->root(), 1);
   normaliser.report(remarks);
   return {std::move(source), std::move(dom)};
 }
