@@ -39,11 +39,13 @@ exits 1 capped 5 validate within/faulty.xml
 exits 1 capped 5 validate --fix within/faulty.xml
 (($(grep -c 'fixed' err) == 42000))
 
+# A closed pipe adds nothing to what a whole run says, even if the caller ignores the signal.
+topo dump within/faulty.xml -f tree 2>remarks >/dev/null
 (
   trap '' PIPE
   topo dump within/faulty.xml -f tree 2>err | head -n 1 >/dev/null || true
 )
-[[ ! -s err ]]
+cmp remarks err
 
 # A library that kills the process at its last step before the new file would take the old one's place.
 printf '#include <csignal>\nextern "C" int fsync(int) { return raise(SIGKILL); }' | c++ -shared -fPIC -x c++ - -o kill.so
