@@ -34,3 +34,8 @@ target_include_directories(topo_library PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(topo_library PROPERTIES OUTPUT_NAME topo EXPORT_NAME topo VERSION ${PROJECT_VERSION} SOVERSION 0)
 add_library(topo::topo ALIAS topo_library)
+
+# Where `validate` spends its time.
+foreach(layer xml loader validate)
+  target_compile_options(topo_${layer} PRIVATE $<$<CONFIG:Release>:-O3>)
+endforeach()

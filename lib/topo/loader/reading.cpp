@@ -10,6 +10,7 @@ namespace topo {
 namespace {
 
 std::uint64_t readDigits(std::string_view text, int base) {
+  if (text.size() == 1 && isDigit(text[0])) return static_cast<std::uint64_t>(text[0] - '0');
   while (!text.empty() && isSpace(text[0])) text.remove_prefix(1);
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);

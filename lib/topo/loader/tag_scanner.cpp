@@ -28,6 +28,9 @@ std::size_t endOfSpace(std::string_view text, std::size_t at) {
 
 /// What the libraries pass over between tags.
 std::size_t endOfBlanks(std::string_view text, std::size_t at) {
+  constexpr std::string_view kIndent = "    ";
+  if (text.substr(at).starts_with('\n')) ++at;
+  while (text.substr(at).starts_with(kIndent)) at += kIndent.size();
   while (at < text.size() && (text[at] == ' ' || text[at] == '\n' || text[at] == '\r')) ++at;
   return at;
 }
@@ -191,7 +194,7 @@ void TagScanner::scanOpeningTag() {
   tag_.span = Span::between(start, at_);
   checkLength(tag_.span, "name", tag_.name.size());
   for (bool afterName = true; !tag_.damaged && !cutShort_; afterName = false) {
-    while (scanPlainAttribute()) afterName = false;
+    if (scanPlainAttributes()) afterName = false;
     const auto gapStart = at_;
     const auto nameStart = scanGap(afterName);
     if (atEnd()) return reportCutShort(start, "tag");
@@ -229,23 +232,30 @@ void TagScanner::scanOpeningTag() {
   }
 }
 
-/// Takes ` name="value"` if that is exactly what follows and it is within the limits, as nearly all are.
-bool TagScanner::scanPlainAttribute() {
-  if (atEnd() || text_[at_] != ' ' || tag_.slots >= release_.attributeSlots) return false;
-  const auto start = at_ + 1;
-  const auto equals = endOfName(text_, start);
-  if (equals + 2 >= text_.size() || text_[equals] != '=' || text_[equals + 1] != '"' || equals == start ||
-      text_[start] == '\t')
-    return false;
-  const auto close = text_.find('"', equals + 2);
-  if (close - start > release_.longestValue) return false;
-  budget_.addPart(start);
-  const std::string_view name(&text_[start], equals - start);
-  at_ = close + 1;
-  ++tag_.slots;
-  tag_.attributes.push_back(
-      {name, {&text_[equals + 2], close - equals - 2}, Span::between(start, at_), keyNamed(name)});
-  return true;
+/// Takes each ` name="value"` that is exactly so and within the limits, as nearly all are. False if none.
+bool TagScanner::scanPlainAttributes() {
+  const auto text = text_;
+  const auto first = at_;
+  auto at = first;
+  while (at < text.size() && text[at] == ' ' && tag_.slots < release_.attributeSlots) {
+    const auto start = at + 1;
+    const auto equals = endOfName(text, start);
+    if (equals + 2 >= text.size() || text[equals] != '=' || text[equals + 1] != '"' || equals == start ||
+        text[start] == '\t')
+      break;
+    const auto close = text.find('"', equals + 2);
+    if (close - start > release_.longestValue) break;
+    budget_.addPart(start);
+    at = close + 1;
+    ++tag_.slots;
+    auto& attribute = tag_.attributes.emplace_back();
+    attribute.name = {&text[start], equals - start};
+    attribute.value = {&text[equals + 2], close - equals - 2};
+    attribute.span = Span::between(start, at);
+    attribute.key = keyNamed(attribute.name);
+  }
+  at_ = at;
+  return at != first;
 }
 
 /// Passes the white space inside a tag, and returns where the library takes the next name to start.

@@ -42,7 +42,7 @@ class TagScanner {
   void skipForeignMarkup();
   void scanClosingTag();
   void scanOpeningTag();
-  bool scanPlainAttribute();
+  bool scanPlainAttributes();
   std::size_t scanGap(bool afterName);
   void scanSlash();
   void scanAttribute(std::size_t nameStart);

@@ -71,7 +71,12 @@ Element& Outline::Builder::open(std::string_view name, Span span) {
   const auto index = static_cast<std::uint32_t>(outline_.elements_.size());
   open_.push_back(index);
   firstAttributes_.push_back(outline_.attributes_.size());
-  return outline_.elements_.emplace_back(Element{.tag = tag, .index = index, .name = name, .span = span});
+  auto& element = outline_.elements_.emplace_back();
+  element.tag = tag;
+  element.index = index;
+  element.name = name;
+  element.span = span;
+  return element;
 }
 
 void Outline::Builder::close() {
