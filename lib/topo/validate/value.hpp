@@ -25,7 +25,7 @@ struct Value {
   Diagnostic& correct(Diagnostic& finding, std::string right) const {
     const auto start = static_cast<std::size_t>(text().data() - subject.source.text().data());
     suggest(finding, right);
- return finding.repair(Span::between(start, start + text().size()), std::move(right));
+    return finding.repair(Span::between(start, start + text().size()), std::move(right));
   }
 };
 
