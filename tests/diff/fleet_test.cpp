@@ -51,6 +51,8 @@ TEST_CASE("streams are taken apart, however the engine mangled them", "[diff]") 
         Hosts{{"", "<system/>|topo: error: x|<system/>|"}});
   CHECK(hostsIn("a: topo: a remark\na: <system/>\na: bye\nsrun: error: n[3-4]: tasks 2-3: Killed\n") ==
         Hosts{{"a", "<system/>|"}, {"n3", "tasks 2-3: Killed|"}, {"n4", "tasks 2-3: Killed|"}});
+  CHECK(hostsIn("srun: error: n2: task 1: Exited\n1: topo: error: x\n") == Hosts{{"n2", "topo: error: x|"}});
+  CHECK(hostsIn("1: topo: error: x\nsrun: error: n2: task 1: Exited\n") == Hosts{{"n2", "topo: error: x|"}});
   const auto piece = "<system a=\"" + std::string(1013, 'x');
   CHECK(hostsIn("0: " + piece + "\n0: \"/>\n")["0"] == piece + "\"/>\n|");
 }

@@ -106,7 +106,10 @@ void StreamSplitter::takeLine(std::string_view line) {
     if (labelled_ == false) {
       line = takeText("", line);
     } else if (parts && !takeEngineMessage(parts->label, trimmed(parts->text))) {
-      line = takeText(parts->label, parts->text);
+      // srun may report a task's failure before it passes on the task's last words.
+      const auto failed = hostOfFailedTask_.find(parts->label);
+      line = takeText(failed == hostOfFailedTask_.end() ? parts->label : std::string_view(failed->second),
+                      parts->text);
     } else {
       return;  // the engine's own chatter
     }
@@ -124,6 +127,7 @@ bool StreamSplitter::takeEngineMessage(std::string_view label, std::string_view 
   if (!about) return true;
   const auto task = about->text.starts_with("task ") ? splitLabel(about->text.substr(5)) : std::nullopt;
   // Under srun the host's lines carry the task's number, and this message is the only place for its name.
+  if (task) hostOfFailedTask_.emplace(task->label, about->label);
   auto sender = senders_.find(task ? task->label : about->label);
   if (task && sender != senders_.end()) {
     auto entry = senders_.extract(sender);

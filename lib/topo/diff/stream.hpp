@@ -57,6 +57,7 @@ class StreamSplitter {
   LineBook book_;
   Senders senders_;
   std::set<std::string> finished_;
+  std::map<std::string, std::string, std::less<>> hostOfFailedTask_;
   std::vector<std::string> gluedOpenings_;
 };
 
