@@ -19,7 +19,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 include(GNUInstallDirs)
-include(cmake/Dependencies.cmake)
+include(share/cmake/Dependencies.cmake)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
   -Wno-missing-field-initializers -ffunction-sections -fdata-sections -fvisibility=hidden
@@ -37,7 +37,7 @@ endif()
 add_subdirectory(lib/topo)
 add_subdirectory(apps/topo)
 add_subdirectory(apps/generate)
-include(cmake/Packaging.cmake)
+include(share/cmake/Packaging.cmake)
 if(TOPO_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -31,7 +31,7 @@ target_link_libraries(topo_library PRIVATE topo_api)
 target_link_options(topo_library PRIVATE LINKER:--exclude-libs,ALL LINKER:--gc-sections)
 target_compile_features(topo_library INTERFACE cxx_std_17)
 target_include_directories(topo_library PUBLIC
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(topo_library PROPERTIES OUTPUT_NAME topo EXPORT_NAME topo VERSION ${PROJECT_VERSION} SOVERSION 0)
 add_library(topo::topo ALIAS topo_library)
 

@@ -10,7 +10,7 @@ install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 set(package_files ${CMAKE_INSTALL_LIBDIR}/cmake/topo)
 install(TARGETS topo_library EXPORT topo)
-install(DIRECTORY include/topo TYPE INCLUDE)
+install(DIRECTORY lib/include/topo TYPE INCLUDE)
 install(EXPORT topo NAMESPACE topo:: FILE topo-config.cmake DESTINATION ${package_files})
 write_basic_package_version_file(topo-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/topo-config-version.cmake DESTINATION ${package_files})
