@@ -1,12 +1,16 @@
-# One target a folder, each linking only what lies below it.
+# One target a folder. Each finds its headers through a directory that holds a link to that folder alone, so a
+# layer can include only the layers that it links.
 function(topo_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(topo_${name} STATIC ${sources})
   target_link_libraries(topo_${name} PUBLIC ${ARGN})
+  set(headers ${CMAKE_CURRENT_BINARY_DIR}/layers/${name})
+  file(MAKE_DIRECTORY ${headers}/topo)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${headers}/topo/${name} SYMBOLIC)
+  target_include_directories(topo_${name} PUBLIC ${headers})
 endfunction()
 
 topo_layer(base fmt::fmt-header-only Threads::Threads)
-target_include_directories(topo_base PUBLIC ${PROJECT_SOURCE_DIR}/lib)
 topo_layer(xml topo_base ${TOPO_PUGIXML})
 target_include_directories(topo_xml SYSTEM PUBLIC $<TARGET_PROPERTY:pugixml::pugixml,INTERFACE_INCLUDE_DIRECTORIES>)
 topo_layer(machine topo_base nlohmann_json::nlohmann_json topo_rocm_headers ${CMAKE_DL_LIBS})
