@@ -12,7 +12,7 @@ TEST_CASE("-o replaces even the input, keeping its mode and a link to it", "[bas
       "-AF",
       scratch.root());
   CHECK(outcome.out == "640\nlink.xml@\nreal.xml\n");
-  CHECK(shell("topo validate real.xml -o link.xml", scratch.root()).status == 2);
+  shell(Exit::Trouble, "topo validate real.xml -o link.xml", scratch.root());
   CHECK(scratch.read("real.xml") == kNcclFile);
 }
 
@@ -23,8 +23,7 @@ TEST_CASE("a failed write is an error, and leaves the old file", "[base]") {
   for (const char* command :
        {"topo dump in.xml >/dev/full", "topo dump in.xml -o /dev/full", "topo dump in.xml -o no/such.xml",
         "ulimit -f 1; topo dump in.xml -o out.xml"}) {
-    const auto outcome = shell(command, scratch.root());
-    CHECK(outcome.status == 2);
+    const auto outcome = shell(Exit::Trouble, command, scratch.root());
     CHECK_THAT(outcome.err, says("cannot write"));
   }
   CHECK(shell("cat out.xml; ls -A", scratch.root()).out == "oldin.xml\nout.xml\n");

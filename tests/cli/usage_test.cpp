@@ -18,12 +18,11 @@ TEST_CASE("misuse is status 2, with nothing on standard output", "[cli]") {
         "validate - --complete --against live", "trim - --map m", "memory --at end",
         "diff a b --ignore colour", "explain nothing"}) {
     INFO(arguments);
-    const auto outcome = run(arguments);
-    CHECK(outcome.status == 2);
+    const auto outcome = run(Exit::Trouble, arguments);
     CHECK(outcome.out.empty());
     CHECK_FALSE(outcome.err.empty());
   }
-  CHECK_THAT(run("vaildate").err, says("did you mean validate?"));
+  CHECK_THAT(run(Exit::Trouble, "vaildate").err, says("did you mean validate?"));
 }
 
 }  // namespace

@@ -62,16 +62,16 @@ TEST_CASE("unreadable and silent hosts are listed, and the rest compared", "[dif
   const auto stream = labelled("n3", slow) + labelled("n1", kNcclFile) +
                       labelled("n4", kNcclFile.substr(0, 300) + '\n') + labelled("n2", kNcclFile) +
                       "n5: command not found\n";
-  const auto outcome = run("diff - --hosts 'n[1-7]' -f json", stream);
-  CHECK(outcome.status == 2);
+  const auto outcome = run(Exit::Trouble, "diff - --hosts 'n[1-7]' -f json", stream);
   CHECK(outcome.json()["groups"][0]["hosts"] == nlohmann::json{"n1", "n2"});
   CHECK(outcome.json()["groups"][0]["differences"].empty());
   CHECK(outcome.json()["unreadable"] == nlohmann::json{"n4", "n5"});
   CHECK(outcome.json()["silent"] == nlohmann::json{"n6", "n7"});
-  CHECK(run("diff - -f hosts", stream).out == "n3\n");
+  CHECK(run(Exit::Trouble, "diff - -f hosts", stream).out == "n3\n");
   const Scratch scratch;
-  CHECK(run("diff - -f hosts --baseline " + scratch.write("slow.xml", slow), stream).out == "n[1-2]\n");
-  CHECK(run("diff -", kNcclFile).status == 2);
+  CHECK(run(Exit::Trouble, "diff - -f hosts --baseline " + scratch.write("slow.xml", slow), stream).out ==
+        "n[1-2]\n");
+  run(Exit::Trouble, "diff -", kNcclFile);
 }
 
 TEST_CASE("a host that lacks a value does not hide the others' disagreement", "[diff]") {
@@ -79,10 +79,11 @@ TEST_CASE("a host that lacks a value does not hide the others' disagreement", "[
   std::string stream = labelled("k1", kNcclFile) + labelled("k2", kNcclFile) +
                        labelled("slow", replaced(kNcclFile, "400000", "200000"));
   for (const char* host : {"a", "b", "c"}) stream += labelled(host, unknown);
-  CHECK(run("diff - -f hosts", stream).out == "slow\n");
+  CHECK(run(Exit::Findings, "diff - -f hosts", stream).out == "slow\n");
   const auto partial = replaced(kNcclFile, " affinity=\"000000ff\"", "");
-  CHECK(run("diff - -f hosts", labelled("a", unknown) + labelled("b", partial) +
-                                   labelled("c", replaced(partial, "400000", "200000")))
+  CHECK(run(Exit::Findings, "diff - -f hosts",
+            labelled("a", unknown) + labelled("b", partial) +
+                labelled("c", replaced(partial, "400000", "200000")))
             .out == "c\n");
 }
 
@@ -90,7 +91,7 @@ TEST_CASE("a fleet in which every host differs has a short report", "[diff]") {
   std::string stream;
   for (int i = 0; i < 300; ++i)
     stream += labelled(fmt::format("n{}", i), replaced(kNcclFile, "400000", std::to_string(1000 + i)));
-  const auto report = run("diff -", stream).out;
+  const auto report = run(Exit::Findings, "diff -", stream).out;
   CHECK(occurrences(report, "\n") < 120);
   CHECK_THAT(report, says("and 279 more groups") && says("300 hosts compared: 299 differ"));
 }
@@ -121,7 +122,7 @@ TEST_CASE("planted faults come back exactly", "[diff]") {
       xml = replaced(xml, "class=\"0x030200\"", R"(class="0x030200" current_link_speed="2.5 GT/s PCIe")");
     scratch.write(host, respelt(xml, random));
   }
-  const auto report = run("diff -f json " + scratch.root()).json();
+  const auto report = run(Exit::Findings, "diff -f json " + scratch.root()).json();
   std::map<std::string, std::set<std::string>> found;
   for (const auto& group : report["groups"]) {
     std::string key;

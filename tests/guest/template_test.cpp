@@ -24,8 +24,9 @@ struct HostAndGuest {
     guest.write("sys/class/infiniband/ib" + slot + "/sys_image_guid",
                 host.read("sys/class/infiniband/" + hostName + "/sys_image_guid"));
   }
-  Outcome trim(const std::string& arguments = "") const {
-    return shell("topo trim host.xml --guest . -o t.xml " + arguments + " && topo dump t.xml -f paths",
+  Outcome trim(Exit demanded, const std::string& arguments = "") const {
+    return shell(demanded,
+                 "topo trim host.xml --guest . -o t.xml " + arguments + " && topo dump t.xml -f paths",
                  guest.root());
   }
 };
@@ -36,28 +37,26 @@ TEST_CASE("a subset of identical GPUs needs a map", "[guest]") {
   pair.pass("06", kNvidiaGpu);
   pair.passAdapter("07", "mlx5_3");
   pair.pass("08", {"0x020000", "0x1af4", "0x1041"});
-  const auto refused = pair.trim();
-  CHECK(refused.status == 2);
+  const auto refused = pair.trim(Exit::Trouble);
   CHECK_THAT(refused.err, says("ambiguous") && says("--map"));
 
   pair.guest.write("map.csv", "host,guest\r\n0000:43:00.0,0000:00:05.0\r\n0000:13:00.0,0000:00:06.0\r\n");
-  const auto mapped = pair.trim("--map map.csv");
+  const auto mapped = pair.trim(Exit::Clean, "--map map.csv");
   CHECK_THAT(mapped.out, says("0000:00:05.0\t0000:00:07.0\tPIX") && says("0000:00:06.0\t0000:00:07.0\tPHB"));
   CHECK_THAT(mapped.err, says("is guest 0000:00:07.0 (by its GUID") &&
                              says("the guest has 1 NUMA node and the host 2") &&
                              says("SYS on the host, but PHB in the guest: 0000:00:06.0 to 0000:00:07.0") &&
                              !says("unverified"));
-  CHECK(shell("topo validate t.xml --against . --ignore attribute-override --ignore link-unstated --strict",
-              pair.guest.root())
-            .status == 0);
+  shell("topo validate t.xml --against . --ignore attribute-override --ignore link-unstated --strict",
+        pair.guest.root());
   pair.guest.write("map.csv", "0000:14:00.0 0000:00:05.0\n");
-  CHECK_THAT(pair.trim("--map map.csv").err, says("map.csv:1: pairs the host's NIC"));
+  CHECK_THAT(pair.trim(Exit::Trouble, "--map map.csv").err, says("map.csv:1: pairs the host's NIC"));
 }
 
 TEST_CASE("devices that are all on node 0 say nothing of where they came from", "[guest]") {
   HostAndGuest pair(2);
   for (const char* slot : {"05", "06"}) pair.pass(slot, kNvidiaGpu, 0);
-  CHECK_THAT(pair.trim().err, says("ambiguous"));
+  CHECK_THAT(pair.trim(Exit::Trouble).err, says("ambiguous"));
 }
 
 TEST_CASE("NUMA nodes narrow the pairing before bus order decides it", "[guest]") {
@@ -65,7 +64,7 @@ TEST_CASE("NUMA nodes narrow the pairing before bus order decides it", "[guest]"
   for (const char* slot : {"05", "06"}) pair.pass(slot, kNvidiaGpu, 1);
   for (const char* slot : {"07", "08"}) pair.pass(slot, kNvidiaGpu, 0);
   pair.guest.addFunction("pciffff:ff", "ffff:ff:01.0", kEthernet);
-  const auto outcome = pair.trim();
+  const auto outcome = pair.trim(Exit::Clean);
   CHECK_THAT(outcome.err,
              says("host GPU 0000:13:00.0 is guest 0000:00:07.0 (by bus order)") && says("unverified"));
   CHECK_THAT(pair.guest.read("t.xml"), says("busid=\"fffe:ff:01.0\" class=\"0x060400\""));

@@ -11,13 +11,19 @@ class Patient : public FakeMachine {
     write("good.xml", detect(*this).out);
   }
 
-  Outcome check(const std::string& arguments = "") const {
-    return shell("topo check . " + arguments, root());
+  Outcome check(Exit demanded, const std::string& arguments = "") const {
+    return shell(demanded, "topo check . " + arguments, root());
   }
   /// The findings of one rule, as `severity: message` lines.
   std::string findings(const std::string& rule, const std::string& arguments = "") const {
     std::string out;
-    const auto report = check("-f json " + arguments).json();
+    // Either verdict will do, but the status must agree with it.
+    const auto report =
+        shell("topo check . -f json " + arguments +
+                  " >report.json; status=$?; cat report.json; "
+                  "healthy=$(grep -c '\"healthy\": true' report.json); ((status + healthy == 1))",
+              root())
+            .json();
     for (const auto& file : report["files"]) {
       for (const auto& each : file["diagnostics"]) {
         if (each["rule"] == rule)
@@ -37,9 +43,9 @@ class Patient : public FakeMachine {
 
 TEST_CASE("a sound node has no error or warning", "[health]") {
   const Patient node;
-  CHECK(node.check("--strict --expect good.xml").status == 0);
-  CHECK(node.check("-f line").out == "ok\n");
-  CHECK(run("check --strict " + node.path("good.xml")).status == 0);
+  node.check(Exit::Clean, "--strict --expect good.xml");
+  CHECK(node.check(Exit::Clean, "-f line").out == "ok\n");
+  run("check --strict " + node.path("good.xml"));
 }
 
 TEST_CASE("a link below what both ends can do", "[health]") {
@@ -53,8 +59,7 @@ TEST_CASE("a link below what both ends can do", "[health]") {
   node.set("0000:13:00.0", "current_link_width", "4");
   node.set("0000:14:00.0", "current_link_speed", "8.0 GT/s PCIe");
   CHECK(occurrences(node.findings("link-degraded"), "error: ") == 2);
-  const auto line = node.check("-f line");
-  CHECK(line.status == 1);
+  const auto line = node.check(Exit::Findings, "-f line");
   CHECK(line.out ==
         "link-degraded: GPU 0000:13:00.0 runs at Gen1 x4, but both ends can do Gen5 x16 (and 1 more)\n");
 }
@@ -142,26 +147,26 @@ TEST_CASE("the files that the library would load, and where each setting came fr
         "error: /absent.xml cannot be read (NCCL_GRAPH_FILE from /etc/rccl.conf:3)\n");
 
   node.write(".nccl.conf", "NCCL_TOPO_FILE=/from/home.xml\n");
-  CHECK_THAT(shell("HOME=$PWD topo check --for nccl", node.root()).out,
+  CHECK_THAT(shell(Exit::Findings, "HOME=$PWD topo check --for nccl", node.root()).out,
              says("/from/home.xml cannot be read"));
-  CHECK_THAT(shell("HOME=$PWD NCCL_TOPO_FILE=good.xml topo check --for nccl", node.root()).out,
-             says("/good.xml (NCCL_TOPO_FILE from the environment)"));
+  CHECK_THAT(
+      shell(Exit::Findings, "HOME=$PWD NCCL_TOPO_FILE=good.xml topo check --for nccl", node.root()).out,
+      says("/good.xml (NCCL_TOPO_FILE from the environment)"));
 }
 
 TEST_CASE("differences from a known good node", "[health]") {
   const Patient node;
   node.remove(FakeMachine::kfdNode(3));
   node.remove(node.directoryOf("0000:43:00.0"));
-  CHECK(node.check().status == 0);
+  node.check(Exit::Clean);
   CHECK(node.findings("differs-from-expected", "--expect good.xml") ==
         "error: GPU 0000:43:00.0 is missing\n");
 }
 
 TEST_CASE("NPUs that contradict their SoC", "[health]") {
   const auto outcome = run(
-      "check -",
+      Exit::Findings, "check -",
       R"(<system version="2"><cpu numaid="0"><pci busid="0000:01:00.0"><npu soc="Ascend910B3" ai_cores="19"/></pci></cpu></system>)");
-  CHECK(outcome.status == 1);
   CHECK_THAT(outcome.out, says("[npu-cores]"));
 }
 

@@ -83,7 +83,7 @@ TEST_CASE("policy is a step of its own", "[loader]") {
                      R"(<pci busid="0000:90:00.0" class="0x020700" link_speed="32 GT/s" link_width="16"/>)");
   CHECK(pathOf(grace, "80", "90") == "PHB\t48");
   CHECK(pathOf(grace, "80", "90", "--policy") == "P2C\t48");
-  CHECK(run("dump - --policy", kNcclFile).status == 2);
+  run(Exit::Trouble, "dump - --policy", kNcclFile);
 }
 
 TEST_CASE("templates and refused files are still shown", "[loader]") {
@@ -101,15 +101,13 @@ TEST_CASE("--for converts between dialects and says what it dropped", "[loader]"
   const auto outcome = run("dump - --for nccl", kRcclFile);
   CHECK(outcome.out == replacedAll(kNcclFile, " sm=\"90\"", ""));
   CHECK_THAT(outcome.err, says("dropped gcn from 2 GPUs") && says("2 GPU links became <nvlink>"));
-  CHECK(run("validate - --strict", run("dump - --for nccl", sourceFile("share/examples/node.xml")).out)
-            .status == 0);
+  run("validate - --strict", run("dump - --for nccl", sourceFile("share/examples/node.xml")).out);
   CHECK(run("dump - --for rccl", kRcclFile).out == kRcclFile);
   CHECK_THAT(run("dump - --for sccl", kRcclFile).out, !says("sm="));
   CHECK_THAT(run("dump - --for nccl-2.10", replacedAll(kNcclFile, "32.0", "16.0")).out,
              says("\"16 GT/s\"") && !says("PCIe"));
-  CHECK(run("dump - --for nccl-3", kNcclFile).status == 2);
+  run(Exit::Trouble, "dump - --for nccl-3", kNcclFile);
   const auto large = run("dump -", sourceFile("tests/cases/field/too-many-nodes/n256.xml"));
-  CHECK(large.status == 0);
   CHECK_THAT(large.err, says("warning") && says("at most 255"));
 }
 

@@ -9,22 +9,23 @@ TEST_CASE("a snapshot replays to the same bytes, whatever is asked", "[machine]"
   machine.write("proc/sys/kernel/hostname", "caf\xe9\n");
   machine.write("etc/rccl.conf", "NCCL_TOPO_FILE=/etc/absent.xml\n");
   machine.write("etc/shadow", "never read");
-  REQUIRE(shell("topo snapshot --sysroot . -o s.json", machine.root()).status == 0);
+  shell("topo snapshot --sysroot . -o s.json", machine.root());
   for (const std::string command : {"detect", "detect --for nccl", "detect --for sccl --nics lo",
                                     "detect --probe hip", "check", "snapshot"}) {
-    const auto live = shell("topo " + command + " --sysroot .", machine.root());
-    const auto replay = shell("topo " + command + " --sysroot s.json", machine.root());
-    CHECK(std::tie(replay.status, replay.out, replay.err) == std::tie(live.status, live.out, live.err));
+    const auto exit = command == "check" ? Exit::Findings : Exit::Clean;
+    const auto live = shell(exit, "topo " + command + " --sysroot .", machine.root());
+    const auto replay = shell(exit, "topo " + command + " --sysroot s.json", machine.root());
+    CHECK(std::tie(replay.out, replay.err) == std::tie(live.out, live.err));
   }
   CHECK_THAT(machine.read("s.json"), !says("never read"));
 }
 
 TEST_CASE("a snapshot of this machine replays", "[machine]") {
   const Scratch scratch;
-  CHECK(shell("topo snapshot -o s.json && cmp <(topo detect) <(topo detect --sysroot s.json) && cmp <(topo "
-              "check) <(topo check s.json)",
-              scratch.root())
-            .status == 0);
+  shell(
+      "topo snapshot -o s.json && cmp <(topo detect) <(topo detect --sysroot s.json) && cmp <(topo "
+      "check) <(topo check s.json)",
+      scratch.root());
 }
 
 TEST_CASE("--anonymize replaces names and ids, each the same way everywhere", "[machine]") {
@@ -34,7 +35,7 @@ TEST_CASE("--anonymize replaces names and ids, each the same way everywhere", "[
   machine.addInterface("sys/devices/platform/usb1/1-1", "enx00e04c680a1b", 1000);
   machine.write("etc/rccl.conf", "NCCL_COMM_ID=login.example.org:1\nNCCL_TOPO_FILE=/etc/secret7.xml\n");
   machine.write("etc/secret7.xml", "<!-- from Asecret7 -->" + detect(machine).out);
-  REQUIRE(shell("topo snapshot --sysroot . --anonymize -o s.json", machine.root()).status == 0);
+  shell("topo snapshot --sysroot . --anonymize -o s.json", machine.root());
   const auto detected = shell("topo detect --sysroot s.json", machine.root()).out;
   for (const char* secret :
        {"secret7", "example.org", "00e04c680a1b", "dd03", "03dd", "e3aa140f", "164049466498974"}) {
@@ -60,8 +61,7 @@ TEST_CASE("what is not a snapshot is refused with the cause", "[machine]") {
       {R"({"format": "topo-snapshot", "version": 1, "files": 3})", "damaged"},
       {std::string(100000, '['), "16 levels"}};
   for (const auto& [input, message] : cases) {
-    const auto outcome = run("detect --sysroot -", input);
-    CHECK(outcome.status == 2);
+    const auto outcome = run(Exit::Trouble, "detect --sysroot -", input);
     CHECK_THAT(outcome.err, says(message));
   }
 }

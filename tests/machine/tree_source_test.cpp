@@ -23,11 +23,12 @@ TEST_CASE("a loop or a FIFO in a tree ends in a message", "[machine]") {
   FakeMachine machine;
   machine.addNode();
   machine.link("proc/cpuinfo", "cpuinfo");
-  CHECK_THAT(detect(machine).err, says("proc/cpuinfo: symbolic links form a loop"));
-  const auto outcome = shell("rm proc/cpuinfo; mkfifo proc/cpuinfo; topo detect --sysroot .", machine.root());
-  CHECK(outcome.status == 2);
+  CHECK_THAT(run(Exit::Trouble, "detect --sysroot " + machine.root()).err,
+             says("proc/cpuinfo: symbolic links form a loop"));
+  const auto outcome =
+      shell(Exit::Trouble, "rm proc/cpuinfo; mkfifo proc/cpuinfo; topo detect --sysroot .", machine.root());
   CHECK_THAT(outcome.err, says("proc/cpuinfo: a FIFO"));
-  CHECK_THAT(run("detect --sysroot " + machine.path("proc")).err, says("holds no sys/"));
+  CHECK_THAT(run(Exit::Trouble, "detect --sysroot " + machine.path("proc")).err, says("holds no sys/"));
 }
 
 }  // namespace

@@ -112,8 +112,7 @@ TEST_CASE("a dump saved again by a spreadsheet reads the same, or names the dama
       {replacedAll(header, ",", ";"), "<stdin>:1: the header has no column"},
       {"", "the file is empty"}};
   for (const auto& [input, message] : damaged) {
-    const auto outcome = run("memory --trace -", input);
-    CHECK(outcome.status == 2);
+    const auto outcome = run(Exit::Trouble, "memory --trace -", input);
     CHECK_THAT(outcome.err, says(message));
   }
 }

@@ -13,7 +13,7 @@ const std::string& misspeltSpeed() {
 }
 
 TEST_CASE("a finding shows its place, cost and fix", "[render]") {
-  CHECK(run("validate -", misspeltSpeed()).out ==
+  CHECK(run(Exit::Findings, "validate -", misspeltSpeed()).out ==
         R"(<stdin>:9:50: error: NCCL 2.30.7 does not know the link speed "32.0 GT/s" [link-speed-unknown]
     9 |       <pci busid="0000:1b:00.0" class="0x030200" link_speed="32.0 GT/s" link_width="16">
       |                                                  ^~~~~~~~~~~~~~~~~~~~~~
@@ -28,7 +28,8 @@ TEST_CASE("json, sarif and github carry the same finding", "[render]") {
   scratch.write("a b,%.xml", misspeltSpeed());
   scratch.write("clean.xml", kNcclFile);
   const auto in = [&](const std::string& format) {
-    return shell("topo validate a*.xml clean.xml absent.xml a*.xml -f " + format, scratch.root());
+    return shell(Exit::Trouble, "topo validate a*.xml clean.xml absent.xml a*.xml -f " + format,
+                 scratch.root());
   };
   const auto json = in("json").json();
   CHECK(json["schema"] == 1);
@@ -45,29 +46,28 @@ TEST_CASE("json, sarif and github carry the same finding", "[render]") {
         "a%20b%2C%25.xml");
   CHECK_THAT(in("github").out,
              says("::error file=a b%2C%25.xml,line=9,col=50,title=link-speed-unknown::NCCL"));
-  CHECK(in("text").status == 2);
+  CHECK_THAT(in("text").out, says("4 files: 2 errors, 1 unreadable"));
 }
 
 TEST_CASE("findings can be silenced, but the verdict cannot", "[render]") {
   const auto ignored = run("validate - --ignore link-speed-unknown", misspeltSpeed());
-  CHECK(ignored.status == 0);
   CHECK(ignored.out == "<stdin>: is misread by NCCL 2.30.7\n");
   const auto commentBefore = [](const char* bus) {
     return replaced(misspeltSpeed(), fmt::format("<pci busid=\"0000:{}", bus),
                     fmt::format("<!-- topo-ignore: tab, link-speed-unknown -->\n<pci busid=\"0000:{}", bus));
   };
-  CHECK(run("validate -", commentBefore("1b")).status == 0);
-  CHECK(run("validate -", commentBefore("10")).status == 1);
-  CHECK_THAT(run("validate - --ignore tabs", kNcclFile).err, says("did you mean tab?"));
+  run("validate -", commentBefore("1b"));
+  run(Exit::Findings, "validate -", commentBefore("10"));
+  CHECK_THAT(run(Exit::Trouble, "validate - --ignore tabs", kNcclFile).err, says("did you mean tab?"));
   const auto overlap = replaced(kNcclFile, "0000ff00", "0000ffff");
-  CHECK(run("validate -", overlap).status == 0);
-  CHECK(run("validate - --strict", overlap).status == 1);
+  run("validate -", overlap);
+  run(Exit::Findings, "validate - --strict", overlap);
 }
 
 TEST_CASE("each release answers for itself, and files keep their order", "[render]") {
-  const auto files =
-      run("validate --for nccl-2.26 - --for nccl -f json", replaced(kNcclFile, "\"90\"", "'90'"))
-          .json()["files"];
+  const auto files = run(Exit::Findings, "validate --for nccl-2.26 - --for nccl -f json",
+                         replaced(kNcclFile, "\"90\"", "'90'"))
+                         .json()["files"];
   CHECK(files[0]["verdict"] == "rejected");
   CHECK(files[1]["verdict"] == "loads");
   const Scratch scratch;

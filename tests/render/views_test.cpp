@@ -47,10 +47,8 @@ TEST_CASE("names stay text in every view", "[render]") {
                says("[2J") && !says("\x1b") && !says("\xff"));
   }
   const std::string shown = "&lt;b&gt;&quot;&amp;amp;\\N\\x1b[2J\\n\\xff";
-  CHECK_THAT(
-      shell("topo dump f.xml -f svg | tee f.svg && xmllint --noout f.svg || echo >f.svg", scratch.root()).out,
-      says(shown));
-  CHECK_FALSE(scratch.read("f.svg").size() < 100);
+  CHECK_THAT(shell("topo dump f.xml -f svg | tee f.svg && xmllint --noout f.svg", scratch.root()).out,
+             says(shown));
   CHECK_THAT(shell("topo dump f.xml -f dot | dot -Tsvg", scratch.root()).out, says(shown));
 }
 
@@ -72,7 +70,8 @@ TEST_CASE("NPUs appear wherever GPUs do", "[render]") {
   CHECK_THAT(shown("topo dump a.xml -f matrix"), says("NPU0  X     HCCS  PIX"));
   CHECK_THAT(shown("topo dump a.xml -f svg"), says(">NPU 1<") && says("HCCS"));
   CHECK_THAT(shown("topo trim a.xml --gpus 0 | tee b.xml"), !says("hccs"));
-  CHECK_THAT(shown("topo diff a.xml b.xml"), says("\n  NPU 0000:1b:00.0 is missing [missing]\n\n"));
+  CHECK_THAT(shell(Exit::Findings, "topo diff a.xml b.xml", scratch.root()).out,
+             says("\n  NPU 0000:1b:00.0 is missing [missing]\n\n"));
 }
 
 TEST_CASE("colour appears only on a terminal", "[render]") {

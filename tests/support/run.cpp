@@ -7,23 +7,26 @@
 
 namespace topo::test {
 
-Outcome shell(const std::string& command, const std::string& directory) {
+Outcome shell(Exit demanded, const std::string& command, const std::string& directory) {
   const Scratch scratch;
   // A sanitizer's report must not pass for one of topo's own statuses.
   const auto script = scratch.write(
       "script",
-      fmt::format("export PATH='{}':$PATH ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99\n"
-                  "unset NCCL_TOPO_FILE NCCL_GRAPH_FILE NCCL_CONF_FILE NO_COLOR\ncd '{}' || exit 98\n{}\n",
-                  TOPO_BINARY_DIR, directory, command));
+      fmt::format(
+          "set -o pipefail\nexport PATH='{}':$PATH ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99\n"
+          "unset NCCL_TOPO_FILE NCCL_GRAPH_FILE NCCL_CONF_FILE NO_COLOR\ncd '{}' || exit 98\n{}\n",
+          TOPO_BINARY_DIR, directory, command));
   const int status = std::system(fmt::format("bash '{0}' </dev/null >'{0}.out' 2>'{0}.err'", script).c_str());
-  Outcome outcome{WEXITSTATUS(status), scratch.read("script.out"), scratch.read("script.err")};
-  if (outcome.status == 98 || outcome.status == 99) FAIL(command << '\n' << outcome.err);
+  Outcome outcome{scratch.read("script.out"), scratch.read("script.err")};
+  INFO(command << '\n' << outcome.out.substr(0, 2000) << outcome.err);
+  REQUIRE(WIFEXITED(status));
+  CHECK(WEXITSTATUS(status) == static_cast<int>(demanded));
   return outcome;
 }
 
-Outcome run(const std::string& arguments, std::string_view input) {
+Outcome run(Exit demanded, const std::string& arguments, std::string_view input) {
   const Scratch scratch;
-  return shell(fmt::format("topo {} <'{}'", arguments, scratch.write("input", input)));
+  return shell(demanded, fmt::format("topo {} <'{}'", arguments, scratch.write("input", input)));
 }
 
 Outcome detect(const FakeMachine& machine, const std::string& arguments) {

@@ -7,18 +7,27 @@
 
 namespace topo::test {
 
+/// The exit status that a test demands. Any other fails it, so that a crash cannot pass for silence.
+enum class Exit : int { Clean = 0, Findings = 1, Trouble = 2 };
+
 struct Outcome {
-  int status;
   std::string out;
   std::string err;
 
   nlohmann::json json() const { return nlohmann::json::parse(out); }
 };
 
-/// Runs a shell command in `directory`, with the built topo first on the path.
-Outcome shell(const std::string& command, const std::string& directory = ".");
+/// Runs a shell command in `directory`, with the built topo first on the path. A pipeline fails if any part
+/// does.
+Outcome shell(Exit demanded, const std::string& command, const std::string& directory = ".");
+inline Outcome shell(const std::string& command, const std::string& directory = ".") {
+  return shell(Exit::Clean, command, directory);
+}
 /// Runs `topo ARGUMENTS` with `input` on its standard input.
-Outcome run(const std::string& arguments, std::string_view input = "");
+Outcome run(Exit demanded, const std::string& arguments, std::string_view input = "");
+inline Outcome run(const std::string& arguments, std::string_view input = "") {
+  return run(Exit::Clean, arguments, input);
+}
 /// `topo detect --sysroot`.
 Outcome detect(const FakeMachine& machine, const std::string& arguments = "");
 

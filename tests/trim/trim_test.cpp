@@ -12,8 +12,7 @@ TEST_CASE("keep marks protect a subtree and its ancestors, and every cpu stays",
   CHECK(occurrences(xml, "<pci") == 2);
   CHECK(occurrences(xml, "<cpu") == 2);
   CHECK_THAT(xml, says(R"(<gpu dev="0" sm="90" rank="0" gdr="1"/>)"));
-  const auto unmarked = run("trim -", kNcclFile);
-  CHECK(unmarked.status == 2);
+  const auto unmarked = run(Exit::Trouble, "trim -", kNcclFile);
   CHECK_THAT(unmarked.err, says("no element has keep=\"1\"") && says("--template"));
 }
 
@@ -27,9 +26,9 @@ TEST_CASE("a selection drops links to what it removes, and switches left empty",
                                                 "c1:00.0\" count=\"6\" tclass=\"0x068000"))
                  .out,
              says("<nvlink"));
-  CHECK_THAT(run("trim - --gpus 2-4", node).err, says("there is no GPU 4"));
-  CHECK(run("trim - --nics eth", node).status == 2);
-  CHECK(run("trim - --gpus x", node).status == 2);
+  CHECK_THAT(run(Exit::Trouble, "trim - --gpus 2-4", node).err, says("there is no GPU 4"));
+  run(Exit::Trouble, "trim - --nics eth", node);
+  run(Exit::Trouble, "trim - --gpus x", node);
 }
 
 TEST_CASE("--nics follows NCCL_IB_HCA", "[trim]") {

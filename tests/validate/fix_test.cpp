@@ -22,7 +22,6 @@ TEST_CASE("--fix makes the least edits, says so, and then has nothing to do", "[
   broken = replaced(broken, "\"0000:1a:00.0\" class", "\"00000000:1a:00.0\" class");
   const auto path = scratch.write("f.xml", broken);
   const auto first = run("validate --fix " + path);
-  CHECK(first.status == 0);
   CHECK(scratch.read("f.xml") == sound);
   CHECK_THAT(first.err, says("fixed [tab]") && says("fixed [affinity-misread]: affinity=\"000000ff\""));
   CHECK(run("validate --fix " + path).err.empty());
@@ -32,9 +31,9 @@ TEST_CASE("--fix converts UTF-16, and leaves what has no one answer", "[validate
   const Scratch scratch;
   const auto doubtful = replaced(kNcclFile, "400000", "50GB/s");
   scratch.write("narrow.xml", doubtful);
-  CHECK(shell("iconv -t UTF-16 narrow.xml >f.xml; topo validate --fix f.xml", scratch.root()).status == 1);
+  shell(Exit::Findings, "iconv -t UTF-16 narrow.xml >f.xml; topo validate --fix f.xml", scratch.root());
   CHECK(scratch.read("f.xml") == doubtful);
-  CHECK(run("validate --fix -", kNcclFile).status == 2);
+  run(Exit::Trouble, "validate --fix -", kNcclFile);
 }
 
 }  // namespace

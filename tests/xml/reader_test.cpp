@@ -50,14 +50,13 @@ TEST_CASE("bad input gets one message with file, line and cause", "[xml]") {
        "<stdin>:10: not well-formed XML: <gpu> has the attribute dev twice"},
       {deep + "</system>", "limit of 64 levels"}};
   for (const auto& [input, message] : cases) {
-    const auto outcome = run("dump -", input);
-    CHECK(outcome.status == 2);
+    const auto outcome = run(Exit::Trouble, "dump -", input);
     CHECK(outcome.out.empty());
     CHECK_THAT(outcome.err, says(message));
     CHECK(occurrences(outcome.err, "\n") == 1);
   }
-  CHECK_THAT(run("dump /").err, says("/: cannot read: Is a directory"));
-  CHECK_THAT(run("dump /no/such").err, says("/no/such: cannot read"));
+  CHECK_THAT(run(Exit::Trouble, "dump /").err, says("/: cannot read: Is a directory"));
+  CHECK_THAT(run(Exit::Trouble, "dump /no/such").err, says("/no/such: cannot read"));
 }
 
 }  // namespace
