@@ -11,7 +11,7 @@ struct FieldCase {
   std::vector<std::string> doesNotSay{};
 };
 
-TEST_CASE("publicly reported faults get the answers of their expect.txt", "[cli]") {
+TEST_CASE("publicly reported faults get the right answers", "[cli]") {
   using enum Exit;
   const std::vector<FieldCase> cases{
       {"affinity-flipped",
@@ -113,7 +113,7 @@ TEST_CASE("publicly reported faults get the answers of their expect.txt", "[cli]
        {"warning: the uplink of switch fe00:01:00.0", "0.19 GB/s", "48 GB/s", "with gdr=\"0\""}},
       {"too-many-nodes", "validate n256.xml", Findings, {"256 elements", "at most 255"}},
       {"too-many-nodes", "validate n255.xml", Clean, {"warning: no headroom"}},
-      {"topo-file-missing", "validate absent.xml 2>&1", Trouble, {"INFO", "auto-detection"}},
+      {".", "validate absent.xml 2>&1", Trouble, {"INFO", "auto-detection"}},
       {"two-nics-one-uplink",
        "validate topo.xml",
        Clean,
