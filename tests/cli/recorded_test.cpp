@@ -1,0 +1,107 @@
+#include <cmath>
+#include <set>
+
+#include "support/run.hpp"
+#include "topo/base/text.hpp"
+#include "topo/xml/reader.hpp"
+
+namespace topo::test {
+namespace {
+
+using Row = nlohmann::json;
+
+std::vector<Row> rowsOf(const std::string& set) {
+  const auto text = sourceFile("tests/cases/recorded/" + set + ".jsonl");
+  std::vector<Row> rows;
+  for (const auto line : split(text, "\n")) rows.push_back(Row::parse(line));
+  REQUIRE_FALSE(rows.empty());
+  return rows;
+}
+
+std::string releaseOption(const Row& row) {
+  return row["library"] == "nccl" ? " --for nccl-2.30.7" : " --for rccl-2.21.5";
+}
+
+void checkPathTable(const std::string& table, const Row& paths) {
+  for (const auto& path : paths) {
+    const auto start = fmt::format("\n{}\t{}\t{}\t", path[0].get<std::string>(), path[1].get<std::string>(),
+                                   path[2].get<std::string>());
+    REQUIRE_THAT(table, says(start));
+    const auto bandwidth = leadingNumber(std::string_view(table).substr(table.find(start) + start.size()));
+    CHECK(std::abs(bandwidth.value_or(-1) - path[3].get<double>()) < 0.005 * (1 + path[3].get<double>()));
+  }
+}
+
+bool isFatalVerdict(const Row& verdict) {
+  return verdict == "rejected" || verdict == "crashes";
+}
+
+/// The verdict on one file. The status says whether there are errors, which the recording does not.
+Row verdictOf(const Scratch& folder, const std::string& arguments) {
+  return shell("topo " + arguments + " -f json || (($? == 1))", folder.root()).json()["files"][0]["verdict"];
+}
+
+/// Each attribute as `element's path/name=value`, less those that stand for unknown.
+void addStatements(pugi::xml_node element, const std::string& above, std::set<std::string>& statements) {
+  auto path = above + '/' + element.name();
+  for (const char* identity : {"busid", "name", "target"}) path += element.attribute(identity).value();
+  for (const auto attribute : element.attributes()) {
+    const std::string value = attribute.value();
+    if (!value.empty() && value != "-1" && value != "0")
+      statements.insert(fmt::format("{}/{}={}", path, attribute.name(), value));
+  }
+  for (const auto child : element.children()) addStatements(child, path, statements);
+}
+
+std::set<std::string> statementsIn(const std::string& xml) {
+  Remarks remarks;
+  const auto document = parseTopology("recorded", xml, remarks);
+  std::set<std::string> statements;
+  for (const auto cpu : document.root().children()) addStatements(cpu, "", statements);
+  return statements;
+}
+
+TEST_CASE("paths are those that the libraries computed", "[cli]") {
+  for (const auto& row : rowsOf("paths")) {
+    INFO(row["name"]);
+    checkPathTable(run("dump - -f paths" + releaseOption(row), row["xml"].get<std::string>()).out,
+                   row["paths"]);
+  }
+}
+
+TEST_CASE("an edited file is fatal exactly where it stopped the library", "[cli]") {
+  const Scratch folder;
+  for (const auto& row : rowsOf("edits")) {
+    INFO(row["name"] << row["edit"]);
+    folder.write("f.xml", row["xml"].get<std::string>());
+    CHECK(isFatalVerdict(verdictOf(folder, "validate f.xml --complete" + releaseOption(row))) ==
+          isFatalVerdict(row["verdict"]));
+  }
+}
+
+TEST_CASE("graphs that the libraries searched for have no error", "[cli]") {
+  const Scratch folder;
+  for (const auto& row : rowsOf("graphs")) {
+    const auto topology = folder.write("f.xml", row["xml"].get<std::string>());
+    CHECK_THAT(
+        run("graph-load - --topology " + topology + releaseOption(row), row["graph"].get<std::string>()).out,
+        says(": loads in"));
+  }
+}
+
+TEST_CASE("detection writes all that RCCL detected on the same tree", "[cli]") {
+  for (const auto& row : rowsOf("machines")) {
+    const FakeMachine machine;
+    for (const auto& [path, contents] : row["files"].items())
+      machine.write(path, contents.get<std::string>());
+    for (const auto& [path, target] : row["links"].items()) machine.link(path, target.get<std::string>());
+    const auto written = statementsIn(detect(machine, releaseOption(row)).out);
+    for (const auto& statement : statementsIn(row["detected"].get<std::string>())) {
+      INFO(row["name"] << statement);
+      CHECK(written.contains(statement));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace topo::test
