@@ -22,16 +22,15 @@ ExitStatus runValidate(const ValidateArguments& arguments) {
   if (arguments.complete && arguments.against)
     throw Error("--complete and --against are different questions; ask one");
   Output out(arguments.output);
-  ValidationRun run{
-      .question = {.complete = arguments.complete, .ignored = arguments.findings.ignoredRules()},
-      .format = chosenFormat(arguments.format, allReportFormats()),
-      .style = out.style(),
-      .fix = arguments.fix};
-  for (const auto& name : itemsOf(arguments.releases)) run.question.releases.push_back(releaseNamed(name));
+  ValidationRun run{.options = {.complete = arguments.complete, .ignored = arguments.findings.ignoredRules()},
+                    .format = chosenFormat(arguments.format, allReportFormats()),
+                    .style = out.style(),
+                    .fix = arguments.fix};
+  for (const auto& name : itemsOf(arguments.releases)) run.options.releases.push_back(releaseNamed(name));
   std::optional<KnownMachine> machine;
   if (arguments.against) {
     Remarks remarks;
-    run.question.against = &machine.emplace(KnownMachine::named(*arguments.against, remarks));
+    run.options.against = &machine.emplace(KnownMachine::named(*arguments.against, remarks));
     printRemarks(remarks);
   }
   run.write = [&](std::string_view text) { out.write(text); };

@@ -75,9 +75,9 @@ std::vector<Topology::Change> Topology::diff(const Topology& other) const {
 Validation validate(const std::string& path, const ValidateOptions& options) {
   static_assert(static_cast<int>(Verdict::Crashes) == static_cast<int>(Validation::Outcome::Crashes));
   static_assert(static_cast<int>(Severity::Error) == static_cast<int>(Finding::Level::Error));
-  Question question{.complete = options.complete};
-  if (!options.library.empty()) question.releases.push_back(releaseNamed(options.library));
-  const auto report = validateInput(Input::read(path, FileKind::Topology), question).front();
+  ValidationOptions inner{.complete = options.complete};
+  if (!options.library.empty()) inner.releases.push_back(releaseNamed(options.library));
+  const auto report = validateInput(Input::read(path, FileKind::Topology), inner).front();
   Validation validation{report.library, static_cast<Validation::Outcome>(report.verdict), {}};
   for (const auto& each : report.diagnostics) {
     validation.findings.push_back({std::string(infoOf(each.rule).name),

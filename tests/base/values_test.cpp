@@ -36,7 +36,7 @@ TEST_CASE("text helpers", "[base]") {
   CHECK_FALSE(naturalLess("mlx5_10", "mlx5_2"));
   CHECK(printable("a\x1b[2J\t\xc2\x9b\xff\xc3\xa9") == "a\\x1b[2J\\t\\xc2\\x9b\\xff\xc3\xa9");
   CHECK(editDistance("busid", "bsuid") == 1);
-  CHECK(figure(0.1875) + ' ' + figure(100) + ' ' + figure(0.025) == "0.19 100 0.025");
+  CHECK(formatNumber(0.1875) + ' ' + formatNumber(100) + ' ' + formatNumber(0.025) == "0.19 100 0.025");
   CHECK(listed({"a", "b", "c"}, 2) == "a, b and 1 more");
 }
 

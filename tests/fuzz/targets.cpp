@@ -26,8 +26,8 @@ void mustHold(bool property) {
 void fuzzGrammar(const std::string& bytes) {
   const auto input = Input::fromBytes("fuzz", bytes);
   for (const bool complete : {false, true}) {
-    const Question question{{newestRelease(Library::Nccl), newestRelease(Library::Rccl)}, complete};
-    for (const auto& report : validateInput(input, question)) renderReportText(report, {});
+    const ValidationOptions options{{newestRelease(Library::Nccl), newestRelease(Library::Rccl)}, complete};
+    for (const auto& report : validateInput(input, options)) renderReportText(report, {});
   }
   mustHold(repairInput(repairInput(input, {}).result, {}).changes.empty());
 

@@ -272,9 +272,9 @@ std::vector<RuleCase> machineAndGraphCases() {
 FileReport reportOn(const std::string& text, Asked asked) {
   Remarks remarks;
   const KnownMachine sample(parseTopology("sample", kNcclFile, remarks));
-  const Question question{.complete = asked == Asked::Complete,
-                          .against = asked == Asked::AgainstSample ? &sample : nullptr};
-  return validateInput(Input::fromBytes("case.xml", text), question).front();
+  const ValidationOptions options{.complete = asked == Asked::Complete,
+                                  .against = asked == Asked::AgainstSample ? &sample : nullptr};
+  return validateInput(Input::fromBytes("case.xml", text), options).front();
 }
 
 std::string rulesIn(const FileReport& report) {

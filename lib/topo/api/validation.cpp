@@ -23,12 +23,12 @@ FileOutcome validateFile(const std::string& path, const ValidationRun& run) {
     auto input = Input::read(path, FileKind::Topology);
     if (run.fix) {
       if (path == "-") throw Error("--fix rewrites a file, so it cannot take standard input");
-      auto repair = repairInput(std::move(input), run.question);
+      auto repair = repairInput(std::move(input), run.options);
       if (!repair.changes.empty()) writeFile(path, repair.result.source->text());
       input = std::move(repair.result);
       outcome.changes = std::move(repair.changes);
     }
-    for (const auto& report : validateInput(input, run.question)) {
+    for (const auto& report : validateInput(input, run.options)) {
       const auto text = run.format.report(report, run.style);
       outcome.text.append(outcome.text.empty() || text.empty() ? "" : run.format.separator).append(text);
       outcome.errors += countOf(report.diagnostics, Severity::Error);

@@ -8,7 +8,7 @@
 namespace topo {
 
 struct ValidationRun {
-  Question question;
+  ValidationOptions options;
   const ReportFormat& format;
   Style style{};
   bool fix = false;

@@ -175,7 +175,7 @@ std::string listed(const std::vector<std::string>& items, std::size_t most) {
   return out;
 }
 
-std::string figure(double value) {
+std::string formatNumber(double value) {
   auto text = value > 0 && value < 0.1 ? fmt::format("{:.4f}", value) : fmt::format("{:.2f}", value);
   text.erase(text.find_last_not_of('0') + 1);
   if (text.ends_with('.')) text.pop_back();

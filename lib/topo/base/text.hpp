@@ -80,6 +80,6 @@ std::string counted(std::size_t count, std::string_view noun);
 std::string listed(const std::vector<std::string>& items, std::size_t most = 4);
 
 /// A bandwidth or other measure to two decimals, without trailing zeros.
-std::string figure(double value);
+std::string formatNumber(double value);
 
 }  // namespace topo

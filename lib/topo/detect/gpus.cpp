@@ -13,7 +13,7 @@ namespace {
 /// HIP's feature bits are constants of its runtime, the same for every GPU.
 constexpr std::int64_t kHipFeatures = 38911;
 
-void surveyAmdGpus(Survey& survey, const PciTree& tree) {
+void surveyAmdGpus(ProbeSurvey& survey, const PciTree& tree) {
   // KFD's word counts first: ROCm-SMI reads the same files, but some releases miss partitions, and all
   // report XGMI as PCIe when a container hides other GPUs.
   survey.ask(Probe::Kfd);
@@ -28,7 +28,7 @@ void surveyAmdGpus(Survey& survey, const PciTree& tree) {
   }
 }
 
-std::string classOfTarget(const PciTree& tree, const PeerLink& link) {
+std::string classOfTarget(const PciTree& tree, const ProbedLink& link) {
   if (link.kind == PeerKind::Cpu) return "0x068001";
   if (link.kind == PeerKind::Device && link.target) {
     if (const auto known = get(tree.find(*link.target), Key::Class)) return std::string(*known);
@@ -39,7 +39,7 @@ std::string classOfTarget(const PciTree& tree, const PeerLink& link) {
   return "0x068000";
 }
 
-void writeGpuLinks(const PciTree& tree, pugi::xml_node element, std::vector<PeerLink> links) {
+void writeGpuLinks(const PciTree& tree, pugi::xml_node element, std::vector<ProbedLink> links) {
   const auto& release = tree.release();
   std::set<std::string_view> listed;
   for (const auto link : descendants(element, release.gpuLink)) {
@@ -59,7 +59,7 @@ void writeGpuLinks(const PciTree& tree, pugi::xml_node element, std::vector<Peer
   }
 }
 
-void writeGpu(const PciTree& tree, const Accelerator& gpu, pugi::xml_node element) {
+void writeGpu(const PciTree& tree, const ProbedDevice& gpu, pugi::xml_node element) {
   const auto& release = tree.release();
 
   fill(element, Key::Sm, release.smIsComputeUnits ? gpu.computeUnits : gpu.capability);
@@ -69,7 +69,7 @@ void writeGpu(const PciTree& tree, const Accelerator& gpu, pugi::xml_node elemen
   }
 
   if (gpu.uniqueId) fill(element, Key::UniqueId, *gpu.uniqueId);
-  writeGpuLinks(tree, element, gpu.links.value_or(std::vector<PeerLink>()));
+  writeGpuLinks(tree, element, gpu.links.value_or(std::vector<ProbedLink>()));
   if (gpu.c2cCount && release.readsC2c && !childOf(element, Tag::C2c)) {
     const auto c2c = append(element, Tag::C2c);
     fill(c2c, Key::Bw, gpu.c2cMegabytes);
@@ -98,7 +98,7 @@ void remarkOnBareGpus(const PciTree& tree, Remarks& remarks) {
 
 void addGpus(PciTree& tree, const std::vector<Probe>& probes, Remarks& remarks) {
   const auto& release = tree.release();
-  Survey survey(tree.machine(), probes, remarks);
+  ProbeSurvey survey(tree.machine(), probes, remarks);
   if (release.gpuVendor == kNvidiaVendor) {
     if (hasGpuOf(tree.bus(), kNvidiaVendor)) survey.ask(Probe::Nvml);
   } else if (hasGpuOf(tree.bus(), kAmdVendor) || !tree.machine().report(Probe::Kfd)->devices.empty()) {

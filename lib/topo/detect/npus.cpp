@@ -28,7 +28,7 @@ std::optional<Simulation> simulate(const Machine& machine, const std::string& na
   return std::nullopt;
 }
 
-void writeNpuLinks(pugi::xml_node element, std::vector<PeerLink> links) {
+void writeNpuLinks(pugi::xml_node element, std::vector<ProbedLink> links) {
   if (childOf(element, Tag::Hccs)) return;
   std::sort(links.begin(), links.end(), [](const auto& a, const auto& b) { return a.target < b.target; });
   for (const auto& link : links) {
@@ -51,7 +51,7 @@ void addNpus(PciTree& tree, const std::vector<Probe>& probes, const std::optiona
     if (simulatedSoc) remarks.emplace_back("--simulate-soc: the machine has no Ascend device to simulate");
     return;
   }
-  Survey survey(tree.machine(), probes, remarks);
+  ProbeSurvey survey(tree.machine(), probes, remarks);
   survey.ask(Probe::Dcmi);
   const auto& known = survey.devices();
   const bool allNamed = !known.empty() && std::all_of(known.begin(), known.end(), [](const auto& entry) {
@@ -61,7 +61,7 @@ void addNpus(PciTree& tree, const std::vector<Probe>& probes, const std::optiona
 
   auto npus = known;
   for (const auto& [id, function] : tree.bus()) {
-    if (function.kind() == DeviceKind::Npu && tree.find(id)) npus.try_emplace(id, Accelerator{id});
+    if (function.kind() == DeviceKind::Npu && tree.find(id)) npus.try_emplace(id, ProbedDevice{id});
   }
   const bool useIndices = !known.empty() && survey.isNumbered();
   std::int64_t position = 0;
@@ -73,7 +73,7 @@ void addNpus(PciTree& tree, const std::vector<Probe>& probes, const std::optiona
       set(element, Key::Simulated, simulation->soc);
     fill(element, Key::AiCores, simulation ? simulation->cores.ai : npu.aiCores);
     fill(element, Key::VectorCores, simulation ? simulation->cores.vector : npu.vectorCores);
-    writeNpuLinks(element, npu.links.value_or(std::vector<PeerLink>()));
+    writeNpuLinks(element, npu.links.value_or(std::vector<ProbedLink>()));
   }
 }
 

@@ -44,7 +44,7 @@ class PciTree {
   const Release& release_;
   pugi::xml_node root_;
   CpuIdentity identity_;
-  std::vector<NumaNode> nodes_;
+  std::vector<KernelNumaNode> nodes_;
   std::map<int, pugi::xml_node> cpus_;
   std::map<BusId, pugi::xml_node> placed_;
   std::map<BusId, pugi::xml_node> listed_;  ///< came with the document, and not yet met on the machine

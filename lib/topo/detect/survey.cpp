@@ -5,11 +5,11 @@
 
 namespace topo {
 
-bool Survey::wasNamed(Probe probe) const {
+bool ProbeSurvey::wasNamed(Probe probe) const {
   return std::find(chosen_.begin(), chosen_.end(), probe) != chosen_.end();
 }
 
-bool Survey::isNumbered() const {
+bool ProbeSurvey::isNumbered() const {
   std::set<std::int64_t> indices;
   for (const auto& [id, device] : devices_) {
     if (device.index) indices.insert(*device.index);
@@ -17,7 +17,7 @@ bool Survey::isNumbered() const {
   return indices.size() == devices_.size();
 }
 
-void Survey::ask(Probe probe) {
+void ProbeSurvey::ask(Probe probe) {
   if (!chosen_.empty() && !wasNamed(probe)) return;
   const auto title = infoOf(probe).title;
   const auto& report = machine_.report(probe);

@@ -65,12 +65,12 @@ void addConsequences(Ledger& ledger, const DiffOptions& options) {
     auto* cause =
         likeliestCause(ledger, pci, wasNear.empty() ? nullptr : before.node(*wasNear.front()).element);
     if (cause == nullptr) continue;
-    cause->consequences.push_back(was.type != is.type
-                                      ? fmt::format("{}'s nearest NIC goes from {} to {} ({} instead of {})",
-                                                    name, nameOf(was.type), nameOf(is.type),
-                                                    meaningOf(is.type), meaningOf(was.type))
-                                      : fmt::format("{}'s path to its nearest NIC goes from {} to {} GB/s",
-                                                    name, figure(was.bandwidth), figure(is.bandwidth)));
+    cause->consequences.push_back(
+        was.type != is.type
+            ? fmt::format("{}'s nearest NIC goes from {} to {} ({} instead of {})", name, nameOf(was.type),
+                          nameOf(is.type), meaningOf(is.type), meaningOf(was.type))
+            : fmt::format("{}'s path to its nearest NIC goes from {} to {} GB/s", name,
+                          formatNumber(was.bandwidth), formatNumber(is.bandwidth)));
   }
 }
 

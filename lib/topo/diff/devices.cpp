@@ -19,7 +19,8 @@ bool differ(const std::optional<T>& was, const std::optional<T>& is) {
 }
 
 std::string linkWithBandwidth(const PcieLink& link) {
-  return link.bandwidth() ? fmt::format("{} ({} GB/s)", link.str(), figure(*link.bandwidth())) : link.str();
+  return link.bandwidth() ? fmt::format("{} ({} GB/s)", link.str(), formatNumber(*link.bandwidth()))
+                          : link.str();
 }
 
 class DeviceComparer {

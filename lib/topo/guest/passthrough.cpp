@@ -32,9 +32,10 @@ std::set<std::int64_t> numaIdsOf(const Outline& outline) {
   return ids;
 }
 
-class Matchmaker {
+class DevicePairer {
  public:
-  Matchmaker(const Outline& host, const Outline& guest) : host_(devicesOf(host)), guest_(devicesOf(guest)) {}
+  DevicePairer(const Outline& host, const Outline& guest)
+      : host_(devicesOf(host)), guest_(devicesOf(guest)) {}
 
   void pairByMap(const DeviceMap& map) {
     const auto take = [](Devices& devices, BusId id, std::string_view side, const std::string& place) {
@@ -144,26 +145,26 @@ std::vector<const Element*> devicesOf(const Outline& outline) {
 }
 
 std::vector<Passthrough> pairWithHost(const Outline& host, const Outline& guest, const DeviceMap& map) {
-  using enum Matchmaker::IfUnequal;
-  Matchmaker matchmaker(host, guest);
-  matchmaker.pairByMap(map);
-  matchmaker.pairGroups(uniqueIdOf, Evidence::UniqueId, Wait);
+  using enum DevicePairer::IfUnequal;
+  DevicePairer pairer(host, guest);
+  pairer.pairByMap(map);
+  pairer.pairGroups(uniqueIdOf, Evidence::UniqueId, Wait);
 
   const auto vendor = [&](const Element& pci) { return std::to_string(idsOf(pci).vendor.value_or(0)); };
-  const bool byKindAlone = matchmaker.lacksIds();
+  const bool byKindAlone = pairer.lacksIds();
   const auto model = [&](const Element& pci) {
     return byKindAlone ? "" : fmt::format("{}:{}", vendor(pci), idsOf(pci).device.value_or(0));
   };
-  if (numaIdsOf(host) == numaIdsOf(guest) && matchmaker.guestShowsLocality()) {
+  if (numaIdsOf(host) == numaIdsOf(guest) && pairer.guestShowsLocality()) {
     const auto modelOnNode = [&](const Element& pci) {
       return fmt::format("{}@{}", model(pci), numaNodeOf(pci).value_or(-1));
     };
-    matchmaker.pairGroups(modelOnNode, Evidence::OnlyOneOfItsKind, Wait);
+    pairer.pairGroups(modelOnNode, Evidence::OnlyOneOfItsKind, Wait);
   }
-  matchmaker.pairGroups(model, Evidence::OnlyOneOfItsKind, AskForMap);
+  pairer.pairGroups(model, Evidence::OnlyOneOfItsKind, AskForMap);
   // A virtual function has its parent's vendor, but a device id of its own.
-  matchmaker.pairGroups(vendor, Evidence::BusOrder, AskForMap);
-  return matchmaker.pairs();
+  pairer.pairGroups(vendor, Evidence::BusOrder, AskForMap);
+  return pairer.pairs();
 }
 
 }  // namespace topo

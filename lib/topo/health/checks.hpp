@@ -6,7 +6,7 @@
 namespace topo {
 
 /// A machine that can be asked, with what has been learnt of it.
-struct Examined {
+struct MachineUnderCheck {
   const Machine& machine;
   const PciBus& bus;
   const Outline& outline;
@@ -20,11 +20,11 @@ void checkPorts(const Outline& outline, const Machine* machine, const Outline& e
 void checkDescribed(const Outline& outline, Findings& findings);
 
 // From the machine.
-void checkDrivers(const Examined& node, Findings& findings);
-void checkSourcesAgree(const Examined& node, Findings& findings);
-void checkAcs(const Examined& node, Findings& findings);
-void checkIommu(const Examined& node, Findings& findings);
-std::vector<FileReport> checkConfiguration(const Machine& machine, const Question& question,
+void checkDrivers(const MachineUnderCheck& node, Findings& findings);
+void checkSourcesAgree(const MachineUnderCheck& node, Findings& findings);
+void checkAcs(const MachineUnderCheck& node, Findings& findings);
+void checkIommu(const MachineUnderCheck& node, Findings& findings);
+std::vector<FileReport> checkConfiguration(const Machine& machine, const ValidationOptions& options,
                                            Findings& findings);
 
 }  // namespace topo

@@ -6,9 +6,9 @@ namespace {
 
 constexpr const char* kDefaultTopologyPath = "/var/run/nvidia-topologyd/virtualTopology.xml";
 
-std::optional<FileReport> checkFileSetting(const Machine& machine, FileKind kind, const Question& question,
-                                           Findings& findings) {
-  const auto& release = question.releases.front();
+std::optional<FileReport> checkFileSetting(const Machine& machine, FileKind kind,
+                                           const ValidationOptions& options, Findings& findings) {
+  const auto& release = options.releases.front();
   const std::string_view variable = kind == FileKind::Topology ? "NCCL_TOPO_FILE" : "NCCL_GRAPH_FILE";
   auto setting = findSetting(machine, variable, release.configName);
   const bool borrowed = !setting && (setting = findSetting(machine, variable, "nccl"));
@@ -29,17 +29,17 @@ std::optional<FileReport> checkFileSetting(const Machine& machine, FileKind kind
   if (!bytes) return std::nullopt;
   const auto input = Input::fromBytes(path, std::move(*bytes));
   if (kind == FileKind::Graph)
-    return loadGraphs(input, release, &question.against->usual(), question.ignored).report;
-  return validateInput(input, question).front();
+    return loadGraphs(input, release, &options.against->usual(), options.ignored).report;
+  return validateInput(input, options).front();
 }
 
 }  // namespace
 
-std::vector<FileReport> checkConfiguration(const Machine& machine, const Question& question,
+std::vector<FileReport> checkConfiguration(const Machine& machine, const ValidationOptions& options,
                                            Findings& findings) {
   std::vector<FileReport> reports;
   for (const auto kind : {FileKind::Topology, FileKind::Graph}) {
-    if (auto report = checkFileSetting(machine, kind, question, findings))
+    if (auto report = checkFileSetting(machine, kind, options, findings))
       reports.push_back(std::move(*report));
   }
   return reports;

@@ -12,14 +12,14 @@ bool isDescribed(const Element& pci) {
   return pci.child(Tag::Gpu) != nullptr || !netsOf(pci).empty() || (npu != nullptr && npu->has(Key::Soc));
 }
 
-std::map<BusId, const Accelerator*> byAddress(const ProbeReport& report) {
-  std::map<BusId, const Accelerator*> devices;
+std::map<BusId, const ProbedDevice*> byAddress(const ProbeReport& report) {
+  std::map<BusId, const ProbedDevice*> devices;
   for (const auto& device : report.devices) devices.emplace(device.id, &device);
   return devices;
 }
 
-void compareWithBus(const Examined& node, Probe probe, DeviceKind kind, std::optional<std::uint32_t> vendor,
-                    Findings& findings) {
+void compareWithBus(const MachineUnderCheck& node, Probe probe, DeviceKind kind,
+                    std::optional<std::uint32_t> vendor, Findings& findings) {
   const auto& report = node.machine.report(probe);
   if (!report) return;
   const auto title = infoOf(probe).title;
@@ -48,7 +48,7 @@ void compareAmdLinks(const Machine& machine, Findings& findings) {
   const auto kernel = byAddress(*machine.report(Probe::Kfd));
   const auto reported = byAddress(*library);
   // Some releases do not know partitions, so only links between devices that both list are compared.
-  const auto linksOf = [&](const Accelerator& gpu) {
+  const auto linksOf = [&](const ProbedDevice& gpu) {
     std::map<BusId, int> links;
     for (const auto& link : *gpu.links) {
       if (link.target && kernel.contains(*link.target) && reported.contains(*link.target))
@@ -77,7 +77,7 @@ void checkDescribed(const Outline& outline, Findings& findings) {
   }
 }
 
-void checkDrivers(const Examined& node, Findings& findings) {
+void checkDrivers(const MachineUnderCheck& node, Findings& findings) {
   std::vector<std::pair<const Element*, Answer>> devices;
   for (const auto* pci : node.outline.all(Tag::Pci)) {
     const auto function = node.bus.find(busIdOf(*pci).value_or(BusId{}));
@@ -98,7 +98,7 @@ void checkDrivers(const Examined& node, Findings& findings) {
   }
 }
 
-void checkSourcesAgree(const Examined& node, Findings& findings) {
+void checkSourcesAgree(const MachineUnderCheck& node, Findings& findings) {
   if (hasGpuOf(node.bus, kAmdVendor)) {
     compareWithBus(node, Probe::Kfd, DeviceKind::Gpu, kAmdVendor, findings);
     compareWithBus(node, Probe::RocmSmi, DeviceKind::Gpu, kAmdVendor, findings);

@@ -47,7 +47,7 @@ HealthReport checkHealth(const std::string& name, const KnownMachine& known, con
     checkDescribed(outline, findings);
   } else {
     const auto bus = readPciBus(*machine);
-    const Examined node{*machine, bus, outline};
+    const MachineUnderCheck node{*machine, bus, outline};
     checkDrivers(node, findings);
     checkSourcesAgree(node, findings);
     checkAcs(node, findings);

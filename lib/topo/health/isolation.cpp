@@ -53,7 +53,7 @@ std::map<BusId, Crossing> bridgesOnDirectPaths(const PciBus& bus) {
 
 }  // namespace
 
-void checkAcs(const Examined& node, Findings& findings) {
+void checkAcs(const MachineUnderCheck& node, Findings& findings) {
   std::size_t unknown = 0;
   for (const auto& [id, crossing] : bridgesOnDirectPaths(node.bus)) {
     const auto redirects = crossing.bridge.redirectsPeerTraffic();
@@ -70,7 +70,7 @@ void checkAcs(const Examined& node, Findings& findings) {
       .severity = Severity::Note;
 }
 
-void checkIommu(const Examined& node, Findings& findings) {
+void checkIommu(const MachineUnderCheck& node, Findings& findings) {
   std::map<IommuMode, std::vector<std::string>> byMode;
   for (const auto& [id, function] : node.bus) {
     if (computes(function)) byMode[readIommuMode(node.machine, function)].push_back(id.str());

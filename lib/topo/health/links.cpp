@@ -53,7 +53,8 @@ void checkPcieLinks(const Outline& outline, Findings& findings) {
     auto& finding = findings.add(Rule::LinkDegraded, {}, "{} runs at {}, but both ends can do {}",
                                  describe(*pci), now.str(), most.str());
     if (now.bandwidth() && most.bandwidth())
-      finding.note("that is {} GB/s instead of {}", figure(*now.bandwidth()), figure(*most.bandwidth()));
+      finding.note("that is {} GB/s instead of {}", formatNumber(*now.bandwidth()),
+                   formatNumber(*most.bandwidth()));
     if (now.lanes == most.lanes && leadsToOneGpu(*pci)) {
       finding.note("an idle GPU lowers its link's speed, so check it under load").severity = Severity::Note;
     } else if (!servesJobs(*pci)) {

@@ -15,12 +15,12 @@ constexpr std::array<std::string_view, 5> kGraphNames{"ring", "tree", "CollNet c
 constexpr std::array<std::string_view, 6> kPatternNames{"balanced tree", "split tree", "tree",
                                                         "ring",          "NVLS",       "CollNet direct"};
 
-Stop readStop(const Element& element, const Release& release) {
+ChannelEntry readStop(const Element& element, const Release& release) {
   constexpr unsigned kHostShift = 56;
   const auto text = element.text(Key::Dev);
   const auto id = release.graphDevIsHex ? readHex(text) : static_cast<std::uint32_t>(readInteger(text));
-  Stop stop{&element, static_cast<std::uint32_t>(id >> kHostShift),
-            id & ((std::uint64_t{1} << kHostShift) - 1)};
+  ChannelEntry stop{&element, static_cast<std::uint32_t>(id >> kHostShift),
+                    id & ((std::uint64_t{1} << kHostShift) - 1)};
   if (stop.isGpu() && release.graphRankOverridesDev) stop.rank = readInteger(element, Key::Rank);
   stop.label = fmt::format("{}{}", stop.isGpu() ? "GPU" : "NET", stop.dev);
   if (stop.host > 0) stop.label = fmt::format("{}/{}", stop.host, stop.label);
@@ -70,8 +70,8 @@ std::string Graph::patternName() const {
                                       : std::to_string(static_cast<int>(pattern));
 }
 
-std::vector<const Stop*> Graph::stopsOf(const Channel& channel) const {
-  std::vector<const Stop*> stops;
+std::vector<const ChannelEntry*> Graph::stopsOf(const Channel& channel) const {
+  std::vector<const ChannelEntry*> stops;
   bool hasHead = false;
   for (const auto& stop : channel.stops) {
     if (!stop.isGpu() || listsEveryGpu() || !hasHead) stops.push_back(&stop);

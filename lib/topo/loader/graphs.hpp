@@ -8,7 +8,7 @@ namespace topo {
 enum class GraphPattern : int { BalancedTree = 1, SplitTree, Tree, Ring, Nvls, CollNetDirect };
 
 /// A `gpu` or `net` of a channel.
-struct Stop {
+struct ChannelEntry {
   const Element* element;
   std::uint32_t host = 0;
   std::uint64_t dev = 0;
@@ -20,7 +20,7 @@ struct Stop {
 
 struct Channel {
   const Element* element;
-  std::vector<Stop> stops{};
+  std::vector<ChannelEntry> stops{};
 };
 
 /// A graph as the library imports it. It points into the outline.
@@ -42,7 +42,7 @@ struct Graph {
   /// An NVLS channel names only its head GPU; any others in it mean nothing.
   bool listsEveryGpu() const { return pattern != GraphPattern::Nvls; }
   /// The stops that mean something, in order.
-  std::vector<const Stop*> stopsOf(const Channel& channel) const;
+  std::vector<const ChannelEntry*> stopsOf(const Channel& channel) const;
 };
 
 /// Nothing if the library does not know that name, in which case it reads LOC.

@@ -98,7 +98,7 @@ std::optional<int> readGeneration(const Release& release, std::string_view speed
 
 std::optional<std::string> spellingFor(const Release& release, int generation) {
   auto spelling = speedSpelling(generation);
-  if (!readGeneration(release, spelling)) spelling = figure(*leadingNumber(spelling)) + " GT/s";
+  if (!readGeneration(release, spelling)) spelling = formatNumber(*leadingNumber(spelling)) + " GT/s";
   return readGeneration(release, spelling) ? std::optional(spelling) : std::nullopt;
 }
 

@@ -73,7 +73,7 @@ const ScannedTag& TagScanner::next() {
   }
   if (cutShort_) tag_.form = ScannedTag::Form::EndOfFile;
   if (tag_.form != ScannedTag::Form::EndOfFile) return tag_;
-  for (const auto& [kind, first] : std::exchange(habits_, {})) first.noteRepeats();
+  for (const auto& [kind, first] : std::exchange(reported_, {})) first.noteRepeats();
   return tag_;
 }
 
@@ -100,21 +100,21 @@ void TagScanner::skipStrayText() {
   if (text_[at_] == '\t') {
     at_ = std::min(text_.find_first_not_of('\t', at_), text_.size());
     const auto span = Span::between(start, at_);
-    habit(Rule::Tab, Verdict::Rejected, span, "rejects tabs between tags", expectedTag('\t'))
+    reportOnce(Rule::Tab, Verdict::Rejected, span, "rejects tabs between tags", expectedTag('\t'))
         .advise("indent with spaces")
         .repair(span, std::string(std::size_t{2} * span.length, ' '));
   } else if (lookingAt(kUtf8Mark)) {
     at_ += kUtf8Mark.size();
     const auto span = Span::between(start, at_);
-    habit(Rule::ByteOrderMark, Verdict::Rejected, span, "rejects a byte-order mark",
-          expectedTag(text_[start]))
+    reportOnce(Rule::ByteOrderMark, Verdict::Rejected, span, "rejects a byte-order mark",
+               expectedTag(text_[start]))
         .advise("save the file as UTF-8 without the mark")
         .repair(span, "");
   } else {
     at_ = findOrEnd("<", at_);
-    habit(Rule::StrayText, Verdict::Rejected,
-          Span::between(start, start + trimmed(text_.substr(start, at_ - start)).size()),
-          "rejects text between tags", expectedTag(text_[start]))
+    reportOnce(Rule::StrayText, Verdict::Rejected,
+               Span::between(start, start + trimmed(text_.substr(start, at_ - start)).size()),
+               "rejects text between tags", expectedTag(text_[start]))
         .advise("delete it, or put it between <!-- and -->");
   }
 }
@@ -130,11 +130,12 @@ void TagScanner::skipComment() {
   const auto firstWord = text_.substr(start + 1, text_.find_first_of(" \n\r/>", body) - start - 1);
   const auto equals = firstWord.find('=');
   if (equals == std::string_view::npos && firstWord.size() < 255) return;
-  habit(Rule::CommentStart, Verdict::Rejected, Span::between(start, start + 1 + firstWord.size()),
-        equals < 255 ? "rejects a comment whose first word holds '='"
-                     : "rejects a comment whose first word is this long",
-        equals < 255 ? fmt::format("XML Parse : Unexpected value with name {}", firstWord.substr(0, equals))
-                     : "")
+  reportOnce(Rule::CommentStart, Verdict::Rejected, Span::between(start, start + 1 + firstWord.size()),
+             equals < 255 ? "rejects a comment whose first word holds '='"
+                          : "rejects a comment whose first word is this long",
+             equals < 255
+                 ? fmt::format("XML Parse : Unexpected value with name {}", firstWord.substr(0, equals))
+                 : "")
       .advise("put a space after <!--")
       .repair(Span::between(body, body), " ");
 }
@@ -151,14 +152,14 @@ void TagScanner::skipForeignMarkup() {
   at_ = end + closer.size();
   const auto span = Span::between(start, at_);
   if (!declaration) {
-    habit(Rule::UnsupportedMarkup, Verdict::Rejected, span,
-          "rejects a DOCTYPE, CDATA or processing instruction",
-          instruction ? expectedEnd('?') : "XML Parse : unterminated")
+    reportOnce(Rule::UnsupportedMarkup, Verdict::Rejected, span,
+               "rejects a DOCTYPE, CDATA or processing instruction",
+               instruction ? expectedEnd('?') : "XML Parse : unterminated")
         .advise("delete it, or make it a comment");
     return;
   }
   at_ += lookingAt("\r\n") ? 2U : lookingAt("\n") ? 1U : 0U;
-  habit(Rule::XmlDeclaration, Verdict::Rejected, span, "rejects an XML declaration", expectedEnd('?'))
+  reportOnce(Rule::XmlDeclaration, Verdict::Rejected, span, "rejects an XML declaration", expectedEnd('?'))
       .advise("delete the declaration")
       .repair(Span::between(start, at_), "");
 }
@@ -215,8 +216,8 @@ void TagScanner::scanOpeningTag() {
       scanAttribute(at_);
     } else if (lookingAt(kNoBreakSpace)) {
       const auto span = Span::between(at_, at_ + kNoBreakSpace.size());
-      habit(Rule::MalformedTag, Verdict::Rejected, span, "rejects a no-break space, as web pages have them",
-            expectedEnd(c))
+      reportOnce(Rule::MalformedTag, Verdict::Rejected, span,
+                 "rejects a no-break space, as web pages have them", expectedEnd(c))
           .advise("use a plain space")
           .repair(span, " ");
       at_ = span.end();
@@ -271,23 +272,23 @@ std::size_t TagScanner::scanGap(bool afterName) {
   const auto span = Span::between(start, at_);
   const char* const tight = text_[at_] == '>' || text_[at_] == '/' ? "" : " ";
   if (const auto lineBreak = gap.find_first_of("\r\n"); lineBreak != std::string_view::npos) {
-    habit(Rule::WrappedTag, Verdict::Rejected, span, "rejects a line break inside a tag",
-          expectedEnd(gap[lineBreak]))
+    reportOnce(Rule::WrappedTag, Verdict::Rejected, span, "rejects a line break inside a tag",
+               expectedEnd(gap[lineBreak]))
         .advise("put the tag on one line")
         .repair(span, tight);
   } else if (gap[0] == '\t') {
     const auto joined = text_.substr(tag_.span.offset + 1, endOfName(text_, start) - tag_.span.offset - 1);
-    habit(Rule::Tab, Verdict::Rejected, span, "rejects a tab inside a tag",
-          afterName ? fmt::format("XML Parse : Unexpected value with name {}", joined.substr(0, 64))
-                    : expectedEnd('\t'))
+    reportOnce(Rule::Tab, Verdict::Rejected, span, "rejects a tab inside a tag",
+               afterName ? fmt::format("XML Parse : Unexpected value with name {}", joined.substr(0, 64))
+                         : expectedEnd('\t'))
         .advise("use a space")
         .repair(span, tight);
   } else {
     tag_.slots += static_cast<std::uint32_t>(std::count(gap.begin(), gap.end(), ' '));
     if (gap.back() != '\t' || *tight == '\0') return at_;
     const auto nameStart = start + gap.rfind(' ') + 1;
-    habit(Rule::Tab, Verdict::Misread, Span::between(nameStart, at_),
-          "takes this tab for part of the attribute's name, and loses the attribute", "")
+    reportOnce(Rule::Tab, Verdict::Misread, Span::between(nameStart, at_),
+               "takes this tab for part of the attribute's name, and loses the attribute", "")
         .advise("use a space")
         .repair(span, tight);
     return nameStart;
@@ -343,8 +344,8 @@ bool TagScanner::scanEquals(Attribute& attribute) {
   const auto before = text_.substr(nameEnd, equals - nameEnd);
   const bool fatal = at_ > equals + 1 || before.find_first_of("\r\n") != std::string_view::npos;
   auto& finding =
-      fatal ? habit(Rule::SpaceAroundEquals, Verdict::Rejected, span, "rejects white space after '='",
-                    kExpectedQuote)
+      fatal ? reportOnce(Rule::SpaceAroundEquals, Verdict::Rejected, span, "rejects white space after '='",
+                         kExpectedQuote)
             : findings_
                   .add(Rule::SpaceAroundEquals, span, "{} reads {} as empty, because of the space before '='",
                        release_.title, attribute.name)
@@ -374,10 +375,10 @@ bool TagScanner::scanValue(Attribute& attribute) {
   at_ = close + 1;
   if (release_.singleQuotes || text_[close] != '\'') return true;
   const auto span = Span::between(open, at_);
-  const bool isFirst = !habits_.contains({Rule::SingleQuotes, Verdict::Rejected});
+  const bool isFirst = !reported_.contains({Rule::SingleQuotes, Verdict::Rejected});
   const auto libraryEnd = isFirst ? findOrEnd("\"", open) + 1 : text_.size();
-  habit(Rule::SingleQuotes, Verdict::Rejected, span, "does not end a value at a single quote",
-        libraryEnd < text_.size() ? expectedEnd(text_[libraryEnd]) : "XML Parse : Unexpected EOF")
+  reportOnce(Rule::SingleQuotes, Verdict::Rejected, span, "does not end a value at a single quote",
+             libraryEnd < text_.size() ? expectedEnd(text_[libraryEnd]) : "XML Parse : Unexpected EOF")
       .advise("use double quotes")
       .repair(span, fmt::format("\"{}\"", attribute.value));
   return true;
@@ -399,8 +400,8 @@ void TagScanner::scanUnquotedValue(Attribute& attribute) {
   }
   attribute.value = value;
   const auto span = Span::between(start, at_);
-  auto& finding = habit(Rule::UnquotedValue, Verdict::Rejected, span,
-                        "rejects a value without straight quotes", kExpectedQuote)
+  auto& finding = reportOnce(Rule::UnquotedValue, Verdict::Rejected, span,
+                             "rejects a value without straight quotes", kExpectedQuote)
                       .advise("put the value in double quotes");
   if (!contains(value, "\"")) finding.repair(span, fmt::format("\"{}\"", value));
 }
@@ -446,10 +447,10 @@ void TagScanner::reportCutShort(std::size_t start, std::string_view inside) {
   cutShort_ = true;
 }
 
-Diagnostic& TagScanner::habit(Rule rule, Verdict effect, Span span, std::string_view message,
-                              std::string_view libraryMessage) {
+Diagnostic& TagScanner::reportOnce(Rule rule, Verdict effect, Span span, std::string_view message,
+                                   std::string_view libraryMessage) {
   budget_.addPart(span.offset);
-  auto& known = habits_[{rule, effect}];
+  auto& known = reported_[{rule, effect}];
   if (known.finding != nullptr) {
     ++known.repeats;
     findings_.markExplained(span);

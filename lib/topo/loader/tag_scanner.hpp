@@ -53,9 +53,9 @@ class TagScanner {
   void keep(const Attribute& attribute);
   void abandonTag();
   void reportCutShort(std::size_t start, std::string_view inside);
-  /// Reports the first of a habit, such as tabs, and adds the others to that finding.
-  Diagnostic& habit(Rule rule, Verdict effect, Span span, std::string_view message,
-                    std::string_view libraryMessage);
+  /// Reports the first of a fault that recurs, such as tabs, and adds the others to that finding.
+  Diagnostic& reportOnce(Rule rule, Verdict effect, Span span, std::string_view message,
+                         std::string_view libraryMessage);
 
   bool atEnd() const { return at_ >= text_.size(); }
   bool lookingAt(std::string_view prefix) const { return text_.substr(at_).starts_with(prefix); }
@@ -71,7 +71,7 @@ class TagScanner {
   bool singleQuotes_ = false;
   std::vector<Span> comments_;
 
-  std::map<std::pair<Rule, Verdict>, RepeatedFinding> habits_;
+  std::map<std::pair<Rule, Verdict>, RepeatedFinding> reported_;
 };
 
 /// The edits that leave one space between the attributes of the tag at `start`, and none before its end.

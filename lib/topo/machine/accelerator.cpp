@@ -9,7 +9,7 @@ namespace {
 template <class T>
 struct AcceleratorField {
   const char* name;
-  std::optional<T> Accelerator::*member;
+  std::optional<T> ProbedDevice::*member;
 };
 
 /// Calls `visit` for each plain field. The names are part of the snapshot format.
@@ -17,14 +17,16 @@ void forEachField(const auto& visit) {
   using Number = AcceleratorField<std::int64_t>;
   using Text = AcceleratorField<std::string>;
   for (const auto& field :
-       {Number{"index", &Accelerator::index}, Number{"compute_units", &Accelerator::computeUnits},
-        Number{"capability", &Accelerator::capability}, Number{"features", &Accelerator::features},
-        Number{"c2c_count", &Accelerator::c2cCount}, Number{"c2c_bw", &Accelerator::c2cMegabytes},
-        Number{"ai_cores", &Accelerator::aiCores}, Number{"vector_cores", &Accelerator::vectorCores},
-        Number{"memory_total", &Accelerator::memoryTotal}, Number{"memory_used", &Accelerator::memoryUsed}}) {
+       {Number{"index", &ProbedDevice::index}, Number{"compute_units", &ProbedDevice::computeUnits},
+        Number{"capability", &ProbedDevice::capability}, Number{"features", &ProbedDevice::features},
+        Number{"c2c_count", &ProbedDevice::c2cCount}, Number{"c2c_bw", &ProbedDevice::c2cMegabytes},
+        Number{"ai_cores", &ProbedDevice::aiCores}, Number{"vector_cores", &ProbedDevice::vectorCores},
+        Number{"memory_total", &ProbedDevice::memoryTotal},
+        Number{"memory_used", &ProbedDevice::memoryUsed}}) {
     visit(field);
   }
-  for (const auto& field : {Text{"model", &Accelerator::model}, Text{"unique_id", &Accelerator::uniqueId}}) {
+  for (const auto& field :
+       {Text{"model", &ProbedDevice::model}, Text{"unique_id", &ProbedDevice::uniqueId}}) {
     visit(field);
   }
 }
@@ -36,7 +38,7 @@ BusId decodeBusId(const nlohmann::json& text) {
   throw Error("a vendor library's recorded answer holds {}, which is not a bus id", text.dump());
 }
 
-nlohmann::json encodeDevice(const Accelerator& device) {
+nlohmann::json encodeDevice(const ProbedDevice& device) {
   nlohmann::json out{{"busid", device.id.str()}};
   forEachField([&](const auto& field) {
     if (const auto& value = device.*field.member) out[field.name] = *value;
@@ -55,8 +57,8 @@ nlohmann::json encodeDevice(const Accelerator& device) {
   return out;
 }
 
-Accelerator decodeDevice(const nlohmann::json& in) {
-  Accelerator device{decodeBusId(in.at("busid"))};
+ProbedDevice decodeDevice(const nlohmann::json& in) {
+  ProbedDevice device{decodeBusId(in.at("busid"))};
   forEachField([&]<class T>(const AcceleratorField<T>& field) {
     if (in.contains(field.name)) device.*field.member = in.at(field.name).template get<T>();
   });
@@ -82,7 +84,7 @@ Accelerator decodeDevice(const nlohmann::json& in) {
 
 }  // namespace
 
-void Accelerator::completeFrom(const Accelerator& other) {
+void ProbedDevice::completeFrom(const ProbedDevice& other) {
   forEachField([&](const auto& field) {
     if (!(this->*field.member)) this->*field.member = other.*field.member;
   });

@@ -12,12 +12,12 @@ namespace topo {
 enum class PeerKind : std::uint8_t { Device, Switch, Cpu, Sio, UnifiedBus };
 
 /// The links from an accelerator to one peer.
-struct PeerLink {
+struct ProbedLink {
   std::optional<BusId> target{};  ///< a switch may have no address
   int count = 1;
   PeerKind kind = PeerKind::Device;
 
-  friend bool operator==(const PeerLink&, const PeerLink&) = default;
+  friend bool operator==(const ProbedLink&, const ProbedLink&) = default;
 };
 
 struct ProcessMemory {
@@ -26,7 +26,7 @@ struct ProcessMemory {
 };
 
 /// What one source knows of a GPU, a partition or an NPU.
-struct Accelerator {
+struct ProbedDevice {
   BusId id;
   std::optional<std::int64_t> index{};  ///< the source's own number for it
   std::optional<std::int64_t> computeUnits{};
@@ -40,17 +40,17 @@ struct Accelerator {
   std::optional<std::int64_t> memoryUsed{};
   std::optional<std::string> model{};  ///< `gfx942`, `Ascend910B3`
   std::optional<std::string> uniqueId{};
-  std::optional<std::vector<PeerLink>> links{};
+  std::optional<std::vector<ProbedLink>> links{};
 
   std::vector<ProcessMemory> processes{};
 
   /// Takes from `other` what is unknown here.
-  void completeFrom(const Accelerator& other);
+  void completeFrom(const ProbedDevice& other);
 };
 
 /// A source's devices, or why it gave none.
 struct ProbeReport {
-  std::vector<Accelerator> devices{};
+  std::vector<ProbedDevice> devices{};
   std::string failure{};
   bool isAbsent = false;  ///< the failure is only that the library is not there
 };

@@ -85,7 +85,7 @@ ChildOutcome runInChild(const std::function<std::string()>& work, std::chrono::m
   }
   if (late) {
     return {.failure = fmt::format("did not answer within {} s (see --probe-timeout)",
-                                   figure(std::chrono::duration<double>(timeout).count()))};
+                                   formatNumber(std::chrono::duration<double>(timeout).count()))};
   }
   if (WIFSIGNALED(status)) return {.failure = fmt::format("crashed ({})", strsignal(WTERMSIG(status)))};
   return {.failure = fmt::format("ended its process with status {}", WEXITSTATUS(status))};

@@ -34,12 +34,12 @@ class KfdProperties {
 struct KfdGpu {
   std::string directory;
   std::uint64_t gpuId;
-  Accelerator facts;
+  ProbedDevice facts;
 };
 
-Accelerator factsOf(const KfdProperties& node) {
-  Accelerator gpu{BusId::fromLocation(static_cast<std::uint32_t>(node["domain"]),
-                                      static_cast<std::uint32_t>(node["location_id"]))};
+ProbedDevice factsOf(const KfdProperties& node) {
+  ProbedDevice gpu{BusId::fromLocation(static_cast<std::uint32_t>(node["domain"]),
+                                       static_cast<std::uint32_t>(node["location_id"]))};
   if (node["simd_count"] != 0 && node["simd_per_cu"] != 0)
     gpu.computeUnits = node["simd_count"] / node["simd_per_cu"];
   if (const auto version = node["gfx_target_version"]) {
@@ -67,12 +67,12 @@ std::map<std::uint64_t, KfdGpu> kfdGpus(const Machine& machine) {
 
 }  // namespace
 
-std::vector<Accelerator> readKfdMemory(const Machine& machine) {
+std::vector<ProbedDevice> readKfdMemory(const Machine& machine) {
   const auto pids = machine.list(kProcesses);
-  std::map<BusId, Accelerator> byDevice;
+  std::map<BusId, ProbedDevice> byDevice;
   for (const auto& [number, gpu] : kfdGpus(machine)) {
     const auto id = gpu.facts.id.firstFunction();
-    const auto [entry, isNew] = byDevice.try_emplace(id, Accelerator{.id = id, .model = gpu.facts.model});
+    const auto [entry, isNew] = byDevice.try_emplace(id, ProbedDevice{.id = id, .model = gpu.facts.model});
     auto& device = entry->second;
     if (isNew) {
       device.memoryTotal =
@@ -87,7 +87,7 @@ std::vector<Accelerator> readKfdMemory(const Machine& machine) {
       if (pid && bytes > 0) device.processes.push_back({*pid, bytes});
     }
   }
-  std::vector<Accelerator> devices;
+  std::vector<ProbedDevice> devices;
   devices.reserve(byDevice.size());
   for (auto& [id, device] : byDevice) devices.push_back(std::move(device));
   return devices;

@@ -9,7 +9,7 @@ namespace topo {
 ProbeReport readKfd(const Machine& machine);
 
 /// The memory that each process holds on each of them. Partitions count towards their GPU.
-std::vector<Accelerator> readKfdMemory(const Machine& machine);
+std::vector<ProbedDevice> readKfdMemory(const Machine& machine);
 bool listsKfdProcesses(const Machine& machine);
 
 }  // namespace topo

@@ -15,7 +15,7 @@ struct ProbeInfo {
   std::string_view name;   ///< for `--probe` and in snapshots
   std::string_view title;  ///< in messages
   /// Asks the vendor's library, in a child process; throws if it cannot. None for the kernel's own files.
-  std::vector<Accelerator> (*query)();
+  std::vector<ProbedDevice> (*query)();
   bool describesTopology = true;
 };
 

@@ -30,9 +30,9 @@ CpuIdentity readCpuIdentity(const Machine& machine) {
   return identity.arch.empty() ? CpuIdentity{} : identity;
 }
 
-std::vector<NumaNode> readNumaNodes(const Machine& machine) {
+std::vector<KernelNumaNode> readNumaNodes(const Machine& machine) {
   constexpr const char* kNodes = "/sys/devices/system/node";
-  std::vector<NumaNode> nodes;
+  std::vector<KernelNumaNode> nodes;
   for (const auto& name : machine.list(kNodes)) {
     const auto id = name.starts_with("node") ? parseInteger(std::string_view(name).substr(4)) : std::nullopt;
     if (!id) continue;

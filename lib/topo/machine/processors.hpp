@@ -13,7 +13,7 @@ struct CpuIdentity {
   std::optional<int> model;
 };
 
-struct NumaNode {
+struct KernelNumaNode {
   int id = 0;
   CpuSet cpus;
   std::string mask;  ///< as the kernel spells it
@@ -21,7 +21,7 @@ struct NumaNode {
 
 CpuIdentity readCpuIdentity(const Machine& machine);
 /// In ascending order; none on a kernel without NUMA.
-std::vector<NumaNode> readNumaNodes(const Machine& machine);
+std::vector<KernelNumaNode> readNumaNodes(const Machine& machine);
 
 /// Linux adds CPUID's extended family to the family, the libraries sixteen times it: 25 becomes 175.
 constexpr int libraryFamily(int linuxFamily) {

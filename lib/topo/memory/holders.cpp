@@ -14,7 +14,7 @@ std::optional<std::int64_t> plausibleBytes(std::optional<std::int64_t> bytes) {
   return bytes >= 0 && bytes < std::int64_t{1} << 50U ? bytes : std::nullopt;
 }
 
-DeviceMemory groupHolders(const Machine& machine, DeviceKind kind, Accelerator device) {
+DeviceMemory groupHolders(const Machine& machine, DeviceKind kind, ProbedDevice device) {
   std::map<std::int64_t, std::optional<std::int64_t>> byPid;
   for (const auto& process : device.processes) {
     auto& total = byPid[process.pid];

@@ -21,7 +21,7 @@ struct WorkloadMemory {
 
 struct DeviceMemory {
   DeviceKind kind;
-  Accelerator device;
+  ProbedDevice device;
   std::vector<WorkloadMemory> workloads{};  ///< largest first
 
   /// What the driver has handed out and no process accounts for; nothing if it does not give its total.

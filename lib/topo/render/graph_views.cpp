@@ -27,10 +27,10 @@ std::string graphsAsText(const LoadedGraphs& loaded, const Style& style) {
       out += "no channels; left to the library's search\n";
       continue;
     }
-    out +=
-        fmt::format("{}, pattern {}, {} GB/s {} within the node, {} GB/s {} to the network\n",
-                    counted(graph.channels.size(), "channel"), graph.patternName(), figure(graph.speedIntra),
-                    nameOf(graph.typeIntra), figure(graph.speedInter), nameOf(graph.typeInter));
+    out += fmt::format("{}, pattern {}, {} GB/s {} within the node, {} GB/s {} to the network\n",
+                       counted(graph.channels.size(), "channel"), graph.patternName(),
+                       formatNumber(graph.speedIntra), nameOf(graph.typeIntra),
+                       formatNumber(graph.speedInter), nameOf(graph.typeInter));
     for (std::size_t i = 0; i < graph.channels.size(); ++i) {
       out += fmt::format("  {:>2}  {}\n", i,
                          printable(fmt::format("{}", fmt::join(chainOf(graph, graph.channels[i]), " > "))));

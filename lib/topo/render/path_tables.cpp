@@ -126,7 +126,7 @@ class MatrixPrinter {
     names.reserve(nearest.size());
     for (const auto* net : nearest) names.push_back(net->label);
     const auto path = reach_.between(accelerator, *nearest.front());
-    return fmt::format("{} ({}, {} GB/s)", listed(names), nameOf(path.type), figure(path.bandwidth));
+    return fmt::format("{} ({}, {} GB/s)", listed(names), nameOf(path.type), formatNumber(path.bandwidth));
   }
 
   std::string netList() const {

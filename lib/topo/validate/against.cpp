@@ -26,7 +26,7 @@ bool saySame(const AttributeRule& rule, std::string_view stated, std::string_vie
 
 class MachineComparer {
  public:
-  MachineComparer(const Subject& subject, const KnownMachine& machine)
+  MachineComparer(const FileUnderCheck& subject, const KnownMachine& machine)
       : subject_(subject), findings_(subject.findings), machine_(machine) {
     for (const auto& element : machine.everything().elements()) {
       if (element.is(Tag::Pci)) functions_.emplace(busIdOf(element), &element);
@@ -197,7 +197,7 @@ class MachineComparer {
     }
   }
 
-  const Subject& subject_;
+  const FileUnderCheck& subject_;
   Findings& findings_;
   const KnownMachine& machine_;
   std::map<std::optional<BusId>, const Element*> functions_;
@@ -209,7 +209,7 @@ class MachineComparer {
 
 }  // namespace
 
-void checkAgainst(const Subject& subject, const KnownMachine& machine) {
+void checkAgainst(const FileUnderCheck& subject, const KnownMachine& machine) {
   MachineComparer(subject, machine).run();
 }
 

@@ -8,7 +8,8 @@
 namespace topo {
 namespace {
 
-void reportUnknownAttribute(const Subject& subject, const Element& element, const Attribute& attribute) {
+void reportUnknownAttribute(const FileUnderCheck& subject, const Element& element,
+                            const Attribute& attribute) {
   if (attribute.name.empty() || subject.findings.explains(attribute.span)) return;
   std::vector<std::string_view> absent;
   for (const auto& rule : ruleFor(element.tag).attributes) {
@@ -33,7 +34,7 @@ void reportUnknownAttribute(const Subject& subject, const Element& element, cons
   }
 }
 
-void reportRepeat(const Subject& subject, const Attribute& first, const Attribute& repeat) {
+void reportRepeat(const FileUnderCheck& subject, const Attribute& first, const Attribute& repeat) {
   auto& finding = subject.findings.add(Rule::AttributeRepeated, repeat.span,
                                        "{} is given twice; {} takes the first, \"{}\"", first.name,
                                        subject.release.title, first.value);
@@ -41,7 +42,7 @@ void reportRepeat(const Subject& subject, const Attribute& first, const Attribut
 }
 
 /// Detection appends attributes without counting them. One past the last slot does no harm.
-void checkSlotsAfterMerge(const Subject& subject, const Element& element) {
+void checkSlotsAfterMerge(const FileUnderCheck& subject, const Element& element) {
   const auto& rules = ruleFor(element.tag).attributes;
   if (element.slots + rules.size() <= subject.release.attributeSlots + 1 || !subject.merge.fills(element))
     return;
@@ -63,7 +64,7 @@ void checkSlotsAfterMerge(const Subject& subject, const Element& element) {
     finding.note("each extra space takes a slot").advise("leave one space between attributes");
 }
 
-void checkFusion(const Subject& subject) {
+void checkFusion(const FileUnderCheck& subject) {
   for (const auto& element : subject.elements()) {
     if (!subject.merge.fillsForSomeRanks(element) || subject.findings.explains(element.span)) continue;
     const auto key = element.tag == Tag::Cpu ? Key::Affinity : Key::Vendor;
@@ -79,7 +80,7 @@ void checkFusion(const Subject& subject) {
 
 }  // namespace
 
-void checkAttributes(const Subject& subject) {
+void checkAttributes(const FileUnderCheck& subject) {
   checkFusion(subject);
 
   for (const auto& element : subject.elements()) {

@@ -10,7 +10,7 @@
 namespace topo {
 
 /// A file as one release holds it.
-struct Subject {
+struct FileUnderCheck {
   const SourceText& source;
   const Release& release;
   const ParsedFile& file;
@@ -25,13 +25,13 @@ struct Subject {
   int lineOf(const Element& element) const { return source.line(element.span.offset); }
 };
 
-void checkElements(const Subject& subject, FileKind kind);
-void checkAttributes(const Subject& subject);
-void checkValues(const Subject& subject);
-void checkIdentities(const Subject& subject);
-void checkPeerLinks(const Subject& subject);
-void checkPerformance(const Subject& subject);
-void checkAgainst(const Subject& subject, const KnownMachine& machine);
+void checkElements(const FileUnderCheck& subject, FileKind kind);
+void checkAttributes(const FileUnderCheck& subject);
+void checkValues(const FileUnderCheck& subject);
+void checkIdentities(const FileUnderCheck& subject);
+void checkPeerLinks(const FileUnderCheck& subject);
+void checkPerformance(const FileUnderCheck& subject);
+void checkAgainst(const FileUnderCheck& subject, const KnownMachine& machine);
 
 /// Whether a `pci` is a NIC that a job would use: one of at least 25 Gb/s, or one that may be.
 bool isFastNic(const Element& pci);

@@ -20,7 +20,7 @@ std::optional<std::string_view> nearElementName(const Release& release, const El
   return closestWord(element.name, names);
 }
 
-Diagnostic& reportMisplaced(const Subject& subject, const Element& element) {
+Diagnostic& reportMisplaced(const FileUnderCheck& subject, const Element& element) {
   std::vector<std::string> parents;
   for (const auto parent : ruleFor(element.tag).parents)
     parents.push_back(fmt::format("<{}>", nameOf(parent)));
@@ -32,7 +32,7 @@ Diagnostic& reportMisplaced(const Subject& subject, const Element& element) {
                                             parents.size() > 1 ? " or " + parents.back() : ""));
 }
 
-Diagnostic& reportUnknown(const Subject& subject, const Element& element) {
+Diagnostic& reportUnknown(const FileUnderCheck& subject, const Element& element) {
   auto& finding =
       subject.findings.add(Rule::UnknownElement, element.span, "{} does not know <{}>, and ignores it",
                            subject.release.title, element.name.substr(0, 64));
@@ -48,7 +48,7 @@ Diagnostic& reportUnknown(const Subject& subject, const Element& element) {
 /// One finding stands for all elements of a name inside elements of another.
 using SkippedKinds = std::map<std::pair<std::string_view, std::string_view>, RepeatedFinding>;
 
-void checkSkipped(const Subject& subject, const Element& element, SkippedKinds& kinds) {
+void checkSkipped(const FileUnderCheck& subject, const Element& element, SkippedKinds& kinds) {
   // NPUs are topo's own, and the libraries pass over them by design.
   if (element.tag == Tag::Npu && element.parent != nullptr && element.parent->tag == Tag::Pci) return;
   const bool isKnown =
@@ -71,7 +71,7 @@ void checkSkipped(const Subject& subject, const Element& element, SkippedKinds& 
   }
 }
 
-void checkSomethingLoads(const Subject& subject, FileKind kind) {
+void checkSomethingLoads(const FileUnderCheck& subject, FileKind kind) {
   const auto& outline = subject.file.outline;
   const auto* root = outline.root();
   if (!subject.file.nestingIsSound ||
@@ -96,7 +96,7 @@ void checkSomethingLoads(const Subject& subject, FileKind kind) {
                                    : "localHostHash = 0x0 not found in the list of system hostHashes");
 }
 
-void checkDropped(const Subject& subject, const Element& element) {
+void checkDropped(const FileUnderCheck& subject, const Element& element) {
   auto& findings = subject.findings;
   const auto& title = subject.release.title;
   if (subject.merge.detects()) {
@@ -118,7 +118,7 @@ void checkDropped(const Subject& subject, const Element& element) {
                describe(element), nameOf(key));
 }
 
-void checkHeadroom(const Subject& subject) {
+void checkHeadroom(const FileUnderCheck& subject) {
   const auto most = subject.release.mostElements;
   const auto count = subject.file.recognisedElements;
   if (count > most || count * 3 < most * 9 / 10) return;
@@ -137,7 +137,7 @@ void checkHeadroom(const Subject& subject) {
 
 }  // namespace
 
-void checkElements(const Subject& subject, FileKind kind) {
+void checkElements(const FileUnderCheck& subject, FileKind kind) {
   checkSomethingLoads(subject, kind);
   const auto* root = subject.file.outline.root();
   if (root == nullptr) return;

@@ -26,7 +26,7 @@ std::string applyEdits(std::string_view text, std::vector<Edit> edits) {
 
 }  // namespace
 
-Repair repairInput(Input input, const Question& question) {
+Repair repairInput(Input input, const ValidationOptions& options) {
   // One repair can bring another to light: a value is checked only once its quotes are right.
   constexpr int kMostRounds = 16;
   Remarks changes;
@@ -34,7 +34,7 @@ Repair repairInput(Input input, const Question& question) {
     const auto& source = *input.source;
     std::vector<Edit> edits;
     std::set<std::uint32_t> claimed;
-    for (const auto& report : validateInput(input, question)) {
+    for (const auto& report : validateInput(input, options)) {
       for (const auto& finding : report.diagnostics) {
         if (finding.edits.empty() || !claimed.insert(finding.span.offset).second) continue;
         edits.insert(edits.end(), finding.edits.begin(), finding.edits.end());

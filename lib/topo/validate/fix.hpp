@@ -10,6 +10,6 @@ struct Repair {
 };
 
 /// Applies the edits of the findings that have one right answer, until none is left.
-Repair repairInput(Input input, const Question& question);
+Repair repairInput(Input input, const ValidationOptions& options);
 
 }  // namespace topo

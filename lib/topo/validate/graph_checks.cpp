@@ -106,7 +106,7 @@ class GraphResolver {
 
   std::optional<std::vector<NodeId>> resolve(const Graph& graph, Channel& channel, std::size_t number) {
     std::vector<NodeId> nodes;
-    std::vector<const Stop*> unknown;
+    std::vector<const ChannelEntry*> unknown;
     for (auto& stop : channel.stops) {
       if (!stop.element->has(Key::Dev)) return std::nullopt;
       const auto* found = stop.isGpu() ? findGpu(stop) : findNet(stop);
@@ -123,7 +123,7 @@ class GraphResolver {
  private:
   using Id = std::pair<std::uint32_t, std::uint64_t>;
 
-  const Reach::Endpoint* findGpu(const Stop& stop) {
+  const Reach::Endpoint* findGpu(const ChannelEntry& stop) {
     const auto found = gpus_.find({stop.host, stop.dev});
     const auto* byDev = found == gpus_.end() ? nullptr : found->second;
     if (!stop.rank || ranks_.empty()) return byDev;
@@ -136,7 +136,7 @@ class GraphResolver {
     return ranked->second;
   }
 
-  const Reach::Endpoint* findNet(const Stop& stop) {
+  const Reach::Endpoint* findNet(const ChannelEntry& stop) {
     if (const auto found = nets_.find({stop.host, stop.dev}); found != nets_.end()) return found->second;
     if (!netsAreNumbered_ || findings_.explains(stop.element->spanOf(Key::Dev)) ||
         !reportedNets_.emplace(stop.host, stop.dev).second)
@@ -149,7 +149,7 @@ class GraphResolver {
   }
 
   void reportUnknownGpus(const Channel& channel, std::size_t number,
-                         const std::vector<const Stop*>& unknown) {
+                         const std::vector<const ChannelEntry*>& unknown) {
     std::vector<std::string> devs;
     for (const auto* stop : unknown) {
       if (reportedGpus_.emplace(stop->host, stop->dev).second) devs.push_back(std::to_string(stop->dev));

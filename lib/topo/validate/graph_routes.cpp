@@ -73,7 +73,7 @@ class RouteChecker {
       findings_.add(Rule::LinkOversubscribed,
                     graph_.element->spanOf(hop.kind == LinkKind::Net ? Key::SpeedInter : Key::SpeedIntra),
                     "the {}'s channels ask {} GB/s of the link from {} to {}, which has {}", graph_.name(),
-                    figure(load), labelOf(hop.from), labelOf(hop.to), figure(link->bandwidth));
+                    formatNumber(load), labelOf(hop.from), labelOf(hop.to), formatNumber(link->bandwidth));
     }
   }
 

@@ -12,7 +12,7 @@ namespace {
 
 class IdentityChecker {
  public:
-  explicit IdentityChecker(const Subject& subject) : subject_(subject) {}
+  explicit IdentityChecker(const FileUnderCheck& subject) : subject_(subject) {}
 
   void visit(const Element& element) {
     const auto number = [&](Key key) { return static_cast<std::uint32_t>(readInteger(element.text(key))); };
@@ -92,7 +92,7 @@ class IdentityChecker {
     }
   }
 
-  const Subject& subject_;
+  const FileUnderCheck& subject_;
   std::uint64_t host_ = 0;
   std::pmr::monotonic_buffer_resource arena_{8192};
   std::pmr::map<std::tuple<std::uint64_t, Tag, Key, std::uint64_t, std::string_view>, const Element*> owners_{
@@ -102,7 +102,7 @@ class IdentityChecker {
 
 }  // namespace
 
-void checkIdentities(const Subject& subject) {
+void checkIdentities(const FileUnderCheck& subject) {
   IdentityChecker checker(subject);
   for (const auto& element : subject.elements()) {
     if (!element.skipped) checker.visit(element);

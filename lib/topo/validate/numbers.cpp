@@ -38,17 +38,19 @@ std::optional<std::int64_t> meantInteger(const Value& value) {
 }
 
 void noteCost(const Value& value, std::optional<std::int64_t> meant, Diagnostic& finding) {
-  const auto instead = [&](double bandwidth) { return meant ? " instead of " + figure(bandwidth) : ""; };
+  const auto instead = [&](double bandwidth) {
+    return meant ? " instead of " + formatNumber(bandwidth) : "";
+  };
   const auto amount = static_cast<double>(meant.value_or(0));
   if (value.attribute.key == Key::Speed) {
-    finding.note("this net is modelled at {} GB/s{}", figure(readNetBandwidth(value.element)),
+    finding.note("this net is modelled at {} GB/s{}", formatNumber(readNetBandwidth(value.element)),
                  instead(amount / 8000));
   } else if (value.attribute.key == Key::LinkWidth) {
     const int generation =
         readGeneration(value.release(), value.element.text(Key::LinkSpeed)).value_or(kAssumedGeneration);
     finding.note("{}this link is modelled at {} GB/s{}",
                  readInteger(value.text()) == 0 ? "0 means 16 lanes, so " : "",
-                 figure(readLinkBandwidth(value.release(), value.element)),
+                 formatNumber(readLinkBandwidth(value.release(), value.element)),
                  instead(pcieBandwidth(generation, amount)));
   }
 }
@@ -129,7 +131,7 @@ void checkFloat(const Value& value) {
   const auto text = trimmed(value.text());
   if (leadingNumber(text) && text.find_first_not_of("0123456789.eE+-") == std::string_view::npos) return;
   value.report(Rule::NumberMisread, "{} reads {}=\"{}\" as {}", value.release().title, value.attribute.name,
-               value.text(), figure(leadingNumber(text).value_or(0)));
+               value.text(), formatNumber(leadingNumber(text).value_or(0)));
 }
 
 }  // namespace topo

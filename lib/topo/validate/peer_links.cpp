@@ -14,7 +14,7 @@ namespace {
 
 class PeerLinkChecker {
  public:
-  explicit PeerLinkChecker(const Subject& subject) : subject_(subject), findings_(subject.findings) {}
+  explicit PeerLinkChecker(const FileUnderCheck& subject) : subject_(subject), findings_(subject.findings) {}
 
   void run() {
     std::vector<const Element*> gpus;
@@ -67,7 +67,7 @@ class PeerLinkChecker {
                     "\"{}\" is not a bus id, so the link is dropped", target);
     } else if (peer == &own || target == own.text(Key::BusId)) {
       findings_.add(Rule::LinkToSelf, link.spanOf(Key::Target), "{} lists a link to itself", describe(own))
-          .note("its {} GB/s connect nothing{}", figure(bandwidthOf(link)),
+          .note("its {} GB/s connect nothing{}", formatNumber(bandwidthOf(link)),
                 link.tag == Tag::Nvlink ? ", and a GPU that lists links has none detected" : "");
     } else if (link.text(Key::Count) == "0") {
       findings_
@@ -80,7 +80,8 @@ class PeerLinkChecker {
           .add(Rule::LinkRepeated, link.spanOf(Key::Target), "{} lists {} again, after line {}",
                describe(own), target, subject_.lineOf(*entry->second))
           .note("the entries add up, to {} GB/s instead of {}",
-                figure(bandwidthOf(link) + bandwidthOf(*entry->second)), figure(bandwidthOf(*entry->second)));
+                formatNumber(bandwidthOf(link) + bandwidthOf(*entry->second)),
+                formatNumber(bandwidthOf(*entry->second)));
     }
   }
 
@@ -101,8 +102,8 @@ class PeerLinkChecker {
                "{} counts {} to {}, which counts {} back on line {}", describe(*ends.first),
                counted(*count, "link"), link->text(Key::Target), *otherCount, subject_.lineOf(*back->second))
           .as(Severity::Error, Verdict::Loads)
-          .note("one direction is modelled at {} GB/s, the other at {}", figure(bandwidthOf(*link)),
-                figure(bandwidthOf(*back->second)));
+          .note("one direction is modelled at {} GB/s, the other at {}", formatNumber(bandwidthOf(*link)),
+                formatNumber(bandwidthOf(*back->second)));
     }
   }
 
@@ -138,17 +139,18 @@ class PeerLinkChecker {
   void checkTotals(const std::vector<const Element*>& gpus) {
     for (const auto& [gpu, links, usual] : findLinkShortfalls(gpus)) {
       const auto rate = readGpuLinkRate(subject_.release, *gpu);
-      auto& finding = findings_
-                          .add(Rule::LinkUneven, gpu->span, "{} has {} {} links where its peers have {}",
-                               describe(*gpu), links, subject_.release.gpuLinkTitle, usual)
-                          .note("that is {} GB/s instead of {}", figure(static_cast<double>(links) * rate),
-                                figure(static_cast<double>(usual) * rate));
+      auto& finding =
+          findings_
+              .add(Rule::LinkUneven, gpu->span, "{} has {} {} links where its peers have {}", describe(*gpu),
+                   links, subject_.release.gpuLinkTitle, usual)
+              .note("that is {} GB/s instead of {}", formatNumber(static_cast<double>(links) * rate),
+                    formatNumber(static_cast<double>(usual) * rate));
       if (subject_.merge.detects() && subject_.release.addsMissingGpuLinks)
         finding.note("detection adds any peer that the machine has and the file lacks");
     }
   }
 
-  const Subject& subject_;
+  const FileUnderCheck& subject_;
   Findings& findings_;
   std::pmr::monotonic_buffer_resource arena_{8192};
   std::pmr::map<Address, const Element*> byAddress_{&arena_};
@@ -159,7 +161,7 @@ class PeerLinkChecker {
 
 }  // namespace
 
-void checkPeerLinks(const Subject& subject) {
+void checkPeerLinks(const FileUnderCheck& subject) {
   PeerLinkChecker(subject).run();
 }
 

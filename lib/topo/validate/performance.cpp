@@ -32,7 +32,7 @@ struct Load {
 
 class PerformanceChecker {
  public:
-  explicit PerformanceChecker(const Subject& subject)
+  explicit PerformanceChecker(const FileUnderCheck& subject)
       : subject_(subject), release_(subject.release), findings_(subject.findings) {}
 
   void run() {
@@ -104,9 +104,9 @@ class PerformanceChecker {
       findings_
           .add(Rule::NarrowUplink, pci.spanOf(Key::LinkSpeed),
                "{} with {} GB/s{} the GPUs only through the {} GB/s link of {}", counted(load.nets, "net"),
-               figure(load.nominal), load.nets > 1 ? " together reach" : " reaches", figure(bandwidth),
-               describe(pci))
-          .note("{} GB/s of network bandwidth add nothing", figure(load.nominal - bandwidth));
+               formatNumber(load.nominal), load.nets > 1 ? " together reach" : " reaches",
+               formatNumber(bandwidth), describe(pci))
+          .note("{} GB/s of network bandwidth add nothing", formatNumber(load.nominal - bandwidth));
     }
     load.network = std::min(load.network, bandwidth);
     return load;
@@ -116,7 +116,7 @@ class PerformanceChecker {
     findings_
         .add(Rule::SlowSwitch, pci.spanOf(Key::LinkSpeed),
              "the uplink of {} ({}) is modelled at {} GB/s, while its children run at {} GB/s", describe(pci),
-             linkOf(pci).str(), figure(bandwidth), figure(load.widestDevice))
+             linkOf(pci).str(), formatNumber(bandwidth), formatNumber(load.widestDevice))
         .note("{}", load.lacksGpuDirect ? "with gdr=\"0\", all network traffic must cross it"
                                         : "all traffic to the CPU and to other switches must cross it");
   }
@@ -129,7 +129,7 @@ class PerformanceChecker {
     findings_
         .add(Rule::MergedFunctions, pci.spanOf(Key::Class),
              "{} adapters with different guids hang off the host bridge {} and share its {} GB/s",
-             guids.size(), pci.text(Key::BusId), figure(readLinkBandwidth(release_, pci)))
+             guids.size(), pci.text(Key::BusId), formatNumber(readLinkBandwidth(release_, pci)))
         .note("this is the sign of virtual functions that the library merged")
         .advise("set NCCL_IB_MERGE_VFS=0");
     findings_.markExplained(pci.spanOf(Key::LinkSpeed));
@@ -152,7 +152,7 @@ class PerformanceChecker {
           .note("{} finds no path from the GPUs on other nodes to a NIC here, and crashes", release_.title);
     } else if (load.gpus < total.gpus) {
       finding.note("every path from the GPUs on other nodes is SYS, at no more than {} GB/s",
-                   figure(readCpuBandwidth(release_, cpu)));
+                   formatNumber(readCpuBandwidth(release_, cpu)));
     }
   }
 
@@ -164,7 +164,8 @@ class PerformanceChecker {
                             "every GPU-NIC path is PHB or worse: no NIC is nearest, and GPUDirect RDMA is "
                             "off by default");
     if (load.widestDevice > 0)
-      finding.note("each transfer of up to {} GB/s is staged through host memory", figure(load.widestDevice));
+      finding.note("each transfer of up to {} GB/s is staged through host memory",
+                   formatNumber(load.widestDevice));
   }
 
   void reportUnstatedLinks() {
@@ -175,10 +176,10 @@ class PerformanceChecker {
              describe(first),
              unstated_.size() > 1 ? " and " + counted(unstated_.size() - 1, "more device") : "")
         .note("{} assumes Gen3, here {} GB/s; Gen5 x16 would be 48", release_.title,
-              figure(readLinkBandwidth(release_, first)));
+              formatNumber(readLinkBandwidth(release_, first)));
   }
 
-  const Subject& subject_;
+  const FileUnderCheck& subject_;
   const Release& release_;
   Findings& findings_;
   bool hasGpus_ = false;
@@ -200,7 +201,7 @@ bool isFastNic(const Element& pci) {
   });
 }
 
-void checkPerformance(const Subject& subject) {
+void checkPerformance(const FileUnderCheck& subject) {
   PerformanceChecker(subject).run();
 }
 

@@ -34,43 +34,42 @@ void noteOlderReleases(const Input& input, const Release& release, const ParsedF
   }
 }
 
-FileReport validateTopology(const Input& input, const Release& release, const Question& question) {
+FileReport validateTopology(const Input& input, const Release& release, const ValidationOptions& options) {
   Findings findings;
   const auto file = input.parse(release, FileKind::Topology, findings);
-  const auto* machine = question.against != nullptr ? &question.against->everything() : nullptr;
+  const auto* machine = options.against != nullptr ? &options.against->everything() : nullptr;
   const auto merge =
-      question.complete ? Merge::none(file.outline) : Merge::with(file.outline, release, machine);
-  const Subject subject{*input.source, release, file, merge, findings};
+      options.complete ? Merge::none(file.outline) : Merge::with(file.outline, release, machine);
+  const FileUnderCheck subject{*input.source, release, file, merge, findings};
   const bool hasTree = file.nestingIsSound && file.outline.root() != nullptr;
   if (hasTree) buildFabric(file.outline, release, merge, findings);
   checkElements(subject, FileKind::Topology);
   checkAttributes(subject);
   checkValues(subject);
   if (hasTree) {
-    if (question.against != nullptr) checkAgainst(subject, *question.against);
+    if (options.against != nullptr) checkAgainst(subject, *options.against);
     checkIdentities(subject);
     checkPeerLinks(subject);
     checkNpus(file.outline, findings);
     checkPerformance(subject);
   }
   noteOlderReleases(input, release, file, FileKind::Topology, findings);
-  return makeReport(input.source, release, std::move(findings), file.outline, file.comments,
-                    question.ignored);
+  return makeReport(input.source, release, std::move(findings), file.outline, file.comments, options.ignored);
 }
 
 }  // namespace
 
-std::vector<FileReport> validateInput(const Input& input, const Question& question) {
+std::vector<FileReport> validateInput(const Input& input, const ValidationOptions& options) {
   const auto header = readHeader(*input.source);
-  const auto* machine = question.against != nullptr ? &question.against->usual() : nullptr;
+  const auto* machine = options.against != nullptr ? &options.against->usual() : nullptr;
   const bool isGraph = header.kind == FileKind::Graph;
   const auto& own = releaseOfFile(!isGraph             ? header.version
                                   : machine != nullptr ? machine->root()->text(Key::Version)
                                                        : "");
   std::vector<FileReport> reports;
-  for (const auto& release : question.releases.empty() ? std::span(&own, 1) : std::span(question.releases)) {
-    reports.push_back(isGraph ? loadGraphs(input, release, machine, question.ignored).report
-                              : validateTopology(input, release, question));
+  for (const auto& release : options.releases.empty() ? std::span(&own, 1) : std::span(options.releases)) {
+    reports.push_back(isGraph ? loadGraphs(input, release, machine, options.ignored).report
+                              : validateTopology(input, release, options));
   }
   return reports;
 }
@@ -81,7 +80,7 @@ LoadedGraphs loadGraphs(const Input& input, const Release& release, const Outlin
   LoadedGraphs loaded{input.parse(release, FileKind::Graph, findings), {}, {}};
   const auto& file = loaded.file;
   const auto merge = Merge::none(file.outline);
-  const Subject subject{*input.source, release, file, merge, findings};
+  const FileUnderCheck subject{*input.source, release, file, merge, findings};
   if (file.nestingIsSound) loaded.graphs = importGraphs(file.outline, release, findings);
   checkElements(subject, FileKind::Graph);
   checkAttributes(subject);

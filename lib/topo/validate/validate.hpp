@@ -8,7 +8,7 @@
 namespace topo {
 
 /// What is asked of a file. By default: what happens with it as NCCL_TOPO_FILE?
-struct Question {
+struct ValidationOptions {
   std::vector<Release> releases{};  ///< none means the file's own
   bool complete = false;            ///< the file alone, without detection
   const KnownMachine* against = nullptr;
@@ -16,7 +16,7 @@ struct Question {
 };
 
 /// A report for each release. A graph file is recognised, and checked as one.
-std::vector<FileReport> validateInput(const Input& input, const Question& question);
+std::vector<FileReport> validateInput(const Input& input, const ValidationOptions& options);
 
 struct LoadedGraphs {
   ParsedFile file;

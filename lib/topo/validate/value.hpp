@@ -6,7 +6,7 @@ namespace topo {
 
 /// One attribute under examination.
 struct Value {
-  const Subject& subject;
+  const FileUnderCheck& subject;
   const Element& element;
   const Attribute& attribute;
 

@@ -22,14 +22,14 @@ void checkLinkSpeed(const Value& value) {
   const auto modelled = readLinkBandwidth(release, value.element);
   const auto owner = nameOf(kindOf(value.element));
   if (!meant.generation) {
-    finding.note("this {}'s link is modelled as Gen3, at {} GB/s", owner, figure(modelled));
+    finding.note("this {}'s link is modelled as Gen3, at {} GB/s", owner, formatNumber(modelled));
     return;
   }
   if (meant.generation == kAssumedGeneration) {
     finding.as(Severity::Warning, Verdict::Loads).note("it assumes Gen3, which here happens to be right");
   } else {
-    finding.note("this {}'s link is modelled at {} GB/s instead of {}", owner, figure(modelled),
-                 figure(pcieBandwidth(*meant.generation, meant.lanes.value_or(kAssumedLanes))));
+    finding.note("this {}'s link is modelled at {} GB/s instead of {}", owner, formatNumber(modelled),
+                 formatNumber(pcieBandwidth(*meant.generation, meant.lanes.value_or(kAssumedLanes))));
   }
   if (auto right = spellingFor(release, *meant.generation)) value.correct(finding, std::move(*right));
 }
@@ -158,7 +158,7 @@ void checkGcn(const Value& value) {
   auto& finding =
       value.report(Rule::GcnUnknown, "{} does not know the gcn \"{}\"", release.title, value.text())
           .note("each XGMI link of this GPU is modelled at {} GB/s",
-                figure(readGpuLinkRate(release, value.element)));
+                formatNumber(readGpuLinkRate(release, value.element)));
   const auto lower = lowerCase(name);
   const auto right = lower.starts_with("gfx") ? lower : "gfx" + lower;
   if (isGfxName(right)) value.suggest(finding, gcnFor(release, right));
@@ -200,7 +200,7 @@ void checkValue(const Value& value, ValueType type) {
 
 }  // namespace
 
-void checkValues(const Subject& subject) {
+void checkValues(const FileUnderCheck& subject) {
   for (const auto& element : subject.elements()) {
     if (element.skipped) continue;
     const auto& rules = ruleFor(element.tag);
