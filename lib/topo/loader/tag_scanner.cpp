@@ -62,7 +62,7 @@ constexpr std::string_view kExpectedQuote = "XML Parse : Expected (double) quote
 const ScannedTag& TagScanner::next() {
   tag_.attributes.clear();
   tag_.slots = 0;
-  tag_.damaged = false;
+  tag_.damaged = tag_.dropsAttributes = false;
   tag_.form = ScannedTag::Form::EndOfFile;
   if (skipToTag()) {
     if (lookingAt("</")) {
@@ -420,13 +420,10 @@ void TagScanner::checkLength(Span span, std::string_view what, std::size_t lengt
 
 void TagScanner::keep(const Attribute& attribute) {
   if (tag_.slots <= release_.attributeSlots) return tag_.attributes.push_back(attribute);
-  if (findings_.explains(tag_.span)) return;
-  auto& finding = findings_.add(Rule::TooManyAttributes, tag_.span,
-                                "{} drops {} and the attributes after it: it has {} slots", release_.title,
-                                attribute.name.substr(0, 64), release_.attributeSlots);
-  finding.edits = editsToTightenTag(text_, tag_.span.offset);
-  if (!finding.edits.empty())
-    finding.note("each extra space takes a slot").advise("leave one space between attributes");
+  if (std::exchange(tag_.dropsAttributes, true)) return;
+  findings_.add(Rule::TooManyAttributes, tag_.span,
+                "{} drops {} and the attributes after it: it has {} slots", release_.title,
+                attribute.name.substr(0, 64), release_.attributeSlots);
 }
 
 /// Gives up on the rest of a tag.
@@ -462,23 +459,6 @@ Diagnostic& TagScanner::reportOnce(Rule rule, Verdict effect, Span span, std::st
 
 std::size_t TagScanner::findOrEnd(std::string_view needle, std::size_t from) const {
   return std::min(text_.find(needle, from), text_.size());
-}
-
-std::vector<Edit> editsToTightenTag(std::string_view text, std::size_t start) {
-  std::vector<Edit> edits;
-  for (auto at = start + 1; at < text.size() && text[at] != '>' && text[at] != '<';) {
-    if (text[at] == '"' || text[at] == '\'') {
-      at = std::min(text.find(text[at], at + 1), text.size()) + 1;
-    } else if (text[at] != ' ') {
-      ++at;
-    } else {
-      const auto end = std::min(text.find_first_not_of(' ', at), text.size());
-      const auto kept = end < text.size() && (text[end] == '>' || text[end] == '/') ? at : at + 1;
-      if (end > kept) edits.push_back({Span::between(kept, end), ""});
-      at = end;
-    }
-  }
-  return edits;
 }
 
 }  // namespace topo

@@ -17,7 +17,8 @@ struct ScannedTag {
   Span span;  ///< `<name` or `</name`
   std::vector<Attribute> attributes;
   std::uint32_t slots = 0;
-  bool damaged = false;  ///< some of it could not be made out
+  bool damaged = false;          ///< some of it could not be made out
+  bool dropsAttributes = false;  ///< it has more than the library has slots for
 };
 
 /// Cuts a text into tags by the libraries' hand-made grammar, which is not XML's. Where the library would
@@ -73,8 +74,5 @@ class TagScanner {
 
   std::map<std::pair<Rule, Verdict>, RepeatedFinding> reported_;
 };
-
-/// The edits that leave one space between the attributes of the tag at `start`, and none before its end.
-std::vector<Edit> editsToTightenTag(std::string_view text, std::size_t start);
 
 }  // namespace topo

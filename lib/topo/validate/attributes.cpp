@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "topo/base/text.hpp"
-#include "topo/loader/tag_scanner.hpp"
 #include "topo/validate/checks.hpp"
+#include "topo/validate/tag_spacing.hpp"
 #include "topo/xml/meaning.hpp"
 
 namespace topo {
@@ -58,10 +58,7 @@ void checkSlotsAfterMerge(const FileUnderCheck& subject, const Element& element)
       Rule::TooManyAttributes, element.span,
       "this <{}> uses {} of {} attribute slots, and detection raises that to {}, which crashes {}",
       element.name, element.slots, subject.release.attributeSlots, slots, subject.release.title);
-  finding.as(Severity::Error, Verdict::Crashes).edits =
-      editsToTightenTag(subject.source.text(), element.span.offset);
-  if (!finding.edits.empty())
-    finding.note("each extra space takes a slot").advise("leave one space between attributes");
+  finding.as(Severity::Error, Verdict::Crashes);
 }
 
 void checkFusion(const FileUnderCheck& subject) {
@@ -98,6 +95,7 @@ void checkAttributes(const FileUnderCheck& subject) {
     }
     checkSlotsAfterMerge(subject, element);
   }
+  proposeTighterTags(subject.source, subject.findings);
 }
 
 }  // namespace topo
