@@ -26,7 +26,7 @@ void mustHold(bool property) {
 void fuzzGrammar(const std::string& bytes) {
   const auto input = Input::fromBytes("fuzz", bytes);
   for (const bool complete : {false, true}) {
-    const ValidationOptions options{{newestRelease(Library::Nccl), newestRelease(Library::Rccl)}, complete};
+    const ValidationOptions options{{newestRelease("nccl"), newestRelease("rccl")}, complete};
     for (const auto& report : validateInput(input, options)) renderReportText(report, {});
   }
   mustHold(repairInput(repairInput(input, {}).result, {}).changes.empty());

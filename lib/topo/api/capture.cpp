@@ -14,8 +14,8 @@ Snapshot captureMachine(const Machine& machine, Remarks& remarks) {
   for (const auto& info : allProbes()) {
     if (info.describesTopology) options.probes.push_back(info.probe);
   }
-  for (const auto library : {Library::Nccl, Library::Rccl}) {
-    options.release = newestRelease(library);
+  for (const auto& release : newestReleases()) {
+    options.release = release;
     Document document;
     Remarks saidAlready;
     detectInto(document, recorded, options, saidAlready);

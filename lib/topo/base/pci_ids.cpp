@@ -26,4 +26,14 @@ DeviceKind PciIds::kind() const {
   return !vendor && (base == 0x03 || subclass == 0x1200) ? DeviceKind::Gpu : DeviceKind::Other;
 }
 
+std::optional<int> generationOfSharedSwitch(const PciIds& upper, const PciIds& lower) {
+  // The first digit of the subsystem's device id tells the level.
+  const auto isLevel = [](const PciIds& ids, std::uint32_t device, std::uint32_t level) {
+    return ids.vendor == kBroadcomVendor && ids.subsystemVendor == kBroadcomVendor && ids.device == device &&
+           ids.subsystemDevice.value_or(0) >> 12U == level;
+  };
+  if (isLevel(upper, 0xc010, 0xa) && isLevel(lower, 0xc010, 0xa)) return 4;
+  return isLevel(upper, 0xc030, 0) && isLevel(lower, 0xc030, 1) ? std::optional(5) : std::nullopt;
+}
+
 }  // namespace topo

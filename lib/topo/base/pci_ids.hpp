@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 
@@ -18,9 +19,17 @@ struct PciIds {
   std::optional<std::uint32_t> classCode{};
   std::optional<std::uint32_t> vendor{};
   std::optional<std::uint32_t> device{};
+  std::optional<std::uint32_t> subsystemVendor{};
+  std::optional<std::uint32_t> subsystemDevice{};
 
   /// Only AMD's and NVIDIA's display and accelerator functions are GPUs; a server's VGA chip is not.
   DeviceKind kind() const;
+
+  friend auto operator<=>(const PciIds&, const PciIds&) = default;
 };
+
+/// A Broadcom switch shows as two levels of switches. If these two are such levels, the chip's PCIe
+/// generation.
+std::optional<int> generationOfSharedSwitch(const PciIds& upper, const PciIds& lower);
 
 }  // namespace topo

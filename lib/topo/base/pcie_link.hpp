@@ -1,5 +1,7 @@
 #pragma once
 
+#include <compare>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,7 +21,7 @@ struct PcieLink {
   /// `Gen4 x16`, with what is unknown left out.
   std::string str() const;
 
-  friend bool operator==(const PcieLink&, const PcieLink&) = default;
+  friend auto operator<=>(const PcieLink&, const PcieLink&) = default;
 };
 
 /// The kernel's present spelling of a generation's speed: `16.0 GT/s PCIe`.
@@ -27,5 +29,10 @@ std::string speedSpelling(int generation);
 
 /// GB/s of `lanes` lanes of a generation, counted as the libraries count them.
 double pcieBandwidth(int generation, double lanes);
+
+/// GB/s of a network port's Mb/s.
+constexpr double netBandwidth(std::int64_t megabits) {
+  return static_cast<double>(megabits) / 8000;
+}
 
 }  // namespace topo

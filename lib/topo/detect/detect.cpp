@@ -26,7 +26,10 @@ bool isSelectedByAddress(const Selection& selection, BusId id) {
 }  // namespace
 
 const Release& defaultReleaseFor(const PciBus& bus) {
-  return newestRelease(hasGpuOf(bus, kNvidiaVendor) ? Library::Nccl : Library::Rccl);
+  for (const auto& release : newestReleases()) {
+    if (hasGpuOf(bus, release.gpuVendor)) return release;
+  }
+  return *releaseForGpusOf(kAmdVendor);
 }
 
 Release detectInto(Document& document, const Machine& machine, const DetectOptions& options,

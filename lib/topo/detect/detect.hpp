@@ -22,7 +22,7 @@ struct DetectOptions {
   bool marksUnplaced = false;
 };
 
-/// NCCL if the machine has NVIDIA GPUs, and RCCL otherwise.
+/// The first library that drives any of the GPUs; RCCL if none does.
 const Release& defaultReleaseFor(const PciBus& bus);
 
 /// Adds the machine to `document`. What the document already says stays, as when a library loads a file.

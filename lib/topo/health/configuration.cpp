@@ -4,8 +4,6 @@
 namespace topo {
 namespace {
 
-constexpr const char* kDefaultTopologyPath = "/var/run/nvidia-topologyd/virtualTopology.xml";
-
 std::optional<FileReport> checkFileSetting(const Machine& machine, FileKind kind,
                                            const ValidationOptions& options, Findings& findings) {
   const auto& release = options.releases.front();
@@ -14,7 +12,8 @@ std::optional<FileReport> checkFileSetting(const Machine& machine, FileKind kind
   const bool borrowed = !setting && (setting = findSetting(machine, variable, "nccl"));
   if (setting ? setting->value.empty() : kind == FileKind::Graph) return std::nullopt;
 
-  const auto path = setting ? absolutePath(machine, setting->value) : kDefaultTopologyPath;
+  const auto path =
+      setting ? absolutePath(machine, setting->value) : std::string(release.defaultTopologyPath);
   auto bytes = machine.ask(Topic::File, path);
   if (!bytes && !setting) return std::nullopt;
   const auto origin = setting ? fmt::format("{} from {}", variable, setting->origin) : "the default path";

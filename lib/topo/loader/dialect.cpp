@@ -53,7 +53,8 @@ void convertGpus(const Release& release, pugi::xml_node root, Remarks& remarks) 
   }
   // NCCL would take AMD's accelerator class for a switch.
   const auto convertClass = [&](pugi::xml_node element, Key key) {
-    if (!release.acceleratorClassIsGpu && get(element, key) == "0x120000") set(element, key, "0x030200");
+    if (readClass(release, "0x120000") != ClassRole::Gpu && get(element, key) == "0x120000")
+      set(element, key, "0x030200");
   };
   for (const auto gpu : gpus) convertClass(gpu.parent(), Key::Class);
   const auto links = descendants(root, release.gpuLink == Tag::Xgmi ? Tag::Nvlink : Tag::Xgmi);

@@ -39,12 +39,7 @@ void FabricBuilder::addPeerLinks(const Element& device) {
                             release_.title)
             : reportMissing(release_, device, Key::Rank, Verdict::Misread, findings_)
                   .note("a GPU without a rank is left out, but its links are still read");
-    finding.as(Severity::Error, Verdict::Rejected);
-    if (release_.gpuLink == Tag::Xgmi) {
-      finding.quote("Add XGMI error : could not find GPU {:x}", readBusNumber(pci.text(Key::BusId)));
-    } else {
-      finding.quote("Add NVLink error : could not find DEV for GPU {}", pci.text(Key::BusId));
-    }
+    finding.as(Severity::Error, Verdict::Rejected).quote("{}", release_.unbuiltGpuMessage);
     return;
   }
 }

@@ -56,7 +56,7 @@ void FabricBuilder::addCpu(const Element& cpu) {
 
 void FabricBuilder::requireCpuIdentity(const Element& cpu) {
   if (!require(cpu, Key::Arch)) return;
-  const auto make = readCpuMake(cpu);
+  const auto make = readCpuMake(release_, cpu);
   if (make == CpuMake::UnknownX86) require(cpu, Key::Vendor);
   if (make == CpuMake::Intel || make == CpuMake::Zhaoxin ||
       (make == CpuMake::Amd && release_.tunesForAmdCpus)) {
@@ -158,8 +158,8 @@ void FabricBuilder::addNet(const Element& net, NodeId nic) {
   const auto id = addNode(NodeKind::Net, &net, nic, address);
   fabric_.nodes[id].shadowed = shadowed;
   // A net that only detection will number has a speed that only detection knows.
-  connectBoth(
-      nic, {id, LinkKind::Net, dev || net.has(Key::Speed) ? readNetBandwidth(net) : kLocalBandwidth, &net});
+  connectBoth(nic, {id, LinkKind::Net,
+                    dev || net.has(Key::Speed) ? readNetBandwidth(release_, net) : kLocalBandwidth, &net});
 }
 
 void FabricBuilder::refuseGpuInSwitch(const Element& pci) {

@@ -154,7 +154,7 @@ ParsedFile parseAs(const Release& release, FileKind kind, const SourceText& sour
 FileHeader readHeader(const SourceText& source) {
   Findings ignored;
   DocumentBudget budget(source);
-  TagScanner scanner(source, newestRelease(Library::Nccl), ignored, budget);
+  TagScanner scanner(source, newestRelease("nccl"), ignored, budget);
   const auto& tag = scanner.next();
   FileHeader header;
   const auto name = lowerCase(tag.name);

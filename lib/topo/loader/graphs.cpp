@@ -80,10 +80,16 @@ std::vector<const ChannelEntry*> Graph::stopsOf(const Channel& channel) const {
   return stops;
 }
 
-std::optional<PathType> readGraphPathType(const Release& release, std::string_view text) {
+std::vector<PathType> graphPathTypes(const Release& release) {
   using enum PathType;
-  for (const auto type : {Loc, Nvl, Nvb, Pix, Pxb, P2c, Pxn, Phb, Sys}) {
-    if (text.starts_with(nameOf(type)) && (type != P2c || release.hasP2cPath)) return type;
+  std::vector types{Loc, Nvl, Nvb, Pix, Pxb, Pxn, Phb, Sys};
+  if (release.hasP2cPath) types.push_back(P2c);
+  return types;
+}
+
+std::optional<PathType> readGraphPathType(const Release& release, std::string_view text) {
+  for (const auto type : graphPathTypes(release)) {
+    if (text.starts_with(nameOf(type))) return type;
   }
   return std::nullopt;
 }

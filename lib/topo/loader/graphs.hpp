@@ -45,6 +45,9 @@ struct Graph {
   std::vector<const ChannelEntry*> stopsOf(const Channel& channel) const;
 };
 
+/// The types that a graph file can name.
+std::vector<PathType> graphPathTypes(const Release& release);
+
 /// Nothing if the library does not know that name, in which case it reads LOC.
 std::optional<PathType> readGraphPathType(const Release& release, std::string_view text);
 

@@ -52,7 +52,7 @@ Path Paths::betweenGpus(NodeId from, NodeId to) const {
   const auto& path = hardware(from, to);
   if (path.type <= PathType::Pxb) return path;
   const auto& nodes = fabric_.nodes;
-  const auto make = readCpuMake(*nodes.front().element);
+  const auto make = readCpuMake(release_, *nodes.front().element);
   const bool crossesCpus = release_.p2pCrossesCpus
                                ? make != CpuMake::Intel && make != CpuMake::Arm && make != CpuMake::Zhaoxin
                                : make == CpuMake::Amd && gpuCount_ <= 2;

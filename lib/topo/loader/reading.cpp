@@ -35,16 +35,17 @@ double rateFrom(const std::vector<RateFrom>& rates, int number) {
   return (found == rates.end() ? rates.back() : *found).rate;
 }
 
-/// A Broadcom switch shows as two levels of switches. Which chip this is a level of, if any.
-std::optional<int> broadcomChip(const Release& release, const Element& pci, bool asChild) {
-  const auto broadcom = static_cast<int>(kBroadcomVendor);
-  if (readInteger(pci, Key::Vendor) != broadcom || readInteger(pci, Key::SubsystemVendor) != broadcom)
-    return std::nullopt;
-  const auto device = readInteger(pci, Key::Device);
-  const int level = readInteger(pci.text(Key::SubsystemDevice)) >> 12;
-  if (device == 0xc010 && level == 0xa) return device;
-  return device == 0xc030 && release.flattensGen5Broadcom && level == (asChild ? 1 : 0) ? device
-                                                                                        : std::nullopt;
+PciIds readIds(const Element& pci) {
+  const auto read = [&](Key key) { return static_cast<std::uint32_t>(readInteger(pci.text(key))); };
+  return {std::nullopt, read(Key::Vendor), read(Key::Device), read(Key::SubsystemVendor),
+          read(Key::SubsystemDevice)};
+}
+
+bool isOfKind(const Release& release, const Element& cpu, const CpuKind& kind) {
+  const int model = readInteger(cpu.text(Key::ModelId));
+  return readCpuMake(release, cpu) == kind.make &&
+         (!kind.family || readInteger(cpu, Key::FamilyId) == kind.family) && model >= kind.firstModel &&
+         model <= kind.lastModel;
 }
 
 }  // namespace
@@ -104,19 +105,20 @@ std::optional<std::string> spellingFor(const Release& release, int generation) {
 
 double readLinkBandwidth(const Release& release, const Element& pci) {
   const int lanes = readInteger(pci.text(Key::LinkWidth));
-  return pcieBandwidth(readGeneration(release, pci.text(Key::LinkSpeed)).value_or(kAssumedGeneration),
-                       lanes == 0 ? kAssumedLanes : lanes);
+  return pcieBandwidth(readGeneration(release, pci.text(Key::LinkSpeed)).value_or(release.assumedGeneration),
+                       lanes == 0 ? release.assumedLanes : lanes);
 }
 
 bool isAbsorbed(const Release& release, const Element& pci) {
-  const auto chip = pci.parent->is(Tag::Pci) ? broadcomChip(release, pci, true) : std::nullopt;
-  return chip && broadcomChip(release, *pci.parent, false) == chip && !isAbsorbed(release, *pci.parent);
+  if (!pci.parent->is(Tag::Pci) || readInteger(pci, Key::Vendor) != static_cast<int>(kBroadcomVendor))
+    return false;
+  const auto generation = generationOfSharedSwitch(readIds(*pci.parent), readIds(pci));
+  return generation && *generation <= release.newestFlattenedSwitch && !isAbsorbed(release, *pci.parent);
 }
 
-double readNetBandwidth(const Element& net) {
-  constexpr int kAssumedMegabits = 10000;
+double readNetBandwidth(const Release& release, const Element& net) {
   const int megabits = readInteger(net.text(Key::Speed));
-  return (megabits > 0 ? megabits : kAssumedMegabits) / 8000.0;
+  return netBandwidth(megabits > 0 ? megabits : release.assumedMegabits);
 }
 
 double readGpuLinkRate(const Release& release, const Element& gpu) {
@@ -129,44 +131,29 @@ double readGpuLinkRate(const Release& release, const Element& gpu) {
 }
 
 ClassRole readClass(const Release& release, std::string_view text) {
-  if (text.starts_with("0x03") || (release.acceleratorClassIsGpu && text.starts_with("0x120000")))
-    return ClassRole::Gpu;
-  if (text.starts_with("0x02")) return ClassRole::Nic;
-  if (text.starts_with("0x068000")) return ClassRole::GpuSwitch;
-  return text.starts_with("0x068001") ? ClassRole::Cpu : ClassRole::Switch;
+  for (const auto& [prefix, role] : release.classes) {
+    if (text.starts_with(prefix)) return role;
+  }
+  return ClassRole::Switch;
 }
 
-CpuMake readCpuMake(const Element& cpu) {
-  const auto arch = cpu.text(Key::Arch);
-  if (arch.starts_with("arm64")) return CpuMake::Arm;
-  if (arch.starts_with("ppc64")) return CpuMake::Power;
-  if (!arch.starts_with("x86_64")) return CpuMake::Unknown;
-  const auto vendor = cpu.text(Key::Vendor);
-  if (vendor.starts_with("GenuineIntel")) return CpuMake::Intel;
-  if (vendor.starts_with("AuthenticAMD")) return CpuMake::Amd;
-  return vendor.starts_with("CentaurHauls") || vendor.starts_with("  Shanghai  ") ? CpuMake::Zhaoxin
-                                                                                  : CpuMake::UnknownX86;
+CpuMake readCpuMake(const Release& release, const Element& cpu) {
+  for (const auto& [arch, vendor, make] : release.cpuSpellings) {
+    if (cpu.text(Key::Arch).starts_with(arch) && cpu.text(Key::Vendor).starts_with(vendor)) return make;
+  }
+  return CpuMake::Unknown;
 }
 
 double readCpuBandwidth(const Release& release, const Element& cpu) {
-  const auto family = readInteger(cpu, Key::FamilyId);
-  const int model = readInteger(cpu.text(Key::ModelId));
-  switch (readCpuMake(cpu)) {
-    case CpuMake::Intel: return rateFrom(release.intelRates, family == 6 ? model : 0);
-    case CpuMake::Amd: return 16;
-    case CpuMake::Zhaoxin: return family == 7 && model == 91 ? 9 : 6;
-    case CpuMake::Arm: return 6;
-    case CpuMake::Power: return 32;
-    case CpuMake::UnknownX86:
-    case CpuMake::Unknown: break;
+  for (const auto& [kind, rate] : release.cpuRates) {
+    if (isOfKind(release, cpu, kind)) return rate;
   }
   return kLocalBandwidth;
 }
 
-bool isRomeClass(const Element& cpu) {
-  const auto family = readInteger(cpu, Key::FamilyId);
-  return readCpuMake(cpu) == CpuMake::Amd &&
-         (family == 175 || (family == 143 && readInteger(cpu, Key::ModelId) >= 49));
+bool isRomeClass(const Release& release, const Element& cpu) {
+  return std::ranges::any_of(release.romeClass,
+                             [&](const auto& kind) { return isOfKind(release, cpu, kind); });
 }
 
 }  // namespace topo

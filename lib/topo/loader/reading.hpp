@@ -20,34 +20,26 @@ std::uint64_t readHostHash(const Release& release, const Element& element);
 /// The CPUs in the mask, up to the first character that does not belong in one.
 CpuSet readAffinity(std::string_view text);
 
-/// Nothing if the release does not know that spelling, in which case it assumes `kAssumedGeneration`.
+/// Nothing if the release does not know that spelling, in which case it assumes a generation.
 std::optional<int> readGeneration(const Release& release, std::string_view speed);
 /// A spelling of the generation that the release knows, the kernel's if it can.
 std::optional<std::string> spellingFor(const Release& release, int generation);
-inline constexpr int kAssumedGeneration = 3;
-inline constexpr int kAssumedLanes = 16;
 /// GB/s of a `pci`'s link to its parent.
 double readLinkBandwidth(const Release& release, const Element& pci);
 /// Whether a switch is the lower level of a Broadcom chip. Its parent then takes its children, and its own
 /// uplink counts for nothing.
 bool isAbsorbed(const Release& release, const Element& pci);
 /// GB/s of a `net`.
-double readNetBandwidth(const Element& net);
+double readNetBandwidth(const Release& release, const Element& net);
 /// GB/s of one NVLink or XGMI link of a `gpu`.
 double readGpuLinkRate(const Release& release, const Element& gpu);
 
-/// What the libraries build for a `class` or link to for a `tclass`.
-enum class ClassRole : std::uint8_t { Gpu, Nic, GpuSwitch, Cpu, Switch };
 ClassRole readClass(const Release& release, std::string_view text);
 
-enum class CpuMake : std::uint8_t { Intel, Amd, Zhaoxin, Arm, Power, UnknownX86, Unknown };
-CpuMake readCpuMake(const Element& cpu);
+CpuMake readCpuMake(const Release& release, const Element& cpu);
 /// GB/s from a `cpu` to the others.
 double readCpuBandwidth(const Release& release, const Element& cpu);
 /// RCCL's "Rome class": AMD's Zen 2 and Zen 3.
-bool isRomeClass(const Element& cpu);
-
-/// The bandwidth of what never limits a path.
-inline constexpr double kLocalBandwidth = 5000;
+bool isRomeClass(const Release& release, const Element& cpu);
 
 }  // namespace topo

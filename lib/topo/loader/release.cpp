@@ -1,5 +1,6 @@
 #include "topo/loader/release.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "topo/base/error.hpp"
@@ -11,7 +12,7 @@ namespace {
 
 /// What a release changed. A release is every change of its library up to its version.
 struct Change {
-  Library library;
+  std::string_view library;
   Version since;
   void (*apply)(Release&);
 };
@@ -25,7 +26,26 @@ void addKernelSpellings(Release& r) {
 }
 
 void addNewerIntelRates(Release& r) {
-  r.intelRates = {{207, 40}, {143, 22}, {85, 10}, {0, 6}};
+  r.cpuRates.insert(r.cpuRates.begin(), {{{CpuMake::Intel, 6, 207}, 40}, {{CpuMake::Intel, 6, 143}, 22}});
+}
+
+/// What all the libraries have from their common ancestor.
+void startLibrary(Release& r) {
+  using enum CpuMake;
+  r.linkSpeeds = {{"2.5 GT/s", 1}, {"5 GT/s", 2}, {"8 GT/s", 3}, {"16 GT/s", 4}};
+  r.classes = {{"0x03", ClassRole::Gpu},
+               {"0x02", ClassRole::Nic},
+               {"0x068000", ClassRole::GpuSwitch},
+               {"0x068001", ClassRole::Cpu}};
+  r.cpuSpellings = {{"x86_64", "GenuineIntel", Intel},
+                    {"x86_64", "AuthenticAMD", Amd},
+                    {"x86_64", "CentaurHauls", Zhaoxin},
+                    {"x86_64", "  Shanghai  ", Zhaoxin},
+                    {"x86_64", "", UnknownX86},
+                    {"arm64", "", Arm},
+                    {"ppc64", "", Power}};
+  r.cpuRates = {{{Intel, 6, 85}, 10}, {{Intel}, 6}, {{Amd}, 16},  {{Zhaoxin, 7, 91, 91}, 9},
+                {{Zhaoxin}, 6},       {{Arm}, 6},   {{Power}, 32}};
 }
 
 void startAmdLibrary(Release& r) {
@@ -34,7 +54,10 @@ void startAmdLibrary(Release& r) {
   r.gpuLink = Tag::Xgmi;
   r.configName = "rccl";
   r.gpuLinkTitle = r.gpuPathName = "XGMI";
-  r.readsGcn = r.acceleratorClassIsGpu = r.addsMissingGpuLinks = r.p2pCrossesCpus = r.tunesForAmdCpus = true;
+  r.unbuiltGpuMessage = "Add XGMI error : could not find GPU";
+  r.classes.push_back({"0x120000", ClassRole::Gpu});
+  r.romeClass = {{CpuMake::Amd, 175}, {CpuMake::Amd, 143, 49}};
+  r.readsGcn = r.addsMissingGpuLinks = r.p2pCrossesCpus = r.tunesForAmdCpus = true;
   r.xgmiRates = {{"gfx90a", 36}, {"gfx94", 48}, {"", 24}};
   r.nodeOfUnplacedDevices = 0;
   r.trimsNets = r.gpuChildOverridesClass = true;
@@ -44,48 +67,49 @@ void startAmdLibrary(Release& r) {
 
 // clang-format off
 constexpr auto kChanges = std::to_array<Change>({
-    {Library::Nccl, {}, [](Release& r) {
+    {"nccl", {}, [](Release& r) {
        r.gpuVendor = kNvidiaVendor;
        r.gpuLinkTitle = "NVLink";
        r.gpuPathName = "NVL";
+       r.unbuiltGpuMessage = "Add NVLink error : could not find DEV for GPU";
        r.nvlinkRates = {{100, 40.1}, {90, 20.6}, {87, 20}, {86, 12}, {70, 20}, {60, 18}, {INT32_MIN, 20}};
        r.gpusRelay = r.widthNeedsPort = true;
      }},
-    {Library::Nccl, {2, 11}, addKernelSpellings},
-    {Library::Nccl, {2, 12}, [](Release& r) { r.usesPxn = true; }},
-    {Library::Nccl, {2, 12, 12}, [](Release& r) { r.linkSpeeds.push_back({"32 GT/s", 5}); }},
-    {Library::Nccl, {2, 19}, [](Release& r) { r.readsC2c = true; }},
-    {Library::Nccl, {2, 20}, [](Release& r) { r.flattensGen5Broadcom = true; }},
-    {Library::Nccl, {2, 21}, [](Release& r) {
+    {"nccl", {2, 11}, addKernelSpellings},
+    {"nccl", {2, 12}, [](Release& r) { r.usesPxn = true; }},
+    {"nccl", {2, 12, 12}, [](Release& r) { r.linkSpeeds.push_back({"32 GT/s", 5}); }},
+    {"nccl", {2, 19}, [](Release& r) { r.readsC2c = true; }},
+    {"nccl", {2, 20}, [](Release& r) { r.newestFlattenedSwitch = 5; }},
+    {"nccl", {2, 21}, [](Release& r) {
        r.mostChildren = 128;
        r.mostElements = 255;
        r.mostGraphElements = 4095;
        r.checksChildren = r.readsHostHash = r.overwritesHostHash = r.graphDevIsHex = true;
      }},
-    {Library::Nccl, {2, 22}, [](Release& r) { r.readsPciLink = r.detectsPerRank = true; }},
-    {Library::Nccl, {2, 24}, [](Release& r) { r.mergesNicFunctions = false; }},
-    {Library::Nccl, {2, 26}, [](Release& r) { r.hasC2cPath = true; addNewerIntelRates(r); }},
-    {Library::Nccl, {2, 27}, [](Release& r) {
+    {"nccl", {2, 22}, [](Release& r) { r.readsPciLink = r.detectsPerRank = true; }},
+    {"nccl", {2, 24}, [](Release& r) { r.mergesNicFunctions = false; }},
+    {"nccl", {2, 26}, [](Release& r) { r.hasC2cPath = true; addNewerIntelRates(r); }},
+    {"nccl", {2, 27}, [](Release& r) {
        r.longestValue = 253;
        r.singleQuotes = r.checksValueLength = r.hasP2cPath = r.trimsNets = true;
      }},
-    {Library::Nccl, {2, 29, 7}, [](Release& r) {
+    {"nccl", {2, 29, 7}, [](Release& r) {
        r.mostChildren = 640;
        r.mostGraphElements = 65535;
        r.readsNetFlags = true;
      }},
-    {Library::Nccl, {2, 30}, [](Release& r) { r.graphRankOverridesDev = true; }},
-    {Library::Nccl, {2, 30, 5}, [](Release& r) { r.pathChoice = PathChoice::BestType; }},
-    {Library::Nccl, {2, 30, 7}, [](Release& r) { r.reservesGpuFunctionBits = r.needsCpu = true; }},
+    {"nccl", {2, 30}, [](Release& r) { r.graphRankOverridesDev = true; }},
+    {"nccl", {2, 30, 5}, [](Release& r) { r.pathChoice = PathChoice::BestType; }},
+    {"nccl", {2, 30, 7}, [](Release& r) { r.reservesGpuFunctionBits = r.needsCpu = true; }},
 
     // ROCm 5.7 has RCCL 2.17, ROCm 6.0 has 2.18, 6.2 has 2.20 and 6.3 has 2.21.5.
-    {Library::Rccl, {}, [](Release& r) {
+    {"rccl", {}, [](Release& r) {
        startAmdLibrary(r);
        r.gcnIsNumber = r.crashesOnUnknownGpuChild = r.devFollowsBusOrder = true;
      }},
-    {Library::Rccl, {2, 18}, [](Release& r) { r.gcnIsNumber = false; }},
-    {Library::Rccl, {2, 20}, [](Release& r) { r.flattensGen5Broadcom = true; }},
-    {Library::Rccl, {2, 21}, [](Release& r) {
+    {"rccl", {2, 18}, [](Release& r) { r.gcnIsNumber = false; }},
+    {"rccl", {2, 20}, [](Release& r) { r.newestFlattenedSwitch = 5; }},
+    {"rccl", {2, 21}, [](Release& r) {
        r.mostChildren = 512;
        r.mostElements = r.mostGraphElements = 8191;
        r.mostNodesOfAKind = 64;
@@ -95,7 +119,7 @@ constexpr auto kChanges = std::to_array<Change>({
        r.linksGpusOfLaterHosts = false;
      }},
     // These came some time after 2.21.5; in which releases is not known.
-    {Library::Rccl, {2, 22}, [](Release& r) {
+    {"rccl", {2, 22}, [](Release& r) {
        r.longestValue = 253;
        r.singleQuotes = r.checksValueLength = r.readsPciLink = r.overwritesHostHash = true;
        r.hasC2cPath = r.hasP2cPath = true;
@@ -103,24 +127,31 @@ constexpr auto kChanges = std::to_array<Change>({
        r.xgmiRates = {{"gfx90a", 36}, {"gfx942", 48}, {"gfx95", 48}, {"", 24}};
        addNewerIntelRates(r);
      }},
-
-    {Library::Sccl, {}, startAmdLibrary},
 });
 // clang-format on
 
-struct LibraryInfo {
+/// A library, or a fork of one. A fork is a release of its parent with what `diverge` changes.
+struct Library {
   std::string_view name;
   std::string_view title;
-  std::string_view newest;  ///< SCCL has no known version
-  std::vector<std::string_view> older;
+  std::string_view newest;      ///< empty if it has no known version
+  std::string_view narrower{};  ///< the last releases before its grammar or limits grew, newest first
+  std::string_view parent{};
+  Version forkedAt{};
+  void (*diverge)(Release&) = nullptr;
 };
 
-const std::array<LibraryInfo, 3>& libraries() {
-  static const std::array<LibraryInfo, 3> kLibraries{{{"nccl", "NCCL", "2.30.7", {"2.28", "2.26", "2.20"}},
-                                                      {"rccl", "RCCL", "2.21.5", {"2.20"}},
-                                                      {"sccl", "SCCL", "", {}}}};
-  return kLibraries;
-}
+constexpr auto kLibraries = std::to_array<Library>({
+    {"nccl", "NCCL", "2.30.7", "2.28 2.26 2.20"},
+    {"rccl", "RCCL", "2.21.5", "2.20"},
+    {"sccl",
+     "SCCL",
+     "",
+     "",
+     "rccl",
+     {2, 18},
+     [](Release& r) { r.crashesOnUnknownGpuChild = r.devFollowsBusOrder = false; }},
+});
 
 std::optional<Version> parseVersion(std::string_view text) {
   const auto parts = split(text, ".");
@@ -132,25 +163,26 @@ std::optional<Version> parseVersion(std::string_view text) {
   return Version{*first, *second, *patch};
 }
 
-Release makeRelease(Library library, std::string_view number) {
-  const auto& info = libraries().at(static_cast<std::size_t>(library));
-  Release release;
-  release.library = library;
-  release.name = fmt::format("{}{}{}", info.name, number.empty() ? "" : "-", number);
-  release.title = fmt::format("{}{}{}", info.title, number.empty() ? "" : " ", number);
-  release.linkSpeeds = {{"2.5 GT/s", 1}, {"5 GT/s", 2}, {"8 GT/s", 3}, {"16 GT/s", 4}};
-  release.intelRates = {{85, 10}, {0, 6}};
-  const auto version = parseVersion(number).value_or(Version{});
+void applyChanges(std::string_view library, Version version, Release& release) {
   for (const auto& change : kChanges) {
     if (change.library == library && change.since <= version) change.apply(release);
   }
+}
+
+Release makeRelease(const Library& library, std::string_view number) {
+  Release release;
+  release.library = library.name;
+  release.name = fmt::format("{}{}{}", library.name, number.empty() ? "" : "-", number);
+  release.title = fmt::format("{}{}{}", library.title, number.empty() ? "" : " ", number);
+  startLibrary(release);
+  applyChanges(library.parent, library.forkedAt, release);
+  if (library.diverge != nullptr) library.diverge(release);
+  applyChanges(library.name, parseVersion(number).value_or(Version{}), release);
   return release;
 }
 
-template <class Make>
-auto forEachLibrary(Make make) {
-  return std::array{make(Library::Nccl, libraries()[0]), make(Library::Rccl, libraries()[1]),
-                    make(Library::Sccl, libraries()[2])};
+std::size_t placeOfLibrary(std::string_view name) {
+  return static_cast<std::size_t>(std::ranges::find(kLibraries, name, &Library::name) - kLibraries.begin());
 }
 
 }  // namespace
@@ -171,33 +203,54 @@ bool Release::reads(Tag tag) const {
 Release releaseNamed(std::string_view name) {
   const auto dash = name.find('-');
   const auto libraryName = lowerCase(name.substr(0, dash));
-  for (const auto library : {Library::Nccl, Library::Rccl, Library::Sccl}) {
-    if (libraries().at(static_cast<std::size_t>(library)).name != libraryName) continue;
-    if (dash == std::string_view::npos) return newestRelease(library);
+  std::vector<std::string_view> names;
+  for (const auto& library : kLibraries) {
+    names.push_back(library.name);
+    if (library.name != libraryName) continue;
+    if (dash == std::string_view::npos) return newestRelease(library.name);
     if (parseVersion(name.substr(dash + 1))) return makeRelease(library, name.substr(dash + 1));
   }
-  throw Error(
-      "unknown library \"{}\"; name nccl, rccl or sccl, or a release such as nccl-2.26 or rccl-2.21.5", name);
+  throw Error("unknown library \"{}\"; name one of {}, or a release such as nccl-2.26 or rccl-2.21.5", name,
+              fmt::join(names, ", "));
 }
 
-const Release& newestRelease(Library library) {
-  static const auto kNewest =
-      forEachLibrary([](Library each, const LibraryInfo& info) { return makeRelease(each, info.newest); });
-  return kNewest.at(static_cast<std::size_t>(library));
+const std::vector<Release>& newestReleases() {
+  static const auto kNewest = [] {
+    std::vector<Release> releases;
+    releases.reserve(kLibraries.size());
+    for (const auto& library : kLibraries) releases.push_back(makeRelease(library, library.newest));
+    return releases;
+  }();
+  return kNewest;
+}
+
+const Release& newestRelease(std::string_view library) {
+  return newestReleases().at(placeOfLibrary(library));
+}
+
+const Release* releaseForGpusOf(std::uint32_t vendor) {
+  const auto found = std::ranges::find(newestReleases(), vendor, &Release::gpuVendor);
+  return found == newestReleases().end() ? nullptr : &*found;
 }
 
 const Release& releaseOfFile(std::string_view version) {
-  return newestRelease(leadingNumber(trimmed(version)) == 2 ? Library::Rccl : Library::Nccl);
+  const auto number = leadingNumber(trimmed(version));
+  for (const auto& release : newestReleases()) {
+    if (number == release.fileVersion) return release;
+  }
+  return newestReleases().front();
 }
 
-const std::vector<Release>& olderReleases(Library library) {
-  static const auto kOlder = forEachLibrary([](Library each, const LibraryInfo& info) {
-    std::vector<Release> releases;
-    releases.reserve(info.older.size());
-    for (const auto number : info.older) releases.push_back(makeRelease(each, number));
-    return releases;
-  });
-  return kOlder.at(static_cast<std::size_t>(library));
+const std::vector<Release>& olderReleases(std::string_view library) {
+  static const auto kOlder = [] {
+    std::array<std::vector<Release>, kLibraries.size()> older;
+    for (std::size_t i = 0; i < kLibraries.size(); ++i) {
+      for (const auto number : split(kLibraries[i].narrower, " "))
+        older[i].push_back(makeRelease(kLibraries[i], number));
+    }
+    return older;
+  }();
+  return kOlder.at(placeOfLibrary(library));
 }
 
 }  // namespace topo

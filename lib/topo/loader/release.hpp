@@ -9,8 +9,6 @@
 
 namespace topo {
 
-enum class Library : std::uint8_t { Nccl, Rccl, Sccl };
-
 struct Version {
   int majorNumber = 0;
   int minorNumber = 0;
@@ -19,7 +17,7 @@ struct Version {
   friend std::strong_ordering operator<=>(const Version&, const Version&) = default;
 };
 
-/// A rate in GB/s that holds from a number upward: of `sm` for NVLink, of the model for Intel's CPUs.
+/// A rate in GB/s that holds from an `sm` upward.
 struct RateFrom {
   int from;
   double rate;
@@ -37,14 +35,48 @@ struct SpeedSpelling {
   int generation;
 };
 
+enum class CpuMake : std::uint8_t { Intel, Amd, Zhaoxin, Arm, Power, UnknownX86, Unknown };
+
+/// The prefixes of `arch` and `vendor` by which the library knows a make.
+struct CpuSpelling {
+  std::string_view arch;
+  std::string_view vendor;
+  CpuMake make;
+};
+
+/// The CPUs of a make; of one family and a range of its models, if a family is given.
+struct CpuKind {
+  CpuMake make;
+  std::optional<int> family{};
+  int firstModel = INT32_MIN;
+  int lastModel = INT32_MAX;
+};
+
+/// GB/s from such a CPU to the others.
+struct CpuRate {
+  CpuKind kind;
+  double rate;
+};
+
+/// What the libraries build for a `class` or link to for a `tclass`.
+enum class ClassRole : std::uint8_t { Gpu, Nic, GpuSwitch, Cpu, Switch };
+
+struct ClassSpelling {
+  std::string_view prefix;
+  ClassRole role;
+};
+
+/// The bandwidth of what never limits a path.
+inline constexpr double kLocalBandwidth = 5000;
+
 /// Which path a node keeps when it is offered another.
 enum class PathChoice : std::uint8_t { FewestHops, BestType };
 
 /// Everything in which libraries and their releases differ. No other code asks which library it models.
 struct Release {
-  Library library = Library::Nccl;
-  std::string name;   ///< `nccl-2.30.7`
-  std::string title;  ///< `NCCL 2.30.7`
+  std::string_view library;  ///< `nccl`
+  std::string name;          ///< `nccl-2.30.7`
+  std::string title;         ///< `NCCL 2.30.7`
 
   // The grammar and its limits.
   int fileVersion = 1;
@@ -70,14 +102,20 @@ struct Release {
   bool readsPciLink = false;
   bool readsHostHash = false;
   bool readsNetFlags = false;
-  bool acceleratorClassIsGpu = false;  ///< class 0x120000
+  std::vector<ClassSpelling> classes;     ///< any other class is a switch
+  std::vector<CpuSpelling> cpuSpellings;  ///< the first that fits counts
 
   // Building the system.
   std::vector<SpeedSpelling> linkSpeeds;
   std::vector<RateFrom> nvlinkRates;     ///< highest first
   std::vector<RateForPrefix> xgmiRates;  ///< the last prefix is empty
-  std::vector<RateFrom> intelRates;      ///< highest first
-  bool flattensGen5Broadcom = false;
+  std::vector<CpuRate> cpuRates;         ///< the first that fits counts
+  std::vector<CpuKind> romeClass;        ///< the CPUs for which RCCL has rules of their own
+  int assumedGeneration = 3;             ///< for a `link_speed` that it does not know
+  int assumedLanes = 16;                 ///< for a `link_width` of 0
+  int assumedMegabits = 10000;           ///< for a net without a speed
+  std::string_view unbuiltGpuMessage;    ///< what it says of links whose GPU it has not built
+  int newestFlattenedSwitch = 4;  ///< the generation up to which it joins the levels of a Broadcom switch
   bool needsCpu = false;
   bool gpuChildOverridesClass = false;
   bool linksGpusOfLaterHosts = true;
@@ -96,6 +134,7 @@ struct Release {
   bool usesPxn = false;
   bool p2pCrossesCpus = false;  ///< on AMD and POWER CPUs, however many GPUs there are
   bool tunesForAmdCpus = false;
+  double intelSurcharge = 1.2;  ///< on the PCI links of a path from a GPU across an Intel CPU
 
   // Detection and the merge with it.
   bool addsMissingGpuLinks = false;  ///< otherwise only a GPU that lists none has its links detected
@@ -109,8 +148,10 @@ struct Release {
 
   /// `nccl` for /etc/nccl.conf and ~/.nccl.conf.
   std::string_view configName = "nccl";
+  std::string_view defaultTopologyPath = "/var/run/nvidia-topologyd/virtualTopology.xml";
 
   // Graph files.
+  int mostChannels = 64;
   bool graphDevIsHex = false;
   bool graphRankOverridesDev = false;
 
@@ -121,10 +162,15 @@ struct Release {
 /// Reads `nccl`, `rccl-2.20` and so on. A bare name is the newest known release, and a version without a
 /// patch number the last of its series. Anything else is an Error.
 Release releaseNamed(std::string_view name);
-const Release& newestRelease(Library library);
+/// What the bare name of each library stands for, NCCL's first.
+const std::vector<Release>& newestReleases();
+const Release& newestRelease(std::string_view library);
+
+/// The newest release of the first library that drives a vendor's GPUs; null if none does.
+const Release* releaseForGpusOf(std::uint32_t vendor);
 /// The newest release of the library that a root element's `version` stands for.
 const Release& releaseOfFile(std::string_view version);
 /// The last releases whose grammar or limits were narrower than their successors', newest first.
-const std::vector<Release>& olderReleases(Library library);
+const std::vector<Release>& olderReleases(std::string_view library);
 
 }  // namespace topo

@@ -192,7 +192,7 @@ class MachineComparer {
         finding.as(Severity::Error, Verdict::Rejected)
             .note("it omits that GPU's NUMA node too, which {} then adds as another host",
                   subject_.release.title)
-            .quote("Add XGMI error : could not find GPU");
+            .quote("{}", subject_.release.unbuiltGpuMessage);
       }
     }
   }

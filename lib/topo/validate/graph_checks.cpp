@@ -9,8 +9,6 @@
 namespace topo {
 namespace {
 
-constexpr int kMostChannels = 64;
-
 std::size_t gpuCount(const Channel& channel) {
   return static_cast<std::size_t>(std::count_if(channel.stops.begin(), channel.stops.end(),
                                                 [](const auto& stop) { return stop.isGpu(); }));
@@ -31,9 +29,9 @@ void checkChannelCount(const Graph& graph, const Release& release, Findings& fin
   const auto span = graph.element->spanOf(Key::NChannels);
   const auto present = static_cast<int>(graph.channels.size());
   if (!graph.element->has(Key::NChannels) || findings.explains(span)) return;
-  if (std::max(present, graph.channelCount) > kMostChannels) {
+  if (std::max(present, graph.channelCount) > release.mostChannels) {
     findings.add(Rule::ChannelCount, span, "{} has room for {} channels, and overruns its memory with more",
-                 release.title, kMostChannels);
+                 release.title, release.mostChannels);
   } else if (present != graph.channelCount) {
     findings
         .add(Rule::ChannelCount, span, "nchannels is {}, but the graph has {}", graph.channelCount,

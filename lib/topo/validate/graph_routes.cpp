@@ -106,11 +106,12 @@ class RouteChecker {
         path.type == PathType::Phb && !transfer.inbound &&
         std::any_of(route.begin(), route.end(), [&](const auto& hop) {
           const auto& node = fabric_.nodes[hop.to];
-          return node.kind == NodeKind::Cpu && readCpuMake(*node.element) == CpuMake::Intel;
+          return node.kind == NodeKind::Cpu && readCpuMake(paths_.release(), *node.element) == CpuMake::Intel;
         });
     for (auto hop : route) {
       if (transfer.inbound) std::swap(hop.from, hop.to);
-      loads_[hop] += transfer.speed * (crossesIntel && hop.kind == LinkKind::Pci ? 1.2 : 1);
+      loads_[hop] +=
+          transfer.speed * (crossesIntel && hop.kind == LinkKind::Pci ? paths_.release().intelSurcharge : 1);
     }
   }
 

@@ -43,11 +43,12 @@ void noteCost(const Value& value, std::optional<std::int64_t> meant, Diagnostic&
   };
   const auto amount = static_cast<double>(meant.value_or(0));
   if (value.attribute.key == Key::Speed) {
-    finding.note("this net is modelled at {} GB/s{}", formatNumber(readNetBandwidth(value.element)),
-                 instead(amount / 8000));
+    finding.note("this net is modelled at {} GB/s{}",
+                 formatNumber(readNetBandwidth(value.release(), value.element)),
+                 instead(netBandwidth(meant.value_or(0))));
   } else if (value.attribute.key == Key::LinkWidth) {
-    const int generation =
-        readGeneration(value.release(), value.element.text(Key::LinkSpeed)).value_or(kAssumedGeneration);
+    const int generation = readGeneration(value.release(), value.element.text(Key::LinkSpeed))
+                               .value_or(value.release().assumedGeneration);
     finding.note("{}this link is modelled at {} GB/s{}",
                  readInteger(value.text()) == 0 ? "0 means 16 lanes, so " : "",
                  formatNumber(readLinkBandwidth(value.release(), value.element)),
@@ -108,7 +109,7 @@ void checkInteger(const Value& value) {
   if (meant == read) return;
   auto& finding = value.report(Rule::NumberMisread, "{} reads {}=\"{}\" as {}", value.release().title,
                                value.attribute.name, value.text(), read);
-  if (key == Key::LinkWidth && read == 0 && meant == kAssumedLanes) {
+  if (key == Key::LinkWidth && read == 0 && meant == value.release().assumedLanes) {
     finding.as(Severity::Warning, Verdict::Loads).note("0 means 16 lanes, so this one happens to be right");
   } else {
     noteCost(value, meant, finding);

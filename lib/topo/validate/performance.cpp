@@ -67,8 +67,8 @@ class PerformanceChecker {
       if (isDown(*net)) continue;
       ++load.nets;
       if (net->has(Key::Speed) && !findings_.explains(net->spanOf(Key::Speed))) {
-        load.network += readNetBandwidth(*net);
-        load.nominal += readNetBandwidth(*net);
+        load.network += readNetBandwidth(release_, *net);
+        load.nominal += readNetBandwidth(release_, *net);
       }
       load.lacksGpuDirect = load.lacksGpuDirect || readInteger(*net, Key::Gdr) == 0;
     }

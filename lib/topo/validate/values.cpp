@@ -25,11 +25,12 @@ void checkLinkSpeed(const Value& value) {
     finding.note("this {}'s link is modelled as Gen3, at {} GB/s", owner, formatNumber(modelled));
     return;
   }
-  if (meant.generation == kAssumedGeneration) {
+  if (meant.generation == value.release().assumedGeneration) {
     finding.as(Severity::Warning, Verdict::Loads).note("it assumes Gen3, which here happens to be right");
   } else {
-    finding.note("this {}'s link is modelled at {} GB/s instead of {}", owner, formatNumber(modelled),
-                 formatNumber(pcieBandwidth(*meant.generation, meant.lanes.value_or(kAssumedLanes))));
+    finding.note(
+        "this {}'s link is modelled at {} GB/s instead of {}", owner, formatNumber(modelled),
+        formatNumber(pcieBandwidth(*meant.generation, meant.lanes.value_or(value.release().assumedLanes))));
   }
   if (auto right = spellingFor(release, *meant.generation)) value.correct(finding, std::move(*right));
 }
@@ -105,15 +106,16 @@ void checkPathType(const Value& value) {
   auto& finding =
       value.report(Rule::PathTypeUnknown, "{} does not know the path type \"{}\", and reads it as LOC",
                    value.release().title, value.text());
-  constexpr std::array<std::string_view, 8> kNames{"LOC", "NVL", "NVB", "PIX", "PXB", "PXN", "PHB", "SYS"};
+  std::vector<std::string_view> names;
+  for (const auto type : graphPathTypes(value.release())) names.push_back(nameOf(type));
   const auto lower = lowerCase(value.text());
   if (const auto near =
-          closestWord(lower == "xgmi" || lower == "nvlink" || lower == "c2c" ? "NVL" : value.text(), kNames))
+          closestWord(lower == "xgmi" || lower == "nvlink" || lower == "c2c" ? "NVL" : value.text(), names))
     value.suggest(finding, *near);
 }
 
 void checkCpuName(const Value& value) {
-  const auto make = readCpuMake(value.element);
+  const auto make = readCpuMake(value.release(), value.element);
   const bool isArch = value.attribute.key == Key::Arch;
   if (make != (isArch ? CpuMake::Unknown : CpuMake::UnknownX86)) return;
   auto& finding = value
@@ -137,7 +139,7 @@ void checkCpuName(const Value& value) {
 
 void checkCpuFamily(const Value& value) {
   const int family = readInteger(value.text());
-  if (readCpuMake(value.element) != CpuMake::Amd || family <= 15 || family >= 31) return;
+  if (readCpuMake(value.release(), value.element) != CpuMake::Amd || family <= 15 || family >= 31) return;
   auto& finding = value.report(Rule::CpuFamily, "familyid {} is Linux's number; {} calls that family {}",
                                family, value.release().title, libraryFamily(family));
   value.suggest(finding, std::to_string(libraryFamily(family)));

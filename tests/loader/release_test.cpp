@@ -1,0 +1,45 @@
+#include "topo/loader/release.hpp"
+#include "support/catch.hpp"
+#include "topo/base/pci_ids.hpp"
+#include "topo/loader/reading.hpp"
+
+namespace topo::test {
+namespace {
+
+TEST_CASE("a release is every change of its library up to its number", "[loader]") {
+  CHECK(releaseNamed("nccl-2.20").mostChildren == 32);
+  CHECK(releaseNamed("nccl-2.29.6").mostChildren == 128);
+  CHECK(releaseNamed("nccl-2.29").mostChildren == 640);
+  CHECK(releaseNamed("NCCL").name == "nccl-2.30.7");
+  CHECK(releaseNamed("rccl").name == "rccl-2.21.5");
+  CHECK_THROWS_WITH(releaseNamed("mccl"), says("nccl, rccl, sccl"));
+}
+
+TEST_CASE("a fork has its parent's ways until it diverges", "[loader]") {
+  const auto fork = releaseNamed("sccl");
+  const auto parent = releaseNamed("rccl-2.18");
+  CHECK(fork.fileVersion == parent.fileVersion);
+  CHECK(fork.mostElements == parent.mostElements);
+  CHECK(parent.crashesOnUnknownGpuChild);
+  CHECK_FALSE(fork.crashesOnUnknownGpuChild);
+}
+
+TEST_CASE("a file's version and a GPU's vendor each name a library", "[loader]") {
+  CHECK(releaseOfFile("2").name == "rccl-2.21.5");
+  CHECK(releaseOfFile("").name == "nccl-2.30.7");
+  CHECK(releaseForGpusOf(kNvidiaVendor)->name == "nccl-2.30.7");
+  CHECK(releaseForGpusOf(kHuaweiVendor) == nullptr);
+}
+
+TEST_CASE("values are read as C reads them", "[loader]") {
+  CHECK(readInteger("010") == 8);
+  CHECK(readInteger("0x10") == 16);
+  CHECK(readInteger("x8") == 0);
+  CHECK(readInteger("400G") == 400);
+  CHECK(readBusNumber("0000:2A:00.1") == 0x2a001);
+  CHECK(readClass(newestRelease("rccl"), "0x120000") == ClassRole::Gpu);
+  CHECK(readClass(newestRelease("nccl"), "0x120000") == ClassRole::Switch);
+}
+
+}  // namespace
+}  // namespace topo::test
