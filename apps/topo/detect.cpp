@@ -22,7 +22,7 @@ ExitStatus runDetect(const DetectArguments& arguments) {
                         .name = arguments.name,
                         .selection = arguments.selection.selection(),
                         .simulatedSoc = arguments.simulatedSoc};
-  for (const auto& name : itemsOf(arguments.probes)) options.probes.push_back(probeNamed(name));
+  for (const auto& name : itemsOf(arguments.probes)) options.probes.push_back(&probeNamed(name));
   Remarks remarks;
   auto document = arguments.from ? readTopology(*arguments.from, remarks) : Document();
   const auto release = detectInto(document, arguments.machine.open(), options, remarks);

@@ -11,8 +11,8 @@ Snapshot captureMachine(const Machine& machine, Remarks& remarks) {
   const Machine recorded(recorder);
   const KnownMachine known(recorded, remarks);
   DetectOptions options{.everything = true};
-  for (const auto& info : allProbes()) {
-    if (info.describesTopology) options.probes.push_back(info.probe);
+  for (const auto& probe : allProbes()) {
+    if (probe.use != Probe::Use::Memory) options.probes.push_back(&probe);
   }
   for (const auto& release : newestReleases()) {
     options.release = release;
@@ -21,7 +21,7 @@ Snapshot captureMachine(const Machine& machine, Remarks& remarks) {
     detectInto(document, recorded, options, saidAlready);
     checkHealth("", known, &recorded, {.release = options.release});
   }
-  if (hasNpu(readPciBus(recorded))) {
+  if (hasDeviceOf(readPciBus(recorded), kHuaweiVendor)) {
     for (const auto& soc : listPlatformSocs(recorded)) readPlatformCores(recorded, soc);
   }
   return recorder->snapshot();

@@ -22,7 +22,10 @@ struct PciIds {
   std::optional<std::uint32_t> subsystemVendor{};
   std::optional<std::uint32_t> subsystemDevice{};
 
-  /// Only AMD's and NVIDIA's display and accelerator functions are GPUs; a server's VGA chip is not.
+  bool isDisplay() const { return classCode.value_or(0) >> 16U == 0x03; }
+  bool isAccelerator() const { return classCode.value_or(0) >> 8U == 0x1200; }
+
+  /// Only a known vendor's display and accelerator functions are GPUs; a server's VGA chip is not.
   DeviceKind kind() const;
 
   friend auto operator<=>(const PciIds&, const PciIds&) = default;

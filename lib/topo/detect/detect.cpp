@@ -27,7 +27,7 @@ bool isSelectedByAddress(const Selection& selection, BusId id) {
 
 const Release& defaultReleaseFor(const PciBus& bus) {
   for (const auto& release : newestReleases()) {
-    if (hasGpuOf(bus, release.gpuVendor)) return release;
+    if (hasDeviceOf(bus, release.gpuVendor)) return release;
   }
   return *releaseForGpusOf(kAmdVendor);
 }

@@ -12,7 +12,7 @@ struct DetectOptions {
   std::optional<Release> release{};
   std::optional<std::string> name{};
   /// None means all that apply.
-  std::vector<Probe> probes{};
+  std::vector<const Probe*> probes{};
   Selection selection{};
   /// The Ascend SoC whose core counts stand in for the runtime's.
   std::optional<std::string> simulatedSoc{};

@@ -13,19 +13,11 @@ namespace {
 /// HIP's feature bits are constants of its runtime, the same for every GPU.
 constexpr std::int64_t kHipFeatures = 38911;
 
-void surveyAmdGpus(ProbeSurvey& survey, const PciTree& tree) {
-  // KFD's word counts first: ROCm-SMI reads the same files, but some releases miss partitions, and all
-  // report XGMI as PCIe when a container hides other GPUs.
-  survey.ask(Probe::Kfd);
-  survey.ask(Probe::RocmSmi);
-  const auto isIncomplete = [&](const auto& entry) {
-    const auto& gpu = entry.second;
-    return !gpu.model || !(tree.release().smIsComputeUnits ? gpu.computeUnits : gpu.capability);
-  };
-  const auto& gpus = survey.devices();
-  if (survey.wasNamed(Probe::Hip) || gpus.empty() || std::any_of(gpus.begin(), gpus.end(), isIncomplete)) {
-    survey.ask(Probe::Hip);
-  }
+/// The kernel may know of GPUs that the bus does not show, as in a capture of its files alone.
+bool hasGpusOf(const PciTree& tree, std::uint32_t vendor) {
+  const auto* kernel = kernelProbeOf(vendor);
+  return hasDeviceOf(tree.bus(), vendor) ||
+         (kernel != nullptr && !tree.machine().report(*kernel)->devices.empty());
 }
 
 std::string classOfTarget(const PciTree& tree, const ProbedLink& link) {
@@ -96,15 +88,14 @@ void remarkOnBareGpus(const PciTree& tree, Remarks& remarks) {
 
 }  // namespace
 
-void addGpus(PciTree& tree, const std::vector<Probe>& probes, Remarks& remarks) {
+void addGpus(PciTree& tree, const std::vector<const Probe*>& probes, Remarks& remarks) {
   const auto& release = tree.release();
   ProbeSurvey survey(tree.machine(), probes, remarks);
-  if (release.gpuVendor == kNvidiaVendor) {
-    if (hasGpuOf(tree.bus(), kNvidiaVendor)) survey.ask(Probe::Nvml);
-  } else if (hasGpuOf(tree.bus(), kAmdVendor) || !tree.machine().report(Probe::Kfd)->devices.empty()) {
-    surveyAmdGpus(survey, tree);
+  if (hasGpusOf(tree, release.gpuVendor)) {
+    survey.askAbout(release.gpuVendor, [&](const ProbedDevice& gpu) {
+      return gpu.model && (release.smIsComputeUnits ? gpu.computeUnits : gpu.capability);
+    });
   }
-
   const auto& gpus = survey.devices();
   for (const auto& [id, gpu] : gpus) tree.placeAccelerator(id, DeviceKind::Gpu);
   const bool useIndices = !release.devFollowsBusOrder && survey.isNumbered();

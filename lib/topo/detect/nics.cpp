@@ -48,7 +48,7 @@ void addNics(PciTree& tree, const std::optional<NicSelection>& selection, bool e
   const auto ports = readNetworkPorts(tree.machine());
   const auto vendor = tree.release().gpuVendor;
   const bool hasRdma = !ports.empty() && ports.front().kind == PortKind::Rdma;
-  const bool gpuDirect = hasRdma && hasGpuOf(tree.bus(), vendor) && showsGpuDirect(tree.machine(), vendor);
+  const bool gpuDirect = hasRdma && hasDeviceOf(tree.bus(), vendor) && showsGpuDirect(tree.machine(), vendor);
   ListedNets listedNets(tree.root());
   Numbering devs(tree.root(), Tag::Net, Key::Dev);
   for (const auto& port : ports) {

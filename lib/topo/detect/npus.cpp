@@ -44,20 +44,16 @@ void writeNpuLinks(pugi::xml_node element, std::vector<ProbedLink> links) {
 
 }  // namespace
 
-void addNpus(PciTree& tree, const std::vector<Probe>& probes, const std::optional<std::string>& simulatedSoc,
-             Remarks& remarks) {
+void addNpus(PciTree& tree, const std::vector<const Probe*>& probes,
+             const std::optional<std::string>& simulatedSoc, Remarks& remarks) {
   const auto simulation = simulatedSoc ? simulate(tree.machine(), *simulatedSoc, remarks) : std::nullopt;
-  if (!hasNpu(tree.bus())) {
+  if (!hasDeviceOf(tree.bus(), kHuaweiVendor)) {
     if (simulatedSoc) remarks.emplace_back("--simulate-soc: the machine has no Ascend device to simulate");
     return;
   }
   ProbeSurvey survey(tree.machine(), probes, remarks);
-  survey.ask(Probe::Dcmi);
+  survey.askAbout(kHuaweiVendor, [&](const ProbedDevice& npu) { return simulation && npu.model; });
   const auto& known = survey.devices();
-  const bool allNamed = !known.empty() && std::all_of(known.begin(), known.end(), [](const auto& entry) {
-    return entry.second.model.has_value();
-  });
-  if (!simulation || !allNamed) survey.ask(Probe::Acl);
 
   auto npus = known;
   for (const auto& [id, function] : tree.bus()) {

@@ -5,8 +5,8 @@
 
 namespace topo {
 
-bool ProbeSurvey::wasNamed(Probe probe) const {
-  return std::find(chosen_.begin(), chosen_.end(), probe) != chosen_.end();
+bool ProbeSurvey::wasNamed(const Probe& probe) const {
+  return std::find(chosen_.begin(), chosen_.end(), &probe) != chosen_.end();
 }
 
 bool ProbeSurvey::isNumbered() const {
@@ -17,9 +17,19 @@ bool ProbeSurvey::isNumbered() const {
   return indices.size() == devices_.size();
 }
 
-void ProbeSurvey::ask(Probe probe) {
+void ProbeSurvey::askAbout(std::uint32_t vendor, const std::function<bool(const ProbedDevice&)>& isComplete) {
+  for (const auto& probe : allProbes()) {
+    if (probe.vendor != vendor || probe.use == Probe::Use::Memory) continue;
+    const bool hasGaps =
+        devices_.empty() || !std::all_of(devices_.begin(), devices_.end(),
+                                         [&](const auto& entry) { return isComplete(entry.second); });
+    if (probe.use == Probe::Use::Topology || hasGaps || wasNamed(probe)) ask(probe);
+  }
+}
+
+void ProbeSurvey::ask(const Probe& probe) {
   if (!chosen_.empty() && !wasNamed(probe)) return;
-  const auto title = infoOf(probe).title;
+  const auto title = probe.title;
   const auto& report = machine_.report(probe);
   if (!report) {
     if (wasNamed(probe))

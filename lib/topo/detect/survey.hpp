@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "topo/base/error.hpp"
 #include "topo/machine/machine.hpp"
 
@@ -9,19 +11,22 @@ namespace topo {
 class ProbeSurvey {
  public:
   /// Only `chosen` probes will be asked, or all if there are none.
-  ProbeSurvey(const Machine& machine, const std::vector<Probe>& chosen, Remarks& remarks)
+  ProbeSurvey(const Machine& machine, const std::vector<const Probe*>& chosen, Remarks& remarks)
       : machine_(machine), chosen_(chosen), remarks_(remarks) {}
 
-  /// Asks a probe if it was chosen, and remarks on its failure.
-  void ask(Probe probe);
-  bool wasNamed(Probe probe) const;
+  /// Asks a vendor's chosen probes in turn, and remarks on their failures. A probe that only fills gaps is
+  /// left alone if `isComplete` holds of every device.
+  void askAbout(std::uint32_t vendor, const std::function<bool(const ProbedDevice&)>& isComplete);
   const std::map<BusId, ProbedDevice>& devices() const { return devices_; }
   /// Whether the probes gave every device a number of its own.
   bool isNumbered() const;
 
  private:
+  void ask(const Probe& probe);
+  bool wasNamed(const Probe& probe) const;
+
   const Machine& machine_;
-  const std::vector<Probe>& chosen_;
+  const std::vector<const Probe*>& chosen_;
   Remarks& remarks_;
   std::map<BusId, ProbedDevice> devices_;
 };

@@ -18,34 +18,33 @@ std::map<BusId, const ProbedDevice*> byAddress(const ProbeReport& report) {
   return devices;
 }
 
-void compareWithBus(const MachineUnderCheck& node, Probe probe, DeviceKind kind,
-                    std::optional<std::uint32_t> vendor, Findings& findings) {
+void compareWithBus(const MachineUnderCheck& node, const Probe& probe, Findings& findings) {
   const auto& report = node.machine.report(probe);
   if (!report) return;
-  const auto title = infoOf(probe).title;
+  const auto title = probe.title;
   const auto reported = byAddress(*report);
   std::vector<std::string> unlisted;
   for (const auto& [id, function] : node.bus) {
-    const bool isItsKind = function.kind() == kind && (!vendor || function.ids().vendor == vendor) &&
-                           !function.hasVisibleParent();
+    const bool isItsKind = function.isAcceleratorOf(probe.vendor) && !function.hasVisibleParent();
     if (isItsKind && !reported.contains(id) && function.driver().value_or("vfio-pci") != "vfio-pci")
       unlisted.push_back(id.str());
   }
   if (unlisted.empty()) return;
   if (report->failure.empty()) {
     findings.add(Rule::SourcesDisagree, {}, "the kernel has a driver on {} {}, which {} does not list",
-                 nameOf(kind), listed(unlisted), title);
+                 nameOf(vendorWithId(probe.vendor).kind), listed(unlisted), title);
     return;
   }
   auto& finding = findings.add(Rule::SourcesDisagree, {}, "{} {}", title, report->failure);
-  // KFD tells all that ROCm-SMI does, so a node need not have it.
-  if (probe == Probe::RocmSmi && report->isAbsent) finding.severity = Severity::Note;
+  // Where the kernel tells all that the library does, a node need not have the library.
+  if (kernelProbeOf(probe.vendor) != nullptr && report->isAbsent) finding.severity = Severity::Note;
 }
 
-void compareAmdLinks(const Machine& machine, Findings& findings) {
-  const auto& library = machine.report(Probe::RocmSmi);
-  if (!library) return;
-  const auto kernel = byAddress(*machine.report(Probe::Kfd));
+void compareLinksWithKernel(const Machine& machine, const Probe& probe, Findings& findings) {
+  const auto* kernelProbe = kernelProbeOf(probe.vendor);
+  const auto& library = machine.report(probe);
+  if (!library || kernelProbe == nullptr || kernelProbe == &probe) return;
+  const auto kernel = byAddress(*machine.report(*kernelProbe));
   const auto reported = byAddress(*library);
   // Some releases do not know partitions, so only links between devices that both list are compared.
   const auto linksOf = [&](const ProbedDevice& gpu) {
@@ -63,7 +62,7 @@ void compareAmdLinks(const Machine& machine, Findings& findings) {
       differing.push_back(id.str());
   }
   if (!differing.empty())
-    findings.add(Rule::SourcesDisagree, {}, "ROCm-SMI and the kernel disagree on the XGMI links of GPU {}",
+    findings.add(Rule::SourcesDisagree, {}, "{} and the kernel disagree on the links of GPU {}", probe.title,
                  listed(differing));
 }
 
@@ -99,14 +98,11 @@ void checkDrivers(const MachineUnderCheck& node, Findings& findings) {
 }
 
 void checkSourcesAgree(const MachineUnderCheck& node, Findings& findings) {
-  if (hasGpuOf(node.bus, kAmdVendor)) {
-    compareWithBus(node, Probe::Kfd, DeviceKind::Gpu, kAmdVendor, findings);
-    compareWithBus(node, Probe::RocmSmi, DeviceKind::Gpu, kAmdVendor, findings);
-    compareAmdLinks(node.machine, findings);
+  for (const auto& probe : allProbes()) {
+    if (probe.use != Probe::Use::Topology || !hasDeviceOf(node.bus, probe.vendor)) continue;
+    compareWithBus(node, probe, findings);
+    compareLinksWithKernel(node.machine, probe, findings);
   }
-  if (hasGpuOf(node.bus, kNvidiaVendor))
-    compareWithBus(node, Probe::Nvml, DeviceKind::Gpu, kNvidiaVendor, findings);
-  if (hasNpu(node.bus)) compareWithBus(node, Probe::Dcmi, DeviceKind::Npu, std::nullopt, findings);
 }
 
 }  // namespace topo

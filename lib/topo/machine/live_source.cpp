@@ -36,7 +36,7 @@ Answer describeProcessor() {
 #endif
 }
 
-std::string runProbe(const ProbeInfo& probe, std::chrono::milliseconds timeout) {
+std::string runProbe(const Probe& probe, std::chrono::milliseconds timeout) {
   const auto outcome = runInChild(
       [&] {
         // A job's view of the devices is not the machine's.
@@ -46,7 +46,7 @@ std::string runProbe(const ProbeInfo& probe, std::chrono::milliseconds timeout) 
           unsetenv(name);
         }
         try {
-          return encodeReport({.devices = probe.query()});
+          return encodeReport({.devices = probe.askLibrary()});
         } catch (const LibraryAbsent& error) {
           return encodeReport({.failure = error.what(), .isAbsent = true});
         } catch (const std::exception& error) {
@@ -61,7 +61,7 @@ std::string runProbe(const ProbeInfo& probe, std::chrono::milliseconds timeout) 
 
 Answer LiveSource::ask(Topic topic, const std::string& subject) {
   if (topic == Topic::Processor) return describeProcessor();
-  if (topic == Topic::Vendor) return runProbe(infoOf(probeNamed(subject)), probeTimeout_);
+  if (topic == Topic::Vendor) return runProbe(probeNamed(subject), probeTimeout_);
   if (topic != Topic::Environment) return TreeSource::ask(topic, subject);
   const char* value = std::getenv(subject.c_str());
   return value != nullptr ? Answer(value) : std::nullopt;

@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "topo/base/error.hpp"
-#include "topo/machine/kfd.hpp"
 #include "topo/machine/snapshot.hpp"
 
 namespace topo {
@@ -34,12 +33,11 @@ std::vector<std::string> Machine::list(const std::string& path) const {
   return {names.begin(), names.end()};
 }
 
-const std::optional<ProbeReport>& Machine::report(Probe probe) const {
-  const auto [entry, isNew] = reports_.try_emplace(probe);
+const std::optional<ProbeReport>& Machine::report(const Probe& probe) const {
+  const auto [entry, isNew] = reports_.try_emplace(&probe);
   if (!isNew) return entry->second;
-  if (probe == Probe::Kfd) return entry->second = readKfd(*this);
-  if (const auto text = ask(Topic::Vendor, std::string(infoOf(probe).name)))
-    entry->second = decodeReport(*text);
+  if (probe.readKernel != nullptr) return entry->second = probe.readKernel(*this);
+  if (const auto text = ask(Topic::Vendor, std::string(probe.name))) entry->second = decodeReport(*text);
   return entry->second;
 }
 

@@ -33,12 +33,12 @@ class Machine {
   bool exists(const std::string& path) const { return realPath(path).has_value(); }
 
   /// What a probe finds, asked once. Nothing if this kind of machine cannot be asked, as a tree cannot.
-  const std::optional<ProbeReport>& report(Probe probe) const;
+  const std::optional<ProbeReport>& report(const Probe& probe) const;
   Answer hostName() const;
 
  private:
   std::shared_ptr<Source> source_;
-  mutable std::map<Probe, std::optional<ProbeReport>> reports_;
+  mutable std::map<const Probe*, std::optional<ProbeReport>> reports_;
 };
 
 }  // namespace topo

@@ -102,16 +102,11 @@ std::vector<NetworkPort> readNetworkPorts(const Machine& machine) {
 }
 
 bool showsGpuDirect(const Machine& machine, std::uint32_t gpuVendor) {
-  const auto anyOf = [&](std::initializer_list<const char*> paths) {
-    return std::any_of(paths.begin(), paths.end(), [&](const char* path) { return machine.exists(path); });
-  };
-  if (gpuVendor == kNvidiaVendor) {
-    return anyOf({"/sys/module/nvidia_peermem/version", "/sys/kernel/mm/memory_peers/nv_mem",
-                  "/sys/kernel/mm/memory_peers/nv_mem_nc"});
+  const auto& vendor = vendorWithId(gpuVendor);
+  for (const auto path : split(vendor.peerMemoryFiles, " ")) {
+    if (machine.exists(std::string(path))) return true;
   }
-  return anyOf({"/sys/kernel/mm/memory_peers/amdkfd/version", "/sys/kernel/memory_peers/amdkfd/version",
-                "/sys/memory_peers/amdkfd/version"}) ||
-         machine.ask(Topic::Symbol, "ib_register_peer_memory_client");
+  return !vendor.peerMemorySymbol.empty() && machine.ask(Topic::Symbol, std::string(vendor.peerMemorySymbol));
 }
 
 }  // namespace topo

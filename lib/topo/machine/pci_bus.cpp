@@ -109,15 +109,9 @@ std::vector<BusId> PciFunction::linkedSwitches() const {
   return peers;
 }
 
-bool hasGpuOf(const PciBus& bus, std::uint32_t vendor) {
-  return std::any_of(bus.begin(), bus.end(), [&](const auto& entry) {
-    return entry.second.kind() == DeviceKind::Gpu && entry.second.ids().vendor == vendor;
-  });
-}
-
-bool hasNpu(const PciBus& bus) {
+bool hasDeviceOf(const PciBus& bus, std::uint32_t vendor) {
   return std::any_of(bus.begin(), bus.end(),
-                     [](const auto& entry) { return entry.second.kind() == DeviceKind::Npu; });
+                     [&](const auto& entry) { return entry.second.isAcceleratorOf(vendor); });
 }
 
 PciBus readPciBus(const Machine& machine) {

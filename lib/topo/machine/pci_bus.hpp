@@ -5,6 +5,7 @@
 #include "topo/base/cpu_set.hpp"
 #include "topo/base/pci_ids.hpp"
 #include "topo/base/pcie_link.hpp"
+#include "topo/base/vendor.hpp"
 #include "topo/machine/machine.hpp"
 
 namespace topo {
@@ -31,6 +32,10 @@ class PciFunction {
   /// Reads only the ids that tell its kind and model.
   const PciIds& ids() const;
   DeviceKind kind() const { return ids().kind(); }
+  bool isAcceleratorOf(std::uint32_t vendor) const {
+    const auto* maker = vendorOf(ids());
+    return maker != nullptr && maker->id == vendor;
+  }
 
   /// The bridge one directory up: the root or downstream port at the other end of this function's link.
   std::optional<PciFunction> port() const;
@@ -70,7 +75,7 @@ class PciFunction {
 using PciBus = std::map<BusId, PciFunction>;
 PciBus readPciBus(const Machine& machine);
 
-bool hasGpuOf(const PciBus& bus, std::uint32_t vendor);
-bool hasNpu(const PciBus& bus);
+/// Whether the bus has an accelerator of that vendor.
+bool hasDeviceOf(const PciBus& bus, std::uint32_t vendor);
 
 }  // namespace topo

@@ -3,38 +3,45 @@
 #include <array>
 
 #include "topo/base/error.hpp"
+#include "topo/base/pci_ids.hpp"
 #include "topo/base/text.hpp"
+#include "topo/machine/kfd.hpp"
 #include "topo/machine/vendors/queries.hpp"
 
 namespace topo {
 namespace {
 
-constexpr auto kProbes = std::to_array<ProbeInfo>({
-    {Probe::Kfd, "kfd", "KFD", nullptr},
-    {Probe::RocmSmi, "rocm-smi", "ROCm-SMI", queryRocmSmi},
-    {Probe::Hip, "hip", "HIP", queryHip},
-    {Probe::Nvml, "nvml", "NVML", queryNvml},
-    {Probe::Dcmi, "dcmi", "DCMI", queryDcmi},
-    {Probe::Acl, "acl", "the ACL runtime", queryAcl},
-    {Probe::NvmlMemory, "nvml-memory", "NVML", queryNvmlMemory, false},
-    {Probe::DcmiMemory, "dcmi-memory", "DCMI", queryDcmiMemory, false},
+// KFD comes before ROCm-SMI, which reads the same files: some of its releases miss partitions, and all report
+// XGMI as PCIe when a container hides other GPUs.
+constexpr auto kProbes = std::to_array<Probe>({
+    {"kfd", "KFD", kAmdVendor, Probe::Use::Topology, nullptr, readKfd},
+    {"rocm-smi", "ROCm-SMI", kAmdVendor, Probe::Use::Topology, queryRocmSmi},
+    {"hip", "HIP", kAmdVendor, Probe::Use::TopologyGaps, queryHip},
+    {"nvml", "NVML", kNvidiaVendor, Probe::Use::Topology, queryNvml},
+    {"dcmi", "DCMI", kHuaweiVendor, Probe::Use::Topology, queryDcmi},
+    {"acl", "the ACL runtime", kHuaweiVendor, Probe::Use::TopologyGaps, queryAcl},
+    {"nvml-memory", "NVML", kNvidiaVendor, Probe::Use::Memory, queryNvmlMemory},
+    {"dcmi-memory", "DCMI", kHuaweiVendor, Probe::Use::Memory, queryDcmiMemory},
 });
 
 }  // namespace
 
-std::span<const ProbeInfo> allProbes() {
+std::span<const Probe> allProbes() {
   return kProbes;
 }
 
-const ProbeInfo& infoOf(Probe probe) {
-  return kProbes.at(static_cast<std::size_t>(probe));
+const Probe* kernelProbeOf(std::uint32_t vendor) {
+  for (const auto& probe : kProbes) {
+    if (probe.vendor == vendor && probe.readKernel != nullptr) return &probe;
+  }
+  return nullptr;
 }
 
-Probe probeNamed(std::string_view name) {
+const Probe& probeNamed(std::string_view name) {
   std::vector<std::string> names;
-  for (const auto& info : kProbes) {
-    if (info.name == name) return info.probe;
-    if (info.describesTopology) names.emplace_back(info.name);
+  for (const auto& probe : kProbes) {
+    if (probe.name == name) return probe;
+    if (probe.use != Probe::Use::Memory) names.emplace_back(probe.name);
   }
   throw Error("unknown probe \"{}\"; the probes are {}", name, listed(names, names.size()));
 }

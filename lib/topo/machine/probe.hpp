@@ -7,21 +7,33 @@
 
 namespace topo {
 
-/// A source of facts about accelerators.
-enum class Probe : std::uint8_t { Kfd, RocmSmi, Hip, Nvml, Dcmi, Acl, NvmlMemory, DcmiMemory };
+class Machine;
 
-struct ProbeInfo {
-  Probe probe;
+/// A source of facts about one vendor's accelerators: the kernel's files, or the vendor's library.
+struct Probe {
+  enum class Use : std::uint8_t {
+    Topology,
+    /// Slow to start, so it is asked only for what the probes before it left unknown.
+    TopologyGaps,
+    Memory,
+  };
+
   std::string_view name;   ///< for `--probe` and in snapshots
   std::string_view title;  ///< in messages
-  /// Asks the vendor's library, in a child process; throws if it cannot. None for the kernel's own files.
-  std::vector<ProbedDevice> (*query)();
-  bool describesTopology = true;
+  std::uint32_t vendor;
+  Use use;
+  /// Asks the library, in a child process; throws if it cannot.
+  std::vector<ProbedDevice> (*askLibrary)() = nullptr;
+  ProbeReport (*readKernel)(const Machine& machine) = nullptr;
 };
 
-std::span<const ProbeInfo> allProbes();
-const ProbeInfo& infoOf(Probe probe);
+/// In order of priority: where two of a vendor's probes disagree, the earlier one counts.
+std::span<const Probe> allProbes();
+
+/// The probe that reads the kernel's own account of a vendor's devices, if there is one.
+const Probe* kernelProbeOf(std::uint32_t vendor);
+
 /// An unknown name is an Error that lists the known ones.
-Probe probeNamed(std::string_view name);
+const Probe& probeNamed(std::string_view name);
 
 }  // namespace topo

@@ -55,19 +55,19 @@ std::vector<DeviceMemory> findHolders(const Machine& machine, Remarks& remarks) 
     devices.push_back(groupHolders(machine, DeviceKind::Gpu, std::move(gpu)));
   if (!devices.empty() && !listsKfdProcesses(machine))
     remarks.emplace_back("KFD's list of processes cannot be read, so no holder is shown");
-  const auto ask = [&](Probe probe, DeviceKind kind) {
+  const auto bus = readPciBus(machine);
+  for (const auto& probe : allProbes()) {
+    if (probe.use != Probe::Use::Memory || !hasDeviceOf(bus, probe.vendor)) continue;
     const auto& report = machine.report(probe);
     if (!report || !report->failure.empty()) {
       remarks.push_back(fmt::format(
-          "{} {}", infoOf(probe).title,
+          "{} {}", probe.title,
           report ? report->failure : "was not asked: no vendor library is loaded under --sysroot"));
-      return;
+      continue;
     }
-    for (const auto& device : report->devices) devices.push_back(groupHolders(machine, kind, device));
-  };
-  const auto bus = readPciBus(machine);
-  if (hasGpuOf(bus, kNvidiaVendor)) ask(Probe::NvmlMemory, DeviceKind::Gpu);
-  if (hasNpu(bus)) ask(Probe::DcmiMemory, DeviceKind::Npu);
+    for (const auto& device : report->devices)
+      devices.push_back(groupHolders(machine, vendorWithId(probe.vendor).kind, device));
+  }
   std::sort(devices.begin(), devices.end(),
             [](const auto& a, const auto& b) { return a.device.id < b.device.id; });
   return devices;

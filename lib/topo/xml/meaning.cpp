@@ -56,7 +56,7 @@ DeviceKind kindOf(const Element& pci) {
   if (held != DeviceKind::Other) return held;
   const auto ids = idsOf(pci);
   // Whoever lists a display device in a topology means a GPU, whatever its vendor.
-  return ids.classCode && *ids.classCode >> 16U == 0x03 ? DeviceKind::Gpu : ids.kind();
+  return ids.isDisplay() ? DeviceKind::Gpu : ids.kind();
 }
 
 std::optional<CpuSet> cpusOf(const Element& cpu) {
