@@ -37,6 +37,7 @@ TEST_CASE("json, sarif and github carry the same finding", "[render]") {
   CHECK(json["files"][0]["library"] == "nccl-2.30.7");
   CHECK(json["files"][0]["verdict"] == "misread");
   CHECK(json["files"][0]["diagnostics"][0]["column"] == 50);
+  CHECK(json["files"][0]["diagnostics"][0]["device"] == "0000:1b:00.0");
   CHECK(json["unreadable"][0]["path"] == "absent.xml");
   const auto sarif = in("sarif").json()["runs"][0];
   CHECK(sarif["results"].size() == 2);

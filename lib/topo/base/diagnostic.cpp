@@ -2,13 +2,7 @@
 
 #include <algorithm>
 
-#include "topo/base/text.hpp"
-
 namespace topo {
-
-void RepeatedFinding::noteRepeats() const {
-  if (repeats > 0) finding->note("the same in {}", counted(repeats, "more place"));
-}
 
 Verdict Findings::verdict() const {
   auto worst = Verdict::Loads;
@@ -21,7 +15,6 @@ Verdict Findings::verdict() const {
 
 Diagnostic& Findings::addText(Rule rule, Span span, std::string message) {
   const auto& info = infoOf(rule);
-  markExplained(span);
   return all_.emplace_back(Diagnostic{rule, info.severity, info.effect, span, std::move(message)});
 }
 

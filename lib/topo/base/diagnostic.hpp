@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <deque>
+#include <optional>
 #include <string>
-#include <unordered_set>
 #include <vector>
 
+#include "topo/base/bus_id.hpp"
 #include "topo/base/rule.hpp"
 #include "topo/base/source_text.hpp"
 
@@ -29,6 +30,12 @@ struct Diagnostic {
   std::string fix{};          ///< in words
   std::vector<Edit> edits{};  ///< only where there is one right answer
   Position position{};        ///< line 0 if it has no place in a file
+  std::optional<BusId> device{};
+  std::vector<Span> repeats{};  ///< the other places for which it stands
+  /// What it was concluded from, beside its own span. A fault there may be its cause.
+  std::vector<Span> evidence{};
+  /// Of the findings of one rule that have the same key, only the first is shown, with a count of the others.
+  std::optional<std::string> sameAs{};
 
   Diagnostic& as(Severity newSeverity, Verdict newEffect) {
     severity = newSeverity;
@@ -53,14 +60,22 @@ struct Diagnostic {
     edits.push_back({where, std::move(replacement)});
     return *this;
   }
-};
-
-/// A finding that stands for its cause wherever that recurs.
-struct RepeatedFinding {
-  Diagnostic* finding = nullptr;
-  std::size_t repeats = 0;
-
-  void noteRepeats() const;
+  Diagnostic& on(std::optional<BusId> id) {
+    device = id;
+    return *this;
+  }
+  Diagnostic& alsoAt(Span where) {
+    repeats.push_back(where);
+    return *this;
+  }
+  Diagnostic& restsOn(Span where) {
+    evidence.push_back(where);
+    return *this;
+  }
+  Diagnostic& onceFor(std::string key) {
+    sameAs = std::move(key);
+    return *this;
+  }
 };
 
 /// The findings of one input, in the order in which the library would meet their causes.
@@ -70,10 +85,6 @@ class Findings {
   Diagnostic& add(Rule rule, Span span, fmt::format_string<Args...> message, Args&&... args) {
     return addText(rule, span, fmt::format(message, std::forward<Args>(args)...));
   }
-  /// Whether a finding already points at the start of `span`: one cause is reported once.
-  bool explains(Span span) const { return !starts_.empty() && starts_.contains(span.offset); }
-  void markExplained(Span span) { starts_.insert(span.offset); }
-
   /// The first fatal effect, else the worst.
   Verdict verdict() const;
   const std::deque<Diagnostic>& all() const { return all_; }
@@ -83,7 +94,6 @@ class Findings {
   Diagnostic& addText(Rule rule, Span span, std::string message);
 
   std::deque<Diagnostic> all_;
-  std::unordered_set<std::uint32_t> starts_;
 };
 
 }  // namespace topo

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory_resource>
+#include <set>
 #include <tuple>
 
 #include "topo/loader/fabric.hpp"
@@ -36,6 +37,7 @@ class FabricBuilder {
   void addSwitchLink(const Element& link);
   void joinCpus();
   void checkReverseLinks();
+  void explainByLinksOf(const Element& peer, Diagnostic& oneWay) const;
   void checkSize();
 
   /// Reports the attribute's absence unless detection supplies it. Returns whether the library has a value.
@@ -57,8 +59,7 @@ class FabricBuilder {
   std::pmr::map<std::tuple<std::uint64_t, NodeKind, std::uint32_t>, NodeId> byAddress_{&arena_};
   std::vector<std::optional<NodeId>> nodeOfElement_;
   std::optional<NodeId> gpuSwitch_;
-  /// False once a fault has cost a link, so that its missing reverse is not reported as another.
-  bool linksAreWhole_ = true;
+  std::set<const Element*> strayLinks_;  ///< to a GPU that is not built
 };
 
 }  // namespace topo

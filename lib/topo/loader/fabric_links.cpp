@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "topo/loader/fabric_builder.hpp"
 #include "topo/loader/reading.hpp"
@@ -27,7 +28,6 @@ void FabricBuilder::addPeerLinks(const Element& device) {
       continue;
     }
     if (own && !isBuilt && device.has(Key::Rank)) return;  // reported with the class
-    linksAreWhole_ = false;
     auto& finding =
         isBuilt
             ? findings_.add(Rule::HostHashMixed, pci.enclosing(Tag::Cpu)->spanOf(Key::HostHash),
@@ -61,15 +61,15 @@ void FabricBuilder::addPeerLink(const Element& link, NodeId from) {
   }
   const bool classed = link.has(Key::TClass);
   // Detection looks the class up by the target, without checking that there is one.
-  if (!require(link, Key::TClass) || (!classed && !require(link, Key::Target, Verdict::Crashes)))
-    linksAreWhole_ = false;
+  if (require(link, Key::TClass) && !classed) require(link, Key::Target, Verdict::Crashes);
   const auto role = classed ? readClass(release_, link.text(Key::TClass))
                     : peer  ? ClassRole::Gpu
                             : ClassRole::GpuSwitch;
   const double bandwidth = purpose_ == Purpose::Show ? count * readGpuLinkRate(release_, *link.parent) : 0;
   if (role == ClassRole::Gpu) {
-    if (!require(link, Key::Target)) linksAreWhole_ = false;
-    if (peer) connect(from, {*peer, LinkKind::GpuLink, bandwidth, &link});
+    if (classed) require(link, Key::Target);
+    if (peer) return connect(from, {*peer, LinkKind::GpuLink, bandwidth, &link});
+    strayLinks_.insert(&link);
     return;
   }
   if (role != ClassRole::Cpu && !gpuSwitch_) gpuSwitch_ = addNode(NodeKind::GpuSwitch, nullptr, std::nullopt);
@@ -85,7 +85,7 @@ void FabricBuilder::addSwitchLink(const Element& link) {
         .as(Severity::Error, Verdict::Rejected);
     return;
   }
-  if (!require(link, Key::Target)) linksAreWhole_ = false;
+  require(link, Key::Target);
   const auto peer = find(NodeKind::Switch, fabric_.nodes[*from].host, readBusNumber(link.text(Key::Target)));
   if (peer) connect(*from, {*peer, LinkKind::Pci, kLocalBandwidth, &link});
 }
@@ -106,8 +106,19 @@ void FabricBuilder::joinCpus() {
   }
 }
 
+/// A link of the peer's that leads nowhere may be the missing reverse.
+void FabricBuilder::explainByLinksOf(const Element& peer, Diagnostic& oneWay) const {
+  bool named = false;
+  for (const auto& link : peer.children()) {
+    if (!link.is(release_.gpuLink) && !link.is(Tag::Pcilink)) continue;
+    if (!link.has(Key::Target)) oneWay.restsOn(link.tagSpan());
+    if (!strayLinks_.contains(&link) || !link.has(Key::Target) || std::exchange(named, true)) continue;
+    oneWay.note("it has a link to {}, which the file does not list", link.text(Key::Target));
+  }
+}
+
 void FabricBuilder::checkReverseLinks() {
-  if (!linksAreWhole_ || purpose_ == Purpose::Show) return;
+  if (purpose_ == Purpose::Show) return;
   const auto& nodes = fabric_.nodes;
   for (NodeId id = 0; id < nodes.size(); ++id) {
     for (const auto& link : nodes[id].links) {
@@ -119,6 +130,7 @@ void FabricBuilder::checkReverseLinks() {
                                     "{} lists a link to {}, which lists none back",
                                     describe(*nodes[id].element), peer.text(Key::BusId));
       const auto* peerGpu = peer.child(Tag::Gpu);
+      explainByLinksOf(peerGpu != nullptr ? *peerGpu : peer, finding);
       const bool peerListsLinks = peerGpu != nullptr && peerGpu->child(Tag::Xgmi) != nullptr;
       if (merge_.detects() && link.source->tag == Tag::Xgmi &&
           (release_.addsMissingGpuLinks || !peerListsLinks)) {

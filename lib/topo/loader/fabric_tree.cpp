@@ -165,7 +165,6 @@ void FabricBuilder::addNet(const Element& net, NodeId nic) {
 void FabricBuilder::refuseGpuInSwitch(const Element& pci) {
   const auto* gpu = pci.child(Tag::Gpu);
   if (gpu == nullptr || !gpu->has(Key::Rank) || !merge_.keeps(*gpu)) return;
-  linksAreWhole_ = false;
   findings_
       .add(Rule::ClassMisread, pci.spanOf(Key::Class),
            "{} takes class \"{}\" for a switch, and rejects the <gpu> in it", release_.title,

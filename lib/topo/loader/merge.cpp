@@ -49,14 +49,11 @@ class Merge::Matcher {
 
   /// Marks what lies above `net` and is filled in by only some of the ranks.
   void splitAbove(const Element& net) {
-    const auto holds = [](const Element& above, const Element* device) {
-      return device >= &above && device <= &above + above.descendantCount;
-    };
     for (const auto* above = net.parent; above->parent != nullptr; above = above->parent) {
       if (fates_[above->index] < Fate::FilledBlindly) continue;
       const auto nic = std::lower_bound(placedNics_.begin(), placedNics_.end(), above);
-      const bool byEveryRank = (nic != placedNics_.end() && holds(*above, *nic)) ||
-                               (holds(*above, rankGpus_.front()) && holds(*above, rankGpus_.back()));
+      const bool byEveryRank = (nic != placedNics_.end() && above->contains(**nic)) ||
+                               (above->contains(*rankGpus_.front()) && above->contains(*rankGpus_.back()));
       if (!byEveryRank) fates_[above->index] = Fate::FilledBySome;
     }
   }

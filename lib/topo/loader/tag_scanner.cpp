@@ -72,8 +72,7 @@ const ScannedTag& TagScanner::next() {
     }
   }
   if (cutShort_) tag_.form = ScannedTag::Form::EndOfFile;
-  if (tag_.form != ScannedTag::Form::EndOfFile) return tag_;
-  for (const auto& [kind, first] : std::exchange(reported_, {})) first.noteRepeats();
+
   return tag_;
 }
 
@@ -448,13 +447,9 @@ Diagnostic& TagScanner::reportOnce(Rule rule, Verdict effect, Span span, std::st
                                    std::string_view libraryMessage) {
   budget_.addPart(span.offset);
   auto& known = reported_[{rule, effect}];
-  if (known.finding != nullptr) {
-    ++known.repeats;
-    findings_.markExplained(span);
-    return *known.finding;
-  }
-  known.finding = &findings_.add(rule, span, "{} {}", release_.title, message).as(Severity::Error, effect);
-  return libraryMessage.empty() ? *known.finding : known.finding->quote("{}", libraryMessage);
+  if (known != nullptr) return known->alsoAt(span);
+  known = &findings_.add(rule, span, "{} {}", release_.title, message).as(Severity::Error, effect);
+  return libraryMessage.empty() ? *known : known->quote("{}", libraryMessage);
 }
 
 std::size_t TagScanner::findOrEnd(std::string_view needle, std::size_t from) const {

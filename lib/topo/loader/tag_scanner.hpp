@@ -72,7 +72,7 @@ class TagScanner {
   bool singleQuotes_ = false;
   std::vector<Span> comments_;
 
-  std::map<std::pair<Rule, Verdict>, RepeatedFinding> reported_;
+  std::map<std::pair<Rule, Verdict>, Diagnostic*> reported_;
 };
 
 }  // namespace topo

@@ -26,6 +26,7 @@ Json jsonOf(const Diagnostic& finding) {
   Json out{{"rule", infoOf(finding.rule).name}, {"severity", nameOf(finding.severity)},
            {"line", finding.position.line},     {"column", finding.position.column},
            {"message", finding.message},        {"notes", finding.notes}};
+  if (finding.device) out["device"] = finding.device->str();
   if (!finding.fix.empty()) out["fix"] = finding.fix;
   out["fixable"] = !finding.edits.empty();
   return out;

@@ -56,7 +56,7 @@ class MachineComparer {
       return;
     }
     const auto actual = cpusOf(*real->second);
-    if (stated && actual && stated != actual && !findings_.explains(cpu.spanOf(Key::Affinity))) {
+    if (stated && actual && stated != actual) {
       findings_
           .add(Rule::AffinityMismatch, cpu.spanOf(Key::Affinity),
                "the file gives NUMA node {} CPUs {}; on the machine it has CPUs {}", *id, stated->list(),
@@ -106,9 +106,7 @@ class MachineComparer {
   void compareSwitches(const Element& pci, const Element& real) {
     for (const auto* above = pci.parent; above->is(Tag::Pci); above = above->parent) {
       const auto found = functions_.find(busIdOf(*above));
-      if (found == functions_.end() ||
-          (&real > found->second && &real <= found->second + found->second->descendantCount))
-        continue;
+      if (found == functions_.end() || (&real != found->second && found->second->contains(real))) continue;
       findings_.add(Rule::SwitchMismatch, pci.spanOf(Key::BusId),
                     "the file puts {} below {}; on the machine it is below {}", describe(real),
                     describe(*above), describe(*real.parent));
@@ -130,8 +128,9 @@ class MachineComparer {
     const auto [first, last] = nets_.equal_range(net.text(Key::Name));
     const auto* pci = net.enclosing(Tag::Pci);
     if (first == last) {
-      if (pci != nullptr && !functions_.contains(busIdOf(*pci))) return;  // reported with its bus id
-      findings_.add(Rule::NetStale, net.spanOf(Key::Name), "the machine has no net {}", net.text(Key::Name));
+      auto& finding = findings_.add(Rule::NetStale, net.spanOf(Key::Name), "the machine has no net {}",
+                                    net.text(Key::Name));
+      if (pci != nullptr) finding.restsOn(pci->spanOf(Key::BusId));
       return;
     }
     const auto* real = first->second;
@@ -144,12 +143,12 @@ class MachineComparer {
     const auto adapterOf = [](const Element& function) {
       return busIdOf(function).value_or(BusId{}).firstFunction();
     };
-    if (pci != nullptr && realPci != nullptr && adapterOf(*pci) != adapterOf(*realPci) &&
-        !findings_.explains(pci->spanOf(Key::BusId))) {
+    if (pci != nullptr && realPci != nullptr && adapterOf(*pci) != adapterOf(*realPci)) {
       findings_
           .add(Rule::NetStale, net.spanOf(Key::Name), "the file puts {} at {}; on the machine it is at {}",
                net.text(Key::Name), pci->text(Key::BusId), realPci->text(Key::BusId))
-          .note("a net that the file names stays where the file puts it");
+          .note("a net that the file names stays where the file puts it")
+          .restsOn(pci->spanOf(Key::BusId));
       return;
     }
     if (isDown(*real) && net.has(Key::Speed)) {
@@ -168,7 +167,7 @@ class MachineComparer {
         continue;
       // The machine was described for the newest release, to which an AMD GPU's sm means something else.
       if (rule.key == Key::Sm && subject_.release.readsGcn && !subject_.release.smIsComputeUnits) continue;
-      if (saySame(rule, stated->value, actual) || findings_.explains(stated->span)) continue;
+      if (saySame(rule, stated->value, actual)) continue;
       findings_
           .add(Rule::AttributeOverride, stated->span,
                "{}=\"{}\" on {} overrides the \"{}\" that the machine reports", stated->name, stated->value,

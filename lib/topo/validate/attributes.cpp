@@ -10,7 +10,7 @@ namespace {
 
 void reportUnknownAttribute(const FileUnderCheck& subject, const Element& element,
                             const Attribute& attribute) {
-  if (attribute.name.empty() || subject.findings.explains(attribute.span)) return;
+  if (attribute.name.empty()) return;
   std::vector<std::string_view> absent;
   for (const auto& rule : ruleFor(element.tag).attributes) {
     if (!element.has(rule.key)) absent.push_back(nameOf(rule.key));
@@ -63,15 +63,15 @@ void checkSlotsAfterMerge(const FileUnderCheck& subject, const Element& element)
 
 void checkFusion(const FileUnderCheck& subject) {
   for (const auto& element : subject.elements()) {
-    if (!subject.merge.fillsForSomeRanks(element) || subject.findings.explains(element.span)) continue;
+    if (!subject.merge.fillsForSomeRanks(element)) continue;
     const auto key = element.tag == Tag::Cpu ? Key::Affinity : Key::Vendor;
     if (element.has(key)) continue;
     subject.findings
         .add(Rule::FilledBySomeRanks, element.span,
              "{} has no {}, and only some ranks of {} will fill that in", describe(element), nameOf(key),
              subject.release.title)
-        .note("if the machine has it, the ranks' trees then differ, and the nets below it appear twice");
-    return;
+        .note("if the machine has it, the ranks' trees then differ, and the nets below it appear twice")
+        .onceFor("");
   }
 }
 

@@ -46,7 +46,7 @@ Diagnostic& reportUnknown(const FileUnderCheck& subject, const Element& element)
 }
 
 /// One finding stands for all elements of a name inside elements of another.
-using SkippedKinds = std::map<std::pair<std::string_view, std::string_view>, RepeatedFinding>;
+using SkippedKinds = std::map<std::pair<std::string_view, std::string_view>, Diagnostic*>;
 
 void checkSkipped(const FileUnderCheck& subject, const Element& element, SkippedKinds& kinds) {
   // NPUs are topo's own, and the libraries pass over them by design.
@@ -55,12 +55,12 @@ void checkSkipped(const FileUnderCheck& subject, const Element& element, Skipped
       subject.release.reads(element.tag) || element.tag == Tag::Npu || element.tag == Tag::Hccs;
   if (isKnown && !subject.file.nestingIsSound) return;
   auto& first = kinds[{element.name, element.parent != nullptr ? element.parent->name : ""}];
-  if (first.finding != nullptr) {
-    ++first.repeats;
+  if (first != nullptr) {
+    first->alsoAt(element.span);
     return;
   }
   auto& finding = isKnown ? reportMisplaced(subject, element) : reportUnknown(subject, element);
-  first.finding = &finding;
+  first = &finding;
   if (subject.release.crashesOnUnknownGpuChild && element.parent != nullptr &&
       element.parent->tag == Tag::Gpu) {
     finding.as(Severity::Error, Verdict::Crashes).message =
@@ -111,9 +111,7 @@ void checkDropped(const FileUnderCheck& subject, const Element& element) {
     return;
   }
   const auto key = element.tag == Tag::Gpu ? Key::Rank : Key::Dev;
-  if (element.has(key) || isDown(element) || findings.explains(element.span) ||
-      misspellingOf(element, key) != nullptr)
-    return;
+  if (element.has(key) || isDown(element) || misspellingOf(element, key) != nullptr) return;
   findings.add(Rule::DeviceDropped, element.span, "{} silently leaves out {}, which has no {}", title,
                describe(element), nameOf(key));
 }
@@ -153,7 +151,6 @@ void checkElements(const FileUnderCheck& subject, FileKind kind) {
       checkDropped(subject, element);
     }
   }
-  for (const auto& [place, first] : skipped) first.noteRepeats();
   if (kind == FileKind::Topology) checkHeadroom(subject);
 }
 

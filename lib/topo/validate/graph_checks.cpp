@@ -28,7 +28,7 @@ void checkPattern(const Graph& graph, Findings& findings) {
 void checkChannelCount(const Graph& graph, const Release& release, Findings& findings) {
   const auto span = graph.element->spanOf(Key::NChannels);
   const auto present = static_cast<int>(graph.channels.size());
-  if (!graph.element->has(Key::NChannels) || findings.explains(span)) return;
+  if (!graph.element->has(Key::NChannels)) return;
   if (std::max(present, graph.channelCount) > release.mostChannels) {
     findings.add(Rule::ChannelCount, span, "{} has room for {} channels, and overruns its memory with more",
                  release.title, release.mostChannels);
@@ -61,7 +61,7 @@ void checkChannel(const Graph& graph, const Channel& channel, std::size_t mostGp
   for (const auto& stop : channel.stops) {
     const auto text = stop.element->text(Key::Dev);
     const auto span = stop.element->spanOf(Key::Dev);
-    if (text.empty() || findings.explains(span)) continue;
+    if (text.empty()) continue;
     if (const auto decimal = parseInteger<std::uint64_t>(text);
         release.graphDevIsHex && decimal && stop.host == 0 && *decimal != stop.dev) {
       findings
@@ -71,11 +71,9 @@ void checkChannel(const Graph& graph, const Channel& channel, std::size_t mostGp
     }
     if (stop.isGpu() && graph.listsEveryGpu() && !seen.emplace(stop.host, stop.dev).second) {
       findings.add(Rule::ChannelGpuRepeated, span, "this channel already has {}", stop.label);
-      findings.markExplained(channel.element->span);
     } else if (stop.rank && graph.listsEveryGpu() && !ranks.insert(*stop.rank).second) {
       findings.add(Rule::ChannelGpuRepeated, stop.element->spanOf(Key::Rank),
                    "this channel already has rank {}, and {} goes by the rank", *stop.rank, release.title);
-      findings.markExplained(channel.element->span);
     }
   }
 }
@@ -136,13 +134,12 @@ class GraphResolver {
 
   const Reach::Endpoint* findNet(const ChannelEntry& stop) {
     if (const auto found = nets_.find({stop.host, stop.dev}); found != nets_.end()) return found->second;
-    if (!netsAreNumbered_ || findings_.explains(stop.element->spanOf(Key::Dev)) ||
-        !reportedNets_.emplace(stop.host, stop.dev).second)
-      return nullptr;
+    if (!netsAreNumbered_) return nullptr;
     findings_
         .add(Rule::GraphNetUnknown, stop.element->spanOf(Key::Dev), "the topology has no net with dev {}",
              stop.dev)
-        .note("the import does not check nets, so the job fails later");
+        .note("the import does not check nets, so the job fails later")
+        .onceFor(stop.label);
     return nullptr;
   }
 
@@ -174,11 +171,13 @@ class GraphResolver {
       if (!present.contains(gpu->node)) missing.push_back(gpu->label);
     }
     if (missing.empty()) return true;
-    if (findings_.explains(channel.element->span) || !reportedGaps_.insert(missing).second) return false;
+    const auto* lastEntry = channel.stops.empty() ? channel.element : channel.stops.back().element;
     findings_
         .add(Rule::GraphGpuMissing, channel.element->span, "channel {} leaves out {}", number,
              listed(missing))
-        .note("in a job on all {} GPUs, the missing slots stay rank 0", gpus_.size());
+        .note("in a job on all {} GPUs, the missing slots stay rank 0", gpus_.size())
+        .restsOn(Span::between(channel.element->span.offset, lastEntry->tagSpan().end()))
+        .onceFor(listed(missing, missing.size()));
     return false;
   }
 
@@ -189,8 +188,6 @@ class GraphResolver {
   std::map<Id, const Reach::Endpoint*> nets_;
   bool netsAreNumbered_ = true;
   std::set<Id> reportedGpus_;
-  std::set<Id> reportedNets_;
-  std::set<std::vector<std::string>> reportedGaps_;
 };
 
 }  // namespace

@@ -46,13 +46,14 @@ class IdentityChecker {
   /// Returns whether the element is the first with that identity.
   bool claim(Rule rule, const Element& element, Key key, std::uint64_t number, std::string_view text = "") {
     const auto* attribute = element.find(key);
-    if (attribute == nullptr || subject_.findings.explains(attribute->span)) return true;
+    if (attribute == nullptr) return true;
     const auto host = rule == Rule::RankRepeated ? 0 : host_;
     const auto [entry, isNew] = owners_.try_emplace({number, element.tag, key, host, text}, &element);
     if (isNew) return true;
-    auto& finding = subject_.findings.add(rule, attribute->span, "{}=\"{}\" is taken by the <{}> of line {}",
-                                          attribute->name, attribute->value, element.name,
-                                          subject_.lineOf(*entry->second));
+    auto& finding = subject_.findings
+                        .add(rule, attribute->span, "{}=\"{}\" is taken by the <{}> of line {}",
+                             attribute->name, attribute->value, element.name, subject_.lineOf(*entry->second))
+                        .restsOn(entry->second->spanOf(key));
     if (element.tag == Tag::Net && key == Key::Dev) {
       // Sockets, which have port 0, and RDMA ports come from two plugins that each count from 0.
       const bool twoPlugins =
@@ -66,7 +67,7 @@ class IdentityChecker {
   }
 
   void checkOverlap(const Element& cpu) {
-    if (readInteger(cpu, Key::NumaId) == -1 || subject_.findings.explains(cpu.spanOf(Key::Affinity))) return;
+    if (readInteger(cpu, Key::NumaId) == -1) return;
     const auto cpus = cpusOf(cpu);
     if (!cpus || cpus->empty()) return;
     auto& earlier = masks_[host_];

@@ -30,14 +30,7 @@ class PeerLinkChecker {
     }
     checkDirections();
     reportUnknownTargets();
-    // A link that is wrong already explains a total that is.
-    const auto isAboutLinks = [](const auto& finding) {
-      return finding.rule >= Rule::LinkOneWay && finding.rule <= Rule::LinkRepeated;
-    };
-    const auto isDamage = [&](const auto& finding) {
-      return isAboutLinks(finding) || finding.effect != Verdict::Loads;
-    };
-    if (std::none_of(findings_.all().begin(), findings_.all().end(), isDamage)) checkTotals(gpus);
+    checkTotals(gpus);
   }
 
  private:
@@ -53,16 +46,16 @@ class PeerLinkChecker {
     const auto found = byAddress_.find(addressOf(link, target));
     const auto* peer = found == byAddress_.end() ? nullptr : found->second;
     if (link.has(Key::TClass) && readClass(subject_.release, link.text(Key::TClass)) != ClassRole::Gpu) {
-      if (peer == nullptr || findings_.explains(link.spanOf(Key::TClass))) return;
-      if (!reportedClasses_.insert(link.text(Key::TClass)).second) return;
+      // A class without its 0x is wrong wherever it leads, and is reported as a value.
+      if (peer == nullptr || !link.text(Key::TClass).starts_with("0x")) return;
       findings_
           .add(Rule::ClassMisread, link.spanOf(Key::TClass),
                "{} takes tclass=\"{}\" for a switch, but {} is a GPU", subject_.release.title,
                link.text(Key::TClass), target)
-          .note("every link with this tclass leads to one shared switch instead");
+          .note("every link with this tclass leads to one shared switch instead")
+          .onceFor(std::string(link.text(Key::TClass)));
     } else if (peer == nullptr) {
-      if (findings_.explains(link.spanOf(Key::Target))) return;
-      if (BusId::parse(target)) return unknownTargets_.push_back(&link);
+      if (BusId::parseTyped(trimmed(target))) return unknownTargets_.push_back(&link);
       findings_.add(Rule::BusIdInvalid, link.spanOf(Key::Target),
                     "\"{}\" is not a bus id, so the link is dropped", target);
     } else if (peer == &own || target == own.text(Key::BusId)) {
@@ -75,7 +68,8 @@ class PeerLinkChecker {
                describe(own), target)
           .as(Severity::Error, Verdict::Loads)
           .note("it is modelled at 0 GB/s, and may still be preferred to PCIe");
-    } else if (const auto [entry, isNew] = links_.try_emplace({&own, peer}, &link); !isNew) {
+    } else if (const auto [entry, isNew] = links_.try_emplace({peer, &own}, &link); !isNew) {
+      repeats_.emplace(peer, &link);
       findings_
           .add(Rule::LinkRepeated, link.spanOf(Key::Target), "{} lists {} again, after line {}",
                describe(own), target, subject_.lineOf(*entry->second))
@@ -95,45 +89,52 @@ class PeerLinkChecker {
       if (back == links_.end() || link->text(Key::Count) == back->second->text(Key::Count)) continue;
       const auto count = readInteger(*link, Key::Count);
       const auto otherCount = readInteger(*back->second, Key::Count);
-      if (!count || !otherCount || count >= otherCount || findings_.explains(link->spanOf(Key::Count)))
-        continue;
+      if (!count || !otherCount || count >= otherCount) continue;
       findings_
           .add(Rule::LinkUneven, link->spanOf(Key::Count),
-               "{} counts {} to {}, which counts {} back on line {}", describe(*ends.first),
+               "{} counts {} to {}, which counts {} back on line {}", describe(*ends.second),
                counted(*count, "link"), link->text(Key::Target), *otherCount, subject_.lineOf(*back->second))
           .as(Severity::Error, Verdict::Loads)
           .note("one direction is modelled at {} GB/s, the other at {}", formatNumber(bandwidthOf(*link)),
-                formatNumber(bandwidthOf(*back->second)));
+                formatNumber(bandwidthOf(*back->second)))
+          .restsOn(back->second->spanOf(Key::Count));
     }
   }
 
-  /// A mistyped target also leaves its peer's link one-way; it is then a note on that finding.
+  /// The links that lead to a GPU.
+  std::vector<const Element*> linksTo(const Element& pci) const {
+    std::vector<const Element*> links;
+    for (auto entry = links_.lower_bound({&pci, nullptr});
+         entry != links_.end() && entry->first.first == &pci; ++entry)
+      links.push_back(entry->second);
+    for (auto [entry, end] = repeats_.equal_range(&pci); entry != end; ++entry)
+      links.push_back(entry->second);
+    return links;
+  }
+
   void reportUnknownTargets() {
-    if (unknownTargets_.empty()) return;
-    std::map<std::uint32_t, Diagnostic*> oneWayAt;
-    for (auto& finding : findings_.all()) {
-      if (finding.rule == Rule::LinkOneWay) oneWayAt.emplace(finding.span.offset, &finding);
-    }
-    std::map<const Element*, Diagnostic*> oneWayTo;
-    for (const auto& [ends, link] : links_) {
-      if (const auto found = oneWayAt.find(link->spanOf(Key::Target).offset); found != oneWayAt.end())
-        oneWayTo.emplace(ends.second, found->second);
-    }
     std::set<std::string> targets;
     const Element* first = nullptr;
+    const auto report = [&](const Element& link, const std::string& names) -> Diagnostic& {
+      return findings_.add(Rule::LinkTargetUnknown, link.spanOf(Key::Target),
+                           "the file lists no GPU {}, so {} drops the links there", names,
+                           subject_.release.title);
+    };
     for (const auto* link : unknownTargets_) {
-      if (const auto oneWay = oneWayTo.extract(link->parent->parent)) {
-        oneWay.mapped()->note("its link on line {} names {}, which the file does not list",
-                              subject_.lineOf(*link), link->text(Key::Target));
+      // A mistyped target leaves a peer's link unanswered. The others name GPUs that the file leaves out.
+      const auto& own = *link->parent->parent;
+      const auto incoming = linksTo(own);
+      const auto unanswered = std::ranges::find_if(incoming, [&](const auto* each) {
+        return !links_.contains({each->parent->parent, &own});
+      });
+      if (unanswered != incoming.end()) {
+        report(*link, std::string(link->text(Key::Target))).restsOn((*unanswered)->spanOf(Key::Target));
         continue;
       }
       targets.emplace(link->text(Key::Target));
       if (first == nullptr) first = link;
     }
-    if (first == nullptr) return;
-    findings_.add(Rule::LinkTargetUnknown, first->spanOf(Key::Target),
-                  "the file lists no GPU {}, so {} drops the links there",
-                  listed({targets.begin(), targets.end()}), subject_.release.title);
+    if (first != nullptr) report(*first, listed({targets.begin(), targets.end()}));
   }
 
   void checkTotals(const std::vector<const Element*>& gpus) {
@@ -145,6 +146,10 @@ class PeerLinkChecker {
                    links, subject_.release.gpuLinkTitle, usual)
               .note("that is {} GB/s instead of {}", formatNumber(static_cast<double>(links) * rate),
                     formatNumber(static_cast<double>(usual) * rate));
+      for (const auto& inside : gpu->parent->descendants()) {
+        if (&inside != gpu) finding.restsOn(inside.tagSpan());
+      }
+      for (const auto* link : linksTo(*gpu->parent)) finding.restsOn(link->tagSpan());
       if (subject_.merge.detects() && subject_.release.addsMissingGpuLinks)
         finding.note("detection adds any peer that the machine has and the file lacks");
     }
@@ -154,9 +159,10 @@ class PeerLinkChecker {
   Findings& findings_;
   std::pmr::monotonic_buffer_resource arena_{8192};
   std::pmr::map<Address, const Element*> byAddress_{&arena_};
-  std::pmr::map<std::pair<const Element*, const Element*>, const Element*> links_{&arena_};
+  std::pmr::map<std::pair<const Element*, const Element*>, const Element*> links_{
+      &arena_};                                            ///< by target, then owner
+  std::multimap<const Element*, const Element*> repeats_;  ///< by target
   std::vector<const Element*> unknownTargets_;
-  std::set<std::string_view> reportedClasses_;
 };
 
 }  // namespace

@@ -54,7 +54,6 @@ class PerformanceChecker {
     const bool hasC2c =
         std::any_of(elements.begin(), elements.end(), [](const auto& e) { return e.tag == Tag::C2c; });
     if (crowded != cpus.end() && !hasSwitch_ && !hasC2c) reportFlatTree(*crowded->first, crowded->second);
-    reportUnstatedLinks();
   }
 
  private:
@@ -66,7 +65,7 @@ class PerformanceChecker {
     for (const auto* net : netsOf(holder)) {
       if (isDown(*net)) continue;
       ++load.nets;
-      if (net->has(Key::Speed) && !findings_.explains(net->spanOf(Key::Speed))) {
+      if (net->has(Key::Speed)) {
         load.network += readNetBandwidth(release_, *net);
         load.nominal += readNetBandwidth(release_, *net);
       }
@@ -79,8 +78,7 @@ class PerformanceChecker {
     auto load = loadBelow(pci);
     const auto kind = kindOf(pci);
     const auto speed = pci.text(Key::LinkSpeed);
-    const bool isStated = readGeneration(release_, speed) && pci.has(Key::LinkWidth) &&
-                          !findings_.explains(pci.spanOf(Key::LinkWidth));
+    const bool isStated = readGeneration(release_, speed) && pci.has(Key::LinkWidth);
     const double bandwidth = readLinkBandwidth(release_, pci);
     if (kind == DeviceKind::Gpu || isFastNic(pci)) {
       ++(kind == DeviceKind::Gpu ? load.gpus : load.fastNics);
@@ -90,9 +88,7 @@ class PerformanceChecker {
     if (load.gpus + load.fastNics == 0) return load;
     hasSwitch_ = hasSwitch_ || kind == DeviceKind::Switch;
     if (isAbsorbed(release_, pci)) return load;
-    if (pci.has(Key::LinkSpeed) && (speed.empty() || speed.starts_with("Unknown")) &&
-        !findings_.explains(pci.spanOf(Key::LinkSpeed)))
-      unstated_.push_back(&pci);
+    if (pci.has(Key::LinkSpeed) && (speed.empty() || speed.starts_with("Unknown"))) reportUnstatedLink(pci);
     if (!isStated) return load;
 
     // A NIC of the link's own generation, such as 400 Gb/s on Gen5 x16, is 4% faster on paper.
@@ -101,12 +97,17 @@ class PerformanceChecker {
       reportSlowSwitch(pci, load, bandwidth);
       load.widestDevice = bandwidth;
     } else if (hasGpus_ && load.gpus == 0 && load.network > bandwidth * kTolerance) {
-      findings_
-          .add(Rule::NarrowUplink, pci.spanOf(Key::LinkSpeed),
-               "{} with {} GB/s{} the GPUs only through the {} GB/s link of {}", counted(load.nets, "net"),
-               formatNumber(load.nominal), load.nets > 1 ? " together reach" : " reaches",
-               formatNumber(bandwidth), describe(pci))
-          .note("{} GB/s of network bandwidth add nothing", formatNumber(load.nominal - bandwidth));
+      auto& finding =
+          findings_
+              .add(Rule::NarrowUplink, pci.spanOf(Key::LinkSpeed),
+                   "{} with {} GB/s{} the GPUs only through the {} GB/s link of {}",
+                   counted(load.nets, "net"), formatNumber(load.nominal),
+                   load.nets > 1 ? " together reach" : " reaches", formatNumber(bandwidth), describe(pci))
+              .note("{} GB/s of network bandwidth add nothing", formatNumber(load.nominal - bandwidth))
+              .restsOn(pci.spanOf(Key::LinkWidth));
+      for (const auto& net : pci.descendants()) {
+        if (net.is(Tag::Net)) finding.restsOn(net.spanOf(Key::Speed));
+      }
     }
     load.network = std::min(load.network, bandwidth);
     return load;
@@ -118,7 +119,8 @@ class PerformanceChecker {
              "the uplink of {} ({}) is modelled at {} GB/s, while its children run at {} GB/s", describe(pci),
              linkOf(pci).str(), formatNumber(bandwidth), formatNumber(load.widestDevice))
         .note("{}", load.lacksGpuDirect ? "with gdr=\"0\", all network traffic must cross it"
-                                        : "all traffic to the CPU and to other switches must cross it");
+                                        : "all traffic to the CPU and to other switches must cross it")
+        .restsOn(pci.spanOf(Key::LinkWidth));
   }
 
   void checkMergedFunctions(const Element& pci) {
@@ -132,7 +134,6 @@ class PerformanceChecker {
              guids.size(), pci.text(Key::BusId), formatNumber(readLinkBandwidth(release_, pci)))
         .note("this is the sign of virtual functions that the library merged")
         .advise("set NCCL_IB_MERGE_VFS=0");
-    findings_.markExplained(pci.spanOf(Key::LinkSpeed));
   }
 
   void checkLocality(const Element& cpu, const Load& load, const Load& total) {
@@ -168,15 +169,14 @@ class PerformanceChecker {
                    formatNumber(load.widestDevice));
   }
 
-  void reportUnstatedLinks() {
-    if (unstated_.empty()) return;
-    const auto& first = **std::min_element(unstated_.begin(), unstated_.end());
+  void reportUnstatedLink(const Element& pci) {
     findings_
-        .add(Rule::LinkUnstated, first.spanOf(Key::LinkSpeed), "the link speed of {}{} is unknown",
-             describe(first),
-             unstated_.size() > 1 ? " and " + counted(unstated_.size() - 1, "more device") : "")
-        .note("{} assumes Gen3, here {} GB/s; Gen5 x16 would be 48", release_.title,
-              formatNumber(readLinkBandwidth(release_, first)));
+        .add(Rule::LinkUnstated, pci.spanOf(Key::LinkSpeed), "the link speed of {} is unknown", describe(pci))
+        .note("{} assumes Gen{}, here {} GB/s; Gen5 x16 would be {}", release_.title,
+              release_.assumedGeneration, formatNumber(readLinkBandwidth(release_, pci)),
+              pcieBandwidth(5, 16))
+        .restsOn(pci.spanOf(Key::Class))
+        .onceFor("");
   }
 
   const FileUnderCheck& subject_;
@@ -184,7 +184,6 @@ class PerformanceChecker {
   Findings& findings_;
   bool hasGpus_ = false;
   bool hasSwitch_ = false;
-  std::vector<const Element*> unstated_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "topo/base/causes.hpp"
 #include "topo/base/text.hpp"
 
 namespace topo {
@@ -14,6 +15,14 @@ std::size_t elementsUpTo(const Outline& outline, std::uint32_t offset) {
       std::partition_point(elements.begin(), elements.end(),
                            [&](const auto& each) { return each.span.offset <= offset; }) -
       elements.begin());
+}
+
+/// The device in whose tags an offset lies, if any.
+std::optional<BusId> deviceAt(const Outline& outline, std::uint32_t offset) {
+  const auto count = elementsUpTo(outline, offset);
+  if (count == 0 || offset > outline.elements()[count - 1].tagSpan().end()) return std::nullopt;
+  const auto* pci = outline.elements()[count - 1].enclosing(Tag::Pci);
+  return pci != nullptr ? BusId::parseTyped(pci->text(Key::BusId)) : std::nullopt;
 }
 
 /// `<!-- topo-ignore: rule, rule -->` silences them for the next element.
@@ -42,6 +51,7 @@ std::size_t countOf(const std::vector<Diagnostic>& diagnostics, Severity severit
 FileReport makeReport(std::shared_ptr<const SourceText> source, const Release& release, Findings findings,
                       const Outline& outline, const std::vector<Span>& comments,
                       const std::set<Rule>& ignored) {
+  sayEachFaultOnce(findings);
   FileReport report{std::move(source), release.name, release.title, findings.verdict()};
   if (findings.all().empty()) return report;
   const auto silenced = silencedRules(*report.source, outline, comments);
@@ -53,7 +63,10 @@ FileReport makeReport(std::shared_ptr<const SourceText> source, const Release& r
   }
   std::stable_sort(report.diagnostics.begin(), report.diagnostics.end(),
                    [](const auto& a, const auto& b) { return a.span.offset < b.span.offset; });
-  for (auto& finding : report.diagnostics) finding.position = report.source->position(finding.span.offset);
+  for (auto& finding : report.diagnostics) {
+    finding.position = report.source->position(finding.span.offset);
+    if (!finding.device) finding.device = deviceAt(outline, finding.span.offset);
+  }
   return report;
 }
 

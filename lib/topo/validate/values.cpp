@@ -211,7 +211,7 @@ void checkValues(const FileUnderCheck& subject) {
       const auto* rule = rules.find(attribute.key);
       const bool isRepeat = (seen & bitOf(attribute.key)) != 0;
       seen |= bitOf(attribute.key);
-      if (rule == nullptr || isRepeat || subject.findings.explains(attribute.span)) continue;
+      if (rule == nullptr || isRepeat) continue;
       if (rule->type == ValueType::PciClass && !subject.file.nestingIsSound) continue;
       checkValue({subject, element, attribute}, rule->type);
     }

@@ -57,6 +57,14 @@ struct Element {
     const auto* attribute = find(key);
     return attribute != nullptr ? attribute->span : span;
   }
+  /// Its tag in the source, up to the end of its last attribute.
+  Span tagSpan() const {
+    return Span::between(span.offset, attributes.empty() ? span.end() : attributes.back().span.end());
+  }
+  /// Whether `other` is this element or lies inside it.
+  bool contains(const Element& other) const {
+    return other.index >= index && other.index <= index + descendantCount;
+  }
   /// Whether the reader took it as a `wanted` element.
   bool is(Tag wanted) const { return tag == wanted && !skipped; }
 

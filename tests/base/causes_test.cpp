@@ -1,0 +1,59 @@
+#include "topo/base/causes.hpp"
+#include "support/catch.hpp"
+
+namespace topo::test {
+namespace {
+
+std::string rulesLeft(Findings findings) {
+  sayEachFaultOnce(findings);
+  std::string names;
+  for (const auto& finding : findings.all()) names.append(infoOf(finding.rule).name).append(" ");
+  return names;
+}
+
+TEST_CASE("a cause hides its consequence, whichever was found first", "[base]") {
+  Findings causeFirst;
+  causeFirst.add(Rule::NumberMisread, {10, 5}, "");
+  causeFirst.add(Rule::DevRepeated, {10, 5}, "");
+  Findings causeLast;
+  causeLast.add(Rule::DevRepeated, {40, 5}, "").restsOn({10, 5});
+  causeLast.add(Rule::NumberMisread, {10, 5}, "");
+  CHECK(rulesLeft(causeFirst) == "number-misread ");
+  CHECK(rulesLeft(causeLast) == "number-misread ");
+}
+
+TEST_CASE("a finding hides nothing elsewhere, unrelated, or fatal", "[base]") {
+  Findings findings;
+  findings.add(Rule::NumberMisread, {10, 5}, "");
+  findings.add(Rule::DevRepeated, {15, 5}, "");
+  findings.add(Rule::AffinityOverlap, {10, 5}, "");
+  findings.add(Rule::RankRepeated, {10, 5}, "").as(Severity::Error, Verdict::Rejected);
+  CHECK(rulesLeft(findings) == "number-misread dev-repeated affinity-overlap rank-repeated ");
+}
+
+TEST_CASE("no two rules hide each other", "[base]") {
+  std::string vanished;
+  for (const auto& first : allRules()) {
+    for (const auto& second : allRules()) {
+      Findings findings;
+      findings.add(first.rule, {10, 5}, "");
+      findings.add(second.rule, {10, 5}, "");
+      if (rulesLeft(findings).empty()) vanished += fmt::format("{} and {}; ", first.name, second.name);
+    }
+  }
+  CHECK(vanished.empty());
+}
+
+TEST_CASE("repeats fold into the first that is no consequence", "[base]") {
+  Findings findings;
+  findings.add(Rule::MergedFunctions, {0, 5}, "");
+  for (const std::uint32_t offset : {0U, 10U, 20U})
+    findings.add(Rule::LinkUnstated, {offset, 5}, "").onceFor("");
+  sayEachFaultOnce(findings);
+  REQUIRE(findings.all().size() == 2);
+  CHECK(findings.all()[1].span.offset == 10);
+  CHECK(findings.all()[1].notes == std::vector<std::string>{"the same in 1 more place"});
+}
+
+}  // namespace
+}  // namespace topo::test
