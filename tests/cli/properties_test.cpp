@@ -1,3 +1,4 @@
+#include "support/inventories.hpp"
 #include "support/run.hpp"
 #include "support/samples.hpp"
 #include "topo/diff/compare.hpp"
@@ -9,11 +10,6 @@
 namespace topo::test {
 namespace {
 
-Document documentOf(const std::string& xml) {
-  Remarks remarks;
-  return parseTopology("random", xml, remarks);
-}
-
 FileReport verdictOn(const std::string& xml) {
   return validateInput(Input::fromBytes("random", xml), {}).front();
 }
@@ -24,27 +20,27 @@ TEST_CASE("properties of random topologies", "[cli]") {
   std::mt19937 random(seed);
   const auto sound = randomTopology(random);
   const auto other = respelt(sound, random);
-  const auto dumped = writeXml(documentOf(other));
+  const auto dumped = writeXml(documentIn(other));
 
   // The generator writes a tag a line in the schema's order, so a dump that loses nothing differs only in
   // indent.
   CHECK(replacedAll(dumped, "  ", "") == sound);
-  CHECK(writeXml(documentOf(dumped)) == dumped);
+  CHECK(writeXml(documentIn(dumped)) == dumped);
   CHECK(verdictOn(dumped).verdict == Verdict::Loads);
 
-  const auto before = reducedForComparison(documentOf(sound));
-  const auto after = reducedForComparison(documentOf(other));
+  const auto before = reducedForComparison(documentIn(sound));
+  const auto after = reducedForComparison(documentIn(other));
   CHECK(compareHosts(Outline(before), Outline(after), {.strict = true}).differences.empty());
 
   CHECK(repairInput(Input::fromBytes("random", sound), {}).changes.empty());
   const std::string repaired(repairInput(Input::fromBytes("random", other), {}).result.source->text());
-  CHECK(writeXml(documentOf(repaired)) == dumped);
+  CHECK(writeXml(documentIn(repaired)) == dumped);
   CHECK(verdictOn(repaired).verdict == Verdict::Loads);
 
   const Selection selection{GpuSelection(std::to_string(random() % 2)), NicSelection("=mlx5_0")};
   for (const bool asTemplate : {false, true}) {
     const auto trimmedOnce = [&](const std::string& xml) {
-      auto document = documentOf(xml);
+      auto document = documentIn(xml);
       Remarks remarks;
       trimAsAsked(document, asTemplate ? Selection() : selection, asTemplate, remarks);
       return writeXml(document);

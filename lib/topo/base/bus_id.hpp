@@ -25,6 +25,7 @@ struct BusId {
 
   /// The kernel's spelling, which is the only one that the libraries match.
   std::string str() const;
+  /// The functions and partitions of one physical device have the same first function.
   BusId firstFunction() const { return {domain, bus, device, 0}; }
 
   friend bool operator==(const BusId&, const BusId&) = default;

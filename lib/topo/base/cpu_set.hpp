@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -25,7 +26,7 @@ class CpuSet {
   bool includes(const CpuSet& other) const { return (*this & other) == other; }
 
   CpuSet operator&(const CpuSet& other) const;
-  friend bool operator==(const CpuSet&, const CpuSet&) = default;
+  friend auto operator<=>(const CpuSet&, const CpuSet&) = default;
 
  private:
   bool has(std::size_t cpu) const;

@@ -1,8 +1,27 @@
 #include "topo/base/pci_ids.hpp"
 
+#include <fmt/format.h>
+
 #include "topo/base/vendor.hpp"
 
 namespace topo {
+
+std::string_view nameOf(DeviceKind kind) {
+  switch (kind) {
+    case DeviceKind::Gpu: return "GPU";
+    case DeviceKind::Npu: return "NPU";
+    case DeviceKind::Nic: return "NIC";
+    case DeviceKind::Switch: return "switch";
+    case DeviceKind::Other: break;
+  }
+  return "device";
+}
+
+std::string describeDevice(DeviceKind kind, std::string_view address) {
+  constexpr std::size_t kLongestAddress = 64;
+  return address.empty() ? fmt::format("this {}", nameOf(kind))
+                         : fmt::format("{} {}", nameOf(kind), address.substr(0, kLongestAddress));
+}
 
 DeviceKind PciIds::kind() const {
   if (!classCode) return DeviceKind::Other;

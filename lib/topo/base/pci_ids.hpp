@@ -3,6 +3,8 @@
 #include <compare>
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <string_view>
 
 namespace topo {
 
@@ -13,6 +15,11 @@ inline constexpr std::uint32_t kHuaweiVendor = 0x19e5;
 
 /// What a PCI function is to a job.
 enum class DeviceKind : std::uint8_t { Gpu, Npu, Nic, Switch, Other };
+
+/// `GPU`, `NIC`, `switch` and so on.
+std::string_view nameOf(DeviceKind kind);
+/// How every message names a device: `GPU 0000:21:00.0`.
+std::string describeDevice(DeviceKind kind, std::string_view address);
 
 /// The ids of a PCI function, each of which may be unknown.
 struct PciIds {

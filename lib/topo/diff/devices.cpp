@@ -3,6 +3,7 @@
 
 #include "topo/base/text.hpp"
 #include "topo/diff/ledger.hpp"
+#include "topo/inventory/names.hpp"
 #include "topo/xml/meaning.hpp"
 
 namespace topo {
@@ -16,11 +17,6 @@ bool differ(const Element& was, const Element& is, Key key) {
 template <class T>
 bool differ(const std::optional<T>& was, const std::optional<T>& is) {
   return was && is && was != is;
-}
-
-std::string linkWithBandwidth(const PcieLink& link) {
-  return link.bandwidth() ? fmt::format("{} ({} GB/s)", link.str(), formatNumber(*link.bandwidth()))
-                          : link.str();
 }
 
 class DeviceComparer {

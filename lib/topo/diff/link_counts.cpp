@@ -9,12 +9,12 @@ namespace topo {
 namespace {
 
 /// The far end of a link, as the reference host has it.
-struct FarEnd {
+struct LinkEnd {
   enum class Kind : std::uint8_t { Peer, GpuSwitch, Cpu };
   Kind kind;
   const Element* peer = nullptr;
 
-  friend std::strong_ordering operator<=>(const FarEnd&, const FarEnd&) = default;
+  friend std::strong_ordering operator<=>(const LinkEnd&, const LinkEnd&) = default;
 };
 
 struct LinkCounts {
@@ -22,7 +22,7 @@ struct LinkCounts {
   std::int64_t after = 0;
 };
 
-using LinkTable = std::map<std::pair<const Element*, FarEnd>, LinkCounts>;
+using LinkTable = std::map<std::pair<const Element*, LinkEnd>, LinkCounts>;
 
 /// Links to and from a device that only one host describes are that device's finding, and are left out.
 void countLinks(const Pairing& pairing, bool isBefore, LinkTable& table) {
@@ -37,21 +37,21 @@ void countLinks(const Pairing& pairing, bool isBefore, LinkTable& table) {
     if (!isPeerLink(link) && !link.is(Tag::C2c)) continue;
     const auto own = inReference.find(link.parent->parent->text(Key::BusId));
     const auto peer = inReference.find(link.text(Key::Target));
-    FarEnd end{leadsToCpu(link)         ? FarEnd::Kind::Cpu
-               : leadsToGpuSwitch(link) ? FarEnd::Kind::GpuSwitch
-                                        : FarEnd::Kind::Peer};
-    if (own == inReference.end() || (end.kind == FarEnd::Kind::Peer && peer == inReference.end())) continue;
-    if (end.kind == FarEnd::Kind::Peer) end.peer = peer->second;
+    LinkEnd end{leadsToCpu(link)         ? LinkEnd::Kind::Cpu
+                : leadsToGpuSwitch(link) ? LinkEnd::Kind::GpuSwitch
+                                         : LinkEnd::Kind::Peer};
+    if (own == inReference.end() || (end.kind == LinkEnd::Kind::Peer && peer == inReference.end())) continue;
+    if (end.kind == LinkEnd::Kind::Peer) end.peer = peer->second;
     auto& counts = table[{own->second, end}];
     (isBefore ? counts.before : counts.after) +=
         static_cast<std::int32_t>(numberOf(link, Key::Count).value_or(1));
   }
 }
 
-std::string nameOfEnd(const FarEnd& end) {
-  return end.peer != nullptr             ? describe(*end.peer)
-         : end.kind == FarEnd::Kind::Cpu ? "its CPU"
-                                         : "the NVSwitch";
+std::string nameOfEnd(const LinkEnd& end) {
+  return end.peer != nullptr              ? describe(*end.peer)
+         : end.kind == LinkEnd::Kind::Cpu ? "its CPU"
+                                          : "the NVSwitch";
 }
 
 }  // namespace
@@ -72,13 +72,13 @@ void comparePeerLinks(Ledger& ledger) {
   for (const auto& [gpu, count] : gpus) {
     LinkCounts total;
     std::vector<std::string> ends;
-    for (auto link = table.lower_bound({gpu, {FarEnd::Kind::Peer}});
+    for (auto link = table.lower_bound({gpu, {LinkEnd::Kind::Peer}});
          link != table.end() && link->first.first == gpu; ++link) {
       const auto& end = link->first.second;
       total.before += link->second.before;
       total.after += link->second.after;
       ends.push_back(nameOfEnd(end));
-      if (end.peer != gpu) table.erase({end.peer, {FarEnd::Kind::Peer, gpu}});
+      if (end.peer != gpu) table.erase({end.peer, {LinkEnd::Kind::Peer, gpu}});
     }
     if (ends.empty()) continue;
     ledger.add(DifferenceKind::GpuLinks, *gpu, "{} has {} to {} instead of {}{}", describe(*gpu),

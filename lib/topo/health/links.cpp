@@ -2,6 +2,7 @@
 #include <map>
 
 #include "topo/health/checks.hpp"
+#include "topo/inventory/names.hpp"
 #include "topo/machine/network.hpp"
 #include "topo/validate/checks.hpp"
 #include "topo/validate/link_census.hpp"

@@ -24,7 +24,7 @@ void convertSm(const Release& release, pugi::xml_node root, Remarks& remarks) {
   auto gpus = descendants(root, Tag::Gpu);
   std::erase_if(gpus, [&](pugi::xml_node gpu) {
     const auto gcn = gcnName(get(gpu, Key::Gcn).value_or(""));
-    return gcn.size() < 6 || (get(gpu, Key::Sm) == gcn.substr(3, gcn.size() - 4)) != release.smIsComputeUnits;
+    return gcn.size() < 6 || isCapabilityOf(get(gpu, Key::Sm).value_or(""), gcn) != release.smIsComputeUnits;
   });
   dropAttribute(gpus, Key::Sm,
                 fmt::format("it means something else to {}, which will detect it", release.title), remarks);

@@ -28,4 +28,9 @@ constexpr int libraryFamily(int linuxFamily) {
   return linuxFamily <= 15 ? linuxFamily : 15 + 16 * (linuxFamily - 15);
 }
 
+/// The reverse. A number that the libraries cannot have written is taken for Linux's.
+constexpr std::int64_t linuxFamily(std::int64_t family) {
+  return family > 15 && family % 16 == 15 ? 15 + family / 16 : family;
+}
+
 }  // namespace topo

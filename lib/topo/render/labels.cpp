@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "topo/base/text.hpp"
+#include "topo/inventory/names.hpp"
 
 namespace topo {
 

@@ -3,7 +3,6 @@
 #include <array>
 
 #include "topo/render/json.hpp"
-#include "topo/xml/meaning.hpp"
 
 namespace topo {
 namespace {

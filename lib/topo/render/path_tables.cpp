@@ -4,6 +4,7 @@
 #include <set>
 
 #include "topo/base/text.hpp"
+#include "topo/inventory/names.hpp"
 #include "topo/xml/meaning.hpp"
 
 namespace topo {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "topo/base/text.hpp"
+#include "topo/inventory/names.hpp"
 #include "topo/loader/reading.hpp"
 #include "topo/validate/value.hpp"
 #include "topo/xml/meaning.hpp"

@@ -14,7 +14,7 @@ std::optional<std::int64_t> numberOf(std::string_view text) {
 }
 
 std::optional<std::int64_t> numberOf(const Element& element, Key key) {
-  return numberOf(element.text(key));
+  return element.has(key) ? numberOf(trimmed(element.text(key))) : std::nullopt;
 }
 
 std::optional<BusId> busIdOf(const Element& pci) {
@@ -27,8 +27,8 @@ PciIds idsOf(const Element& pci) {
   auto classCode = parseInteger<std::uint32_t>(classText, 16);
   // The libraries write a bare base class, 0x03, for a device that sysfs does not show.
   if (classCode && classText.size() == 2) *classCode <<= 16U;
-  return {classCode, parseInteger<std::uint32_t>(pci.text(Key::Vendor), 16),
-          parseInteger<std::uint32_t>(pci.text(Key::Device), 16)};
+  const auto id = [&](Key key) { return parseInteger<std::uint32_t>(pci.text(key), 16); };
+  return {classCode, id(Key::Vendor), id(Key::Device), id(Key::SubsystemVendor), id(Key::SubsystemDevice)};
 }
 
 PcieLink linkOf(const Element& pci) {
@@ -98,6 +98,10 @@ std::string gcnName(std::string_view gcn) {
   return fmt::format("{}{}", alias ? "gfx" : "", gcn);
 }
 
+bool isCapabilityOf(std::string_view sm, std::string_view architecture) {
+  return architecture.size() >= 6 && sm == architecture.substr(3, architecture.size() - 4);
+}
+
 bool isDown(const Element& net) {
   return net.text(Key::State) == "down";
 }
@@ -113,11 +117,6 @@ std::string netName(const Element& net) {
                           return &other != &net && other.text(Key::Name) == name;
                         });
   return isShared ? fmt::format("{}:{}", name, *port) : std::string(name);
-}
-
-std::string netSpeedText(std::int64_t megabits) {
-  if (megabits < 1000) return fmt::format("{} Mb/s", megabits);
-  return fmt::format("{} Gb/s", static_cast<double>(megabits) / 1000);
 }
 
 std::vector<const Element*> netsOf(const Element& holder) {
@@ -194,17 +193,6 @@ bool isTemplate(const Outline& outline) {
          });
 }
 
-std::string_view nameOf(DeviceKind kind) {
-  switch (kind) {
-    case DeviceKind::Gpu: return "GPU";
-    case DeviceKind::Npu: return "NPU";
-    case DeviceKind::Nic: return "NIC";
-    case DeviceKind::Switch: return "switch";
-    case DeviceKind::Other: break;
-  }
-  return "device";
-}
-
 std::string describe(const Element& element) {
   const auto named = [](std::string_view kind, std::string_view name) {
     return name.empty() ? fmt::format("this {}", kind) : fmt::format("{} {}", kind, name.substr(0, 64));
@@ -212,7 +200,7 @@ std::string describe(const Element& element) {
   if (element.skipped) return fmt::format("<{}>", element.name.substr(0, 64));
   switch (element.tag) {
     case Tag::Cpu: return named("NUMA node", element.text(Key::NumaId));
-    case Tag::Pci: return named(nameOf(kindOf(element)), element.text(Key::BusId));
+    case Tag::Pci: return describeDevice(kindOf(element), element.text(Key::BusId));
     case Tag::Net: return named("net", element.text(Key::Name));
     case Tag::Gpu:
     case Tag::Npu: return describe(*element.parent);

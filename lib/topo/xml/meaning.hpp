@@ -37,11 +37,13 @@ std::string cpuModelOf(const Element& cpu);
 /// `gfx90a` for `gfx90a:xnack-` and for the number 910 that older files use.
 std::string gcnName(std::string_view gcn);
 
+/// Whether an AMD GPU's `sm` is its architecture's number, 94 for `gfx942`, rather than its count of compute
+/// units.
+bool isCapabilityOf(std::string_view sm, std::string_view architecture);
+
 bool isDown(const Element& net);
 /// A net's name, with the port if an adapter's ports share the name: `mlx4_0:2`.
 std::string netName(const Element& net);
-/// `400 Gb/s` for 400000.
-std::string netSpeedText(std::int64_t megabits);
 /// The `net` elements of a `pci` or `cpu`.
 std::vector<const Element*> netsOf(const Element& holder);
 
@@ -67,8 +69,6 @@ std::vector<NumberedDevice> numberedDevices(const Outline& outline, DeviceKind k
 /// Whether a file names no host and lists no `gpu`, `npu` or `net`, and so says nothing of them.
 bool isTemplate(const Outline& outline);
 
-/// `GPU`, `NIC`, `switch` and so on.
-std::string_view nameOf(DeviceKind kind);
 /// How a message names an element: `GPU 0000:21:00.0`, `net mlx5_0`, `NUMA node 1`.
 std::string describe(const Element& element);
 

@@ -1,0 +1,213 @@
+#include "topo/inventory/inventory.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "topo/base/text.hpp"
+
+namespace topo {
+namespace {
+
+/// A slower port is taken for one that manages the node.
+constexpr std::int64_t kSlowestJobMegabits = 25000;
+
+void deriveTree(Inventory& node) {
+  for (std::size_t index = 0; index < node.devices.size(); ++index) {
+    auto& device = node.devices[index];
+    device.index = device.physical = index;
+    device.descendantCount = 0;
+    device.functionCount = 1;
+    device.host = node.nodeOf(device).host;
+    device.id = BusId::parseTyped(device.address);
+    device.ports.clear();
+  }
+  for (auto device = node.devices.rbegin(); device != node.devices.rend(); ++device) {
+    if (device->parent) node.devices[*device->parent].descendantCount += device->descendantCount + 1;
+  }
+}
+
+/// The GPUs, NPUs and NICs that have a bus id, sorted by host and then by that id.
+using ByAddress = std::vector<Device*>;
+
+auto addressOf(const Device* device) {
+  return std::pair(device->host, *device->id);
+}
+
+ByAddress sortByAddress(Inventory& node) {
+  ByAddress sorted;
+  sorted.reserve(node.devices.size());
+  for (auto& device : node.devices) {
+    if (device.id && device.kind != DeviceKind::Switch) sorted.push_back(&device);
+  }
+  std::ranges::sort(sorted, {},
+                    [](const Device* device) { return std::pair(addressOf(device), device->index); });
+  return sorted;
+}
+
+/// Functions of one slot that are of one kind and stand side by side. An address that is merely repeated is a
+/// mistake, and no second function.
+bool areOneDevice(const Device& first, const Device& other) {
+  const bool isSplit = other.accelerator && other.accelerator->partition;
+  return first.id->firstFunction() == other.id->firstFunction() && (first.id != other.id || isSplit) &&
+         first.kind == other.kind && first.numaNode == other.numaNode && first.parent == other.parent;
+}
+
+void derivePhysicalDevices(Inventory& node, const ByAddress& sorted) {
+  Device* first = nullptr;
+  for (auto* device : sorted) {
+    if (first == nullptr || !areOneDevice(*first, *device)) {
+      first = device;
+      continue;
+    }
+    device->physical = first->index;
+    ++first->functionCount;
+  }
+  for (auto* device : sorted) device->functionCount = node.devices[device->physical].functionCount;
+}
+
+void derivePeers(Inventory& node, const ByAddress& sorted) {
+  for (auto& device : node.devices) {
+    if (!device.accelerator) continue;
+    for (auto& link : device.accelerator->links) {
+      link.peer.reset();
+      if (link.end != FarEnd::Peer || !link.target) continue;
+      const auto wanted = std::pair(device.host, *link.target);
+      const auto found = std::ranges::lower_bound(sorted, wanted, {}, addressOf);
+      if (found != sorted.end() && addressOf(*found) == wanted && (*found)->computes())
+        link.peer = (*found)->index;
+    }
+  }
+}
+
+/// A stated number stays, so that a GPU without a driver does not shift the others; those without one follow
+/// in bus order. If two devices state the same, all are numbered in bus order.
+void numberAccelerators(std::vector<Device*> devices) {
+  std::vector<std::int64_t> stated;
+  for (auto* device : devices) {
+    device->number = device->accelerator && device->accelerator->statedNumber >= 0
+                         ? device->accelerator->statedNumber
+                         : std::nullopt;
+    if (device->number) stated.push_back(*device->number);
+  }
+  std::ranges::sort(stated);
+  const bool keepsStated =
+      !stated.empty() && std::ranges::adjacent_find(stated) == stated.end() && stated.back() < INT32_MAX;
+  if (keepsStated && stated.size() == devices.size()) return;
+  std::ranges::stable_sort(devices, {}, &Device::id);
+  auto next = keepsStated ? stated.back() + 1 : 0;
+  for (auto* device : devices) {
+    if (!keepsStated || !device->number) device->number = next++;
+  }
+}
+
+void deriveNumbers(Inventory& node) {
+  std::map<std::pair<std::size_t, DeviceKind>, std::vector<Device*>> groups;
+  for (auto& device : node.devices) {
+    if (device.computes()) groups[{device.host, device.kind}].push_back(&device);
+  }
+  for (auto& [key, devices] : groups) numberAccelerators(std::move(devices));
+}
+
+std::string labelOf(const Inventory& node, const Port& port) {
+  if (!port.name) return port.libraryNumber ? fmt::format("net{}", *port.libraryNumber) : "net";
+  constexpr std::size_t kMostPortsOfAnAdapter = 16;
+  const auto first = port.index - std::min(port.index, kMostPortsOfAnAdapter);
+  const auto near =
+      std::span(node.ports).subspan(first, std::min(node.ports.size() - first, 2 * kMostPortsOfAnAdapter));
+  const bool sharesName = port.number > 1 && std::ranges::any_of(near, [&](const Port& other) {
+                            return &other != &port && other.device == port.device && other.name == port.name;
+                          });
+  return sharesName ? fmt::format("{}:{}", *port.name, *port.number) : *port.name;
+}
+
+/// A port without a speed may be fast if it has RDMA. So may a slow one, if other adapters of its model are.
+void deriveRoles(Inventory& node) {
+  const auto isFast = [](const Port& port) {
+    return port.megabits ? *port.megabits >= kSlowestJobMegabits : port.number != 0;
+  };
+  const auto modelOf = [&](const Port& port) {
+    const auto* device = node.deviceOf(port);
+    return device != nullptr && device->ids.device
+               ? std::optional(std::pair(device->ids.vendor, device->ids.device))
+               : std::nullopt;
+  };
+  for (auto& port : node.ports) port.role = isFast(port) ? PortRole::Jobs : PortRole::Management;
+  if (std::ranges::all_of(node.ports, isFast)) return;
+  std::set<std::invoke_result_t<decltype(modelOf), Port>> fastModels;
+  for (const auto& port : node.ports) {
+    if (port.megabits && isFast(port) && modelOf(port)) fastModels.insert(modelOf(port));
+  }
+  for (auto& port : node.ports) {
+    if (fastModels.contains(modelOf(port))) port.role = PortRole::Jobs;
+  }
+}
+
+void derivePorts(Inventory& node) {
+  for (std::size_t index = 0; index < node.ports.size(); ++index) {
+    auto& port = node.ports[index];
+    port.index = index;
+    port.label = labelOf(node, port);
+    if (port.device) node.devices[*port.device].ports.push_back(index);
+  }
+  deriveRoles(node);
+}
+
+}  // namespace
+
+PcieLink Device::currentLink() const {
+  return {trainedLink.generation ? trainedLink.generation : maximumLink.generation,
+          trainedLink.lanes ? trainedLink.lanes : maximumLink.lanes};
+}
+
+bool Device::isDescribed() const {
+  // An NPU is listed from the bus alone, so it shows a driver only if a library named its SoC.
+  return !ports.empty() || (accelerator && (kind != DeviceKind::Npu || accelerator->architecture));
+}
+
+void Inventory::derive() {
+  deriveTree(*this);
+  const auto sorted = sortByAddress(*this);
+  derivePhysicalDevices(*this, sorted);
+  derivePeers(*this, sorted);
+  deriveNumbers(*this);
+  derivePorts(*this);
+}
+
+bool Inventory::isTemplate() const {
+  return source == Source::File && !name && ports.empty() &&
+         std::ranges::none_of(devices, [](const auto& device) { return device.accelerator.has_value(); });
+}
+
+std::vector<const Port*> Inventory::portsOf(const Device& device) const {
+  std::vector<const Port*> own;
+  own.reserve(device.ports.size());
+  for (const auto index : device.ports) own.push_back(&ports[index]);
+  return own;
+}
+
+std::vector<const Device*> Inventory::inOrder(DeviceKind kind) const {
+  std::vector<const Device*> found;
+  for (const auto& device : devices) {
+    if (device.kind == kind) found.push_back(&device);
+  }
+  std::ranges::stable_sort(
+      found, {}, [](const Device* device) { return std::tuple(device->host, device->number, device->id); });
+  return found;
+}
+
+bool Inventory::servesJobs(const Device& device) const {
+  if (device.kind != DeviceKind::Nic) return device.computes();
+  if (device.ports.empty()) {
+    // Only its link tells how fast a bare NIC is, and one whose link is unknown may be fast.
+    const auto bandwidth = device.maximumLink.bandwidth();
+    return !bandwidth || *bandwidth >= netBandwidth(kSlowestJobMegabits);
+  }
+  return std::ranges::any_of(device.ports, [&](std::size_t port) {
+    return ports[port].role == PortRole::Jobs && !ports[port].isDown();
+  });
+}
+
+}  // namespace topo

@@ -1,0 +1,215 @@
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "topo/base/bus_id.hpp"
+#include "topo/base/cpu_set.hpp"
+#include "topo/base/pci_ids.hpp"
+#include "topo/base/pcie_link.hpp"
+#include "topo/machine/iommu.hpp"
+
+namespace topo {
+
+/// In Linux's numbering, as `lscpu` shows it.
+struct CpuModel {
+  std::optional<std::string> arch{};
+  std::optional<std::string> vendor{};
+  std::optional<std::int64_t> family{};
+  std::optional<std::int64_t> model{};
+
+  friend auto operator<=>(const CpuModel&, const CpuModel&) = default;
+};
+
+/// One of the computers in a dump. A dump from an NVLink domain has several.
+struct Host {
+  std::optional<std::uint64_t> hash{};
+
+  friend auto operator<=>(const Host&, const Host&) = default;
+};
+
+struct NumaNode {
+  std::size_t host = 0;
+  std::optional<std::int64_t> number{};  ///< nothing for the devices whose node the machine does not name
+  std::optional<CpuSet> cpus{};
+  CpuModel cpu{};
+
+  friend auto operator<=>(const NumaNode&, const NumaNode&) = default;
+};
+
+struct Socket {
+  std::int64_t number = 0;
+  std::vector<CpuSet> cores{};  ///< each core's hardware threads
+
+  friend auto operator<=>(const Socket&, const Socket&) = default;
+};
+
+enum class LinkTechnology : std::uint8_t { Nvlink, Xgmi, C2c, Hccs };
+enum class FarEnd : std::uint8_t { Peer, Switch, Cpu };
+
+/// The links from an accelerator to one peer, switch or CPU.
+struct PeerLink {
+  LinkTechnology technology = LinkTechnology::Nvlink;
+  FarEnd end = FarEnd::Peer;
+  std::optional<BusId> target{};
+  std::int64_t count = 1;
+  std::optional<std::int64_t> megabytes{};  ///< per second, of each C2C link
+  std::optional<std::string> variety{};     ///< of an HCCS link that is not a plain one
+  std::optional<std::size_t> peer{};        ///< derived: the target among the devices
+
+  friend auto operator<=>(const PeerLink&, const PeerLink&) = default;
+};
+
+/// What a driver says of a GPU, a partition of one, or an NPU.
+struct Accelerator {
+  std::optional<std::int64_t> statedNumber{};
+  std::optional<std::int64_t> rank{};
+  std::optional<std::int64_t> partition{};  ///< where partitions share one address, as under NVIDIA's MLOPart
+  std::optional<std::string> architecture{};  ///< `gfx942`, `Ascend910B3`
+  std::optional<std::int64_t> capability{};   ///< 10 x major + minor
+  std::optional<std::int64_t> computeUnits{};
+  std::optional<std::int64_t> features{};  ///< HIP's bits
+  std::optional<std::int64_t> aiCores{};
+  std::optional<std::int64_t> vectorCores{};
+  std::optional<std::string> simulatedAs{};
+  std::optional<std::string> uniqueId{};
+  std::optional<bool> gpuDirect{};
+  std::optional<std::int64_t> renderNode{};  ///< 128 for /dev/dri/renderD128
+  std::vector<PeerLink> links{};
+
+  friend auto operator<=>(const Accelerator&, const Accelerator&) = default;
+};
+
+/// A PCI function, a switch, or a partition of a GPU.
+struct Device {
+  DeviceKind kind = DeviceKind::Other;
+  std::string address{};  ///< as it was written, which for an invented switch may be no bus id
+  PciIds ids{};
+  std::size_t numaNode = 0;  ///< among the inventory's
+  std::optional<std::size_t> parent{};
+  PcieLink maximumLink{};  ///< the best that both ends can do
+  PcieLink trainedLink{};  ///< a file states it only where it is below the maximum
+  std::optional<Accelerator> accelerator{};
+
+  // What no topology file holds.
+  std::optional<std::string> model{};
+  std::optional<bool> hasDriver{};
+  std::optional<std::string> driver{};
+  std::optional<std::string> firmware{};
+  std::optional<std::string> computeMode{};  ///< `CPX`
+  std::optional<std::string> memoryMode{};   ///< `NPS4`
+  IommuMode iommu = IommuMode::Unknown;
+  bool isOnRequestOnly = false;  ///< a virtual function beside its parent
+
+  // Derived by Inventory::derive.
+  std::size_t index = 0;
+  std::size_t descendantCount = 0;  ///< they follow it
+  std::size_t host = 0;
+  std::optional<BusId> id{};
+  std::size_t physical = 0;              ///< the first function or partition of the same physical device
+  std::size_t functionCount = 1;         ///< of that physical device
+  std::optional<std::int64_t> number{};  ///< of a GPU or NPU, within its host
+  std::vector<std::size_t> ports{};
+
+  bool computes() const { return kind == DeviceKind::Gpu || kind == DeviceKind::Npu; }
+  /// Whether it stands for its physical device, as its first function or partition does.
+  bool isPhysical() const { return physical == index; }
+  bool isPartition() const { return computes() && functionCount > 1; }
+  /// Whether `other` is this device or lies behind it.
+  bool contains(const Device& other) const {
+    return other.index >= index && other.index <= index + descendantCount;
+  }
+  /// The link as it runs now; the maximum where nothing lower is known.
+  PcieLink currentLink() const;
+  /// Whether a driver has said anything of it.
+  bool isDescribed() const;
+
+  friend auto operator<=>(const Device&, const Device&) = default;
+};
+
+enum class PortRole : std::uint8_t { Jobs, Management };
+
+struct Port {
+  std::optional<std::string> name{};
+  std::optional<std::size_t> device{};  ///< none for USB, paravirtual and software interfaces
+  std::size_t numaNode = 0;
+  std::optional<std::int64_t> number{};         ///< on its adapter, from 1; 0 for an interface without RDMA
+  std::optional<std::int64_t> libraryNumber{};  ///< among the nets that a library sees
+  std::optional<bool> isUp{};
+  std::optional<std::int64_t> megabits{};
+  std::optional<std::uint64_t> guid{};
+  std::optional<bool> gpuDirect{};
+
+  // What no topology file holds.
+  std::optional<std::string> linkLayer{};
+  bool isOnRequestOnly = false;  ///< a software interface, or a port of such a virtual function
+
+  // Derived by Inventory::derive.
+  std::size_t index = 0;
+  std::string label{};  ///< its name, with the number if an adapter's ports share the name: `mlx4_0:2`
+  PortRole role = PortRole::Jobs;
+
+  bool isDown() const { return isUp == false; }
+
+  friend auto operator<=>(const Port&, const Port&) = default;
+};
+
+/// A PCIe port that traffic crosses between an accelerator and a NIC or peer under the same root port.
+struct Bridge {
+  BusId id;
+  std::optional<bool> redirects{};  ///< whether ACS sends that traffic through the CPU
+  BusId accelerator{};
+  BusId other{};
+
+  friend auto operator<=>(const Bridge&, const Bridge&) = default;
+};
+
+/// A node as typed values. Whatever is optional may be unknown, and unknown is neither off nor absent.
+struct Inventory {
+  /// Whose terms its topology is written in.
+  enum class Dialect : std::uint8_t { Nccl, Rccl };
+  enum class Source : std::uint8_t { File, Machine };
+
+  std::optional<std::string> name{};
+  Dialect dialect = Dialect::Nccl;
+  Source source = Source::File;
+  std::vector<Host> hosts{};
+  std::vector<NumaNode> numaNodes{};
+  std::vector<Device> devices{};  ///< by NUMA node, each before those behind it
+  std::vector<Port> ports{};
+
+  // What no topology file holds.
+  std::optional<std::vector<Socket>> sockets{};
+  std::optional<std::vector<Bridge>> bridges{};
+  std::optional<bool> showsPeerMemory{};  ///< DMA-BUF leaves no trace, so false does not rule GPUDirect out
+  std::vector<BusId> unknownAccelerators{};  ///< of vendors that topo does not know
+
+  /// Works out the derived fields from the others. Whoever makes or changes an inventory calls it last.
+  void derive();
+
+  /// Whether it is of a file that lists no more than a layout, and so says nothing of GPUs or ports.
+  bool isTemplate() const;
+  const NumaNode& nodeOf(const Device& device) const { return numaNodes[device.numaNode]; }
+  const NumaNode& nodeOf(const Port& port) const { return numaNodes[port.numaNode]; }
+  /// These two give null where there is none.
+  const Device* parentOf(const Device& device) const {
+    return device.parent ? &devices[*device.parent] : nullptr;
+  }
+  const Device* deviceOf(const Port& port) const { return port.device ? &devices[*port.device] : nullptr; }
+  /// The device, and then all that lies behind it.
+  std::span<const Device> branchOf(const Device& device) const {
+    return std::span(devices).subspan(device.index, device.descendantCount + 1);
+  }
+  std::vector<const Port*> portsOf(const Device& device) const;
+  /// The devices of one kind, by host and then by number or, for those without, by bus id.
+  std::vector<const Device*> inOrder(DeviceKind kind) const;
+  /// Whether it is an accelerator, or a NIC that a job may use now.
+  bool servesJobs(const Device& device) const;
+
+  friend auto operator<=>(const Inventory&, const Inventory&) = default;
+};
+
+}  // namespace topo
