@@ -13,6 +13,11 @@ inline constexpr std::uint32_t kNvidiaVendor = 0x10de;
 inline constexpr std::uint32_t kBroadcomVendor = 0x1000;
 inline constexpr std::uint32_t kHuaweiVendor = 0x19e5;
 
+inline constexpr std::uint32_t kGpuClass = 0x030200;
+inline constexpr std::uint32_t kSwitchClass = 0x060400;
+inline constexpr std::uint32_t kGpuSwitchClass = 0x068000;
+inline constexpr std::uint32_t kLinkedCpuClass = 0x068001;  ///< the end of an NVLink on POWER
+
 /// What a PCI function is to a job.
 enum class DeviceKind : std::uint8_t { Gpu, Npu, Nic, Switch, Other };
 
