@@ -10,6 +10,8 @@ Snapshot captureMachine(const Machine& machine, Remarks& remarks) {
   const auto recorder = std::make_shared<Recorder>(machine.source());
   const Machine recorded(recorder);
   const KnownMachine known(recorded, remarks);
+  Remarks saidAlready;
+  inventoryOf(recorded, Listing::WithVirtualOnes, saidAlready);
   DetectOptions options{.everything = true};
   for (const auto& probe : allProbes()) {
     if (probe.use != Probe::Use::Memory) options.probes.push_back(&probe);
@@ -17,7 +19,6 @@ Snapshot captureMachine(const Machine& machine, Remarks& remarks) {
   for (const auto& release : newestReleases()) {
     options.release = release;
     Document document;
-    Remarks saidAlready;
     detectInto(document, recorded, options, saidAlready);
     checkHealth("", known, &recorded, {.release = options.release});
   }

@@ -43,6 +43,13 @@ std::string BusId::str() const {
   return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", domain, bus, device, function);
 }
 
+std::string listedBusIds(const std::vector<BusId>& ids) {
+  std::vector<std::string> texts;
+  texts.reserve(ids.size());
+  for (const auto id : ids) texts.push_back(id.str());
+  return listed(texts);
+}
+
 bool isCanonicalBusId(std::string_view text) {
   if (text.size() < 12 || text.size() > 16 || (text.size() > 12 && text[0] == '0')) return false;
   const auto tail = text.substr(text.size() - 8);

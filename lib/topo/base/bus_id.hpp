@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace topo {
 
@@ -31,6 +32,9 @@ struct BusId {
   friend bool operator==(const BusId&, const BusId&) = default;
   friend std::strong_ordering operator<=>(const BusId&, const BusId&) = default;
 };
+
+/// `a, b and 3 more`.
+std::string listedBusIds(const std::vector<BusId>& ids);
 
 /// Whether `text` is a bus id exactly as `BusId::str` spells it.
 bool isCanonicalBusId(std::string_view text);

@@ -63,6 +63,14 @@ std::string CpuSet::list() const {
   return out.empty() ? "none" : out;
 }
 
+std::vector<unsigned> CpuSet::members() const {
+  std::vector<unsigned> cpus;
+  for (unsigned cpu = 0; cpu < words_.size() * 32; ++cpu) {
+    if (has(cpu)) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
 CpuSet CpuSet::operator&(const CpuSet& other) const {
   CpuSet both = *this;
   both.words_.resize(std::min(words_.size(), other.words_.size()));

@@ -22,6 +22,8 @@ class CpuSet {
   std::string mask() const;
   /// `0-7,16`, or `none`.
   std::string list() const;
+  /// In ascending order.
+  std::vector<unsigned> members() const;
   bool empty() const { return words_.empty(); }
   bool includes(const CpuSet& other) const { return (*this & other) == other; }
 

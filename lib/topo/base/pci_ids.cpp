@@ -30,7 +30,7 @@ DeviceKind PciIds::kind() const {
   if (subclass == 0x0604) return DeviceKind::Switch;
   if (const auto* maker = vendorOf(*this)) return maker->kind;
   // Trimmed captures and hand-written templates give a class alone.
-  return !vendor && (isDisplay() || isAccelerator()) ? DeviceKind::Gpu : DeviceKind::Other;
+  return !vendor && (isDisplay() || hasAcceleratorClass()) ? DeviceKind::Gpu : DeviceKind::Other;
 }
 
 std::optional<int> generationOfSharedSwitch(const PciIds& upper, const PciIds& lower) {

@@ -21,6 +21,10 @@ inline constexpr std::uint32_t kLinkedCpuClass = 0x068001;  ///< the end of an N
 /// What a PCI function is to a job.
 enum class DeviceKind : std::uint8_t { Gpu, Npu, Nic, Switch, Other };
 
+constexpr bool isAccelerator(DeviceKind kind) {
+  return kind == DeviceKind::Gpu || kind == DeviceKind::Npu;
+}
+
 /// `GPU`, `NIC`, `switch` and so on.
 std::string_view nameOf(DeviceKind kind);
 /// How every message names a device: `GPU 0000:21:00.0`.
@@ -35,7 +39,7 @@ struct PciIds {
   std::optional<std::uint32_t> subsystemDevice{};
 
   bool isDisplay() const { return classCode.value_or(0) >> 16U == 0x03; }
-  bool isAccelerator() const { return classCode.value_or(0) >> 8U == 0x1200; }
+  bool hasAcceleratorClass() const { return classCode.value_or(0) >> 8U == 0x1200; }
 
   /// Only a known vendor's display and accelerator functions are GPUs; a server's VGA chip is not.
   DeviceKind kind() const;

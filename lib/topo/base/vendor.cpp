@@ -11,11 +11,11 @@ bool isNvidiaGpu(const PciIds& ids) {
 }
 
 bool isAmdGpu(const PciIds& ids) {
-  return ids.vendor == kAmdVendor && (ids.isDisplay() || ids.isAccelerator());
+  return ids.vendor == kAmdVendor && (ids.isDisplay() || ids.hasAcceleratorClass());
 }
 
 bool isAscendNpu(const PciIds& ids) {
-  if (!ids.isAccelerator()) return false;
+  if (!ids.hasAcceleratorClass()) return false;
   const auto vendor = ids.vendor.value_or(0);
   const auto device = ids.device.value_or(0);
   if (vendor == kHuaweiVendor) return !ids.device || device >> 12U == 0xd;

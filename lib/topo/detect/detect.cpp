@@ -6,6 +6,8 @@
 #include "topo/detect/nics.hpp"
 #include "topo/detect/npus.hpp"
 #include "topo/detect/pci_tree.hpp"
+#include "topo/inventory/machine_facts.hpp"
+#include "topo/inventory/topology_reader.hpp"
 #include "topo/loader/dialect.hpp"
 #include "topo/trim/trim.hpp"
 
@@ -60,8 +62,21 @@ Release detectInto(Document& document, const Machine& machine, const DetectOptio
         fmt::format("the machine names no NUMA node for {}; written under numaid {}, as {} would",
                     listed(tree.withoutNode()), release.nodeOfUnplacedDevices, release.title));
   }
+  if (const auto unknown = findUnknownAccelerators(bus); !unknown.empty()) {
+    remarks.push_back(fmt::format("left out {} of a vendor that topo does not know: {}",
+                                  counted(unknown.size(), "accelerator"), listedBusIds(unknown)));
+  }
   if (!options.selection.empty()) trimToSelection(document, options.selection, remarks);
   return release;
+}
+
+Inventory inventoryOf(const Machine& machine, Listing listing, Remarks& remarks) {
+  Document document;
+  detectInto(document, machine, {.everything = listing == Listing::WithVirtualOnes, .marksUnplaced = true},
+             remarks);
+  auto node = inventoryOf(document);
+  addMachineFacts(node, machine);
+  return node;
 }
 
 }  // namespace topo

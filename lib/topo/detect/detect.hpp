@@ -1,6 +1,7 @@
 #pragma once
 
 #include "topo/base/error.hpp"
+#include "topo/inventory/inventory.hpp"
 #include "topo/loader/release.hpp"
 #include "topo/machine/pci_bus.hpp"
 #include "topo/trim/selection.hpp"
@@ -29,5 +30,11 @@ const Release& defaultReleaseFor(const PciBus& bus);
 /// Returns the release that it was written for.
 Release detectInto(Document& document, const Machine& machine, const DetectOptions& options,
                    Remarks& remarks);
+
+/// Which of a machine's devices and ports an inventory lists.
+enum class Listing : std::uint8_t { Usual, WithVirtualOnes };
+
+/// All that a machine tells of itself.
+Inventory inventoryOf(const Machine& machine, Listing listing, Remarks& remarks);
 
 }  // namespace topo

@@ -47,16 +47,16 @@ pugi::xml_node makeNet(PciTree& tree, const NetworkPort& port) {
 void addNics(PciTree& tree, const std::optional<NicSelection>& selection, bool everything, Remarks& remarks) {
   const auto ports = readNetworkPorts(tree.machine());
   const auto vendor = tree.release().gpuVendor;
-  const bool hasRdma = !ports.empty() && ports.front().kind == PortKind::Rdma;
-  const bool gpuDirect = hasRdma && hasDeviceOf(tree.bus(), vendor) && showsGpuDirect(tree.machine(), vendor);
+  const bool gpuDirect =
+      hasRdma(ports) && hasDeviceOf(tree.bus(), vendor) && showsGpuDirect(tree.machine(), vendor);
   ListedNets listedNets(tree.root());
   Numbering devs(tree.root(), Tag::Net, Key::Dev);
   for (const auto& port : ports) {
     const NicSelection::Candidate candidate{
         port.name, port.number, port.function ? std::optional(port.function->id()) : std::nullopt};
-    const bool onRequestOnly = port.isSoftware || (port.function && port.function->hasVisibleParent());
     auto net = listedNets.claim(port);
-    if (!net && onRequestOnly && !everything && !(selection && selection->asksFor(candidate))) continue;
+    const bool isWanted = !port.isOnRequestOnly() || net || (selection && selection->asksFor(candidate));
+    if (!isWanted && !everything) continue;
     if (!net) net = makeNet(tree, port);
 
     fill(net, Key::Name, port.name);
@@ -72,7 +72,7 @@ void addNics(PciTree& tree, const std::optional<NicSelection>& selection, bool e
     }
     // The state is topo's own record of a moment, not something that the file asks of the library.
     unset(net, Key::State);
-    if (!selection || selection->keeps(candidate)) devs.give(net, 0);
+    if (isWanted && (!selection || selection->keeps(candidate))) devs.give(net, 0);
     fill(net, Key::Speed, port.megabits);
     if (port.guid) fill(net, Key::Guid, fmt::format("{:#x}", *port.guid));
     if (gpuDirect && port.kind == PortKind::Rdma && port.function) fill(net, Key::Gdr, 1);

@@ -114,7 +114,7 @@ struct Device {
   std::optional<std::int64_t> number{};  ///< of a GPU or NPU, within its host
   std::vector<std::size_t> ports{};
 
-  bool computes() const { return kind == DeviceKind::Gpu || kind == DeviceKind::Npu; }
+  bool computes() const { return isAccelerator(kind); }
   /// Whether it stands for its physical device, as its first function or partition does.
   bool isPhysical() const { return physical == index; }
   bool isPartition() const { return computes() && functionCount > 1; }

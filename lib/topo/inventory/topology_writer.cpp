@@ -100,7 +100,7 @@ class TopologyWriter {
   std::uint32_t classOfFarEnd(const PeerLink& link) const {
     if (link.end != FarEnd::Peer) return link.end == FarEnd::Switch ? kGpuSwitchClass : kLinkedCpuClass;
     const auto ids = link.peer ? node_.devices[*link.peer].ids : PciIds{};
-    return ids.isDisplay() || ids.isAccelerator() ? *ids.classCode : kGpuClass;
+    return ids.isDisplay() || ids.hasAcceleratorClass() ? *ids.classCode : kGpuClass;
   }
 
   const Inventory& node_;

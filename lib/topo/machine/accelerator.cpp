@@ -21,12 +21,12 @@ void forEachField(const auto& visit) {
         Number{"capability", &ProbedDevice::capability}, Number{"features", &ProbedDevice::features},
         Number{"c2c_count", &ProbedDevice::c2cCount}, Number{"c2c_bw", &ProbedDevice::c2cMegabytes},
         Number{"ai_cores", &ProbedDevice::aiCores}, Number{"vector_cores", &ProbedDevice::vectorCores},
-        Number{"memory_total", &ProbedDevice::memoryTotal},
+        Number{"render_node", &ProbedDevice::renderNode}, Number{"memory_total", &ProbedDevice::memoryTotal},
         Number{"memory_used", &ProbedDevice::memoryUsed}}) {
     visit(field);
   }
-  for (const auto& field :
-       {Text{"model", &ProbedDevice::model}, Text{"unique_id", &ProbedDevice::uniqueId}}) {
+  for (const auto& field : {Text{"model", &ProbedDevice::model}, Text{"unique_id", &ProbedDevice::uniqueId},
+                            Text{"firmware", &ProbedDevice::firmware}}) {
     visit(field);
   }
 }

@@ -38,6 +38,8 @@ struct ProbedDevice {
   std::optional<std::int64_t> vectorCores{};
   std::optional<std::int64_t> memoryTotal{};  ///< bytes
   std::optional<std::int64_t> memoryUsed{};
+  std::optional<std::int64_t> renderNode{};
+  std::optional<std::string> firmware{};
   std::optional<std::string> model{};  ///< `gfx942`, `Ascend910B3`
   std::optional<std::string> uniqueId{};
   std::optional<std::vector<ProbedLink>> links{};

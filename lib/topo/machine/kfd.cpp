@@ -46,6 +46,7 @@ ProbedDevice factsOf(const KfdProperties& node) {
     gpu.model = fmt::format("gfx{}{:x}{:x}", version / 10000, version / 100 % 100, version % 100);
     gpu.capability = version / 10000 * 10 + version / 100 % 100;
   }
+  if (const auto minor = node["drm_render_minor"]) gpu.renderNode = minor;
   if (const auto id = node["unique_id"]) gpu.uniqueId = fmt::format("{:016x}", id);
   return gpu;
 }

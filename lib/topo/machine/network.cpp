@@ -101,6 +101,10 @@ std::vector<NetworkPort> readNetworkPorts(const Machine& machine) {
   return ports;
 }
 
+Answer readAdapterFirmware(const Machine& machine, const std::string& rdmaName) {
+  return machine.value("/sys/class/infiniband/" + rdmaName + "/fw_ver");
+}
+
 bool showsGpuDirect(const Machine& machine, std::uint32_t gpuVendor) {
   const auto& vendor = vendorWithId(gpuVendor);
   for (const auto path : split(vendor.peerMemoryFiles, " ")) {

@@ -114,6 +114,21 @@ bool hasDeviceOf(const PciBus& bus, std::uint32_t vendor) {
                      [&](const auto& entry) { return entry.second.isAcceleratorOf(vendor); });
 }
 
+std::vector<BusId> findUnknownAccelerators(const PciBus& bus) {
+  constexpr std::uint32_t kCoprocessorSubclass = 0x0b40;
+  constexpr std::uint32_t kControllerWithoutDisplay = 0x0302;
+  const bool hasKnown = std::any_of(
+      bus.begin(), bus.end(), [](const auto& entry) { return vendorOf(entry.second.ids()) != nullptr; });
+  std::vector<BusId> found;
+  for (const auto& [id, function] : bus) {
+    const auto subclass = function.ids().classCode.value_or(0) >> 8U;
+    const bool computes = function.ids().hasAcceleratorClass() || subclass == kControllerWithoutDisplay ||
+                          (subclass == kCoprocessorSubclass && !hasKnown && function.port());
+    if (computes && function.kind() == DeviceKind::Other) found.push_back(id);
+  }
+  return found;
+}
+
 PciBus readPciBus(const Machine& machine) {
   const std::string directory = "/sys/bus/pci/devices";
   PciBus bus;

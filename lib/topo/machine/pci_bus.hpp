@@ -75,6 +75,10 @@ class PciFunction {
 using PciBus = std::map<BusId, PciFunction>;
 PciBus readPciBus(const Machine& machine);
 
+/// The accelerators of vendors that topo does not know. Servers have co-processors for other work too, so a
+/// function of that class counts only if it sits in a slot of a machine without any known accelerator.
+std::vector<BusId> findUnknownAccelerators(const PciBus& bus);
+
 /// Whether the bus has an accelerator of that vendor.
 bool hasDeviceOf(const PciBus& bus, std::uint32_t vendor);
 

@@ -7,11 +7,12 @@
 
 namespace topo {
 
-/// Product names from the `pci.ids` of the machine that topo runs on.
+/// Product names: of recent accelerators from a table, and of the rest from the `pci.ids` of the machine that
+/// topo runs on.
 class PciNames {
  public:
   explicit PciNames(std::string database = {}) : database_(std::move(database)) {}
-  /// Knows no names if none is installed.
+  /// Knows only the table if none is installed.
   static PciNames installed();
 
   /// `MT2910 Family [ConnectX-7]`, else the vendor's name, else nothing.

@@ -1,6 +1,7 @@
 #include "topo/machine/processors.hpp"
 
 #include <fmt/format.h>
+#include <set>
 
 namespace topo {
 
@@ -46,6 +47,25 @@ std::vector<KernelNumaNode> readNumaNodes(const Machine& machine) {
     nodes.push_back({*id, *cpus, mask});
   }
   return nodes;
+}
+
+std::map<int, std::vector<CpuSet>> readSockets(const Machine& machine,
+                                               const std::vector<KernelNumaNode>& nodes) {
+  std::set<unsigned> unplaced;
+  for (const auto& node : nodes) {
+    for (const auto cpu : node.cpus.members()) unplaced.insert(cpu);
+  }
+  std::map<int, std::vector<CpuSet>> sockets;
+  while (!unplaced.empty()) {
+    const auto directory =
+        fmt::format("/sys/devices/system/cpu/cpu{}/topology/", unplaced.extract(unplaced.begin()).value());
+    const auto socket = machine.number(directory + "physical_package_id");
+    const auto threads = CpuSet::fromList(machine.value(directory + "thread_siblings_list").value_or(""));
+    if (!socket || !threads || threads->empty()) return {};
+    for (const auto sibling : threads->members()) unplaced.erase(sibling);
+    sockets[*socket].push_back(*threads);
+  }
+  return sockets;
 }
 
 }  // namespace topo

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "topo/base/cpu_set.hpp"
 #include "topo/machine/machine.hpp"
 
@@ -22,6 +24,11 @@ struct KernelNumaNode {
 CpuIdentity readCpuIdentity(const Machine& machine);
 /// In ascending order; none on a kernel without NUMA.
 std::vector<KernelNumaNode> readNumaNodes(const Machine& machine);
+
+/// Each socket's cores, each as its hardware threads; empty if the machine does not say of every CPU in
+/// `nodes`.
+std::map<int, std::vector<CpuSet>> readSockets(const Machine& machine,
+                                               const std::vector<KernelNumaNode>& nodes);
 
 /// Linux adds CPUID's extended family to the family, the libraries sixteen times it: 25 becomes 175.
 constexpr int libraryFamily(int linuxFamily) {

@@ -1,0 +1,133 @@
+#include "topo/inventory/machine_facts.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "topo/inventory/bridges.hpp"
+#include "topo/machine/network.hpp"
+#include "topo/machine/processors.hpp"
+
+namespace topo {
+namespace {
+
+/// Null for a later partition, which has an address but no function, and for what the machine lacks.
+const PciFunction* functionOf(const PciBus& bus, const Device& device) {
+  const auto found = device.id ? bus.find(*device.id) : bus.end();
+  return found != bus.end() && found->second.kind() == device.kind ? &found->second : nullptr;
+}
+
+std::optional<std::string> unlessEmpty(const Answer& answer) {
+  return answer == "" ? std::nullopt : answer;
+}
+
+/// Calls `visit` with each accelerator and what a probe that detection asked says of it.
+void forEachReport(Inventory& node, const Machine& machine, const auto& visit) {
+  for (auto& device : node.devices) {
+    const auto* vendor = vendorOf(device.ids);
+    for (const auto& probe : allProbes()) {
+      if (!device.accelerator || vendor == nullptr || probe.vendor != vendor->id || !machine.wasAsked(probe))
+        continue;
+      const auto& report = machine.report(probe);
+      if (!report) continue;
+      const auto found = std::ranges::find(report->devices, device.id, &ProbedDevice::id);
+      if (found != report->devices.end()) visit(device, *found);
+    }
+  }
+}
+
+void addDrivers(Inventory& node, const PciBus& bus) {
+  std::vector<Device*> endpoints;
+  for (auto& device : node.devices) {
+    const auto* function = device.kind != DeviceKind::Switch ? functionOf(bus, device) : nullptr;
+    if (function == nullptr) continue;
+    device.driver = function->driver();
+    endpoints.push_back(&device);
+  }
+  // Some captures keep no driver links. There, a device that a driver describes has one.
+  const bool showsDrivers =
+      std::ranges::any_of(endpoints, [](const Device* device) { return device->driver.has_value(); });
+  for (auto* device : endpoints)
+    device->hasDriver = device->driver || (!showsDrivers && device->isDescribed());
+}
+
+void addFunctionFacts(Device& device, const PciFunction& function, const Machine& machine) {
+  device.isOnRequestOnly = device.kind != DeviceKind::Switch && function.hasVisibleParent();
+  // A link that seems to run above its maximum has an end that is emulated or does not answer.
+  const auto now = function.currentLink().link();
+  if (now.generation && now.generation == device.maximumLink.generation)
+    device.trainedLink.generation = now.generation;
+  if (now.lanes && now.lanes == device.maximumLink.lanes) device.trainedLink.lanes = now.lanes;
+  if (!device.computes()) return;
+  device.iommu = readIommuMode(machine, function);
+  device.firmware = unlessEmpty(function.value("vbios_version"));
+}
+
+void addPortFacts(Inventory& node, const Machine& machine) {
+  const auto ports = readNetworkPorts(machine);
+  std::map<std::pair<std::string, std::optional<std::int64_t>>, const NetworkPort*> byName;
+  for (const auto& port : ports) byName.try_emplace({port.name, port.number}, &port);
+  for (auto& port : node.ports) {
+    const auto found = byName.find({port.name.value_or(""), port.number});
+    if (found == byName.end()) continue;
+    const auto& real = *found->second;
+    port.linkLayer = unlessEmpty(real.linkLayer);
+    port.isOnRequestOnly = real.isOnRequestOnly() && !port.libraryNumber;
+    if (port.device && real.kind == PortKind::Rdma)
+      node.devices[*port.device].firmware = unlessEmpty(readAdapterFirmware(machine, real.name));
+  }
+  // A virtual function that was asked for is listed like any other device.
+  for (const auto& port : node.ports) {
+    if (port.device && !port.isOnRequestOnly) node.devices[*port.device].isOnRequestOnly = false;
+  }
+  const auto gpu = std::ranges::find_if(node.devices, [](const auto& device) {
+    return device.kind == DeviceKind::Gpu && vendorOf(device.ids) != nullptr;
+  });
+  if (gpu != node.devices.end() && hasRdma(ports))
+    node.showsPeerMemory = showsGpuDirect(machine, vendorOf(gpu->ids)->id);
+}
+
+void addSockets(Inventory& node, const Machine& machine) {
+  for (auto& [number, cores] : readSockets(machine, readNumaNodes(machine))) {
+    if (!node.sockets) node.sockets.emplace();
+    node.sockets->push_back({number, std::move(cores)});
+  }
+}
+
+}  // namespace
+
+void addPartitionFacts(Inventory& node, const Machine& machine) {
+  forEachReport(node, machine, [](Device& device, const ProbedDevice& probed) {
+    device.accelerator->renderNode = probed.renderNode;
+  });
+  for (auto& device : node.devices) {
+    if (device.kind != DeviceKind::Gpu || !device.isPhysical() || !device.id) continue;
+    const auto directory = "/sys/bus/pci/devices/" + device.id->firstFunction().str();
+    device.computeMode = unlessEmpty(machine.value(directory + "/current_compute_partition"));
+    device.memoryMode = unlessEmpty(machine.value(directory + "/current_memory_partition"));
+  }
+}
+
+void addMachineFacts(Inventory& node, const Machine& machine) {
+  const auto bus = readPciBus(machine);
+  node.source = Inventory::Source::Machine;
+  addPartitionFacts(node, machine);
+  addDrivers(node, bus);
+  for (auto& device : node.devices) {
+    if (const auto* function = functionOf(bus, device)) addFunctionFacts(device, *function, machine);
+  }
+  forEachReport(node, machine, [](Device& device, const ProbedDevice& probed) {
+    device.firmware = device.firmware ? device.firmware : probed.firmware;
+  });
+  addPortFacts(node, machine);
+  addSockets(node, machine);
+  node.bridges = readBridgesOnDirectPaths(bus);
+  node.unknownAccelerators = findUnknownAccelerators(bus);
+}
+
+void addModelNames(Inventory& node, const PciNames& names) {
+  for (auto& device : node.devices) {
+    if (!device.model) device.model = unlessEmpty(names.nameOf(device.ids));
+  }
+}
+
+}  // namespace topo

@@ -1,0 +1,20 @@
+#pragma once
+
+// Adds to the inventory of a detected topology what no topology file holds.
+
+#include "topo/inventory/inventory.hpp"
+#include "topo/machine/pci_bus.hpp"
+#include "topo/machine/pci_names.hpp"
+
+namespace topo {
+
+/// Each GPU's modes and render nodes. This reads little, so the views can afford it.
+void addPartitionFacts(Inventory& node, const Machine& machine);
+
+/// Those, and drivers, firmware, current links, link layers, cores, ACS, the IOMMU and peer memory.
+void addMachineFacts(Inventory& node, const Machine& machine);
+
+/// Names each device whose model has no name yet.
+void addModelNames(Inventory& node, const PciNames& names);
+
+}  // namespace topo
