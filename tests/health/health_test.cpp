@@ -53,6 +53,7 @@ TEST_CASE("a link below what both ends can do", "[health]") {
   node.set("0000:22:01.0", "max_link_width", "8");
   node.set("0000:24:00.0", "current_link_width", "8");
   CHECK(node.findings("link-degraded").empty());
+  CHECK_THAT(node.findings("link-narrow"), says("warning: the link of NIC 0000:24:00.0 is Gen5 x8"));
   node.set("0000:13:00.0", "current_link_speed", "2.5 GT/s PCIe");
   CHECK(node.findings("link-degraded") ==
         "note: GPU 0000:13:00.0 runs at Gen1 x16, but both ends can do Gen5 x16\n");
@@ -61,7 +62,7 @@ TEST_CASE("a link below what both ends can do", "[health]") {
   CHECK(occurrences(node.findings("link-degraded"), "error: ") == 2);
   const auto line = node.check(Exit::Findings, "-f line");
   CHECK(line.out ==
-        "link-degraded: GPU 0000:13:00.0 runs at Gen1 x4, but both ends can do Gen5 x16 (and 1 more)\n");
+        "link-degraded: GPU 0000:13:00.0 runs at Gen1 x4, but both ends can do Gen5 x16 (and 2 more)\n");
 }
 
 TEST_CASE("a device without a driver, or that the driver does not list", "[health]") {
@@ -168,6 +169,19 @@ TEST_CASE("NPUs that contradict their SoC", "[health]") {
       Exit::Findings, "check -",
       R"(<system version="2"><cpu numaid="0"><pci busid="0000:01:00.0"><npu soc="Ascend910B3" ai_cores="19"/></pci></cpu></system>)");
   CHECK_THAT(outcome.out, says("[npu-cores]"));
+}
+
+TEST_CASE("a node without a GPU is not simply called healthy", "[health]") {
+  FakeMachine machine;
+  machine.addCpus(1);
+  CHECK_THAT(run("check --strict " + machine.root()).out,
+             says("[no-gpu]") && says("no GPU found") && !says("healthy"));
+}
+
+TEST_CASE("a finding names its device in JSON", "[health]") {
+  const Patient node;
+  node.write("sys/class/infiniband/mlx5_2/ports/1/state", "1: DOWN\n");
+  CHECK(node.check(Exit::Clean, "-f json").json()["files"][0]["diagnostics"][0]["device"] == "0000:34:00.0");
 }
 
 }  // namespace

@@ -204,6 +204,11 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "A switch's uplink is far slower than the devices below it, as the Gen1 x1 of an emulated switch is.",
    "Traffic through the CPU, which without GPUDirect is all network traffic, is modelled at that rate.",
    "State the real link in the file."},
+  {Rule::LinkNarrow, kPerformance, "link-narrow", Severity::Warning, Verdict::Loads,
+   "The best that a GPU's or NIC's PCIe link can do is below that of most devices like it, or is the Gen1 x1 of an "
+   "emulated slot. A NIC whose ports still fit its link is not reported.",
+   "Every ring through that device runs at its rate.",
+   "Check the slot, its riser and the firmware's bifurcation setting; in a guest, state the real link in the file."},
   {Rule::FlatTree, kPerformance, "flat-tree", Severity::Warning, Verdict::Loads,
    "Several GPUs and fast NICs all hang directly off one CPU, as a virtual machine shows them.",
    "No NIC is near any GPU, and GPUDirect RDMA is not used across a CPU.",
@@ -314,6 +319,12 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "A missing topology is silently ignored. A missing graph stops the job.", "Provide the file, or unset the variable."},
   {Rule::DiffersFromExpected, kHealth, "differs-from-expected", Severity::Error, Verdict::Loads,
    "The node differs from the one given with `--expect`.", "The finding says what follows.", "Repair the node, or renew the file."},
+  {Rule::NoGpu, kHealth, "no-gpu", Severity::Note, Verdict::Loads,
+   "The node shows no GPU or NPU. It may have none, or all of them may have left the bus.", "Nothing about GPUs was checked.",
+   "If it should have some, give `--expect` a known good node, which makes their absence an error."},
+  {Rule::UnknownAccelerator, kHealth, "unknown-accelerator", Severity::Warning, Verdict::Loads,
+   "The bus has accelerators of a vendor that topo does not know.",
+   "They are left out of every file, view and check, so a fault in them goes unseen.", "Check them with their vendor's tool."},
 });
 // clang-format on
 

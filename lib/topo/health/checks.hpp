@@ -1,29 +1,23 @@
 #pragma once
 
 #include "topo/health/health.hpp"
+#include "topo/inventory/inventory.hpp"
 #include "topo/machine/pci_bus.hpp"
 
 namespace topo {
 
-/// A machine that can be asked, with what has been learnt of it.
-struct MachineUnderCheck {
-  const Machine& machine;
-  const PciBus& bus;
-  const Outline& outline;
-};
-
-// From the topology alone.
-void checkPcieLinks(const Outline& outline, Findings& findings);
-void checkPeerLinkCounts(const Outline& outline, Findings& findings);
-/// `machine` tells the ports' link layers; without it, RDMA ports are told only from sockets.
-void checkPorts(const Outline& outline, const Machine* machine, const Outline& expected, Findings& findings);
-void checkDescribed(const Outline& outline, Findings& findings);
+// From the inventory, as far as it knows.
+void checkCurrentLinks(const Inventory& node, Findings& findings);
+void checkPeerLinkCounts(const Inventory& node, Findings& findings);
+/// `expected` may be null.
+void checkPorts(const Inventory& node, const Inventory* expected, Findings& findings);
+void checkAcceleratorsFound(const Inventory& node, Findings& findings);
+void checkDrivers(const Inventory& node, Findings& findings);
+void checkAcs(const Inventory& node, Findings& findings);
+void checkIommu(const Inventory& node, Findings& findings);
 
 // From the machine.
-void checkDrivers(const MachineUnderCheck& node, Findings& findings);
-void checkSourcesAgree(const MachineUnderCheck& node, Findings& findings);
-void checkAcs(const MachineUnderCheck& node, Findings& findings);
-void checkIommu(const MachineUnderCheck& node, Findings& findings);
+void checkSourcesAgree(const Machine& machine, Findings& findings);
 std::vector<FileReport> checkConfiguration(const Machine& machine, const ValidationOptions& options,
                                            Findings& findings);
 

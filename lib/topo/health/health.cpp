@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "topo/detect/detect.hpp"
 #include "topo/diff/compare.hpp"
 #include "topo/health/checks.hpp"
-#include "topo/validate/npus.hpp"
+#include "topo/inventory/topology_reader.hpp"
+#include "topo/validate/hardware.hpp"
 
 namespace topo {
 namespace {
@@ -35,23 +37,25 @@ HealthReport checkHealth(const std::string& name, const KnownMachine& known, con
                          const HealthOptions& options) {
   const auto& outline = known.usual();
   const auto release = options.release.value_or(releaseOfFile(outline.root()->text(Key::Version)));
-  const auto expected = options.expected != nullptr ? Outline(*options.expected) : Outline();
+  Remarks saidByFindings;
+  const auto node =
+      machine != nullptr ? inventoryOf(*machine, Listing::Usual, saidByFindings) : inventoryOf(outline);
+  const auto expected = options.expected != nullptr ? inventoryOf(*options.expected) : Inventory();
   HealthReport report{name, release.name, {}, {}};
   Findings findings;
   if (options.expected != nullptr) checkExpected(known.document(), *options.expected, release, findings);
-  checkPcieLinks(outline, findings);
-  checkPeerLinkCounts(outline, findings);
-  checkPorts(outline, machine, expected, findings);
-  checkNpus(outline, findings);
-  if (machine == nullptr) {
-    checkDescribed(outline, findings);
-  } else {
-    const auto bus = readPciBus(*machine);
-    const MachineUnderCheck node{*machine, bus, outline};
-    checkDrivers(node, findings);
-    checkSourcesAgree(node, findings);
-    checkAcs(node, findings);
-    checkIommu(node, findings);
+  checkCurrentLinks(node, findings);
+  checkLinkMaxima(node, nowhere, findings);
+  checkPeerLinkCounts(node, findings);
+  checkPorts(node, options.expected != nullptr ? &expected : nullptr, findings);
+  checkNpus(node, nowhere, findings);
+  checkAcceleratorsFound(node, findings);
+  checkDrivers(node, findings);
+  checkAcs(node, findings);
+  checkIommu(node, findings);
+  report.hasAccelerators = std::ranges::any_of(node.devices, &Device::computes);
+  if (machine != nullptr) {
+    checkSourcesAgree(*machine, findings);
     report.files = checkConfiguration(
         *machine, {.releases = {release}, .against = &known, .ignored = options.ignored}, findings);
   }

@@ -15,6 +15,7 @@ struct HealthReport {
   std::string library;
   std::vector<Diagnostic> diagnostics;  ///< the worst first; they have no place in a file
   std::vector<FileReport> files;        ///< the topology and graph files that the library would load
+  bool hasAccelerators = false;
 
   std::size_t count(Severity severity) const;
 };

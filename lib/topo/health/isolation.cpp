@@ -2,65 +2,32 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "topo/health/checks.hpp"
-#include "topo/machine/iommu.hpp"
+#include "topo/inventory/names.hpp"
 
 namespace topo {
 namespace {
 
-bool computes(const PciFunction& function) {
-  return function.kind() == DeviceKind::Gpu || function.kind() == DeviceKind::Npu;
-}
-
-/// The root port first.
-std::vector<PciFunction> bridgesAbove(const PciFunction& function) {
-  std::vector<PciFunction> bridges;
-  for (auto bridge = function.port(); bridge; bridge = bridge->port())
-    bridges.insert(bridges.begin(), *bridge);
-  return bridges;
-}
-
-struct Crossing {
-  PciFunction bridge;
-  std::string between;
-};
-
-/// The bridges that traffic between a GPU and a NIC or peer under the same root port crosses.
-std::map<BusId, Crossing> bridgesOnDirectPaths(const PciBus& bus) {
-  std::vector<std::pair<const PciFunction*, std::vector<PciFunction>>> devices;
-  for (const auto& [id, function] : bus) {
-    if ((computes(function) || function.kind() == DeviceKind::Nic) && !function.hasVisibleParent())
-      devices.emplace_back(&function, bridgesAbove(function));
-  }
-  std::map<BusId, Crossing> crossings;
-  for (const auto& [gpu, above] : devices) {
-    if (!computes(*gpu)) continue;
-    for (const auto& [other, otherAbove] : devices) {
-      const auto [mine, theirs] =
-          std::mismatch(above.begin(), above.end(), otherAbove.begin(), otherAbove.end(),
-                        [](const auto& a, const auto& b) { return a.id() == b.id(); });
-      if (mine == above.begin()) continue;  // they meet at the CPU anyway
-      const auto between = fmt::format("{} {} and {} {}", nameOf(gpu->kind()), gpu->id().str(),
-                                       nameOf(other->kind()), other->id().str());
-      for (const auto& part : {std::span(mine, above.end()), std::span(theirs, otherAbove.end())}) {
-        for (const auto& bridge : part) crossings.try_emplace(bridge.id(), Crossing{bridge, between});
-      }
-    }
-  }
-  return crossings;
+std::string describeDeviceAt(const Inventory& node, BusId id) {
+  const auto found = std::ranges::find(node.devices, id, &Device::id);
+  return found != node.devices.end() ? describe(node, *found) : id.str();
 }
 
 }  // namespace
 
-void checkAcs(const MachineUnderCheck& node, Findings& findings) {
+void checkAcs(const Inventory& node, Findings& findings) {
+  if (!node.bridges) return;
   std::size_t unknown = 0;
-  for (const auto& [id, crossing] : bridgesOnDirectPaths(node.bus)) {
-    const auto redirects = crossing.bridge.redirectsPeerTraffic();
-    unknown += redirects ? 0 : 1;
-    if (redirects == true)
-      findings.add(Rule::AcsRedirect, {}, "ACS on bridge {} redirects traffic between {} through the CPU",
-                   id.str(), crossing.between);
+  for (const auto& bridge : *node.bridges) {
+    unknown += bridge.redirects ? 0 : 1;
+    if (bridge.redirects != true) continue;
+    findings
+        .add(Rule::AcsRedirect, {}, "ACS on bridge {} redirects traffic between {} and {} through the CPU",
+             bridge.id.str(), describeDeviceAt(node, bridge.accelerator),
+             describeDeviceAt(node, bridge.other))
+        .on(bridge.id);
   }
   if (unknown == 0) return;
   findings
@@ -70,17 +37,19 @@ void checkAcs(const MachineUnderCheck& node, Findings& findings) {
       .severity = Severity::Note;
 }
 
-void checkIommu(const MachineUnderCheck& node, Findings& findings) {
-  std::map<IommuMode, std::vector<std::string>> byMode;
-  for (const auto& [id, function] : node.bus) {
-    if (computes(function)) byMode[readIommuMode(node.machine, function)].push_back(id.str());
+void checkIommu(const Inventory& node, Findings& findings) {
+  if (node.source != Inventory::Source::Machine) return;
+  std::map<IommuMode, std::vector<BusId>> byMode;
+  for (const auto& device : node.devices) {
+    if (device.computes() && device.isPhysical() && device.id) byMode[device.iommu].push_back(*device.id);
   }
   for (const auto& [mode, devices] : byMode) {
     constexpr std::array<std::string_view, 4> kStates{"the IOMMU mode is unknown", "the kernel uses no IOMMU",
                                                       "the IOMMU is in passthrough mode",
                                                       "the IOMMU translates addresses"};
     auto& finding = findings.add(Rule::IommuMode, {}, "{}{}", kStates.at(static_cast<std::size_t>(mode)),
-                                 byMode.size() > 1 ? " for " + listed(devices) : "");
+                                 byMode.size() > 1 ? " for " + listedBusIds(devices) : "");
+    if (devices.size() == 1) finding.on(devices.front());
     if (mode == IommuMode::Translating)
       finding.advise("on bare metal, boot with iommu=pt").severity = Severity::Warning;
   }

@@ -83,6 +83,7 @@ class TopologyReader {
     };
     const auto functions = count(Tag::Pci);
     node_.devices.reserve(functions);
+    origins_.deviceOfElement.resize(root.index + root.descendantCount + 1);
     origins_.devices.reserve(functions);
     origins_.accelerators.reserve(functions);
     node_.ports.reserve(count(Tag::Net));
@@ -126,6 +127,7 @@ class TopologyReader {
     for (const auto& child : pci.children()) {
       if (accelerator == nullptr && child.tag == Tag::Npu) accelerator = &child;
     }
+    origins_.deviceOfElement[pci.index] = index;
     addDevice(pci, accelerator, parent);
     readContents(pci, index);
     for (const auto& child : pci.children()) {

@@ -53,7 +53,7 @@ void startAmdLibrary(Release& r) {
   r.gpuVendor = kAmdVendor;
   r.gpuLink = Tag::Xgmi;
   r.configName = "rccl";
-  r.gpuLinkTitle = r.gpuPathName = "XGMI";
+  r.gpuPathName = "XGMI";
   r.unbuiltGpuMessage = "Add XGMI error : could not find GPU";
   r.classes.push_back({"0x120000", ClassRole::Gpu});
   r.romeClass = {{CpuMake::Amd, 175}, {CpuMake::Amd, 143, 49}};
@@ -69,7 +69,6 @@ void startAmdLibrary(Release& r) {
 constexpr auto kChanges = std::to_array<Change>({
     {"nccl", {}, [](Release& r) {
        r.gpuVendor = kNvidiaVendor;
-       r.gpuLinkTitle = "NVLink";
        r.gpuPathName = "NVL";
        r.unbuiltGpuMessage = "Add NVLink error : could not find DEV for GPU";
        r.nvlinkRates = {{100, 40.1}, {90, 20.6}, {87, 20}, {86, 12}, {70, 20}, {60, 18}, {INT32_MIN, 20}};

@@ -93,8 +93,7 @@ struct Release {
   // The dialect.
   std::uint32_t gpuVendor = 0;
   Tag gpuLink = Tag::Nvlink;
-  std::string_view gpuLinkTitle;  ///< `NVLink`
-  std::string_view gpuPathName;   ///< `NVL`
+  std::string_view gpuPathName;  ///< `NVL`
   bool readsGcn = false;
   bool gcnIsNumber = false;
   bool smIsComputeUnits = false;

@@ -16,7 +16,10 @@ std::string healthAsText(const HealthReport& report, const Style& style) {
   const auto errors = report.count(Severity::Error);
   const auto counts = countsText(errors, report.count(Severity::Warning), report.count(Severity::Note));
   return out + fmt::format("{}: {}{}\n", style(Ink::Bold, report.name),
-                           errors > 0 ? style(Ink::Red, "unhealthy") : style(Ink::Green, "healthy"),
+                           errors > 0 ? style(Ink::Red, "unhealthy")
+                           : report.hasAccelerators
+                               ? style(Ink::Green, "healthy")
+                               : style(Ink::Yellow, "no GPU found, and no error in the rest"),
                            counts.empty() ? "" : " (" + counts + ")");
 }
 

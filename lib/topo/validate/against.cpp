@@ -2,9 +2,9 @@
 #include <set>
 
 #include "topo/base/text.hpp"
+#include "topo/inventory/peer_links.hpp"
 #include "topo/loader/reading.hpp"
 #include "topo/validate/checks.hpp"
-#include "topo/validate/link_census.hpp"
 #include "topo/xml/meaning.hpp"
 
 namespace topo {
@@ -28,6 +28,7 @@ class MachineComparer {
  public:
   MachineComparer(const FileUnderCheck& subject, const KnownMachine& machine)
       : subject_(subject), findings_(subject.findings), machine_(machine) {
+    real_ = inventoryOf(machine.everything(), realOrigins_);
     for (const auto& element : machine.everything().elements()) {
       if (element.is(Tag::Pci)) functions_.emplace(busIdOf(element), &element);
       if (element.is(Tag::Cpu)) nodes_.emplace(numaNodeOf(element), &element);
@@ -116,8 +117,8 @@ class MachineComparer {
 
   void compareGpu(const Element& gpu, const Element& real) {
     compareAttributes(gpu, real);
-    const auto stated = linkTotal(gpu);
-    const auto actual = linkTotal(real);
+    const auto stated = tallyLinks(deviceOf(subject_.inventory, subject_.origins, *gpu.parent)).total();
+    const auto actual = tallyLinks(deviceOf(real_, realOrigins_, *real.parent)).total();
     if (stated == 0 || stated == actual || (stated < actual && subject_.release.addsMissingGpuLinks)) return;
     findings_.add(Rule::AttributeOverride, gpu.span,
                   "the file gives {} {}, which overrides the {} that the machine reports", describe(gpu),
@@ -179,8 +180,10 @@ class MachineComparer {
   void reportOmitted() {
     const auto& root = subject_.elements().front();
     for (const auto* pci : machine_.usual().all(Tag::Pci)) {
-      const bool isGpu = kindOf(*pci) == DeviceKind::Gpu;
-      if ((!isGpu && !isFastNic(*pci)) || listed_.contains(functions_[busIdOf(*pci)])) continue;
+      if ((kindOf(*pci) == DeviceKind::Npu ||
+           !real_.servesJobs(deviceOf(real_, realOrigins_, *functions_[busIdOf(*pci)]))) ||
+          listed_.contains(functions_[busIdOf(*pci)]))
+        continue;
       auto& finding =
           findings_.add(Rule::DeviceOmitted, root.span, "the file omits the machine's {}", describe(*pci));
       const auto* gpu = pci->child(Tag::Gpu);
@@ -199,6 +202,8 @@ class MachineComparer {
   const FileUnderCheck& subject_;
   Findings& findings_;
   const KnownMachine& machine_;
+  Inventory real_;
+  Origins realOrigins_;
   std::map<std::optional<BusId>, const Element*> functions_;
   std::map<std::optional<std::int64_t>, const Element*> nodes_;
   std::multimap<std::string_view, const Element*> nets_;

@@ -3,6 +3,7 @@
 // The rules, a function and a file for each family. Those of the grammar and of building the system are the
 // loader's own findings.
 
+#include "topo/inventory/topology_reader.hpp"
 #include "topo/loader/grammar.hpp"
 #include "topo/loader/merge.hpp"
 #include "topo/validate/known_machine.hpp"
@@ -16,6 +17,9 @@ struct FileUnderCheck {
   const ParsedFile& file;
   const Merge& merge;
   Findings& findings;
+  /// What its author means by it; empty for a graph file, or if its tags do not pair up.
+  Inventory inventory{};
+  Origins origins{};
 
   /// The elements of the document that the library uses, skipped ones too; the root is the first.
   std::span<const Element> elements() const {
@@ -32,8 +36,5 @@ void checkIdentities(const FileUnderCheck& subject);
 void checkPeerLinks(const FileUnderCheck& subject);
 void checkPerformance(const FileUnderCheck& subject);
 void checkAgainst(const FileUnderCheck& subject, const KnownMachine& machine);
-
-/// Whether a `pci` is a NIC that a job would use: one of at least 25 Gb/s, or one that may be.
-bool isFastNic(const Element& pci);
 
 }  // namespace topo

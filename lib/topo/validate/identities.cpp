@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <memory_resource>
 #include <tuple>
@@ -35,6 +36,7 @@ class IdentityChecker {
         claim(Rule::RankRepeated, element, Key::Rank, number(Key::Rank));
         break;
       case Tag::Net:
+        if (isRepeatOfLoosePort(element)) return reportRepeatedPort(element);
         claim(Rule::DevRepeated, element, Key::Dev, number(Key::Dev));
         claim(Rule::NetNameRepeated, element, Key::Name, number(Key::Port), element.text(Key::Name));
         break;
@@ -43,6 +45,22 @@ class IdentityChecker {
   }
 
  private:
+  /// The inventory has one port for all the identical copies of a net.
+  bool isRepeatOfLoosePort(const Element& net) const {
+    return !std::ranges::binary_search(subject_.origins.ports, &net);
+  }
+
+  void reportRepeatedPort(const Element& net) {
+    subject_.findings
+        .add(Rule::NetNameRepeated, net.spanOf(Key::Name), "{} is listed again, with the same values",
+             describe(net))
+        .as(Severity::Note, Verdict::Loads)
+        .note(
+            "each rank hangs an interface without a PCI device off its own CPU, so the library's own dumps "
+            "do this")
+        .onceFor("identical");
+  }
+
   /// Returns whether the element is the first with that identity.
   bool claim(Rule rule, const Element& element, Key key, std::uint64_t number, std::string_view text = "") {
     const auto* attribute = element.find(key);

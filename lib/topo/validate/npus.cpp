@@ -1,85 +1,98 @@
-#include "topo/validate/npus.hpp"
-
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "topo/detect/ascend_soc.hpp"
-#include "topo/xml/meaning.hpp"
+#include "topo/inventory/names.hpp"
+#include "topo/validate/hardware.hpp"
 
 namespace topo {
 namespace {
 
-void checkCores(const Element& npu, Findings& findings) {
-  // Simulated counts are the simulated SoC's, and may come from a platform file newer than the table.
-  if (npu.has(Key::Simulated)) return;
-  const auto known = knownCores(npu.text(Key::Soc));
-  const auto fits = [&](Key key, std::int64_t count) { return !npu.has(key) || numberOf(npu, key) == count; };
-  if (known.empty() || std::any_of(known.begin(), known.end(), [&](const auto& cores) {
-        return fits(Key::AiCores, cores.ai) && fits(Key::VectorCores, cores.vector);
-      }))
-    return;
-  const auto stated = [&](Key key) { return npu.has(key) ? npu.text(key) : "unknown"; };
-  findings.add(Rule::NpuCores,
-               npu.spanOf(fits(Key::AiCores, known.front().ai) ? Key::VectorCores : Key::AiCores),
-               "{} has {} AI and {} vector cores, but an {} has {} and {}", describe(*npu.parent),
-               stated(Key::AiCores), stated(Key::VectorCores), npu.text(Key::Soc), known.front().ai,
-               known.front().vector);
-}
+class NpuChecker {
+ public:
+  NpuChecker(const Inventory& node, const Locator& locate, Findings& findings)
+      : node_(node), locate_(locate), findings_(findings) {
+    for (const auto& device : node.devices) {
+      if (device.kind == DeviceKind::Npu && device.accelerator) npus_.push_back(&device);
+    }
+  }
 
-/// By SoC, and then by PCI device id, which tells at least the family.
-void checkOneModel(const std::vector<const Element*>& npus, Findings& findings) {
-  for (const bool bySoc : {true, false}) {
-    const auto modelOf = [&](const Element* npu) {
-      return bySoc ? npu->text(Key::Soc) : npu->parent->text(Key::Device);
+  void run() {
+    for (const auto* npu : npus_) checkCores(*npu);
+    // The PCI device id tells at least the family.
+    if (!reportMinority([](const Device& npu) { return npu.accelerator->architecture.value_or(""); }))
+      reportMinority(
+          [](const Device& npu) { return npu.ids.device ? fmt::format("{:#06x}", *npu.ids.device) : ""; });
+    for (const auto* npu : npus_) checkBothWays(*npu);
+  }
+
+ private:
+  Span spanOf(const Device& npu) const { return locate_(npu, Aspect::Accelerator); }
+
+  void checkCores(const Device& npu) {
+    const auto& facts = *npu.accelerator;
+    // Simulated counts are the simulated SoC's, and may come from a platform file newer than the table.
+    if (facts.simulatedAs || !facts.architecture) return;
+    const auto known = knownCores(*facts.architecture);
+    const auto fits = [&](const CoreCounts& cores) {
+      return facts.aiCores.value_or(cores.ai) == cores.ai &&
+             facts.vectorCores.value_or(cores.vector) == cores.vector;
     };
-    std::map<std::string_view, std::size_t> counts;
-    for (const auto* npu : npus) ++counts[modelOf(npu)];
+    if (known.empty() || std::ranges::any_of(known, fits)) return;
+    const auto stated = [](std::optional<std::int64_t> count) {
+      return count ? std::to_string(*count) : "unknown";
+    };
+    findings_
+        .add(Rule::NpuCores, spanOf(npu), "{} has {} AI and {} vector cores, but an {} has {} and {}",
+             describe(node_, npu), stated(facts.aiCores), stated(facts.vectorCores), *facts.architecture,
+             known.front().ai, known.front().vector)
+        .on(npu.id);
+  }
+
+  /// Returns whether the chips are mixed.
+  bool reportMinority(std::string (*modelOf)(const Device&)) {
+    std::map<std::string, std::size_t> counts;
+    for (const auto* npu : npus_) ++counts[modelOf(*npu)];
     counts.erase("");
-    if (counts.size() < 2) continue;
+    if (counts.size() < 2) return false;
     const auto usual = std::max_element(counts.begin(), counts.end(), [](const auto& a, const auto& b) {
                          return a.second < b.second;
                        })->first;
-    for (const auto* npu : npus) {
-      if (modelOf(npu).empty() || modelOf(npu) == usual) continue;
-      findings.add(Rule::NpuMixed, npu->spanOf(Key::Soc),
-                   "the chips are mixed: {} is {}, where others are {}", describe(*npu->parent), modelOf(npu),
-                   usual);
+    for (const auto* npu : npus_) {
+      const auto model = modelOf(*npu);
+      if (model.empty() || model == usual) continue;
+      findings_
+          .add(Rule::NpuMixed, spanOf(*npu), "the chips are mixed: {} is {}, where others are {}",
+               describe(node_, *npu), model, usual)
+          .on(npu->id);
     }
-    return;
+    return true;
   }
-}
 
-void checkBothWays(const std::vector<const Element*>& npus, Findings& findings) {
-  std::set<std::optional<BusId>> present;
-  std::map<std::pair<std::optional<BusId>, std::optional<BusId>>, const Element*> links;
-  for (const auto* npu : npus) {
-    present.insert(busIdOf(*npu->parent));
-    for (const auto& link : npu->children()) {
-      if (link.tag == Tag::Hccs)
-        links.try_emplace({busIdOf(*npu->parent), BusId::parse(link.text(Key::Target))}, &link);
+  void checkBothWays(const Device& npu) {
+    for (const auto& link : npu.accelerator->links) {
+      if (!link.peer) continue;
+      const auto& peer = node_.devices[*link.peer];
+      if (!peer.accelerator || std::ranges::count(peer.accelerator->links, npu.index, &PeerLink::peer) > 0)
+        continue;
+      findings_
+          .add(Rule::LinkOneWay, spanOf(npu), "{} lists a link to {}, which lists none back",
+               describe(node_, npu), peer.address)
+          .as(Severity::Error, Verdict::Loads)
+          .on(npu.id);
     }
   }
-  for (const auto& [ends, link] : links) {
-    if (!ends.second || !present.contains(ends.second) || links.contains({ends.second, ends.first})) continue;
-    findings
-        .add(Rule::LinkOneWay, link->spanOf(Key::Target), "{} lists a link to {}, which lists none back",
-             describe(*link->parent->parent), ends.second->str())
-        .as(Severity::Error, Verdict::Loads);
-  }
-}
+
+  const Inventory& node_;
+  const Locator& locate_;
+  Findings& findings_;
+  std::vector<const Device*> npus_;
+};
 
 }  // namespace
 
-void checkNpus(const Outline& outline, Findings& findings) {
-  std::vector<const Element*> npus;
-  for (const auto& element : outline.elements()) {
-    if (element.tag == Tag::Npu && element.parent != nullptr && element.parent->is(Tag::Pci))
-      npus.push_back(&element);
-  }
-  for (const auto* npu : npus) checkCores(*npu, findings);
-  checkOneModel(npus, findings);
-  checkBothWays(npus, findings);
+void checkNpus(const Inventory& node, const Locator& locate, Findings& findings) {
+  NpuChecker(node, locate, findings).run();
 }
 
 }  // namespace topo

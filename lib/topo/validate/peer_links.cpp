@@ -4,9 +4,10 @@
 #include <set>
 
 #include "topo/base/text.hpp"
+#include "topo/inventory/names.hpp"
+#include "topo/inventory/peer_links.hpp"
 #include "topo/loader/reading.hpp"
 #include "topo/validate/checks.hpp"
-#include "topo/validate/link_census.hpp"
 #include "topo/xml/meaning.hpp"
 
 namespace topo {
@@ -30,7 +31,7 @@ class PeerLinkChecker {
     }
     checkDirections();
     reportUnknownTargets();
-    checkTotals(gpus);
+    checkTotals();
   }
 
  private:
@@ -137,13 +138,15 @@ class PeerLinkChecker {
     if (first != nullptr) report(*first, listed({targets.begin(), targets.end()}));
   }
 
-  void checkTotals(const std::vector<const Element*>& gpus) {
-    for (const auto& [gpu, links, usual] : findLinkShortfalls(gpus)) {
+  void checkTotals() {
+    for (const auto& [device, technology, links, usual] : findLinkShortfalls(subject_.inventory)) {
+      if (device->kind != DeviceKind::Gpu) continue;
+      const auto* gpu = subject_.origins.accelerators[device->index];
       const auto rate = readGpuLinkRate(subject_.release, *gpu);
       auto& finding =
           findings_
-              .add(Rule::LinkUneven, gpu->span, "{} has {} {} links where its peers have {}", describe(*gpu),
-                   links, subject_.release.gpuLinkTitle, usual)
+              .add(Rule::LinkUneven, gpu->span, "{} has {} where its peers have {}",
+                   describe(subject_.inventory, *device), countedLinks(links, technology), usual)
               .note("that is {} GB/s instead of {}", formatNumber(static_cast<double>(links) * rate),
                     formatNumber(static_cast<double>(usual) * rate));
       for (const auto& inside : gpu->parent->descendants()) {

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "topo/base/text.hpp"
+#include "topo/inventory/slow_links.hpp"
 #include "topo/loader/reading.hpp"
 #include "topo/validate/checks.hpp"
 #include "topo/xml/meaning.hpp"
@@ -17,7 +18,6 @@ struct Load {
   double widestDevice = 0;  ///< GB/s of the best link of a GPU or fast NIC
   double network = 0;       ///< GB/s that the nets can send through it
   double nominal = 0;       ///< the same before any link limits it
-  bool lacksGpuDirect = false;
 
   void add(const Load& other) {
     gpus += other.gpus;
@@ -26,7 +26,6 @@ struct Load {
     widestDevice = std::max(widestDevice, other.widestDevice);
     network += other.network;
     nominal += other.nominal;
-    lacksGpuDirect = lacksGpuDirect || other.lacksGpuDirect;
   }
 };
 
@@ -37,8 +36,7 @@ class PerformanceChecker {
 
   void run() {
     const auto elements = subject_.elements();
-    hasGpus_ = std::any_of(elements.begin(), elements.end(),
-                           [](const auto& e) { return e.is(Tag::Pci) && kindOf(e) == DeviceKind::Gpu; });
+    hasGpus_ = std::ranges::count(subject_.inventory.devices, DeviceKind::Gpu, &Device::kind) > 0;
     std::vector<std::pair<const Element*, Load>> cpus;
     Load total;
     for (const auto& cpu : elements.front().children()) {
@@ -69,18 +67,18 @@ class PerformanceChecker {
         load.network += readNetBandwidth(release_, *net);
         load.nominal += readNetBandwidth(release_, *net);
       }
-      load.lacksGpuDirect = load.lacksGpuDirect || readInteger(*net, Key::Gdr) == 0;
     }
     return load;
   }
 
   Load visit(const Element& pci) {
     auto load = loadBelow(pci);
-    const auto kind = kindOf(pci);
+    const auto& device = deviceOf(subject_.inventory, subject_.origins, pci);
+    const auto kind = device.kind;
     const auto speed = pci.text(Key::LinkSpeed);
     const bool isStated = readGeneration(release_, speed) && pci.has(Key::LinkWidth);
     const double bandwidth = readLinkBandwidth(release_, pci);
-    if (kind == DeviceKind::Gpu || isFastNic(pci)) {
+    if (kind != DeviceKind::Npu && subject_.inventory.servesJobs(device)) {
       ++(kind == DeviceKind::Gpu ? load.gpus : load.fastNics);
       if (isStated) load.widestDevice = bandwidth;
     }
@@ -91,12 +89,7 @@ class PerformanceChecker {
     if (pci.has(Key::LinkSpeed) && (speed.empty() || speed.starts_with("Unknown"))) reportUnstatedLink(pci);
     if (!isStated) return load;
 
-    // A NIC of the link's own generation, such as 400 Gb/s on Gen5 x16, is 4% faster on paper.
-    constexpr double kTolerance = 1.1;
-    if (kind == DeviceKind::Switch && bandwidth * 4 <= load.widestDevice) {
-      reportSlowSwitch(pci, load, bandwidth);
-      load.widestDevice = bandwidth;
-    } else if (hasGpus_ && load.gpus == 0 && load.network > bandwidth * kTolerance) {
+    if (hasGpus_ && load.gpus == 0 && outrunsLink(load.network, bandwidth)) {
       auto& finding =
           findings_
               .add(Rule::NarrowUplink, pci.spanOf(Key::LinkSpeed),
@@ -111,16 +104,6 @@ class PerformanceChecker {
     }
     load.network = std::min(load.network, bandwidth);
     return load;
-  }
-
-  void reportSlowSwitch(const Element& pci, const Load& load, double bandwidth) {
-    findings_
-        .add(Rule::SlowSwitch, pci.spanOf(Key::LinkSpeed),
-             "the uplink of {} ({}) is modelled at {} GB/s, while its children run at {} GB/s", describe(pci),
-             linkOf(pci).str(), formatNumber(bandwidth), formatNumber(load.widestDevice))
-        .note("{}", load.lacksGpuDirect ? "with gdr=\"0\", all network traffic must cross it"
-                                        : "all traffic to the CPU and to other switches must cross it")
-        .restsOn(pci.spanOf(Key::LinkWidth));
   }
 
   void checkMergedFunctions(const Element& pci) {
@@ -187,18 +170,6 @@ class PerformanceChecker {
 };
 
 }  // namespace
-
-bool isFastNic(const Element& pci) {
-  constexpr int kLeastMegabits = 25000;
-  if (kindOf(pci) != DeviceKind::Nic) return false;
-  const auto nets = netsOf(pci);
-  if (nets.empty()) return linkOf(pci).bandwidth().value_or(kLeastMegabits) * 8000 >= kLeastMegabits;
-  return std::any_of(nets.begin(), nets.end(), [&](const auto* net) {
-    // Sockets have port 0, and those that state no speed are virtual ones.
-    return !isDown(*net) && (net->has(Key::Speed) ? readInteger(*net, Key::Speed) >= kLeastMegabits
-                                                  : readInteger(*net, Key::Port) != 0);
-  });
-}
 
 void checkPerformance(const FileUnderCheck& subject) {
   PerformanceChecker(subject).run();

@@ -4,7 +4,7 @@
 
 #include "topo/validate/checks.hpp"
 #include "topo/validate/graph_checks.hpp"
-#include "topo/validate/npus.hpp"
+#include "topo/validate/hardware.hpp"
 
 namespace topo {
 namespace {
@@ -34,23 +34,33 @@ void noteOlderReleases(const Input& input, const Release& release, const ParsedF
   }
 }
 
+void checkHardware(const FileUnderCheck& subject) {
+  const Locator locate = [&](const Device& device, Aspect aspect) {
+    return aspect == Aspect::PcieLink ? subject.origins.devices[device.index]->spanOf(Key::LinkSpeed)
+                                      : subject.origins.accelerators[device.index]->span;
+  };
+  checkLinkMaxima(subject.inventory, locate, subject.findings);
+  checkNpus(subject.inventory, locate, subject.findings);
+}
+
 FileReport validateTopology(const Input& input, const Release& release, const ValidationOptions& options) {
   Findings findings;
   const auto file = input.parse(release, FileKind::Topology, findings);
   const auto* machine = options.against != nullptr ? &options.against->everything() : nullptr;
   const auto merge =
       options.complete ? Merge::none(file.outline) : Merge::with(file.outline, release, machine);
-  const FileUnderCheck subject{*input.source, release, file, merge, findings};
+  FileUnderCheck subject{*input.source, release, file, merge, findings};
   const bool hasTree = file.nestingIsSound && file.outline.root() != nullptr;
   if (hasTree) buildFabric(file.outline, release, merge, findings);
   checkElements(subject, FileKind::Topology);
   checkAttributes(subject);
   checkValues(subject);
   if (hasTree) {
+    subject.inventory = inventoryOf(file.outline, subject.origins);
     if (options.against != nullptr) checkAgainst(subject, *options.against);
     checkIdentities(subject);
     checkPeerLinks(subject);
-    checkNpus(file.outline, findings);
+    checkHardware(subject);
     checkPerformance(subject);
   }
   noteOlderReleases(input, release, file, FileKind::Topology, findings);

@@ -1,0 +1,115 @@
+#include "topo/inventory/peer_links.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace topo {
+namespace {
+
+bool hasMixedWidths(const Device& device) {
+  const auto& links = device.accelerator->links;
+  return std::ranges::any_of(links, [&](const auto& link) { return link.count != links.front().count; });
+}
+
+auto modelOf(const Device& device) {
+  const auto& facts = *device.accelerator;
+  return std::tie(device.kind, device.ids.device, facts.capability, facts.computeUnits, facts.architecture);
+}
+
+struct Counted {
+  const Device* device;
+  LinkTally tally;
+};
+
+/// `peers` are of one model, in ascending order of their links.
+void addShortfalls(std::span<const Counted> peers, std::vector<LinkShortfall>& shortfalls) {
+  const auto& median = peers[peers.size() / 2];
+  const auto usual = median.tally.total();
+  // One failed link costs both of its ends, which in a node of four is half of them. But half the dies of
+  // an MI250X node have fewer by design; those nodes are known by their links of mixed widths.
+  if (peers[(peers.size() - 1) / 2].tally.total() != usual && hasMixedWidths(*median.device)) return;
+  for (const auto& [device, tally] : peers) {
+    if (tally.total() < usual && median.tally.technology)
+      shortfalls.push_back({device, *median.tally.technology, tally.total(), usual});
+  }
+}
+
+}  // namespace
+
+LinkTally tallyLinks(const Device& device) {
+  LinkTally tally;
+  if (!device.accelerator) return tally;
+  for (const auto& link : device.accelerator->links) {
+    if (link.technology == LinkTechnology::C2c) {
+      tally.c2c += link.count;
+    } else if (link.peer != device.index) {
+      tally.technology = link.technology;
+      (link.end == FarEnd::Peer     ? tally.toPeers
+       : link.end == FarEnd::Switch ? tally.toSwitch
+                                    : tally.toCpu) += link.count;
+    }
+  }
+  return tally;
+}
+
+std::map<std::size_t, std::int64_t> linksToPhysicalPeers(const Inventory& node, const Device& device) {
+  std::map<std::size_t, std::int64_t> counts;
+  if (!device.accelerator) return counts;
+  for (const auto& link : device.accelerator->links) {
+    if (link.peer && node.devices[*link.peer].isPhysical() && *link.peer != device.physical)
+      counts[*link.peer] += link.count;
+  }
+  return counts;
+}
+
+std::vector<LinkShortfall> findLinkShortfalls(const Inventory& node) {
+  std::vector<Counted> counted;
+  for (const auto& device : node.devices) {
+    if (device.accelerator) counted.push_back({&device, tallyLinks(device)});
+  }
+  std::ranges::sort(counted, {}, [](const Counted& each) {
+    return std::tuple(modelOf(*each.device), each.tally.total(), each.device->index);
+  });
+  std::vector<LinkShortfall> shortfalls;
+  for (auto first = counted.begin(); first != counted.end();) {
+    const auto end = std::find_if(first, counted.end(), [&](const auto& each) {
+      return modelOf(*each.device) != modelOf(*first->device);
+    });
+    addShortfalls({first, end}, shortfalls);
+    first = end;
+  }
+  std::ranges::sort(shortfalls, {}, &LinkShortfall::device);
+  return shortfalls;
+}
+
+std::vector<std::pair<const Device*, const Device*>> findMissingLinks(
+    const Inventory& node, const std::vector<LinkShortfall>& shortfalls) {
+  std::vector<std::pair<const Device*, const Device*>> missing;
+  if (shortfalls.empty()) return missing;
+  std::map<std::size_t, std::size_t> acceleratorsOfHost;
+  std::size_t mostPeers = 0;
+  for (const auto& device : node.devices) {
+    if (!device.accelerator || !device.isPhysical()) continue;
+    ++acceleratorsOfHost[device.host];
+    mostPeers = std::max(mostPeers, linksToPhysicalPeers(node, device).size());
+  }
+  for (const auto& shortfall : shortfalls) {
+    const auto& one = *shortfall.device;
+    // A GPU that has lost every link leaves none of the others with a link to all.
+    if (!one.isPhysical() || mostPeers == 0 || mostPeers + 2 < acceleratorsOfHost[one.host]) continue;
+    const auto linked = linksToPhysicalPeers(node, one);
+    const bool isCutOff = linked.empty();
+    if (!isCutOff && mostPeers + 1 != acceleratorsOfHost[one.host]) continue;
+    for (const auto& other : node.devices) {
+      if (!other.accelerator || !other.isPhysical() || other.host != one.host || &other == &one ||
+          linked.contains(other.index))
+        continue;
+      const bool isListedFromOtherEnd =
+          other.index < one.index && std::ranges::count(shortfalls, &other, &LinkShortfall::device) > 0;
+      if (!isListedFromOtherEnd) missing.emplace_back(&one, &other);
+    }
+  }
+  return missing;
+}
+
+}  // namespace topo

@@ -1,0 +1,42 @@
+#pragma once
+
+// How many NVLink, XGMI, HCCS and C2C links a device has, and whether that is too few.
+
+#include <map>
+
+#include "topo/inventory/inventory.hpp"
+
+namespace topo {
+
+/// An accelerator's links, added up by where they lead. A link to itself leads nowhere.
+struct LinkTally {
+  std::optional<LinkTechnology> technology{};  ///< of the links that are not C2C
+  std::int64_t toPeers = 0;
+  std::int64_t toSwitch = 0;
+  std::int64_t toCpu = 0;  ///< NVLinks, as on POWER
+  std::int64_t c2c = 0;
+
+  std::int64_t total() const { return toPeers + toSwitch + toCpu; }
+};
+
+LinkTally tallyLinks(const Device& device);
+
+/// The links from a physical accelerator to each other one, by that one's index. Partitions repeat their
+/// GPU's links, so those count once.
+std::map<std::size_t, std::int64_t> linksToPhysicalPeers(const Inventory& node, const Device& device);
+
+/// An accelerator with fewer links than most of its model have.
+struct LinkShortfall {
+  const Device* device;
+  LinkTechnology technology;
+  std::int64_t links;
+  std::int64_t usual;
+};
+
+std::vector<LinkShortfall> findLinkShortfalls(const Inventory& node);
+
+/// The links that those accelerators lack, on a board where each should be linked to every other.
+std::vector<std::pair<const Device*, const Device*>> findMissingLinks(
+    const Inventory& node, const std::vector<LinkShortfall>& shortfalls);
+
+}  // namespace topo

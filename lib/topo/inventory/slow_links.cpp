@@ -1,0 +1,192 @@
+#include "topo/inventory/slow_links.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "topo/base/text.hpp"
+
+namespace topo {
+namespace {
+
+constexpr PcieLink kEmulatedLink{1, 1};
+/// An uplink of half a device's bandwidth is a common design.
+constexpr double kFarSlower = 4;
+
+/// What lies at and behind a device.
+struct Behind {
+  std::size_t accelerators = 0;
+  std::size_t jobNics = 0;
+  PcieLink widest{};  ///< of any of those, as far as no slow uplink has cut it down
+  double ports = 0;   ///< GB/s
+  bool hasPortOfUnknownSpeed = false;
+
+  bool isEmpty() const { return accelerators + jobNics == 0; }
+  void add(const Behind& other) {
+    accelerators += other.accelerators;
+    jobNics += other.jobNics;
+    if (other.widest.bandwidth() > widest.bandwidth()) widest = other.widest;
+    ports += other.ports;
+    hasPortOfUnknownSpeed = hasPortOfUnknownSpeed || other.hasPortOfUnknownSpeed;
+  }
+};
+
+class SlowLinkFinder {
+ public:
+  explicit SlowLinkFinder(const Inventory& node) : node_(node), behind_(node.devices.size()) {}
+
+  std::vector<SlowLink> find() {
+    for (auto device = node_.devices.rbegin(); device != node_.devices.rend(); ++device) visit(*device);
+    compareWithPeers();
+    std::ranges::stable_sort(found_, {}, &SlowLink::device);
+    return std::move(found_);
+  }
+
+ private:
+  /// Each device after those behind it.
+  void visit(const Device& device) {
+    auto& behind = behind_[device.index];
+    if (node_.servesJobs(device)) addEndpoint(device, behind);
+    if (device.isPhysical() && hasTrainedLow(device))
+      add(device, SlowLink::Reason::BelowMaximum, device.currentLink(), device.maximumLink);
+    if (device.isPhysical() && !behind.isEmpty() && !isInsideOneChip(device)) judgeMaximum(device, behind);
+    if (device.parent) behind_[*device.parent].add(behind);
+  }
+
+  void addEndpoint(const Device& device, Behind& behind) const {
+    if (device.isPhysical()) ++(device.computes() ? behind.accelerators : behind.jobNics);
+    behind.widest = device.maximumLink;
+    behind.hasPortOfUnknownSpeed = !device.computes() && device.ports.empty();
+    for (const auto index : device.ports) {
+      const auto& port = node_.ports[index];
+      behind.ports += netBandwidth(port.megabits.value_or(0));
+      behind.hasPortOfUnknownSpeed = behind.hasPortOfUnknownSpeed || (!port.megabits && !port.isDown());
+    }
+  }
+
+  static bool hasTrainedLow(const Device& device) {
+    const auto now = device.currentLink();
+    const auto& most = device.maximumLink;
+    return now.generation < most.generation || now.lanes < most.lanes;
+  }
+
+  /// The link between the two levels of one switch is no wire, whatever it says of itself.
+  bool isInsideOneChip(const Device& device) const {
+    return device.parent && generationOfSharedSwitch(node_.parentOf(device)->ids, device.ids);
+  }
+
+  void judgeMaximum(const Device& device, Behind& behind) {
+    const auto bandwidth = device.maximumLink.bandwidth();
+    if (!bandwidth) return;
+    if (device.kind == DeviceKind::Switch && *bandwidth * kFarSlower <= behind.widest.bandwidth()) {
+      add(device, SlowLink::Reason::BelowDevicesBehind, device.maximumLink, behind.widest);
+      behind.widest = device.maximumLink;
+    } else if (device.maximumLink == kEmulatedLink) {
+      add(device, SlowLink::Reason::Emulated, device.maximumLink, {});
+    } else {
+      comparable_.push_back({designOf(device), *bandwidth, &device});
+    }
+  }
+
+  /// Devices are alike if they are of one model and, for switches, have as much behind them.
+  using Design = std::tuple<DeviceKind, std::optional<std::uint32_t>, std::optional<std::uint32_t>,
+                            std::optional<std::int64_t>, std::size_t, std::size_t, std::size_t>;
+
+  Design designOf(const Device& device) const {
+    const auto& behind = behind_[device.index];
+    return {device.kind,           device.ids.vendor,
+            device.ids.device,     device.accelerator ? device.accelerator->capability : std::nullopt,
+            behind.accelerators,   behind.jobNics,
+            device.descendantCount};
+  }
+
+  void compareWithPeers() {
+    std::ranges::sort(comparable_);
+    for (auto first = comparable_.begin(); first != comparable_.end();) {
+      const auto end = std::find_if(first, comparable_.end(),
+                                    [&](const auto& each) { return each.design != first->design; });
+      const auto& usual = first[(end - first) / 2];
+      for (auto each = first; each->bandwidth < usual.bandwidth; ++each) {
+        if (isHeldBack(*each->device))
+          add(*each->device, SlowLink::Reason::BelowPeers, each->device->maximumLink,
+              usual.device->maximumLink);
+      }
+      first = end;
+    }
+  }
+
+  /// A NIC in a smaller slot loses nothing if its ports still fit.
+  bool isHeldBack(const Device& device) const {
+    const auto& behind = behind_[device.index];
+    return behind.accelerators > 0 || behind.hasPortOfUnknownSpeed ||
+           outrunsLink(behind.ports, *device.maximumLink.bandwidth());
+  }
+
+  void add(const Device& device, SlowLink::Reason reason, PcieLink actual, PcieLink expected) {
+    const bool isOnlySpeed =
+        (reason == SlowLink::Reason::BelowMaximum || reason == SlowLink::Reason::BelowPeers) &&
+        !(actual.lanes < expected.lanes);
+    found_.push_back({&device, reason, actual, expected, isOnlySpeed && leadsToOneGpu(node_, device)});
+  }
+
+  struct Comparable {
+    Design design;
+    double bandwidth;
+    const Device* device;
+
+    friend auto operator<=>(const Comparable&, const Comparable&) = default;
+  };
+
+  const Inventory& node_;
+  std::vector<Behind> behind_;
+  std::vector<Comparable> comparable_;
+  std::vector<SlowLink> found_;
+};
+
+/// Ports are peers if their adapters are of one model. Without a PCI function, the name's stem is all that
+/// tells it.
+auto peerGroupOf(const Inventory& node, const Port& port) {
+  const auto* device = node.deviceOf(port);
+  const auto name = port.name.value_or("");
+  const auto ids = device != nullptr ? device->ids : PciIds{};
+  return std::tuple(ids.vendor, ids.device,
+                    device != nullptr ? "" : name.substr(0, name.find_last_not_of(kDigits) + 1),
+                    port.linkLayer, port.number == 0);
+}
+
+}  // namespace
+
+std::vector<SlowLink> findSlowLinks(const Inventory& node) {
+  return SlowLinkFinder(node).find();
+}
+
+bool leadsToOneGpu(const Inventory& node, const Device& device) {
+  std::optional<std::size_t> gpu;
+  for (const auto& each : node.branchOf(device)) {
+    if (each.kind == DeviceKind::Switch) continue;
+    if (each.kind != DeviceKind::Gpu || gpu.value_or(each.physical) != each.physical) return false;
+    gpu = each.physical;
+  }
+  return gpu.has_value();
+}
+
+bool leadsToJobDevice(const Inventory& node, const Device& device) {
+  const auto branch = node.branchOf(device);
+  return std::any_of(branch.begin(), branch.end(), [&](const auto& each) { return node.servesJobs(each); });
+}
+
+std::vector<SlowPort> findSlowPorts(const Inventory& node) {
+  std::map<decltype(peerGroupOf(node, Port{})), std::int64_t> fastest;
+  for (const auto& port : node.ports) {
+    auto& megabits = fastest[peerGroupOf(node, port)];
+    megabits = std::max(megabits, port.megabits.value_or(0));
+  }
+  std::vector<SlowPort> slow;
+  for (const auto& port : node.ports) {
+    const auto peers = fastest[peerGroupOf(node, port)];
+    if (port.megabits && *port.megabits < peers) slow.push_back({&port, peers});
+  }
+  return slow;
+}
+
+}  // namespace topo
