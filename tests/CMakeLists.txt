@@ -53,7 +53,7 @@ if(TOPO_STATIC_RUNTIME)
   target_link_options(topo_floor PRIVATE -static-libstdc++ -static-libgcc)
 endif()
 
-foreach(folder base xml machine inventory loader trim detect validate diff guest health memory render cli)
+foreach(folder base xml machine inventory loader fabric trim detect validate diff guest health memory render cli)
   add_test(NAME ${folder} COMMAND topo_tests "[${folder}]~[live]")
 endforeach()
 

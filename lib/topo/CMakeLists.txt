@@ -16,10 +16,11 @@ target_include_directories(topo_xml SYSTEM PUBLIC $<TARGET_PROPERTY:pugixml::pug
 topo_layer(machine topo_base nlohmann_json::nlohmann_json topo_rocm_headers ${CMAKE_DL_LIBS})
 topo_layer(inventory topo_xml topo_machine)
 topo_layer(loader topo_inventory)
+topo_layer(fabric topo_loader)
 topo_layer(trim topo_loader)
 topo_layer(detect topo_trim)
-topo_layer(validate topo_detect)
-topo_layer(diff topo_detect)
+topo_layer(validate topo_detect topo_fabric)
+topo_layer(diff topo_detect topo_fabric)
 topo_layer(memory topo_detect)
 target_include_directories(topo_memory SYSTEM PRIVATE ${TOPO_CSV_INCLUDE_DIR})
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
@@ -41,6 +42,6 @@ set_target_properties(topo_library PROPERTIES OUTPUT_NAME topo EXPORT_NAME topo 
 add_library(topo::topo ALIAS topo_library)
 
 # Where `validate` spends its time.
-foreach(layer xml inventory loader validate)
+foreach(layer xml inventory loader fabric validate)
   target_compile_options(topo_${layer} PRIVATE $<$<CONFIG:Release>:-O3>)
 endforeach()

@@ -48,7 +48,7 @@ std::string viewTree(const ViewRequest& request, Remarks& remarks) {
 }
 
 template <class Render>
-std::string viewReach(const ViewRequest& request, Remarks& remarks, Render render) {
+std::string viewOfPaths(const ViewRequest& request, Remarks& remarks, Render render) {
   remarkOnRefusal(request, remarks);
   const Outline outline(request.document);
   const auto pcis = outline.all(Tag::Pci);
@@ -60,15 +60,16 @@ std::string viewReach(const ViewRequest& request, Remarks& remarks, Render rende
         fmt::format("left out {} with no class: the file does not say which are GPUs and which NICs",
                     counted(unclassed, "<pci> element")));
   }
-  return render(Reach(outline, request.release, request.policy));
+  return render(PathMatrix(outline, request.release, request.policy));
 }
 
 std::string viewPaths(const ViewRequest& request, Remarks& remarks) {
-  return viewReach(request, remarks, renderPaths);
+  return viewOfPaths(request, remarks, renderPaths);
 }
 
 std::string viewMatrix(const ViewRequest& request, Remarks& remarks) {
-  return viewReach(request, remarks, [&](const Reach& reach) { return renderMatrix(reach, request.style); });
+  return viewOfPaths(request, remarks,
+                     [&](const PathMatrix& matrix) { return renderMatrix(matrix, request.style); });
 }
 
 Scene sceneToShow(const ViewRequest& request, Remarks& remarks) {

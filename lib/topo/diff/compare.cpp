@@ -5,7 +5,7 @@
 
 #include "topo/base/text.hpp"
 #include "topo/diff/ledger.hpp"
-#include "topo/loader/reach.hpp"
+#include "topo/fabric/path_matrix.hpp"
 #include "topo/xml/meaning.hpp"
 
 namespace topo {
@@ -47,9 +47,9 @@ void addConsequences(Ledger& ledger, const DiffOptions& options) {
   const auto& pairing = ledger.pairing;
   const auto& release =
       options.release ? *options.release : releaseOfFile(pairing.before().root()->text(Key::Version));
-  const Reach before(pairing.before(), release);
-  const Reach after(pairing.after(), release);
-  std::map<const Element*, const Reach::Endpoint*> endpoints;
+  const PathMatrix before(pairing.before(), release);
+  const PathMatrix after(pairing.after(), release);
+  std::map<const Element*, const PathMatrix::Endpoint*> endpoints;
   for (const auto& gpu : after.accelerators()) endpoints.emplace(after.node(gpu).element, &gpu);
   for (const auto& gpu : before.accelerators()) {
     const auto& pci = *before.node(gpu).element;

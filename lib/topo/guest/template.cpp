@@ -4,8 +4,8 @@
 #include <array>
 #include <map>
 
+#include "topo/fabric/path_matrix.hpp"
 #include "topo/guest/passthrough.hpp"
-#include "topo/loader/reach.hpp"
 #include "topo/xml/meaning.hpp"
 #include "topo/xml/writer.hpp"
 
@@ -169,14 +169,14 @@ void remarkOnPairing(const Outline& host, const std::vector<Passthrough>& pairs,
 /// The type of each path from a GPU or NPU to a NIC, by their bus ids.
 std::map<std::pair<std::string_view, std::string_view>, PathType> nicPathTypes(const Outline& outline,
                                                                                const Release& release) {
-  const Reach reach(outline, release);
+  const PathMatrix matrix(outline, release);
   std::map<std::pair<std::string_view, std::string_view>, PathType> types;
-  for (const auto& gpu : reach.accelerators()) {
-    for (const auto& net : reach.nets()) {
-      const auto* pci = reach.node(net).element->enclosing(Tag::Pci);
+  for (const auto& gpu : matrix.accelerators()) {
+    for (const auto& net : matrix.nets()) {
+      const auto* pci = matrix.node(net).element->enclosing(Tag::Pci);
       if (pci != nullptr)
-        types.try_emplace({reach.node(gpu).element->text(Key::BusId), pci->text(Key::BusId)},
-                          reach.between(gpu, net).type);
+        types.try_emplace({matrix.node(gpu).element->text(Key::BusId), pci->text(Key::BusId)},
+                          matrix.between(gpu, net).type);
     }
   }
   return types;

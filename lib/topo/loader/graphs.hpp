@@ -1,7 +1,7 @@
 #pragma once
 
 #include "topo/base/diagnostic.hpp"
-#include "topo/loader/paths.hpp"
+#include "topo/loader/path_type.hpp"
 
 namespace topo {
 

@@ -12,10 +12,10 @@ namespace {
 
 /// One row or column of the matrix: a device, or on a large node a run of devices that are alike.
 struct Heading {
-  std::vector<const Reach::Endpoint*> members;
+  std::vector<const PathMatrix::Endpoint*> members;
   std::string label;
 
-  const Reach::Endpoint& first() const { return *members.front(); }
+  const PathMatrix::Endpoint& first() const { return *members.front(); }
 };
 
 Ink inkOf(PathType type) {
@@ -26,15 +26,16 @@ Ink inkOf(PathType type) {
 
 class MatrixPrinter {
  public:
-  MatrixPrinter(const Reach& reach, const Style& style) : reach_(reach), style_(style) {}
+  MatrixPrinter(const PathMatrix& matrix, const Style& style) : matrix_(matrix), style_(style) {}
 
   std::string print() {
-    if (reach_.accelerators().empty())
-      return fmt::format("No GPU, so no paths; the topology has {}.\n", counted(reach_.nets().size(), "net"));
+    if (matrix_.accelerators().empty())
+      return fmt::format("No GPU, so no paths; the topology has {}.\n",
+                         counted(matrix_.nets().size(), "net"));
     const auto rows = acceleratorHeadings();
     auto columns = rows;
-    for (std::size_t i = 0; i < reach_.nets().size(); ++i)
-      columns.push_back({{&reach_.nets()[i]}, fmt::format("NIC{}", i)});
+    for (std::size_t i = 0; i < matrix_.nets().size(); ++i)
+      columns.push_back({{&matrix_.nets()[i]}, fmt::format("NIC{}", i)});
 
     // Blocks of columns that fit a terminal: all in one if they do, else accelerators apart from nets.
     constexpr std::size_t kMostColumns = 17;
@@ -45,27 +46,27 @@ class MatrixPrinter {
       out += block(rows, std::span(columns).subspan(start, end - start)) + '\n';
       start = end;
     }
-    return out + places(rows) + '\n' + netList() + legend(rows.size() < reach_.accelerators().size());
+    return out + places(rows) + '\n' + netList() + legend(rows.size() < matrix_.accelerators().size());
   }
 
  private:
   /// Whether every other device sees the two alike, as it does the partitions of one GPU.
-  bool areAlike(const Reach::Endpoint& a, const Reach::Endpoint& b) const {
-    const auto sameDevice = reach_.node(a).address >> 4U == reach_.node(b).address >> 4U &&
-                            reach_.node(a).cpu == reach_.node(b).cpu;
-    const auto sameFor = [&](const Reach::Endpoint& other) {
-      return &other == &a || &other == &b || reach_.between(a, other).type == reach_.between(b, other).type;
+  bool areAlike(const PathMatrix::Endpoint& a, const PathMatrix::Endpoint& b) const {
+    const auto sameDevice = matrix_.node(a).address >> 4U == matrix_.node(b).address >> 4U &&
+                            matrix_.node(a).cpu == matrix_.node(b).cpu;
+    const auto sameFor = [&](const PathMatrix::Endpoint& other) {
+      return &other == &a || &other == &b || matrix_.between(a, other).type == matrix_.between(b, other).type;
     };
     return sameDevice && b.number == a.number + 1 &&
-           std::all_of(reach_.accelerators().begin(), reach_.accelerators().end(), sameFor) &&
-           std::all_of(reach_.nets().begin(), reach_.nets().end(), sameFor);
+           std::all_of(matrix_.accelerators().begin(), matrix_.accelerators().end(), sameFor) &&
+           std::all_of(matrix_.nets().begin(), matrix_.nets().end(), sameFor);
   }
 
   std::vector<Heading> acceleratorHeadings() const {
     constexpr std::size_t kMostUnfolded = 16;
     std::vector<Heading> headings;
-    for (const auto& device : reach_.accelerators()) {
-      if (reach_.accelerators().size() > kMostUnfolded && !headings.empty() &&
+    for (const auto& device : matrix_.accelerators()) {
+      if (matrix_.accelerators().size() > kMostUnfolded && !headings.empty() &&
           areAlike(*headings.back().members.back(), device)) {
         headings.back().members.push_back(&device);
         headings.back().label = fmt::format("{}-{}", headings.back().first().label, device.number);
@@ -78,8 +79,8 @@ class MatrixPrinter {
 
   Table::Cell cell(const Heading& row, const Heading& column) {
     if (&row.first() == column.members.back()) return {"X", Ink::Dim};
-    const auto type = reach_.between(row.first(), *column.members.back()).type;
-    const auto name = reach_.typeName(row.first(), type);
+    const auto type = matrix_.between(row.first(), *column.members.back()).type;
+    const auto name = matrix_.typeName(row.first(), type);
     seen_.emplace(type, name);
     return {std::string(name), inkOf(type)};
   }
@@ -97,8 +98,8 @@ class MatrixPrinter {
     return table.str(style_);
   }
 
-  std::vector<Table::Cell> placeOf(const Reach::Endpoint& endpoint) const {
-    const auto& element = *reach_.node(endpoint).element;
+  std::vector<Table::Cell> placeOf(const PathMatrix::Endpoint& endpoint) const {
+    const auto& element = *matrix_.node(endpoint).element;
     const auto* pci = element.enclosing(Tag::Pci);
     const auto node = numaNodeOf(element);
     return {{pci != nullptr ? std::string(pci->text(Key::BusId)) : "-"},
@@ -112,7 +113,7 @@ class MatrixPrinter {
     for (const auto& row : rows) {
       auto cells = placeOf(row.first());
       cells.insert(cells.begin(), {row.label, Ink::Bold});
-      const auto cpus = cpusOf(*reach_.node(row.first()).element->enclosing(Tag::Cpu));
+      const auto cpus = cpusOf(*matrix_.node(row.first()).element->enclosing(Tag::Cpu));
       cells.push_back({cpus ? cpus->list() : "-"});
       cells.push_back({nearestText(row.first())});
       table.add(std::move(cells));
@@ -120,23 +121,23 @@ class MatrixPrinter {
     return table.str(style_);
   }
 
-  std::string nearestText(const Reach::Endpoint& accelerator) const {
-    const auto nearest = reach_.nearestNets(accelerator);
+  std::string nearestText(const PathMatrix::Endpoint& accelerator) const {
+    const auto nearest = matrix_.nearestNets(accelerator);
     if (nearest.empty()) return "-";
     std::vector<std::string> names;
     names.reserve(nearest.size());
     for (const auto* net : nearest) names.push_back(net->label);
-    const auto path = reach_.between(accelerator, *nearest.front());
+    const auto path = matrix_.between(accelerator, *nearest.front());
     return fmt::format("{} ({}, {} GB/s)", listed(names), nameOf(path.type), formatNumber(path.bandwidth));
   }
 
   std::string netList() const {
-    if (reach_.nets().empty()) return "";
+    if (matrix_.nets().empty()) return "";
     Table table;
     table.add({{""}, {"Bus id", Ink::Bold}, {"NUMA", Ink::Bold}, {"Name", Ink::Bold}, {"Speed", Ink::Bold}});
-    for (std::size_t i = 0; i < reach_.nets().size(); ++i) {
-      const auto& net = reach_.nets()[i];
-      const auto& element = *reach_.node(net).element;
+    for (std::size_t i = 0; i < matrix_.nets().size(); ++i) {
+      const auto& net = matrix_.nets()[i];
+      const auto& element = *matrix_.node(net).element;
       auto cells = placeOf(net);
       cells.insert(cells.begin(), {fmt::format("NIC{}", i), Ink::Bold});
       cells.push_back({element.tag == Tag::Net ? net.label : "-"});
@@ -154,41 +155,41 @@ class MatrixPrinter {
       table.add({{std::string(name), inkOf(type)}, {std::string(meaningOf(type))}});
     return fmt::format(
         "{} as {} computes them:\n{}{}",
-        reach_.showsPolicy() ? "Paths after the default policy," : "Hardware paths",
-        reach_.paths().release().title, table.str(style_),
+        matrix_.showsPolicy() ? "Paths after the default policy," : "Hardware paths",
+        matrix_.paths().release().title, table.str(style_),
         folded
             ? "A range stands for the partitions of one GPU; its diagonal is the path between two of them.\n"
             : "");
   }
 
-  const Reach& reach_;
+  const PathMatrix& matrix_;
   const Style& style_;
   std::set<std::pair<PathType, std::string_view>> seen_;
 };
 
 }  // namespace
 
-std::string renderPaths(const Reach& reach) {
-  const auto& fabric = reach.paths().fabric();
-  std::vector<std::pair<const Reach::Endpoint*, std::string>> targets;
-  for (const auto* group : {&reach.accelerators(), &reach.nets()}) {
+std::string renderPaths(const PathMatrix& matrix) {
+  const auto& fabric = matrix.paths().fabric();
+  std::vector<std::pair<const PathMatrix::Endpoint*, std::string>> targets;
+  for (const auto* group : {&matrix.accelerators(), &matrix.nets()}) {
     for (const auto& endpoint : *group)
       targets.emplace_back(&endpoint, printable(fabric.nameOf(endpoint.node)));
   }
   std::string out = "from\tto\ttype\tbandwidth\n";
-  for (const auto& [from, fromName] : std::span(targets).first(reach.accelerators().size())) {
+  for (const auto& [from, fromName] : std::span(targets).first(matrix.accelerators().size())) {
     for (const auto& [to, toName] : targets) {
       if (to == from) continue;
-      const auto path = reach.between(*from, *to);
-      out += fmt::format("{}\t{}\t{}\t{:g}\n", fromName, toName, reach.typeName(*from, path.type),
+      const auto path = matrix.between(*from, *to);
+      out += fmt::format("{}\t{}\t{}\t{:g}\n", fromName, toName, matrix.typeName(*from, path.type),
                          path.bandwidth);
     }
   }
   return out;
 }
 
-std::string renderMatrix(const Reach& reach, const Style& style) {
-  return MatrixPrinter(reach, style).print();
+std::string renderMatrix(const PathMatrix& matrix, const Style& style) {
+  return MatrixPrinter(matrix, style).print();
 }
 
 }  // namespace topo

@@ -81,9 +81,9 @@ void checkChannel(const Graph& graph, const Channel& channel, std::size_t mostGp
 /// Finds a graph's devices in a topology, as the import does.
 class GraphResolver {
  public:
-  GraphResolver(const Reach& reach, Findings& findings) : reach_(reach), findings_(findings) {
-    for (const auto& gpu : reach.accelerators()) {
-      const auto& node = reach.node(gpu);
+  GraphResolver(const PathMatrix& matrix, Findings& findings) : matrix_(matrix), findings_(findings) {
+    for (const auto& gpu : matrix.accelerators()) {
+      const auto& node = matrix.node(gpu);
       if (node.kind != NodeKind::Gpu) continue;
       const auto* element = node.element->child(Tag::Gpu);
       gpus_.emplace(
@@ -93,9 +93,9 @@ class GraphResolver {
       if (element != nullptr && element->has(Key::Rank))
         ranks_.emplace(*readInteger(*element, Key::Rank), &gpu);
     }
-    for (const auto& net : reach.nets()) {
-      const auto dev = readInteger(*reach.node(net).element, Key::Dev);
-      if (dev) nets_.emplace(Id{reach.node(net).host, *dev}, &net);
+    for (const auto& net : matrix.nets()) {
+      const auto dev = readInteger(*matrix.node(net).element, Key::Dev);
+      if (dev) nets_.emplace(Id{matrix.node(net).host, *dev}, &net);
       netsAreNumbered_ = netsAreNumbered_ && dev;
     }
   }
@@ -119,7 +119,7 @@ class GraphResolver {
  private:
   using Id = std::pair<std::uint32_t, std::uint64_t>;
 
-  const Reach::Endpoint* findGpu(const ChannelEntry& stop) {
+  const PathMatrix::Endpoint* findGpu(const ChannelEntry& stop) {
     const auto found = gpus_.find({stop.host, stop.dev});
     const auto* byDev = found == gpus_.end() ? nullptr : found->second;
     if (!stop.rank || ranks_.empty()) return byDev;
@@ -128,11 +128,11 @@ class GraphResolver {
     if (ranked == ranks_.end() || ranked->second == byDev) return byDev;
     findings_.add(Rule::GraphRankStale, stop.element->spanOf(Key::Rank),
                   "rank {} is {}, not {}; {} goes by the rank", *stop.rank, ranked->second->label, stop.label,
-                  reach_.paths().release().title);
+                  matrix_.paths().release().title);
     return ranked->second;
   }
 
-  const Reach::Endpoint* findNet(const ChannelEntry& stop) {
+  const PathMatrix::Endpoint* findNet(const ChannelEntry& stop) {
     if (const auto found = nets_.find({stop.host, stop.dev}); found != nets_.end()) return found->second;
     if (!netsAreNumbered_) return nullptr;
     findings_
@@ -181,11 +181,11 @@ class GraphResolver {
     return false;
   }
 
-  const Reach& reach_;
+  const PathMatrix& matrix_;
   Findings& findings_;
-  std::map<Id, const Reach::Endpoint*> gpus_;
-  std::map<int, const Reach::Endpoint*> ranks_;
-  std::map<Id, const Reach::Endpoint*> nets_;
+  std::map<Id, const PathMatrix::Endpoint*> gpus_;
+  std::map<int, const PathMatrix::Endpoint*> ranks_;
+  std::map<Id, const PathMatrix::Endpoint*> nets_;
   bool netsAreNumbered_ = true;
   std::set<Id> reportedGpus_;
 };
@@ -200,8 +200,8 @@ void checkGraph(const Graph& graph, const Release& release, Findings& findings) 
   for (const auto& channel : graph.channels) checkChannel(graph, channel, mostGpus, release, findings);
 }
 
-ChannelNodes resolveGraph(Graph& graph, const Reach& reach, Findings& findings) {
-  GraphResolver resolver(reach, findings);
+ChannelNodes resolveGraph(Graph& graph, const PathMatrix& matrix, Findings& findings) {
+  GraphResolver resolver(matrix, findings);
   ChannelNodes resolved;
   for (std::size_t number = 0; number < graph.channels.size(); ++number) {
     auto nodes = resolver.resolve(graph, graph.channels[number], number);

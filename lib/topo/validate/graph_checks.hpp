@@ -1,7 +1,7 @@
 #pragma once
 
+#include "topo/fabric/path_matrix.hpp"
 #include "topo/loader/graphs.hpp"
-#include "topo/loader/reach.hpp"
 
 namespace topo {
 
@@ -11,9 +11,10 @@ void checkGraph(const Graph& graph, const Release& release, Findings& findings);
 /// Holds a graph to a topology's devices, and labels its nets with their names.
 /// Returns, for each channel whose stops all exist, their nodes.
 using ChannelNodes = std::vector<std::pair<const Channel*, std::vector<NodeId>>>;
-ChannelNodes resolveGraph(Graph& graph, const Reach& reach, Findings& findings);
+ChannelNodes resolveGraph(Graph& graph, const PathMatrix& matrix, Findings& findings);
 
 /// Holds the channels' hops to the declared types and to the links' bandwidths.
-void checkRoutes(const Graph& graph, const ChannelNodes& channels, const Reach& reach, Findings& findings);
+void checkRoutes(const Graph& graph, const ChannelNodes& channels, const PathMatrix& matrix,
+                 Findings& findings);
 
 }  // namespace topo

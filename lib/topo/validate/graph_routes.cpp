@@ -46,9 +46,9 @@ std::vector<Transfer> transfersOf(const Graph& graph, const std::vector<NodeId>&
 
 class RouteChecker {
  public:
-  RouteChecker(const Graph& graph, const Reach& reach, Findings& findings)
-      : graph_(graph), paths_(reach.paths()), fabric_(paths_.fabric()), findings_(findings) {
-    for (const auto& gpu : reach.accelerators()) labels_[gpu.node] = gpu.label;
+  RouteChecker(const Graph& graph, const PathMatrix& matrix, Findings& findings)
+      : graph_(graph), paths_(matrix.paths()), fabric_(paths_.fabric()), findings_(findings) {
+    for (const auto& gpu : matrix.accelerators()) labels_[gpu.node] = gpu.label;
   }
 
   void add(const Channel& channel, const std::vector<NodeId>& nodes) {
@@ -126,8 +126,9 @@ class RouteChecker {
 
 }  // namespace
 
-void checkRoutes(const Graph& graph, const ChannelNodes& channels, const Reach& reach, Findings& findings) {
-  RouteChecker checker(graph, reach, findings);
+void checkRoutes(const Graph& graph, const ChannelNodes& channels, const PathMatrix& matrix,
+                 Findings& findings) {
+  RouteChecker checker(graph, matrix, findings);
   for (const auto& [channel, nodes] : channels) checker.add(*channel, nodes);
   checker.reportLoads();
 }

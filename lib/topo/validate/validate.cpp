@@ -97,9 +97,9 @@ LoadedGraphs loadGraphs(const Input& input, const Release& release, const Outlin
   checkValues(subject);
   for (const auto& graph : loaded.graphs) checkGraph(graph, release, findings);
   if (topology != nullptr) {
-    const Reach reach(*topology, release, /*policy=*/true);
+    const PathMatrix matrix(*topology, release, /*policy=*/true);
     for (auto& graph : loaded.graphs)
-      checkRoutes(graph, resolveGraph(graph, reach, findings), reach, findings);
+      checkRoutes(graph, resolveGraph(graph, matrix, findings), matrix, findings);
   }
   noteOlderReleases(input, release, file, FileKind::Graph, findings);
   loaded.report =

@@ -1,8 +1,8 @@
-#include "topo/loader/fabric.hpp"
+#include "topo/fabric/fabric.hpp"
 
 #include <algorithm>
 
-#include "topo/loader/fabric_builder.hpp"
+#include "topo/fabric/builder.hpp"
 #include "topo/xml/meaning.hpp"
 
 namespace topo {

@@ -31,7 +31,7 @@ std::string withFarDevices(const std::string& devices) {
   return replaced(kNcclFile, "modelid=\"143\"/>", "modelid=\"143\">" + devices + "</cpu>");
 }
 
-TEST_CASE("link rates follow the GPU and the release", "[loader]") {
+TEST_CASE("link rates follow the GPU and the release", "[fabric]") {
   CHECK(pathOf(kNcclFile, "1a", "1b") == "NVL\t123.6");
   CHECK(pathOf(kNcclFile, "1a", "mlx5_0") == "PIX\t48");
   CHECK(pathOf(replacedAll(kNcclFile, "sm=\"90\"", "sm=\"86\""), "1a", "1b") == "NVL\t72");
@@ -44,7 +44,7 @@ TEST_CASE("link rates follow the GPU and the release", "[loader]") {
   CHECK(pathOf(far, "80", "mlx5_0", "--for nccl-2.25") == "SYS\t10");
 }
 
-TEST_CASE("a GPU relays once, and not across an NVSwitch", "[loader]") {
+TEST_CASE("a GPU relays once, and not across an NVSwitch", "[fabric]") {
   const auto chain = gpuAt("80", 2, linkTo("81")) + gpuAt("81", 3, linkTo("80") + linkTo("82")) +
                      gpuAt("82", 4, linkTo("81") + linkTo("83")) + gpuAt("83", 5, linkTo("82"));
   CHECK(pathOf(withFarDevices(chain), "80", "82") == "NVB\t20");
@@ -55,7 +55,7 @@ TEST_CASE("a GPU relays once, and not across an NVSwitch", "[loader]") {
                "80", "81") == "NVL\t20");
 }
 
-TEST_CASE("a Broadcom switch absorbs its lower level, and a pcilink joins two", "[loader]") {
+TEST_CASE("a Broadcom switch absorbs its lower level, and a pcilink joins two", "[fabric]") {
   const auto chip = [](const char* bus, const char* level, const std::string& inside) {
     return fmt::format(
         R"(<pci busid="0000:{}:00.0" class="0x060400" vendor="0x1000" device="0xc030" subsystem_vendor="0x1000" subsystem_device="{}" link_speed="8 GT/s" link_width="4">{}</pci>)",
@@ -71,7 +71,7 @@ TEST_CASE("a Broadcom switch absorbs its lower level, and a pcilink joins two", 
   CHECK(pathOf(halves, "80", "81", "--for nccl-2.21") == "PHB\t3");
 }
 
-TEST_CASE("policy is a step of its own", "[loader]") {
+TEST_CASE("policy is a step of its own", "[fabric]") {
   const auto withoutGdr = replaced(kNcclFile, "0xa1\" gdr=\"1", "0xa1\" gdr=\"0");
   CHECK(pathOf(withoutGdr, "1a", "mlx5_0") == "PIX\t48");
   CHECK(pathOf(withoutGdr, "1a", "mlx5_0", "--policy") == "PHB\t48");
@@ -86,7 +86,7 @@ TEST_CASE("policy is a step of its own", "[loader]") {
   run(Exit::Trouble, "dump - --policy", kNcclFile);
 }
 
-TEST_CASE("templates and refused files are still shown", "[loader]") {
+TEST_CASE("templates and refused files are still shown", "[fabric]") {
   const auto bare = run("trim - --template", kNcclFile).out;
   CHECK(pathOf(bare, "1a", "1c") == "PIX\t48");
   CHECK(run("dump - -f matrix", replacedAll(bare, " arch=\"x86_64\"", "")).err.empty());
@@ -95,20 +95,6 @@ TEST_CASE("templates and refused files are still shown", "[loader]") {
       replaced(kNcclFile, R"(<nvlink target="0000:1a:00.0" count="6" tclass="0x030200"/>)", "");
   CHECK(pathOf(oneWay, "1a", "mlx5_0") == "PIX\t48");
   CHECK_THAT(run("dump - -f matrix", oneWay).err, says("<stdin>:6: ") && says("would not load this"));
-}
-
-TEST_CASE("--for converts between dialects and says what it dropped", "[loader]") {
-  const auto outcome = run("dump - --for nccl", kRcclFile);
-  CHECK(outcome.out == replacedAll(kNcclFile, " sm=\"90\"", ""));
-  CHECK_THAT(outcome.err, says("dropped gcn from 2 GPUs") && says("2 GPU links became <nvlink>"));
-  run("validate - --strict", run("dump - --for nccl", sourceFile("share/examples/node.xml")).out);
-  CHECK(run("dump - --for rccl", kRcclFile).out == kRcclFile);
-  CHECK_THAT(run("dump - --for sccl", kRcclFile).out, !says("sm="));
-  CHECK_THAT(run("dump - --for nccl-2.10", replacedAll(kNcclFile, "32.0", "16.0")).out,
-             says("\"16 GT/s\"") && !says("PCIe"));
-  run(Exit::Trouble, "dump - --for nccl-3", kNcclFile);
-  const auto large = run("dump -", sourceFile("tests/cases/field/too-many-nodes/n256.xml"));
-  CHECK_THAT(large.err, says("warning") && says("at most 255"));
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "topo/loader/paths.hpp"
+#include "topo/fabric/paths.hpp"
 #include "topo/loader/reading.hpp"
 
 namespace topo {

@@ -1,4 +1,4 @@
-#include "topo/loader/reach.hpp"
+#include "topo/fabric/path_matrix.hpp"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 
 namespace topo {
 
-Reach::Reach(const Outline& outline, const Release& release, bool policy)
+PathMatrix::PathMatrix(const Outline& outline, const Release& release, bool policy)
     : fabric_(fabricToShow(outline, release)), paths_(fabric_, release), policy_(policy) {
   for (const auto& [kind, nodeKind] :
        {std::pair(DeviceKind::Gpu, NodeKind::Gpu), std::pair(DeviceKind::Npu, NodeKind::Npu)}) {
@@ -28,17 +28,17 @@ Reach::Reach(const Outline& outline, const Release& release, bool policy)
   });
 }
 
-Path Reach::between(const Endpoint& accelerator, const Endpoint& other) const {
+Path PathMatrix::between(const Endpoint& accelerator, const Endpoint& other) const {
   return policy_ ? paths_.afterPolicy(accelerator.node, other.node)
                  : paths_.hardware(accelerator.node, other.node);
 }
 
-std::string_view Reach::typeName(const Endpoint& accelerator, PathType type) const {
+std::string_view PathMatrix::typeName(const Endpoint& accelerator, PathType type) const {
   return type == PathType::Nvl && node(accelerator).kind == NodeKind::Npu ? "HCCS"
                                                                           : nameOf(type, paths_.release());
 }
 
-std::vector<const Reach::Endpoint*> Reach::nearestNets(const Endpoint& accelerator) const {
+std::vector<const PathMatrix::Endpoint*> PathMatrix::nearestNets(const Endpoint& accelerator) const {
   std::vector<const Endpoint*> nearest;
   Path best;
   for (const auto& net : nets_) {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "topo/loader/paths.hpp"
+#include "topo/fabric/paths.hpp"
 
 namespace topo {
 
 /// A topology's accelerators and nets, in the order in which people expect them, and the paths between them.
-class Reach {
+class PathMatrix {
  public:
   struct Endpoint {
     NodeId node;
@@ -14,9 +14,9 @@ class Reach {
   };
 
   /// The outline and the release must outlive it. With `policy`, paths are those after the rewrites.
-  Reach(const Outline& outline, const Release& release, bool policy = false);
-  Reach(const Reach&) = delete;
-  Reach& operator=(const Reach&) = delete;
+  PathMatrix(const Outline& outline, const Release& release, bool policy = false);
+  PathMatrix(const PathMatrix&) = delete;
+  PathMatrix& operator=(const PathMatrix&) = delete;
 
   /// GPUs, then NPUs, by number.
   const std::vector<Endpoint>& accelerators() const { return accelerators_; }

@@ -5,7 +5,7 @@
 #include <set>
 #include <tuple>
 
-#include "topo/loader/fabric.hpp"
+#include "topo/fabric/fabric.hpp"
 
 namespace topo {
 

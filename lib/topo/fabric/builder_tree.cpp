@@ -2,7 +2,7 @@
 #include <array>
 #include <utility>
 
-#include "topo/loader/fabric_builder.hpp"
+#include "topo/fabric/builder.hpp"
 #include "topo/loader/reading.hpp"
 #include "topo/loader/required.hpp"
 #include "topo/xml/meaning.hpp"
