@@ -4,6 +4,7 @@
 #include <array>
 
 #include "topo/base/text.hpp"
+#include "topo/inventory/topology_reader.hpp"
 #include "topo/loader/grammar.hpp"
 #include "topo/render/document_json.hpp"
 #include "topo/render/dot.hpp"
@@ -60,7 +61,9 @@ std::string viewOfPaths(const ViewRequest& request, Remarks& remarks, Render ren
         fmt::format("left out {} with no class: the file does not say which are GPUs and which NICs",
                     counted(unclassed, "<pci> element")));
   }
-  return render(PathMatrix(outline, request.release, request.policy));
+  const auto node = inventoryOf(outline);
+  return render(PathMatrix(node, fabricOf(outline, request.release), request.release,
+                           request.policy ? PathStage::AfterPolicy : PathStage::Hardware));
 }
 
 std::string viewPaths(const ViewRequest& request, Remarks& remarks) {

@@ -6,6 +6,7 @@
 #include "topo/base/text.hpp"
 #include "topo/diff/ledger.hpp"
 #include "topo/fabric/path_matrix.hpp"
+#include "topo/inventory/topology_reader.hpp"
 #include "topo/xml/meaning.hpp"
 
 namespace topo {
@@ -47,23 +48,29 @@ void addConsequences(Ledger& ledger, const DiffOptions& options) {
   const auto& pairing = ledger.pairing;
   const auto& release =
       options.release ? *options.release : releaseOfFile(pairing.before().root()->text(Key::Version));
-  const PathMatrix before(pairing.before(), release);
-  const PathMatrix after(pairing.after(), release);
+  Origins wasAt;
+  Origins isAt;
+  const auto wasNode = inventoryOf(pairing.before(), wasAt);
+  const auto isNode = inventoryOf(pairing.after(), isAt);
+  const PathMatrix before(wasNode, release);
+  const PathMatrix after(isNode, release);
+  const auto elementOf = [&](const PathMatrix::Endpoint& net) {
+    return net.port != nullptr ? wasAt.ports[net.port->index] : wasAt.devices[net.device->index];
+  };
   std::map<const Element*, const PathMatrix::Endpoint*> endpoints;
-  for (const auto& gpu : after.accelerators()) endpoints.emplace(after.node(gpu).element, &gpu);
+  for (const auto& gpu : after.accelerators()) endpoints.emplace(isAt.devices[gpu.device->index], &gpu);
   for (const auto& gpu : before.accelerators()) {
-    const auto& pci = *before.node(gpu).element;
+    const auto& pci = *elementOf(gpu);
     const auto partner = endpoints.find(pairing.afterOf(pci));
     if (partner == endpoints.end()) continue;
     const auto wasNear = before.nearestNets(gpu);
     const auto isNear = after.nearestNets(*partner->second);
     const auto was = wasNear.empty() ? Path{} : before.between(gpu, *wasNear.front());
     const auto is = isNear.empty() ? Path{} : after.between(*partner->second, *isNear.front());
-    const auto name = fmt::format("{} {}", nameOf(kindOf(pci)), gpu.number);
-    for (const auto* net : wasNear) noteRenamedNeighbour(ledger, name, *before.node(*net).element);
+    const auto name = fmt::format("{} {}", nameOf(kindOf(pci)), *gpu.device->number);
+    for (const auto* net : wasNear) noteRenamedNeighbour(ledger, name, *elementOf(*net));
     if (was.type == is.type && was.bandwidth == is.bandwidth) continue;
-    auto* cause =
-        likeliestCause(ledger, pci, wasNear.empty() ? nullptr : before.node(*wasNear.front()).element);
+    auto* cause = likeliestCause(ledger, pci, wasNear.empty() ? nullptr : elementOf(*wasNear.front()));
     if (cause == nullptr) continue;
     cause->consequences.push_back(
         was.type != is.type

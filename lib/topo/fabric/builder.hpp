@@ -9,16 +9,12 @@
 
 namespace topo {
 
-/// Builds a Fabric in the libraries' order: the tree of CPUs and PCI devices (fabric_tree.cpp), then the
-/// links across it (fabric_links.cpp).
+/// Builds a Fabric in the libraries' order: the tree of CPUs and PCI devices (builder_tree.cpp), then the
+/// links across it (builder_links.cpp).
 class FabricBuilder {
  public:
-  /// A prediction needs no bandwidths, and leaves them 0.
-  enum class Purpose : std::uint8_t { Predict, Show };
-
-  FabricBuilder(const Release& release, const Merge& merge, Findings& findings,
-                Purpose purpose = Purpose::Predict)
-      : release_(release), merge_(merge), findings_(findings), purpose_(purpose) {}
+  FabricBuilder(const Release& release, const Merge& merge, Findings& findings)
+      : release_(release), merge_(merge), findings_(findings) {}
 
   Fabric build(const Outline& outline);
 
@@ -26,14 +22,16 @@ class FabricBuilder {
   void addCpu(const Element& cpu);
   void requireCpuIdentity(const Element& cpu);
   void addPci(const Element& pci, NodeId parent);
-  std::optional<NodeId> addGpu(const Element& pci, NodeId parent);
+  void addGpus(const Element& pci, NodeId parent);
+  void addGpu(const Element& pci, const Element* gpu, NodeId parent);
   std::optional<NodeId> addNic(const Element& holder, NodeId parent);
   void addNet(const Element& net, NodeId nic);
   void refuseGpuInSwitch(const Element& pci);
   void flattenBroadcomSwitches();
 
   void addPeerLinks(const Element& device);
-  void addPeerLink(const Element& link, NodeId from);
+  void addPeerLink(const Element& link, NodeId from, double rate);
+  void reportUnbuiltGpu(const Element& gpu);
   void addSwitchLink(const Element& link);
   void joinCpus();
   void checkReverseLinks();
@@ -46,14 +44,27 @@ class FabricBuilder {
   NodeId addNode(NodeKind kind, const Element* element, std::optional<NodeId> parent,
                  std::uint64_t address = 0);
   std::optional<NodeId> find(NodeKind kind, std::uint32_t host, std::uint64_t address) const;
-  void connect(NodeId from, const Link& link);
+
+  /// For the links that elements state, whose repeats add up. Returns whether it is the first.
+  bool accumulate(NodeId from, const Link& link);
+  /// The same for a link whose reverse the other end must state.
+  void connectOneWay(NodeId from, const Link& link, const Element& source);
+  void sortLinks();
   void connectBoth(NodeId from, const Link& link);
+  void accumulateBoth(NodeId from, const Link& link);
 
   const Release& release_;
   const Merge& merge_;
   Findings& findings_;
-  Purpose purpose_;
   Fabric fabric_;
+  std::vector<const Element*> elementOfNode_;  ///< a `cpu`, `pci` or `net`; null for the NVSwitch
+  struct DirectedLink {
+    NodeId from;
+    NodeId to;
+    LinkKind kind;
+    const Element* source;
+  };
+  std::vector<DirectedLink> directedLinks_;
   std::map<std::uint64_t, std::uint32_t> hosts_;
   std::pmr::monotonic_buffer_resource arena_{8192};
   std::pmr::map<std::tuple<std::uint64_t, NodeKind, std::uint32_t>, NodeId> byAddress_{&arena_};

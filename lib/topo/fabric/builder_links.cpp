@@ -11,53 +11,59 @@ namespace topo {
 
 void FabricBuilder::addPeerLinks(const Element& device) {
   const auto& pci = *device.parent;
-  const auto own = nodeOfElement_[pci.index];
+  const auto own = nodeOfElement_[isLaterPartition(device) ? device.index : pci.index];
   const bool isBuilt =
       own && (fabric_.nodes[*own].kind == NodeKind::Gpu || fabric_.nodes[*own].kind == NodeKind::Npu);
-  const auto children = device.children();
   const auto isRead = [&](const Element& link) {
     return merge_.keeps(link) && (release_.reads(link.tag) || link.tag == Tag::Hccs);
   };
-  for (const auto& link : children) {
-    if (!isRead(link)) continue;
-    if (isBuilt &&
-        (fabric_.nodes[*own].host == 0 || release_.linksGpusOfLaterHosts || purpose_ == Purpose::Show)) {
-      // Of two GPUs with one bus id, the first gets the links of both.
-      const auto& node = fabric_.nodes[*own];
-      addPeerLink(link, *find(node.kind, node.host, node.address));
-      continue;
-    }
-    if (own && !isBuilt && device.has(Key::Rank)) return;  // reported with the class
-    auto& finding =
-        isBuilt
-            ? findings_.add(Rule::HostHashMixed, pci.enclosing(Tag::Cpu)->spanOf(Key::HostHash),
-                            "this cpu's host_hash is not the first one's, so {} cannot find {} to link it",
-                            release_.title, describe(pci))
-        : device.has(Key::Rank)
-            ? findings_.add(Rule::ClassMisread, pci.spanOf(Key::Class),
-                            "{} has links, but {} builds no GPU for its class or its place", describe(pci),
-                            release_.title)
-            : reportMissing(release_, device, Key::Rank, Verdict::Misread, findings_)
-                  .note("a GPU without a rank is left out, but its links are still read");
-    finding.as(Severity::Error, Verdict::Rejected).quote("{}", release_.unbuiltGpuMessage);
-    return;
+  const auto links = device.descendants();
+  if (std::none_of(links.begin(), links.end(), isRead)) return;
+  // A ranked GPU in what the library takes for a switch has been reported with its class.
+  if (!isBuilt && !(own && device.has(Key::Rank))) reportUnbuiltGpu(device);
+  if (!isBuilt) return;
+  const auto& node = fabric_.nodes[*own];
+  if (node.host != 0 && !release_.linksGpusOfLaterHosts) {
+    findings_
+        .add(Rule::HostHashMixed, pci.enclosing(Tag::Cpu)->spanOf(Key::HostHash),
+             "this cpu's host_hash is not the first one's, so {} cannot find {} to link it", release_.title,
+             describe(pci))
+        .as(Severity::Error, Verdict::Rejected)
+        .quote("{}", release_.unbuiltGpuMessage);
+  }
+  // Of two GPUs with one bus id, the first gets the links of both.
+  const auto from = isLaterPartition(device) ? *own : *find(node.kind, node.host, node.address);
+  const double rate = readGpuLinkRate(release_, device);
+  for (const auto& link : device.children()) {
+    if (isRead(link)) addPeerLink(link, from, rate);
   }
 }
 
-void FabricBuilder::addPeerLink(const Element& link, NodeId from) {
+void FabricBuilder::reportUnbuiltGpu(const Element& gpu) {
+  const auto& pci = *gpu.parent;
+  auto& finding = gpu.has(Key::Rank)
+                      ? findings_.add(Rule::ClassMisread, pci.spanOf(Key::Class),
+                                      "{} has links, but {} builds no GPU for its class or its place",
+                                      describe(pci), release_.title)
+                      : reportMissing(release_, gpu, Key::Rank, Verdict::Misread, findings_)
+                            .note("a GPU without a rank is left out, but its links are still read");
+  finding.as(Severity::Error, Verdict::Rejected).quote("{}", release_.unbuiltGpuMessage);
+}
+
+void FabricBuilder::addPeerLink(const Element& link, NodeId from, double rate) {
   const auto kind = fabric_.nodes[from].kind;
   const auto cpu = fabric_.nodes[from].cpu;
   const auto peer = find(kind, fabric_.nodes[from].host, readBusNumber(link.text(Key::Target)));
   if (link.tag == Tag::Hccs) {
     // No source gives a figure for these, so they limit no path.
-    if (peer) connect(from, {*peer, LinkKind::GpuLink, kLocalBandwidth, &link});
+    if (peer) accumulate(from, {*peer, LinkKind::GpuLink, kLocalBandwidth});
     return;
   }
   require(link, Key::Count);
   const double count = readInteger(link.text(Key::Count));
   if (link.tag == Tag::C2c) {
     require(link, Key::Bw);
-    return connectBoth(from, {cpu, LinkKind::C2c, count * readInteger(link.text(Key::Bw)) / 1000, &link});
+    return accumulateBoth(from, {cpu, LinkKind::C2c, count * readInteger(link.text(Key::Bw)) / 1000});
   }
   const bool classed = link.has(Key::TClass);
   // Detection looks the class up by the target, without checking that there is one.
@@ -65,15 +71,19 @@ void FabricBuilder::addPeerLink(const Element& link, NodeId from) {
   const auto role = classed ? readClass(release_, link.text(Key::TClass))
                     : peer  ? ClassRole::Gpu
                             : ClassRole::GpuSwitch;
-  const double bandwidth = purpose_ == Purpose::Show ? count * readGpuLinkRate(release_, *link.parent) : 0;
-  if (role == ClassRole::Gpu) {
-    if (classed) require(link, Key::Target);
-    if (peer) return connect(from, {*peer, LinkKind::GpuLink, bandwidth, &link});
-    strayLinks_.insert(&link);
-    return;
+  if (role != ClassRole::Gpu) {
+    if (role != ClassRole::Cpu && !gpuSwitch_)
+      gpuSwitch_ = addNode(NodeKind::GpuSwitch, nullptr, std::nullopt);
+    return accumulateBoth(from,
+                          {role == ClassRole::Cpu ? cpu : *gpuSwitch_, LinkKind::GpuLink, count * rate});
   }
-  if (role != ClassRole::Cpu && !gpuSwitch_) gpuSwitch_ = addNode(NodeKind::GpuSwitch, nullptr, std::nullopt);
-  connectBoth(from, {role == ClassRole::Cpu ? cpu : *gpuSwitch_, LinkKind::GpuLink, bandwidth, &link});
+  require(link, Key::Target);
+  if (!peer) return void(strayLinks_.insert(&link));
+  // The link reaches each partition in the peer's `pci`.
+  for (auto to = *peer; to < fabric_.nodes.size() && fabric_.nodes[to].kind == kind &&
+                        elementOfNode_[to] == elementOfNode_[*peer];
+       ++to)
+    connectOneWay(from, {to, LinkKind::GpuLink, count * rate}, link);
 }
 
 void FabricBuilder::addSwitchLink(const Element& link) {
@@ -87,21 +97,24 @@ void FabricBuilder::addSwitchLink(const Element& link) {
   }
   require(link, Key::Target);
   const auto peer = find(NodeKind::Switch, fabric_.nodes[*from].host, readBusNumber(link.text(Key::Target)));
-  if (peer) connect(*from, {*peer, LinkKind::Pci, kLocalBandwidth, &link});
+  if (peer) connectOneWay(*from, {*peer, LinkKind::Pci, kLocalBandwidth}, link);
 }
 
 void FabricBuilder::joinCpus() {
   auto& nodes = fabric_.nodes;
   const auto cpus = fabric_.all(NodeKind::Cpu);
+  // No library reads so many, and joining them all would take memory out of all proportion.
+  constexpr std::size_t kMostCpus = 1024;
+  if (cpus.size() > kMostCpus) return;
   const auto island = [&](NodeId cpu) {
-    return std::pair(nodes[cpu].host,
-                     release_.isolatesUnknownNumaNode && readInteger(*nodes[cpu].element, Key::NumaId) == -1);
+    return std::pair(nodes[cpu].host, release_.isolatesUnknownNumaNode &&
+                                          readInteger(*elementOfNode_[cpu], Key::NumaId) == -1);
   };
   for (const auto from : cpus) {
-    const auto bandwidth = readCpuBandwidth(release_, *nodes[from].element);
+    const auto bandwidth = readCpuBandwidth(release_, *elementOfNode_[from]);
     for (const auto to : cpus) {
       if (to != from && island(to) == island(from))
-        nodes[from].links.push_back({to, LinkKind::Sys, bandwidth, nodes[from].element});
+        nodes[from].links.push_back({to, LinkKind::Sys, bandwidth});
     }
   }
 }
@@ -118,67 +131,79 @@ void FabricBuilder::explainByLinksOf(const Element& peer, Diagnostic& oneWay) co
 }
 
 void FabricBuilder::checkReverseLinks() {
-  if (purpose_ == Purpose::Show) return;
-  const auto& nodes = fabric_.nodes;
-  for (NodeId id = 0; id < nodes.size(); ++id) {
-    for (const auto& link : nodes[id].links) {
-      const bool directional = link.source->tag == Tag::Pcilink ||
-                               (link.kind == LinkKind::GpuLink && nodes[link.to].kind == NodeKind::Gpu);
-      if (!directional || nodes[link.to].linkTo(id, link.kind) != nullptr) continue;
-      const auto& peer = *nodes[link.to].element;
-      auto& finding = findings_.add(Rule::LinkOneWay, link.source->spanOf(Key::Target),
-                                    "{} lists a link to {}, which lists none back",
-                                    describe(*nodes[id].element), peer.text(Key::BusId));
-      const auto* peerGpu = peer.child(Tag::Gpu);
-      explainByLinksOf(peerGpu != nullptr ? *peerGpu : peer, finding);
-      const bool peerListsLinks = peerGpu != nullptr && peerGpu->child(Tag::Xgmi) != nullptr;
-      if (merge_.detects() && link.source->tag == Tag::Xgmi &&
-          (release_.addsMissingGpuLinks || !peerListsLinks)) {
-        finding.as(Severity::Error, Verdict::Loads)
-            .note("it loads only on the assumption that detection supplies the missing XGMI link")
-            .note("without that, the library says: Failed to find reverse path from remNode");
-        continue;
-      }
-      finding.quote("Failed to find reverse path from remNode");
-      if (merge_.detects() && link.source->tag == Tag::Nvlink)
-        finding.note("this assumes that detection adds no NVLink");
+  for (const auto& link : directedLinks_) {
+    if (fabric_.nodes[link.to].linkTo(link.from, link.kind) != nullptr) continue;
+    const auto& peer = *elementOfNode_[link.to];
+    auto& finding = findings_.add(Rule::LinkOneWay, link.source->spanOf(Key::Target),
+                                  "{} lists a link to {}, which lists none back",
+                                  describe(*elementOfNode_[link.from]), peer.text(Key::BusId));
+    const auto* peerGpu = peer.child(Tag::Gpu);
+    explainByLinksOf(peerGpu != nullptr ? *peerGpu : peer, finding);
+    const bool peerListsLinks = peerGpu != nullptr && peerGpu->child(Tag::Xgmi) != nullptr;
+    if (merge_.detects() && link.source->tag == Tag::Xgmi &&
+        (release_.addsMissingGpuLinks || !peerListsLinks)) {
+      finding.as(Severity::Error, Verdict::Loads)
+          .note("it loads only on the assumption that detection supplies the missing XGMI link")
+          .note("without that, the library says: Failed to find reverse path from remNode");
+      continue;
     }
+    finding.quote("Failed to find reverse path from remNode");
+    if (merge_.detects() && link.source->tag == Tag::Nvlink)
+      finding.note("this assumes that detection adds no NVLink");
   }
 }
 
 void FabricBuilder::checkSize() {
   if (!release_.mostNodesOfAKind || !release_.mostLinksOfANode) return;
   std::array<std::size_t, static_cast<std::size_t>(NodeKind::GpuSwitch) + 1> counts{};
-  for (const auto& node : fabric_.nodes) {
-    if (node.element == nullptr) continue;
+  for (NodeId id = 0; id < fabric_.nodes.size(); ++id) {
+    const auto& node = fabric_.nodes[id];
+    const auto* element = elementOfNode_[id];
+    if (element == nullptr) continue;
     if (counts.at(static_cast<std::size_t>(node.kind))++ == *release_.mostNodesOfAKind) {
-      findings_.add(Rule::TooManyNodes, node.element->span,
-                    "{} is one more than the {} of its kind that {} builds", describe(*node.element),
+      findings_.add(Rule::TooManyNodes, element->span,
+                    "{} is one more than the {} of its kind that {} builds", describe(*element),
                     *release_.mostNodesOfAKind, release_.title);
     }
     if (node.links.size() > *release_.mostLinksOfANode) {
-      findings_.add(Rule::TooManyNodes, node.element->span, "{} has {} links; {} holds {}",
-                    describe(*node.element), node.links.size(), release_.title, *release_.mostLinksOfANode);
+      findings_.add(Rule::TooManyNodes, element->span, "{} has {} links; {} holds {}", describe(*element),
+                    node.links.size(), release_.title, *release_.mostLinksOfANode);
     }
   }
 }
 
-/// Repeats add up.
-void FabricBuilder::connect(NodeId from, const Link& link) {
-  auto& links = fabric_.nodes[from].links;
-  // Only the stated links can repeat; searching for the others would make a wide switch quadratic.
-  const bool mayRepeat = link.source->tag != Tag::Pci && link.source->tag != Tag::Net;
-  const auto same =
-      !mayRepeat ? links.rend() : std::find_if(links.rbegin(), links.rend(), [&](const auto& known) {
-        return known.to == link.to && known.kind == link.kind;
-      });
-  if (same == links.rend()) return links.push_back(link);
-  same->bandwidth += link.bandwidth;
+void FabricBuilder::connectBoth(NodeId from, const Link& link) {
+  fabric_.nodes[from].links.push_back(link);
+  fabric_.nodes[link.to].links.push_back({from, link.kind, link.bandwidth});
 }
 
-void FabricBuilder::connectBoth(NodeId from, const Link& link) {
-  connect(from, link);
-  connect(link.to, {from, link.kind, link.bandwidth, link.source});
+bool FabricBuilder::accumulate(NodeId from, const Link& link) {
+  auto& links = fabric_.nodes[from].links;
+  const auto same = std::find_if(links.rbegin(), links.rend(), [&](const auto& known) {
+    return known.to == link.to && known.kind == link.kind;
+  });
+  if (same != links.rend()) {
+    same->bandwidth += link.bandwidth;
+    return false;
+  }
+  links.push_back(link);
+  return true;
+}
+
+void FabricBuilder::accumulateBoth(NodeId from, const Link& link) {
+  accumulate(from, link);
+  accumulate(link.to, {from, link.kind, link.bandwidth});
+}
+
+void FabricBuilder::connectOneWay(NodeId from, const Link& link, const Element& source) {
+  if (accumulate(from, link)) directedLinks_.push_back({from, link.to, link.kind, &source});
+}
+
+void FabricBuilder::sortLinks() {
+  for (auto& node : fabric_.nodes) {
+    if (!std::ranges::is_sorted(node.links, std::greater(), &Link::bandwidth))
+      std::ranges::stable_sort(node.links, std::greater(), &Link::bandwidth);
+  }
 }
 
 }  // namespace topo

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "topo/fabric/builder.hpp"
@@ -19,7 +18,8 @@ Fabric FabricBuilder::build(const Outline& outline) {
   const auto* root = outline.root();
   if (root == nullptr) return {};
   nodeOfElement_.resize(outline.elements().size());
-  fabric_.nodes.reserve(std::min<std::size_t>(root->descendantCount, 64));
+  fabric_.nodes.reserve(std::min<std::size_t>(root->descendantCount, 128));
+  elementOfNode_.reserve(fabric_.nodes.capacity());
   for (const auto& cpu : root->children()) {
     if (merge_.keeps(cpu)) addCpu(cpu);
   }
@@ -30,15 +30,9 @@ Fabric FabricBuilder::build(const Outline& outline) {
   }
   checkReverseLinks();
   checkSize();
-  // Nothing from here on can fail, and only paths need it.
-  if (purpose_ == Purpose::Show) {
-    flattenBroadcomSwitches();
-    joinCpus();
-    for (auto& node : fabric_.nodes) {
-      std::stable_sort(node.links.begin(), node.links.end(),
-                       [](const auto& a, const auto& b) { return a.bandwidth > b.bandwidth; });
-    }
-  }
+  flattenBroadcomSwitches();
+  joinCpus();
+  sortLinks();
   return std::move(fabric_);
 }
 
@@ -46,11 +40,12 @@ void FabricBuilder::addCpu(const Element& cpu) {
   require(cpu, Key::NumaId);
   requireCpuIdentity(cpu);
   const auto id = addNode(NodeKind::Cpu, &cpu, std::nullopt);
+  fabric_.nodes[id].traits = CpuTraits{readCpuMake(release_, cpu), isRomeClass(release_, cpu)};
   for (const auto& child : cpu.children()) {
     if (child.tag == Tag::Pci && merge_.keeps(child)) addPci(child, id);
   }
-  if (const auto* nic = cpu.child(Tag::Nic); nic != nullptr) {
-    if (const auto node = addNic(cpu, id)) connectBoth(id, {*node, LinkKind::Pci, kLocalBandwidth, nic});
+  if (cpu.child(Tag::Nic) != nullptr) {
+    if (const auto node = addNic(cpu, id)) connectBoth(id, {*node, LinkKind::Pci, kLocalBandwidth});
   }
 }
 
@@ -77,37 +72,33 @@ void FabricBuilder::addPci(const Element& pci, NodeId parent) {
   if (classified && !(holdsGpu && release_.gpuChildOverridesClass))
     role = readClass(release_, pci.text(Key::Class));
 
-  std::array<NodeId, 2> built{};  // a GPU and a NIC at most
-  std::size_t count = 0;
-  const auto keep = [&](std::optional<NodeId> node) {
-    if (node) built.at(count++) = *node;
-  };
   const auto address = readBusNumber(pci.text(Key::BusId));
-  const bool holdsNic = pci.child(Tag::Nic) != nullptr;
-  if (role == ClassRole::Gpu) keep(addGpu(pci, parent));
-  if (holdsNic || (role == ClassRole::Nic && merge_.fills(pci))) {
-    keep(addNic(pci, parent));
-  } else if (kind == DeviceKind::Npu && purpose_ == Purpose::Show) {
-    keep(addNode(NodeKind::Npu, &pci, parent, address));
+  const auto firstBuilt = static_cast<NodeId>(fabric_.nodes.size());
+  if (role == ClassRole::Gpu && kind != DeviceKind::Npu) addGpus(pci, parent);
+  const auto gpusEnd = static_cast<NodeId>(fabric_.nodes.size());
+  std::optional<NodeId> other;
+  if (pci.child(Tag::Nic) != nullptr || (role == ClassRole::Nic && merge_.fills(pci))) {
+    other = addNic(pci, parent);
+  } else if (kind == DeviceKind::Npu && merge_.fills(pci)) {
+    other = addNode(NodeKind::Npu, &pci, parent, address);
   } else if (role == ClassRole::Switch) {
-    const auto id = addNode(NodeKind::Switch, &pci, parent, address);
-    keep(id);
+    other = addNode(NodeKind::Switch, &pci, parent, address);
     refuseGpuInSwitch(pci);
     for (const auto& child : pci.children()) {
-      if (child.tag == Tag::Pci && merge_.keeps(child)) addPci(child, id);
+      if (child.tag == Tag::Pci && merge_.keeps(child)) addPci(child, *other);
     }
   }
-  if (count == 0) return;
+  if (firstBuilt == gpusEnd && !other) return;
   require(pci, Key::LinkWidth);
   require(pci, Key::LinkSpeed);
-  const double bandwidth = purpose_ == Purpose::Show ? readLinkBandwidth(release_, pci) : 0;
-  for (const auto id : std::span(built).first(count))
-    connectBoth(parent, {id, LinkKind::Pci, bandwidth, &pci});
+  const double bandwidth = readLinkBandwidth(release_, pci);
+  for (auto gpu = firstBuilt; gpu < gpusEnd; ++gpu) connectBoth(parent, {gpu, LinkKind::Pci, bandwidth});
+  if (other) connectBoth(parent, {*other, LinkKind::Pci, bandwidth});
 }
 
-std::optional<NodeId> FabricBuilder::addGpu(const Element& pci, NodeId parent) {
+void FabricBuilder::addGpus(const Element& pci, NodeId parent) {
   const auto* gpu = pci.child(Tag::Gpu);
-  if (!merge_.fills(pci) && (gpu == nullptr || !gpu->has(Key::Rank))) return std::nullopt;
+  if (!merge_.fills(pci) && (gpu == nullptr || !gpu->has(Key::Rank))) return;
   const auto address = readBusNumber(pci.text(Key::BusId));
   if (release_.reservesGpuFunctionBits && (address & 3U) != 0 &&
       (gpu != nullptr || idsOf(pci).vendor != kAmdVendor)) {
@@ -119,16 +110,27 @@ std::optional<NodeId> FabricBuilder::addGpu(const Element& pci, NodeId parent) {
             "without collision",
             address);
   }
-  if (gpu != nullptr && merge_.keeps(*gpu)) {
-    require(*gpu, Key::Sm);
-    if (release_.readsGcn) {
-      require(*gpu, Key::Gcn, release_.gcnIsNumber ? Verdict::Rejected : Verdict::Crashes);
-      require(*gpu, Key::Arch);
-    }
-    require(*gpu, Key::Dev);
-    require(*gpu, Key::Gdr);
+  addGpu(pci, gpu, parent);
+  for (const auto& child : pci.children()) {
+    if (isLaterPartition(child) && merge_.keeps(child)) addGpu(pci, &child, parent);
   }
-  return addNode(NodeKind::Gpu, &pci, parent, address);
+}
+
+void FabricBuilder::addGpu(const Element& pci, const Element* gpu, NodeId parent) {
+  const auto id = addNode(NodeKind::Gpu, &pci, parent, readBusNumber(pci.text(Key::BusId)));
+  fabric_.nodes[id].traits = GpuTraits{};
+  if (gpu == nullptr) return;
+  fabric_.nodes[id].traits =
+      GpuTraits{readInteger(*gpu, Key::Dev), readInteger(*gpu, Key::Rank), readInteger(*gpu, Key::Gdr) != 0};
+  nodeOfElement_[gpu->index] = id;
+  if (!merge_.keeps(*gpu)) return;
+  require(*gpu, Key::Sm);
+  if (release_.readsGcn) {
+    require(*gpu, Key::Gcn, release_.gcnIsNumber ? Verdict::Rejected : Verdict::Crashes);
+    require(*gpu, Key::Arch);
+  }
+  require(*gpu, Key::Dev);
+  require(*gpu, Key::Gdr);
 }
 
 /// Returns the NIC's node if it is new, and so needs a link to its parent.
@@ -142,9 +144,10 @@ std::optional<NodeId> FabricBuilder::addNic(const Element& holder, NodeId parent
   for (const auto* net : nets) {
     if (merge_.keeps(*net)) addNet(*net, id);
   }
-  if (nets.empty() && holder.tag == Tag::Pci && purpose_ == Purpose::Show) {
-    connectBoth(
-        id, {addNode(NodeKind::Net, &holder, id, kCpuNicAddress), LinkKind::Net, kLocalBandwidth, &holder});
+  if (nets.empty() && holder.tag == Tag::Pci && merge_.fills(holder)) {
+    const auto net = addNode(NodeKind::Net, &holder, id, kCpuNicAddress);
+    fabric_.nodes[net].traits = NetTraits{};
+    connectBoth(id, {net, LinkKind::Net, kLocalBandwidth});
   }
   return known ? std::nullopt : std::optional(id);
 }
@@ -157,9 +160,9 @@ void FabricBuilder::addNet(const Element& net, NodeId nic) {
   const bool shadowed = dev && find(NodeKind::Net, fabric_.nodes[nic].host, address);
   const auto id = addNode(NodeKind::Net, &net, nic, address);
   fabric_.nodes[id].shadowed = shadowed;
-  // A net that only detection will number has a speed that only detection knows.
-  connectBoth(nic, {id, LinkKind::Net,
-                    dev || net.has(Key::Speed) ? readNetBandwidth(release_, net) : kLocalBandwidth, &net});
+  const bool isSpeedKnown = net.has(Key::Speed) || !merge_.fills(net);
+  fabric_.nodes[id].traits = NetTraits{dev, readInteger(net, Key::Gdr) != 0, isSpeedKnown};
+  connectBoth(nic, {id, LinkKind::Net, isSpeedKnown ? readNetBandwidth(release_, net) : kLocalBandwidth});
 }
 
 void FabricBuilder::refuseGpuInSwitch(const Element& pci) {
@@ -176,23 +179,17 @@ void FabricBuilder::refuseGpuInSwitch(const Element& pci) {
 
 void FabricBuilder::flattenBroadcomSwitches() {
   auto& nodes = fabric_.nodes;
-  for (const auto id : fabric_.all(NodeKind::Switch)) {
-    std::vector<Link> links;
-    for (const auto& link : std::exchange(nodes[id].links, {})) {
-      auto& child = nodes[link.to];
-      const bool absorbed = child.kind == NodeKind::Switch && child.element->parent == nodes[id].element &&
-                            isAbsorbed(release_, *child.element);
-      if (!absorbed) {
-        links.push_back(link);
-        continue;
-      }
-      for (const auto& inherited : std::exchange(child.links, {})) {
-        if (inherited.to == id) continue;
-        links.push_back(inherited);
-        for (auto& back : nodes[inherited.to].links) back.to = back.to == link.to ? id : back.to;
-      }
+  for (NodeId lower = 0; lower < nodes.size(); ++lower) {
+    if (nodes[lower].kind != NodeKind::Switch || !isAbsorbed(release_, *elementOfNode_[lower])) continue;
+    const auto upper = *nodeOfElement_[elementOfNode_[lower]->parent->index];
+    auto inherited = std::exchange(nodes[lower].links, {});
+    std::erase_if(inherited, [&](const Link& link) { return link.to == upper; });
+    for (const auto& link : inherited) {
+      for (auto& back : nodes[link.to].links) back.to = back.to == lower ? upper : back.to;
     }
-    nodes[id].links = std::move(links);
+    auto& links = nodes[upper].links;
+    const auto place = std::ranges::find(links, lower, &Link::to);
+    if (place != links.end()) links.insert(links.erase(place), inherited.begin(), inherited.end());
   }
 }
 
@@ -216,8 +213,7 @@ bool FabricBuilder::require(const Element& element, Key key, Verdict otherwise) 
 }
 
 std::uint32_t FabricBuilder::hostOf(const Element& element) {
-  const bool overwritten = purpose_ == Purpose::Predict && merge_.detects() && release_.overwritesHostHash;
-  const auto hash = overwritten ? 0 : readHostHash(release_, element);
+  const auto hash = merge_.overwritesHosts() ? 0 : readHostHash(release_, element);
   return hosts_.try_emplace(hash, hosts_.size()).first->second;
 }
 
@@ -225,7 +221,12 @@ NodeId FabricBuilder::addNode(NodeKind kind, const Element* element, std::option
                               std::uint64_t address) {
   const auto id = static_cast<NodeId>(fabric_.nodes.size());
   const auto host = parent ? fabric_.nodes[*parent].host : element != nullptr ? hostOf(*element) : 0;
-  fabric_.nodes.push_back({kind, element, host, address, parent ? fabric_.nodes[*parent].cpu : id});
+  const auto name = element == nullptr ? ""
+                                       : element->text(element->tag == Tag::Net ? Key::Name
+                                                       : kind == NodeKind::Cpu  ? Key::NumaId
+                                                                                : Key::BusId);
+  elementOfNode_.push_back(element);
+  fabric_.nodes.push_back({kind, std::string(name), host, address, parent ? fabric_.nodes[*parent].cpu : id});
   fabric_.nodes.back().links.reserve(kind == NodeKind::Gpu ? 8 : 3);
   byAddress_.try_emplace({address, kind, host}, id);
   if (element != nullptr && !nodeOfElement_[element->index]) nodeOfElement_[element->index] = id;

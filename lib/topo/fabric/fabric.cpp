@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "topo/fabric/builder.hpp"
-#include "topo/xml/meaning.hpp"
+#include "topo/inventory/topology_writer.hpp"
 
 namespace topo {
 
@@ -22,23 +22,31 @@ std::vector<NodeId> Fabric::all(NodeKind kind) const {
   return ids;
 }
 
-std::string Fabric::nameOf(NodeId id) const {
-  const auto& node = nodes[id];
-  if (node.element == nullptr) return "the GPU switch";
-  if (node.element->tag == Tag::Net) return netName(*node.element);
-  const bool isEndpoint =
-      node.kind == NodeKind::Gpu || node.kind == NodeKind::Npu || node.kind == NodeKind::Net;
-  return isEndpoint ? std::string(node.element->text(Key::BusId)) : describe(*node.element);
+std::string Node::describe() const {
+  switch (kind) {
+    case NodeKind::Cpu: return "NUMA node " + name;
+    case NodeKind::Switch: return describeDevice(DeviceKind::Switch, name);
+    case NodeKind::Gpu: return describeDevice(DeviceKind::Gpu, name);
+    case NodeKind::Npu: return describeDevice(DeviceKind::Npu, name);
+    case NodeKind::Nic: return describeDevice(DeviceKind::Nic, name);
+    case NodeKind::Net: return "net " + name;
+    case NodeKind::GpuSwitch: break;
+  }
+  return "the GPU switch";
 }
 
 Fabric buildFabric(const Outline& outline, const Release& release, const Merge& merge, Findings& findings) {
   return FabricBuilder(release, merge, findings).build(outline);
 }
 
-Fabric fabricToShow(const Outline& outline, const Release& release) {
+Fabric fabricOf(const Outline& topology, const Release& release) {
   Findings ignored;
-  const auto merge = Merge::everything(outline);
-  return FabricBuilder(release, merge, ignored, FabricBuilder::Purpose::Show).build(outline);
+  return buildFabric(topology, release, Merge::asDescribed(topology), ignored);
+}
+
+Fabric fabricOf(const Inventory& node, const Release& release) {
+  const auto topology = topologyOf(node, release.nodeOfUnplacedDevices);
+  return fabricOf(Outline(topology), release);
 }
 
 }  // namespace topo

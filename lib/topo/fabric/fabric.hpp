@@ -1,9 +1,11 @@
 #pragma once
 
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "topo/base/diagnostic.hpp"
+#include "topo/inventory/inventory.hpp"
 #include "topo/loader/merge.hpp"
 
 namespace topo {
@@ -17,36 +19,61 @@ enum class LinkKind : std::uint8_t { GpuLink, C2c, Pci, Sys, Net };
 struct Link {
   NodeId to;
   LinkKind kind;
-  double bandwidth;       ///< GB/s
-  const Element* source;  ///< the element that states it
+  double bandwidth;  ///< GB/s
+};
+
+struct CpuTraits {
+  CpuMake make = CpuMake::Unknown;
+  bool isRomeClass = false;
+};
+
+/// In both of these, a value that detection will fill in is unknown, and GPUDirect is then taken to be on.
+struct GpuTraits {
+  std::optional<int> dev{};
+  std::optional<int> rank{};
+  bool gpuDirect = true;
+};
+
+struct NetTraits {
+  std::optional<int> dev{};
+  bool gpuDirect = true;
+  bool isSpeedKnown = false;  ///< otherwise only PCIe limits it
 };
 
 struct Node {
   NodeKind kind;
-  const Element* element;  ///< a `cpu`, `pci`, `nic` or `net`; null for the NVSwitch
+  /// A NUMA node's number, a net's name, or a bus id, as the file spells it. A net that the file leaves to
+  /// detection has its NIC's.
+  std::string name;
   std::uint32_t host = 0;  ///< the place of its `host_hash` among the file's
   std::uint64_t address = 0;
   NodeId cpu = 0;  ///< the CPU that it hangs below
   /// A net that repeats an earlier one's `dev`: the library looks nets up by it, and never finds this one.
   bool shadowed = false;
+  std::variant<std::monostate, CpuTraits, GpuTraits, NetTraits> traits{};
   std::vector<Link> links{};  ///< widest first
 
+  const CpuTraits& asCpu() const { return std::get<CpuTraits>(traits); }
+  const GpuTraits& asGpu() const { return std::get<GpuTraits>(traits); }
+  const NetTraits& asNet() const { return std::get<NetTraits>(traits); }
   const Link* linkTo(NodeId other, LinkKind linkKind) const;
+  /// What messages call it.
+  std::string describe() const;
 };
 
-/// The graph that a release builds from a topology. It points into the outline.
+/// What a release believes of a node. It owns its values, so it may be copied and changed, and outlive its
+/// file.
 struct Fabric {
   std::vector<Node> nodes;
 
   std::vector<NodeId> all(NodeKind kind) const;
-  /// A GPU's bus id, a net's name, or what else messages call the node.
-  std::string nameOf(NodeId id) const;
 };
 
 /// Builds the system as `release` does, reporting what would stop it and going on as far as it can.
 Fabric buildFabric(const Outline& outline, const Release& release, const Merge& merge, Findings& findings);
 
-/// The fabric that views show: bare leaves and GPUs without a rank count as devices.
-Fabric fabricToShow(const Outline& outline, const Release& release);
+/// The fabric of a job on all that a topology or an inventory describes.
+Fabric fabricOf(const Outline& topology, const Release& release);
+Fabric fabricOf(const Inventory& node, const Release& release);
 
 }  // namespace topo

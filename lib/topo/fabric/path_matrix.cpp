@@ -1,36 +1,96 @@
 #include "topo/fabric/path_matrix.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "topo/base/text.hpp"
-#include "topo/xml/meaning.hpp"
 
 namespace topo {
+namespace {
 
-PathMatrix::PathMatrix(const Outline& outline, const Release& release, bool policy)
-    : fabric_(fabricToShow(outline, release)), paths_(fabric_, release), policy_(policy) {
-  for (const auto& [kind, nodeKind] :
-       {std::pair(DeviceKind::Gpu, NodeKind::Gpu), std::pair(DeviceKind::Npu, NodeKind::Npu)}) {
-    std::map<const Element*, NodeId> built;
-    for (const auto id : fabric_.all(nodeKind)) built.emplace(fabric_.nodes[id].element, id);
-    for (const auto& [pci, number] : numberedDevices(outline, kind)) {
-      const auto found = built.find(pci);
-      if (found != built.end())
-        accelerators_.push_back({found->second, number, fmt::format("{}{}", nameOf(kind), number)});
+/// Hands out a fabric's nodes by name. An inventory and a fabric list the bearers of one name in the same
+/// order.
+class NodesByName {
+ public:
+  NodesByName(const Fabric& fabric, std::initializer_list<NodeKind> kinds) {
+    for (const auto kind : kinds) {
+      for (const auto id : fabric.all(kind)) {
+        const auto& node = fabric.nodes[id];
+        // The inventory has one port for all the copies of a net that a dump repeats.
+        const auto [first, end] = nodes_.equal_range(node.name);
+        const bool isCopy =
+            node.shadowed && first != end && fabric.nodes[std::prev(end)->second].address == node.address;
+        if (!isCopy) nodes_.emplace(node.name, id);
+      }
     }
   }
-  for (const auto id : fabric_.all(NodeKind::Net)) nets_.push_back({id, 0, fabric_.nameOf(id)});
-  std::stable_sort(nets_.begin(), nets_.end(), [&](const auto& a, const auto& b) {
-    const auto& x = *node(a).element;
-    const auto& y = *node(b).element;
-    if (x.tag != y.tag) return x.tag == Tag::Net;
-    return x.tag == Tag::Pci ? busIdOf(x) < busIdOf(y) : naturalLess(a.label, b.label);
+
+  std::optional<NodeId> take(std::string_view name) {
+    const auto found = nodes_.lower_bound(name);
+    if (found == nodes_.end() || found->first != name) return std::nullopt;
+    return nodes_.extract(found).mapped();
+  }
+
+ private:
+  std::multimap<std::string_view, NodeId> nodes_;
+};
+
+}  // namespace
+
+PathMatrix::PathMatrix(const Inventory& inventory, Fabric fabric, const Release& release, PathStage stage)
+    : inventory_(inventory),
+      fabric_(std::move(fabric)),
+      paths_(fabric_, release),
+      stage_(stage),
+      endpointOfDevice_(inventory.devices.size()) {
+  findAccelerators();
+  findNets();
+}
+
+void PathMatrix::findAccelerators() {
+  NodesByName nodes(fabric_, {NodeKind::Gpu, NodeKind::Npu});
+  for (const auto& device : inventory_.devices) {
+    const auto node =
+        device.computes() && !device.isOnRequestOnly ? nodes.take(device.address) : std::nullopt;
+    if (!node) continue;
+    const auto host = inventory_.hosts.size() > 1 ? fmt::format("{}/", device.host) : "";
+    accelerators_.push_back(
+        {*node, &device, nullptr, fmt::format("{}{}{}", host, nameOf(device.kind), *device.number)});
+  }
+  std::ranges::sort(accelerators_, {}, [](const Endpoint& each) {
+    return std::tuple(each.device->kind, each.device->host, each.device->number);
+  });
+  for (const auto& endpoint : accelerators_) endpointOfDevice_[endpoint.device->index] = &endpoint;
+}
+
+void PathMatrix::findNets() {
+  NodesByName nodes(fabric_, {NodeKind::Net});
+  for (const auto& port : inventory_.ports) {
+    if (port.isOnRequestOnly || (port.isDown() && !port.libraryNumber)) continue;
+    if (const auto node = nodes.take(port.name.value_or("")))
+      nets_.push_back({*node, inventory_.deviceOf(port), &port, port.label});
+  }
+  for (const auto& device : inventory_.devices) {
+    const auto node =
+        device.kind == DeviceKind::Nic && device.ports.empty() ? nodes.take(device.address) : std::nullopt;
+    if (node) nets_.push_back({*node, &device, nullptr, device.address});
+  }
+  const auto group = [&](const Endpoint& net) {
+    return std::tuple(!servesJobs(net), node(net).host, net.port == nullptr);
+  };
+  std::ranges::stable_sort(nets_, [&](const Endpoint& a, const Endpoint& b) {
+    if (group(a) != group(b)) return group(a) < group(b);
+    return a.port == nullptr ? a.device->id < b.device->id : naturalLess(a.label, b.label);
   });
 }
 
+bool PathMatrix::servesJobs(const Endpoint& net) const {
+  return net.port != nullptr ? net.port->role == PortRole::Jobs : inventory_.servesJobs(*net.device);
+}
+
 Path PathMatrix::between(const Endpoint& accelerator, const Endpoint& other) const {
-  return policy_ ? paths_.afterPolicy(accelerator.node, other.node)
-                 : paths_.hardware(accelerator.node, other.node);
+  return stage_ == PathStage::AfterPolicy ? paths_.afterPolicy(accelerator.node, other.node)
+                                          : paths_.hardware(accelerator.node, other.node);
 }
 
 std::string_view PathMatrix::typeName(const Endpoint& accelerator, PathType type) const {
@@ -42,6 +102,7 @@ std::vector<const PathMatrix::Endpoint*> PathMatrix::nearestNets(const Endpoint&
   std::vector<const Endpoint*> nearest;
   Path best;
   for (const auto& net : nets_) {
+    if (!nearest.empty() && servesJobs(*nearest.front()) && !servesJobs(net)) break;
     const auto path = between(accelerator, net);
     if (path.isNearerThan(best)) {
       best = path;

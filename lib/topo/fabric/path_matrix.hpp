@@ -1,43 +1,60 @@
 #pragma once
 
 #include "topo/fabric/paths.hpp"
+#include "topo/inventory/inventory.hpp"
 
 namespace topo {
 
-/// A topology's accelerators and nets, in the order in which people expect them, and the paths between them.
+enum class PathStage : std::uint8_t { Hardware, AfterPolicy };
+
+/// The paths between a node's accelerators and ports, which are in the order in which people expect them.
+/// Those that the library leaves out of its fabric are left out here.
 class PathMatrix {
  public:
   struct Endpoint {
     NodeId node;
-    std::int64_t number;  ///< a GPU's or NPU's, as `numberedDevices` gives it
-    std::string label;    ///< `GPU3`, or the net's name
+    const Device* device;  ///< null for a port without a PCI function
+    const Port* port;      ///< null for an accelerator, and for a NIC whose ports are left to detection
+    std::string label;     ///< `GPU3`, `1/GPU3` on the second of several hosts, or a port's name
   };
 
-  /// The outline and the release must outlive it. With `policy`, paths are those after the rewrites.
-  PathMatrix(const Outline& outline, const Release& release, bool policy = false);
+  /// `fabric` must be of the same node. The inventory and the release must outlive the matrix.
+  PathMatrix(const Inventory& inventory, Fabric fabric, const Release& release,
+             PathStage stage = PathStage::Hardware);
+  PathMatrix(const Inventory& inventory, const Release& release)
+      : PathMatrix(inventory, fabricOf(inventory, release), release) {}
   PathMatrix(const PathMatrix&) = delete;
   PathMatrix& operator=(const PathMatrix&) = delete;
 
-  /// GPUs, then NPUs, by number.
+  /// GPUs, then NPUs, by host and number.
   const std::vector<Endpoint>& accelerators() const { return accelerators_; }
-  /// By name.
+  /// Those for jobs first, and then by name.
   const std::vector<Endpoint>& nets() const { return nets_; }
+  /// Null if the fabric lacks it.
+  const Endpoint* endpointOf(const Device& accelerator) const { return endpointOfDevice_[accelerator.index]; }
+  const Inventory& inventory() const { return inventory_; }
   const Node& node(const Endpoint& endpoint) const { return fabric_.nodes[endpoint.node]; }
   const Paths& paths() const { return paths_; }
-  bool showsPolicy() const { return policy_; }
+  PathStage stage() const { return stage_; }
 
   Path between(const Endpoint& accelerator, const Endpoint& other) const;
   /// The type as the release prints it; between NPUs a direct link is HCCS.
   std::string_view typeName(const Endpoint& accelerator, PathType type) const;
-  /// The nets to which no other is nearer; none if none can be reached.
+  /// The nets for jobs to which no other is nearer. Failing any for jobs, the nearest of the rest.
   std::vector<const Endpoint*> nearestNets(const Endpoint& accelerator) const;
 
  private:
+  void findAccelerators();
+  void findNets();
+  bool servesJobs(const Endpoint& net) const;
+
+  const Inventory& inventory_;
   Fabric fabric_;
   Paths paths_;
-  bool policy_;
+  PathStage stage_;
   std::vector<Endpoint> accelerators_;
   std::vector<Endpoint> nets_;
+  std::vector<const Endpoint*> endpointOfDevice_;
 };
 
 }  // namespace topo

@@ -3,17 +3,8 @@
 #include <algorithm>
 
 #include "topo/fabric/paths.hpp"
-#include "topo/loader/reading.hpp"
 
 namespace topo {
-namespace {
-
-/// An absent `gdr` is filled in at run time, and is taken to be on.
-bool allowsGpuDirect(const Element* element) {
-  return element == nullptr || readInteger(*element, Key::Gdr) != 0;
-}
-
-}  // namespace
 
 Path Paths::afterPolicy(NodeId gpu, NodeId to) const {
   const auto& nodes = fabric_.nodes;
@@ -52,7 +43,7 @@ Path Paths::betweenGpus(NodeId from, NodeId to) const {
   const auto& path = hardware(from, to);
   if (path.type <= PathType::Pxb) return path;
   const auto& nodes = fabric_.nodes;
-  const auto make = readCpuMake(release_, *nodes.front().element);
+  const auto make = nodes.front().asCpu().make;
   const bool crossesCpus = release_.p2pCrossesCpus
                                ? make != CpuMake::Intel && make != CpuMake::Arm && make != CpuMake::Zhaoxin
                                : make == CpuMake::Amd && gpuCount_ <= 2;
@@ -73,7 +64,7 @@ Path Paths::withC2c(NodeId gpu, NodeId net) const {
 
 bool Paths::hasGpuDirect(NodeId gpu, NodeId net) const {
   const auto& nodes = fabric_.nodes;
-  return allowsGpuDirect(nodes[gpu].element->child(Tag::Gpu)) && allowsGpuDirect(nodes[net].element) &&
+  return nodes[gpu].asGpu().gpuDirect && nodes[net].asNet().gpuDirect &&
          withC2c(gpu, net).type <= PathType::P2c;
 }
 

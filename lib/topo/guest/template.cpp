@@ -6,6 +6,7 @@
 
 #include "topo/fabric/path_matrix.hpp"
 #include "topo/guest/passthrough.hpp"
+#include "topo/inventory/topology_reader.hpp"
 #include "topo/xml/meaning.hpp"
 #include "topo/xml/writer.hpp"
 
@@ -169,13 +170,15 @@ void remarkOnPairing(const Outline& host, const std::vector<Passthrough>& pairs,
 /// The type of each path from a GPU or NPU to a NIC, by their bus ids.
 std::map<std::pair<std::string_view, std::string_view>, PathType> nicPathTypes(const Outline& outline,
                                                                                const Release& release) {
-  const PathMatrix matrix(outline, release);
+  Origins origins;
+  const auto node = inventoryOf(outline, origins);
+  const PathMatrix matrix(node, fabricOf(outline, release), release);
   std::map<std::pair<std::string_view, std::string_view>, PathType> types;
   for (const auto& gpu : matrix.accelerators()) {
     for (const auto& net : matrix.nets()) {
-      const auto* pci = matrix.node(net).element->enclosing(Tag::Pci);
+      const auto* pci = net.device != nullptr ? origins.devices[net.device->index] : nullptr;
       if (pci != nullptr)
-        types.try_emplace({matrix.node(gpu).element->text(Key::BusId), pci->text(Key::BusId)},
+        types.try_emplace({origins.devices[gpu.device->index]->text(Key::BusId), pci->text(Key::BusId)},
                           matrix.between(gpu, net).type);
     }
   }

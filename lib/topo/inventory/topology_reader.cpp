@@ -131,8 +131,7 @@ class TopologyReader {
     addDevice(pci, accelerator, parent);
     readContents(pci, index);
     for (const auto& child : pci.children()) {
-      if (child.is(Tag::Gpu) && &child != accelerator && numberOf(child, Key::MloPart) >= 0)
-        addDevice(pci, &child, parent);
+      if (isLaterPartition(child)) addDevice(pci, &child, parent);
     }
   }
 

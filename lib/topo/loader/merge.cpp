@@ -29,7 +29,7 @@ class Merge::Matcher {
       if (real == realFunctions_.end() || real->second == DeviceKind::Switch) return;
       if (real->second != DeviceKind::Gpu) gpu = nullptr;
     }
-    if (gpu != nullptr && readInteger(*gpu, Key::Dev) == -1) return;
+    if (gpu != nullptr && holdsDroppedGpu(pci)) return;
     const auto nets = netsOf(pci);
     if (gpu == nullptr &&
         std::any_of(nets.begin(), nets.end(), [&](const auto* net) { return isReal(*net); }))
@@ -37,9 +37,11 @@ class Merge::Matcher {
     raise(&pci, Fate::Filled);
     (kindOf(pci) == DeviceKind::Nic ? placedNics_ : rankGpus_).push_back(&pci);
     if (gpu == nullptr) return;
-    fates_[gpu->index] = Fate::Filled;
-    for (const auto& link : gpu->descendants())
-      fates_[link.index] = link.skipped ? Fate::Trimmed : Fate::Filled;
+    for (const auto& partition : pci.children()) {
+      if (&partition != gpu && !isLaterPartition(partition)) continue;
+      for (const auto& each : std::span(&partition, partition.descendantCount + 1))
+        fates_[each.index] = each.skipped ? Fate::Trimmed : Fate::Filled;
+    }
   }
 
   void matchNet(const Element& net) {
@@ -97,14 +99,20 @@ Merge Merge::none(const Outline& file) {
   return {file, Fate::Kept, false};
 }
 
-Merge Merge::everything(const Outline& file) {
-  return {file, Fate::Filled, true};
+Merge Merge::asDescribed(const Outline& file) {
+  Merge merge(file, Fate::Filled, true);
+  for (const auto& pci : file.elements()) {
+    if (pci.is(Tag::Pci) && holdsDroppedGpu(pci))
+      std::fill_n(merge.fates_.begin() + pci.index, pci.descendantCount + 1, Fate::Trimmed);
+  }
+  return merge;
 }
 
 Merge Merge::with(const Outline& file, const Release& release, const Outline* machine) {
   Merge merge(file, Fate::Trimmed, true);
   const auto* root = file.root();
   if (root == nullptr) return merge;
+  merge.overwritesHosts_ = release.overwritesHostHash;
   Matcher matcher(merge, release, machine);
   for (const auto& element : root->descendants()) {
     if (element.is(Tag::Pci)) matcher.match(element);
@@ -123,6 +131,11 @@ bool Merge::supplies(const Element& element, Key key) const {
   if (key == Key::Class) return fates_[element.index] == Fate::Filled;
   const auto* rule = ruleFor(element.tag).find(key);
   return rule != nullptr && rule->atRunTime != AtRunTime::Untouched;
+}
+
+bool holdsDroppedGpu(const Element& pci) {
+  const auto* gpu = pci.child(Tag::Gpu);
+  return gpu != nullptr && readInteger(*gpu, Key::Dev) == -1;
 }
 
 bool mayBeDevice(const Element& pci) {

@@ -11,12 +11,14 @@ class Merge {
  public:
   /// No detection: the file must say everything.
   static Merge none(const Outline& file);
-  /// Every element stays and is filled in: how a file is shown.
-  static Merge everything(const Outline& file);
+  /// On machines that have all that the file describes, each as the host that the file says.
+  static Merge asDescribed(const Outline& file);
   /// As `release` would on `machine`. Without one, every bus id and net name is assumed to exist.
   static Merge with(const Outline& file, const Release& release, const Outline* machine);
 
   bool detects() const { return detects_; }
+  /// Whether every `cpu` is given the hash of the one host that reads the file.
+  bool overwritesHosts() const { return overwritesHosts_; }
   bool keeps(const Element& element) const { return fates_[element.index] != Fate::Trimmed; }
   /// Whether detection reaches the element. It does not reach what lies above a net listed by name.
   bool fills(const Element& element) const { return fates_[element.index] >= Fate::FilledBlindly; }
@@ -38,7 +40,11 @@ class Merge {
 
   std::vector<Fate> fates_;
   bool detects_;
+  bool overwritesHosts_ = false;
 };
+
+/// Whether the library leaves a `pci` out because of its GPU's `dev`.
+bool holdsDroppedGpu(const Element& pci);
 
 /// Whether detection could take a `pci` for a GPU or NIC: it holds one, or is a leaf that does not say
 /// otherwise.

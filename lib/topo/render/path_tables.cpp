@@ -5,7 +5,6 @@
 
 #include "topo/base/text.hpp"
 #include "topo/inventory/names.hpp"
-#include "topo/xml/meaning.hpp"
 
 namespace topo {
 namespace {
@@ -52,12 +51,10 @@ class MatrixPrinter {
  private:
   /// Whether every other device sees the two alike, as it does the partitions of one GPU.
   bool areAlike(const PathMatrix::Endpoint& a, const PathMatrix::Endpoint& b) const {
-    const auto sameDevice = matrix_.node(a).address >> 4U == matrix_.node(b).address >> 4U &&
-                            matrix_.node(a).cpu == matrix_.node(b).cpu;
     const auto sameFor = [&](const PathMatrix::Endpoint& other) {
       return &other == &a || &other == &b || matrix_.between(a, other).type == matrix_.between(b, other).type;
     };
-    return sameDevice && b.number == a.number + 1 &&
+    return a.device->physical == b.device->physical && b.device->number == *a.device->number + 1 &&
            std::all_of(matrix_.accelerators().begin(), matrix_.accelerators().end(), sameFor) &&
            std::all_of(matrix_.nets().begin(), matrix_.nets().end(), sameFor);
   }
@@ -69,7 +66,7 @@ class MatrixPrinter {
       if (matrix_.accelerators().size() > kMostUnfolded && !headings.empty() &&
           areAlike(*headings.back().members.back(), device)) {
         headings.back().members.push_back(&device);
-        headings.back().label = fmt::format("{}-{}", headings.back().first().label, device.number);
+        headings.back().label = fmt::format("{}-{}", headings.back().first().label, *device.device->number);
       } else {
         headings.push_back({{&device}, device.label});
       }
@@ -99,11 +96,12 @@ class MatrixPrinter {
   }
 
   std::vector<Table::Cell> placeOf(const PathMatrix::Endpoint& endpoint) const {
-    const auto& element = *matrix_.node(endpoint).element;
-    const auto* pci = element.enclosing(Tag::Pci);
-    const auto node = numaNodeOf(element);
-    return {{pci != nullptr ? std::string(pci->text(Key::BusId)) : "-"},
-            {node >= 0 ? std::to_string(*node) : "-"}};
+    const auto& inventory = matrix_.inventory();
+    const auto node =
+        (endpoint.device != nullptr ? inventory.nodeOf(*endpoint.device) : inventory.nodeOf(*endpoint.port))
+            .number;
+    return {{endpoint.device != nullptr ? endpoint.device->address : "-"},
+            {node ? std::to_string(*node) : "-"}};
   }
 
   std::string places(const std::vector<Heading>& rows) const {
@@ -113,7 +111,7 @@ class MatrixPrinter {
     for (const auto& row : rows) {
       auto cells = placeOf(row.first());
       cells.insert(cells.begin(), {row.label, Ink::Bold});
-      const auto cpus = cpusOf(*matrix_.node(row.first()).element->enclosing(Tag::Cpu));
+      const auto& cpus = matrix_.inventory().nodeOf(*row.first().device).cpus;
       cells.push_back({cpus ? cpus->list() : "-"});
       cells.push_back({nearestText(row.first())});
       table.add(std::move(cells));
@@ -137,11 +135,10 @@ class MatrixPrinter {
     table.add({{""}, {"Bus id", Ink::Bold}, {"NUMA", Ink::Bold}, {"Name", Ink::Bold}, {"Speed", Ink::Bold}});
     for (std::size_t i = 0; i < matrix_.nets().size(); ++i) {
       const auto& net = matrix_.nets()[i];
-      const auto& element = *matrix_.node(net).element;
       auto cells = placeOf(net);
       cells.insert(cells.begin(), {fmt::format("NIC{}", i), Ink::Bold});
-      cells.push_back({element.tag == Tag::Net ? net.label : "-"});
-      const auto speed = numberOf(element, Key::Speed);
+      cells.push_back({net.port != nullptr ? net.label : "-"});
+      const auto speed = net.port != nullptr ? net.port->megabits : std::nullopt;
       cells.push_back({speed > 0 ? netSpeedText(*speed) : "-"});
       table.add(std::move(cells));
     }
@@ -155,7 +152,7 @@ class MatrixPrinter {
       table.add({{std::string(name), inkOf(type)}, {std::string(meaningOf(type))}});
     return fmt::format(
         "{} as {} computes them:\n{}{}",
-        matrix_.showsPolicy() ? "Paths after the default policy," : "Hardware paths",
+        matrix_.stage() == PathStage::AfterPolicy ? "Paths after the default policy," : "Hardware paths",
         matrix_.paths().release().title, table.str(style_),
         folded
             ? "A range stands for the partitions of one GPU; its diagonal is the path between two of them.\n"
@@ -170,11 +167,11 @@ class MatrixPrinter {
 }  // namespace
 
 std::string renderPaths(const PathMatrix& matrix) {
-  const auto& fabric = matrix.paths().fabric();
   std::vector<std::pair<const PathMatrix::Endpoint*, std::string>> targets;
   for (const auto* group : {&matrix.accelerators(), &matrix.nets()}) {
     for (const auto& endpoint : *group)
-      targets.emplace_back(&endpoint, printable(fabric.nameOf(endpoint.node)));
+      targets.emplace_back(&endpoint,
+                           printable(endpoint.port != nullptr ? endpoint.label : endpoint.device->address));
   }
   std::string out = "from\tto\ttype\tbandwidth\n";
   for (const auto& [from, fromName] : std::span(targets).first(matrix.accelerators().size())) {

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "topo/base/text.hpp"
-#include "topo/loader/reading.hpp"
 
 namespace topo {
 namespace {
@@ -85,16 +84,11 @@ class GraphResolver {
     for (const auto& gpu : matrix.accelerators()) {
       const auto& node = matrix.node(gpu);
       if (node.kind != NodeKind::Gpu) continue;
-      const auto* element = node.element->child(Tag::Gpu);
-      gpus_.emplace(
-          Id{node.host,
-             (element != nullptr ? readInteger(*element, Key::Dev) : std::nullopt).value_or(gpu.number)},
-          &gpu);
-      if (element != nullptr && element->has(Key::Rank))
-        ranks_.emplace(*readInteger(*element, Key::Rank), &gpu);
+      gpus_.emplace(Id{node.host, node.asGpu().dev.value_or(*gpu.device->number)}, &gpu);
+      if (node.asGpu().rank) ranks_.emplace(*node.asGpu().rank, &gpu);
     }
     for (const auto& net : matrix.nets()) {
-      const auto dev = readInteger(*matrix.node(net).element, Key::Dev);
+      const auto dev = matrix.node(net).asNet().dev;
       if (dev) nets_.emplace(Id{matrix.node(net).host, *dev}, &net);
       netsAreNumbered_ = netsAreNumbered_ && dev;
     }

@@ -97,7 +97,8 @@ LoadedGraphs loadGraphs(const Input& input, const Release& release, const Outlin
   checkValues(subject);
   for (const auto& graph : loaded.graphs) checkGraph(graph, release, findings);
   if (topology != nullptr) {
-    const PathMatrix matrix(*topology, release, /*policy=*/true);
+    const auto node = inventoryOf(*topology);
+    const PathMatrix matrix(node, fabricOf(*topology, release), release, PathStage::AfterPolicy);
     for (auto& graph : loaded.graphs)
       checkRoutes(graph, resolveGraph(graph, matrix, findings), matrix, findings);
   }

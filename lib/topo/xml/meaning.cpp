@@ -153,6 +153,11 @@ bool leadsToCpu(const Element& link) {
   return link.is(Tag::C2c) || link.text(Key::TClass).starts_with("0x068001");
 }
 
+bool isLaterPartition(const Element& element) {
+  return element.is(Tag::Gpu) && numberOf(element, Key::MloPart) >= 0 &&
+         element.parent->child(Tag::Gpu) != &element;
+}
+
 const Element* acceleratorOf(const Element& pci) {
   const auto* gpu = pci.child(Tag::Gpu);
   return gpu != nullptr ? gpu : pci.child(Tag::Npu);

@@ -55,6 +55,10 @@ bool isPeerLink(const Element& element);
 /// Where a link of an accelerator leads, if not to another accelerator.
 bool leadsToGpuSwitch(const Element& link);
 bool leadsToCpu(const Element& link);
+/// Whether `element` is a second `gpu` in one `pci`, as NCCL lists the halves of a GPU that MLOPart has
+/// split.
+bool isLaterPartition(const Element& element);
+
 /// The `gpu` or `npu` of a `pci`.
 const Element* acceleratorOf(const Element& pci);
 

@@ -1,0 +1,61 @@
+#include "support/inventories.hpp"
+#include "support/run.hpp"
+#include "support/samples.hpp"
+#include "topo/fabric/link_loads.hpp"
+#include "topo/fabric/path_matrix.hpp"
+
+namespace topo::test {
+namespace {
+
+Fabric fabricIn(const std::string& xml) {
+  const auto document = documentIn(xml);
+  return fabricOf(Outline(document), newestRelease("nccl"));
+}
+
+TEST_CASE("a fabric outlives its file, and a copy can be changed alone", "[fabric]") {
+  const auto original = fabricIn(kNcclFile);
+  const auto gpus = original.all(NodeKind::Gpu);
+  auto cut = original;
+  for (const auto gpu : gpus)
+    std::erase_if(cut.nodes[gpu].links, [](const Link& link) { return link.kind == LinkKind::GpuLink; });
+  CHECK(Paths(cut, newestRelease("nccl")).hardware(gpus[0], gpus[1]).type == PathType::Pix);
+  CHECK(Paths(original, newestRelease("nccl")).hardware(gpus[0], gpus[1]).type == PathType::Nvl);
+  CHECK(original.nodes[gpus[1]].describe() == "GPU 0000:1b:00.0");
+  CHECK(original.nodes[gpus[1]].asGpu().rank == 1);
+}
+
+TEST_CASE("the fabric that validation builds has the bandwidths too", "[fabric]") {
+  const auto document = documentIn(kNcclFile);
+  const Outline outline(document);
+  Findings findings;
+  const auto fabric = buildFabric(outline, newestRelease("nccl"), Merge::none(outline), findings);
+  const auto gpus = fabric.all(NodeKind::Gpu);
+  CHECK(fabric.nodes[gpus[0]].linkTo(gpus[1], LinkKind::GpuLink)->bandwidth == 6 * 20.6);
+  CHECK(findings.all().empty());
+}
+
+TEST_CASE("each direction of a link has its own capacity", "[fabric]") {
+  const auto fabric = fabricIn(kNcclFile);
+  const Paths paths(fabric, newestRelease("nccl"));
+  const auto gpu = fabric.all(NodeKind::Gpu).front();
+  const auto net = fabric.all(NodeKind::Net).front();
+  LinkLoads loads(paths);
+  loads.charge({gpu, net, 40});
+  loads.charge({gpu, net, 40, true});
+  CHECK(loads.overloads().empty());
+  loads.charge({gpu, net, 9});
+  REQUIRE(loads.overloads().size() == 2);
+  CHECK(loads.overloads().front().load == 49);
+}
+
+TEST_CASE("a GPU's nearest NIC is one for jobs, however near another is", "[fabric]") {
+  const auto node = inventoryIn(nodeWith(R"(<pci busid="0000:01:00.0"><pci busid="0000:02:00.0"><gpu/></pci>
+      <pci busid="0000:03:00.0"><nic><net name="eno1" speed="1000"/></nic></pci></pci>
+      <pci busid="0000:04:00.0"><nic><net name="mlx5_0" speed="400000"/></nic></pci>)"));
+  const PathMatrix matrix(node, newestRelease("nccl"));
+  CHECK(matrix.nets().front().label == "mlx5_0");
+  CHECK(matrix.nearestNets(matrix.accelerators().at(0)) == std::vector{&matrix.nets().front()});
+}
+
+}  // namespace
+}  // namespace topo::test
