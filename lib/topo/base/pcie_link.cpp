@@ -41,6 +41,11 @@ PcieLink PcieLink::parse(std::string_view speed, std::string_view width) {
   return {generationOf(speed), lanesOf(width)};
 }
 
+bool PcieLink::isPossible() const {
+  return generation.value_or(1) >= 1 && generation.value_or(1) <= static_cast<int>(kGigatransfers.size()) &&
+         lanes.value_or(1) >= 1;
+}
+
 std::optional<double> PcieLink::bandwidth() const {
   if (!generation || !lanes) return std::nullopt;
   return pcieBandwidth(*generation, *lanes);

@@ -16,6 +16,8 @@ struct PcieLink {
   /// The link that a person means by these spellings: `16 GT/s`, `16.0 GT/s PCIe` or `Gen4`; `8` or `x8`.
   static PcieLink parse(std::string_view speed, std::string_view width);
 
+  /// Whether its figures, as far as they are known, are ones that `parse` can give.
+  bool isPossible() const;
   /// GB/s, counted as the libraries count them.
   std::optional<double> bandwidth() const;
   /// `Gen4 x16`, with what is unknown left out.

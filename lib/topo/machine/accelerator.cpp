@@ -1,7 +1,7 @@
 #include "topo/machine/accelerator.hpp"
 
 #include "topo/base/error.hpp"
-#include "topo/machine/shallow_json.hpp"
+#include "topo/base/json.hpp"
 
 namespace topo {
 namespace {
@@ -100,7 +100,7 @@ std::string encodeReport(const ProbeReport& report) {
 
 ProbeReport decodeReport(const std::string& text) {
   try {
-    const auto in = parseShallowJson(text);
+    const auto in = parseJson("a vendor library's recorded answer", text);
     ProbeReport report{.failure = in.at("failure").get<std::string>(), .isAbsent = in.value("absent", false)};
     for (const auto& device : in.at("devices")) report.devices.push_back(decodeDevice(device));
     return report;

@@ -1,6 +1,6 @@
 #include "topo/render/document_json.hpp"
 
-#include "topo/render/json.hpp"
+#include "topo/base/json.hpp"
 
 namespace topo {
 namespace {

@@ -1,7 +1,7 @@
 #include "topo/render/findings_json.hpp"
 
+#include "topo/base/json.hpp"
 #include "topo/base/text.hpp"
-#include "topo/render/json.hpp"
 
 namespace topo {
 namespace {

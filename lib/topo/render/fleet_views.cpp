@@ -2,9 +2,9 @@
 
 #include <array>
 
+#include "topo/base/json.hpp"
 #include "topo/base/text.hpp"
 #include "topo/diff/host_range.hpp"
-#include "topo/render/json.hpp"
 
 namespace topo {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <array>
 
+#include "topo/base/json.hpp"
 #include "topo/base/text.hpp"
 #include "topo/render/dot.hpp"
 #include "topo/render/findings_json.hpp"
-#include "topo/render/json.hpp"
 #include "topo/xml/writer.hpp"
 
 namespace topo {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "topo/base/json.hpp"
 #include "topo/render/findings_json.hpp"
-#include "topo/render/json.hpp"
 
 namespace topo {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "topo/render/json.hpp"
+#include "topo/base/json.hpp"
 
 namespace topo {
 namespace {
@@ -61,11 +61,6 @@ std::string holdersAsTree(const std::vector<DeviceMemory>& devices, const Style&
     out += table.str(style);
   }
   return out;
-}
-
-template <class T>
-Json orNull(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
 }
 
 std::string holdersAsJson(const std::vector<DeviceMemory>& devices, const Style& /*style*/) {

@@ -1,0 +1,54 @@
+#include "topo/base/json.hpp"
+
+#include "topo/base/error.hpp"
+#include "topo/base/source_text.hpp"
+
+namespace topo {
+namespace {
+
+bool isModest(std::string_view text) {
+  constexpr int kMostLevels = 16;
+  constexpr std::size_t kMostValues = 1'000'000;
+  int depth = 0;
+  std::size_t values = 0;
+  bool inString = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '"') inString = !inString;
+    if (inString) {
+      at += c == '\\' ? 1 : 0;
+      continue;
+    }
+    depth += c == '[' || c == '{' ? 1 : c == ']' || c == '}' ? -1 : 0;
+    values += c == ',' || c == '[' || c == '{' ? 1 : 0;
+    if (depth > kMostLevels || values > kMostValues) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+nlohmann::json parseJson(const std::string& name, std::string_view text) {
+  if (!isModest(text)) throw Error("{}: past the limits of 16 levels and 1,000,000 values", name);
+  try {
+    return nlohmann::json::parse(text);
+  } catch (const nlohmann::json::parse_error& error) {
+    throw Error("{}: {}", SourceText(name, std::string(text)).place(error.byte - 1),
+                error.byte > text.size() ? "the JSON ends too soon; it may have been cut short"
+                                         : "not well-formed JSON");
+  } catch (const nlohmann::json::out_of_range&) {
+    throw Error("{}: it holds a number that is out of range", name);
+  }
+}
+
+void requireFormat(const std::string& name, const nlohmann::json& file, std::string_view format,
+                   int version) {
+  if (!file.is_object() || !file.contains("format") || file.at("format") != format)
+    throw Error("{}: neither a snapshot nor an inventory: it lacks \"format\": \"{}\"", name, format);
+  const auto stated = file.value("version", nlohmann::json());
+  if (stated != version)
+    throw Error("{}: it has version {} of {}, and this topo reads version {}", name, stated.dump(), format,
+                version);
+}
+
+}  // namespace topo

@@ -1,0 +1,101 @@
+#pragma once
+
+// The keys of the stored inventory, each named once for the reader and the writer. They never change.
+
+#include <array>
+#include <concepts>
+#include <span>
+
+#include "topo/inventory/inventory.hpp"
+
+namespace topo {
+
+inline constexpr int kInventoryVersion = 1;
+
+// The names of enumerations, in their order. An empty one stands for null.
+inline constexpr std::array<std::string_view, 2> kDialectNames{"nccl", "rccl"};
+inline constexpr std::array<std::string_view, 2> kSourceNames{"file", "machine"};
+inline constexpr std::array<std::string_view, 4> kIommuNames{"", "off", "passthrough", "translating"};
+inline constexpr std::array<std::string_view, 4> kTechnologyNames{"nvlink", "xgmi", "c2c", "hccs"};
+inline constexpr std::array<std::string_view, 3> kFarEndNames{"peer", "switch", "cpu"};
+inline constexpr std::array<std::string_view, 2> kRoleNames{"jobs", "management"};
+/// The list that holds each kind of device.
+inline constexpr std::array<const char*, 5> kDeviceLists{"gpus", "npus", "nics", "switches", "other_devices"};
+
+template <class T, class Wanted>
+concept Is = std::same_as<std::remove_const_t<T>, Wanted>;
+
+void visitFields(auto& visitor, Is<NumaNode> auto& node) {
+  visitor.plain("numa", node.number);
+  visitor.plain("cpus", node.cpus);
+  visitor.plain("arch", node.cpu.arch);
+  visitor.plain("vendor", node.cpu.vendor);
+  visitor.plain("family", node.cpu.family);
+  visitor.plain("model", node.cpu.model);
+}
+
+void visitFields(auto& visitor, Is<Device> auto& device) {
+  visitor.plain("model", device.model);
+  visitor.hex("class", device.ids.classCode, 6);
+  visitor.hex("vendor", device.ids.vendor, 4);
+  visitor.hex("device", device.ids.device, 4);
+  visitor.hex("subsystem_vendor", device.ids.subsystemVendor, 4);
+  visitor.hex("subsystem_device", device.ids.subsystemDevice, 4);
+  visitor.plain("link_generation", device.maximumLink.generation);
+  visitor.plain("link_lanes", device.maximumLink.lanes);
+  visitor.plain("current_link_generation", device.trainedLink.generation);
+  visitor.plain("current_link_lanes", device.trainedLink.lanes);
+  if (device.kind == DeviceKind::Switch) return;
+  visitor.plain("has_driver", device.hasDriver);
+  visitor.plain("driver", device.driver);
+  visitor.plain("firmware", device.firmware);
+  if (!device.computes()) return;
+  visitor.named("iommu", device.iommu, kIommuNames);
+  visitor.plain("compute_mode", device.computeMode);
+  visitor.plain("memory_mode", device.memoryMode);
+}
+
+void visitFields(auto& visitor, Is<Accelerator> auto& accelerator) {
+  visitor.plain("dev", accelerator.statedNumber);
+  visitor.plain("rank", accelerator.rank);
+  visitor.plain("mlopart", accelerator.partition);
+  visitor.plain("architecture", accelerator.architecture);
+  visitor.plain("capability", accelerator.capability);
+  visitor.plain("compute_units", accelerator.computeUnits);
+  visitor.plain("hip_features", accelerator.features);
+  visitor.plain("ai_cores", accelerator.aiCores);
+  visitor.plain("vector_cores", accelerator.vectorCores);
+  visitor.plain("simulated_as", accelerator.simulatedAs);
+  visitor.plain("unique_id", accelerator.uniqueId);
+  visitor.plain("gpudirect", accelerator.gpuDirect);
+  visitor.plain("render_node", accelerator.renderNode);
+}
+
+void visitFields(auto& visitor, Is<PeerLink> auto& link) {
+  visitor.named("type", link.technology, kTechnologyNames);
+  visitor.named("to", link.end, kFarEndNames);
+  visitor.plain("target", link.target);
+  visitor.plain("count", link.count);
+  if (link.technology == LinkTechnology::C2c) visitor.plain("megabytes", link.megabytes);
+  if (link.technology == LinkTechnology::Hccs) visitor.plain("variety", link.variety);
+}
+
+void visitFields(auto& visitor, Is<Port> auto& port) {
+  visitor.plain("name", port.name);
+  visitor.plain("port", port.number);
+  visitor.plain("dev", port.libraryNumber);
+  visitor.plain("up", port.isUp);
+  visitor.plain("megabits", port.megabits);
+  visitor.plain("link_layer", port.linkLayer);
+  visitor.hex("guid", port.guid, 1);
+  visitor.plain("gpudirect", port.gpuDirect);
+}
+
+void visitFields(auto& visitor, Is<Bridge> auto& bridge) {
+  visitor.plain("busid", bridge.id);
+  visitor.plain("acs_redirects", bridge.redirects);
+  visitor.plain("from", bridge.accelerator);
+  visitor.plain("to", bridge.other);
+}
+
+}  // namespace topo
