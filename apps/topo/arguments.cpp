@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include "console.hpp"
-#include "topo/loader/dialect.hpp"
 
 namespace topo {
 
@@ -47,22 +46,12 @@ std::vector<Option> ViewArguments::options() {
           outputOption(output)};
 }
 
-void ViewArguments::show(const Document& document, const Release& forRelease, Remarks& remarks,
-                         bool isAsRead) const {
-  const auto& view = chosenFormat(format, allViews());
-  if (policy && !view.showsPaths) throw Error("--policy changes paths, so it needs --format paths or matrix");
+void ViewArguments::write(Remarks& remarks,
+                          const std::function<std::string(const ViewOptions&)>& show) const {
   Output out(output);
-  const auto text = view.render({document, forRelease, out.style(), policy, isAsRead}, remarks);
+  const auto text = show({chosenFormat(format, allViews()), chosenRelease(release), out.style(), policy});
   printRemarks(remarks);
   out.finish(text);
-}
-
-void ViewArguments::showFile(Document& document, Remarks& remarks, bool isAsRead) const {
-  const auto chosen = chosenRelease(release);
-  const bool otherVendor = chosen && chosen->gpuVendor != releaseOf(document).gpuVendor;
-  const bool converts = chosen && (otherVendor || !chosenFormat(format, allViews()).showsPaths);
-  if (converts) convertTo(*chosen, document, remarks);
-  show(document, chosen.value_or(releaseOf(document)), remarks, isAsRead && !converts);
 }
 
 std::vector<Option> SelectionArguments::options() {
@@ -101,15 +90,17 @@ std::vector<Option> MachineArguments::options() {
        &probeTimeout}};
 }
 
-Machine MachineArguments::open() const {
-  if (sysroot) return Machine::at(*sysroot);
-  if (!probeTimeout) return Machine::live();
+OpenedNode MachineArguments::open(Remarks& remarks, const std::optional<std::string>& operand) const {
+  if (operand && sysroot) throw Error("NODE and --sysroot name the same thing; give one");
+  const auto name = operand.value_or(sysroot.value_or("live"));
+  if (!probeTimeout) return OpenedNode::open(name, remarks);
   const double seconds = leadingNumber(*probeTimeout).value_or(0);
   if (seconds <= 0 || seconds > 86400 ||
       probeTimeout->find_first_not_of("0123456789.") != std::string::npos) {
     throw Error("--probe-timeout: \"{}\" is not a number of seconds", *probeTimeout);
   }
-  return Machine::live(std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds)));
+  return OpenedNode::open(
+      name, remarks, std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds)));
 }
 
 }  // namespace topo

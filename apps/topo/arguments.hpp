@@ -6,12 +6,15 @@
 #include <set>
 
 #include "command.hpp"
-#include "topo/api/views.hpp"
+#include "topo/api/show.hpp"
 #include "topo/base/rule.hpp"
 #include "topo/machine/machine.hpp"
 #include "topo/trim/selection.hpp"
 
 namespace topo {
+
+inline constexpr const char* kNodeForms =
+    "A topology file, an inventory, a snapshot, a tree, live, or - for standard input";
 
 Option outputOption(std::optional<std::string>& path);
 /// The first of `names` becomes the default.
@@ -47,10 +50,8 @@ struct ViewArguments {
   bool policy = false;
 
   std::vector<Option> options();
-  void show(const Document& document, const Release& forRelease, Remarks& remarks,
-            bool isAsRead = false) const;
-  /// Converts a file that was read to the dialect of `--for` first, if the view is the file itself.
-  void showFile(Document& document, Remarks& remarks, bool isAsRead = false) const;
+  /// Calls `show` with the options, prints the remarks that it adds to `remarks`, and writes what it returns.
+  void write(Remarks& remarks, const std::function<std::string(const ViewOptions&)>& show) const;
 };
 
 struct SelectionArguments {
@@ -77,7 +78,8 @@ struct MachineArguments {
   std::optional<std::string> probeTimeout;
 
   std::vector<Option> options();
-  Machine open() const;
+  /// `operand` if there is one, else `--sysroot`, else this machine.
+  OpenedNode open(Remarks& remarks, const std::optional<std::string>& operand = {}) const;
 };
 
 }  // namespace topo

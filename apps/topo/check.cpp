@@ -17,17 +17,14 @@ struct CheckArguments {
 };
 
 ExitStatus runCheck(const CheckArguments& arguments) {
-  if (arguments.operand && arguments.machine.sysroot)
-    throw Error("MACHINE and --sysroot name the same thing; give one");
   Remarks remarks;
   const auto expected =
-      arguments.expect ? std::optional(readTopology(*arguments.expect, remarks)) : std::nullopt;
+      arguments.expect ? std::optional(OpenedNode::open(*arguments.expect, remarks).topology({}, remarks))
+                       : std::nullopt;
   const HealthOptions options{chosenRelease(arguments.release), expected ? &*expected : nullptr,
                               arguments.findings.ignoredRules()};
-  const auto operand = arguments.operand.value_or("live");
-  std::optional<Machine> machine;
-  if (!namesTopologyFile(operand))
-    machine = operand == "live" ? arguments.machine.open() : Machine::at(operand);
+  const auto node = arguments.machine.open(remarks, arguments.operand);
+  const auto* machine = node.machine();
   if (!machine)
     remarks.emplace_back(
         "a topology file does not show ACS, the IOMMU or the library's settings; check the node or a "
@@ -35,9 +32,9 @@ ExitStatus runCheck(const CheckArguments& arguments) {
   // What detection would remark on, the findings say.
   Remarks saidByFindings;
   const auto known =
-      machine ? KnownMachine(*machine, saidByFindings) : KnownMachine(readTopology(operand, remarks));
+      machine ? KnownMachine(*machine, saidByFindings) : KnownMachine(node.topology({}, remarks));
   const std::string name(get(known.document().root(), Key::Name).value_or("node"));
-  const auto report = checkHealth(name, known, machine ? &*machine : nullptr, options);
+  const auto report = checkHealth(name, known, machine, options);
   printRemarks(remarks);
   Output out(arguments.output);
   out.finish(chosenFormat(arguments.format, allHealthViews()).render(report, out.style()));

@@ -17,7 +17,8 @@ Style Output::style() const {
     const char* value = std::getenv(name);
     return std::string_view(value != nullptr ? value : "");
   };
-  return {!path_ && variable("NO_COLOR").empty() && variable("TERM") != "dumb" && isatty(STDOUT_FILENO) == 1};
+  const bool isTerminal = !path_ && isatty(STDOUT_FILENO) == 1;
+  return {isTerminal && variable("NO_COLOR").empty() && variable("TERM") != "dumb", isTerminal};
 }
 
 void Output::write(std::string_view text) {

@@ -1,8 +1,5 @@
-#include "topo/detect/detect.hpp"
 
 #include "arguments.hpp"
-#include "topo/trim/trim.hpp"
-#include "topo/xml/reader.hpp"
 
 namespace topo {
 namespace {
@@ -18,16 +15,16 @@ struct DetectArguments {
 };
 
 ExitStatus runDetect(const DetectArguments& arguments) {
-  DetectOptions options{.release = chosenRelease(arguments.view.release),
-                        .name = arguments.name,
-                        .selection = arguments.selection.selection(),
-                        .simulatedSoc = arguments.simulatedSoc};
-  for (const auto& name : itemsOf(arguments.probes)) options.probes.push_back(&probeNamed(name));
+  DetectRequest request{{.name = arguments.name,
+                         .selection = arguments.selection.selection(),
+                         .simulatedSoc = arguments.simulatedSoc},
+                        arguments.from,
+                        arguments.selection.asTemplate};
+  for (const auto& name : itemsOf(arguments.probes)) request.options.probes.push_back(&probeNamed(name));
   Remarks remarks;
-  auto document = arguments.from ? readTopology(*arguments.from, remarks) : Document();
-  const auto release = detectInto(document, arguments.machine.open(), options, remarks);
-  if (arguments.selection.asTemplate) trimToTemplate(document);
-  arguments.view.show(document, release, remarks);
+  const auto node = arguments.machine.open(remarks);
+  arguments.view.write(remarks,
+                       [&](const ViewOptions& view) { return showDetected(node, request, view, remarks); });
   return ExitStatus::Clean;
 }
 
@@ -49,6 +46,7 @@ Command detectCommand() {
                   arguments->view.options()}),
           {{"topo detect > node.xml", "Describe this node."},
            {"topo detect --format tree", "Look at it."},
+           {"topo detect -f inventory | jq '.gpus[] | {busid, numa, nearest_nics}'", "Use it in a script."},
            {"topo detect --template --nics mlx5 -o cluster.xml", "Write a file that equal hosts can share."}},
           [arguments] { return runDetect(*arguments); }};
 }

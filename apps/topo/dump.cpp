@@ -1,5 +1,4 @@
 #include "arguments.hpp"
-#include "topo/xml/reader.hpp"
 
 namespace topo {
 namespace {
@@ -11,8 +10,8 @@ struct DumpArguments {
 
 ExitStatus runDump(const DumpArguments& arguments) {
   Remarks remarks;
-  auto document = readTopology(arguments.file, remarks);
-  arguments.view.showFile(document, remarks, /*isAsRead=*/true);
+  const auto node = OpenedNode::open(arguments.file, remarks);
+  arguments.view.write(remarks, [&](const ViewOptions& view) { return showNode(node, view, remarks); });
   return ExitStatus::Clean;
 }
 
@@ -21,9 +20,8 @@ ExitStatus runDump(const DumpArguments& arguments) {
 Command dumpCommand() {
   const auto arguments = std::make_shared<DumpArguments>();
   return {"dump",
-          "Show a topology file in canonical form, or as a view",
-          joined({{{"FILE", "", "A topology file, or - for standard input", &arguments->file}},
-                  arguments->view.options()}),
+          "Show a node as a canonical topology file, or as a view",
+          joined({{{"NODE", "", kNodeForms, &arguments->file}}, arguments->view.options()}),
           {{"topo dump node.xml --format tree", "Show what the file holds."},
            {"topo dump node.xml --format matrix", "Show which GPU is near which NIC."},
            {"topo dump node.xml -o node.xml", "Respell it so that the libraries' parser takes it."},

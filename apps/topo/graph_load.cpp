@@ -2,7 +2,6 @@
 #include "console.hpp"
 #include "topo/render/findings.hpp"
 #include "topo/render/graph_views.hpp"
-#include "topo/xml/reader.hpp"
 
 namespace topo {
 namespace {
@@ -19,7 +18,10 @@ struct GraphLoadArguments {
 ExitStatus runGraphLoad(const GraphLoadArguments& arguments) {
   const auto input = Input::read(arguments.file, FileKind::Graph);
   Remarks remarks;
-  const auto topology = arguments.topology ? readTopology(*arguments.topology, remarks) : Document();
+  const auto topology = arguments.topology
+                            ? OpenedNode::open(*arguments.topology, remarks)
+                                  .topology({.release = chosenRelease(arguments.release)}, remarks)
+                            : Document();
   const Outline outline(topology);
   const auto release = chosenRelease(arguments.release).value_or(releaseOf(topology));
   const auto loaded =
@@ -43,7 +45,7 @@ Command graphLoadCommand() {
   return {"graph-load",
           "Load, check and show a graph file",
           joined({{{"GRAPH", "", "A graph file, or - for standard input", &arguments->file},
-                   {"--topology", "FILE", "Hold the channels to this topology's devices and links",
+                   {"--topology", "NODE", "Hold the channels to this node's devices and links",
                     &arguments->topology},
                    releaseOption(arguments->release)},
                   arguments->findings.options(),

@@ -31,12 +31,13 @@ ExitStatus runMemory(const MemoryArguments& arguments) {
     out.finish(view.trace(result, out.style()));
     return ExitStatus::Clean;
   }
-  const auto machine = arguments.machine.open();
+  Remarks remarks;
+  const auto node = arguments.machine.open(remarks);
+  const auto& machine = node.requireMachine("memory");
   if (dynamic_cast<const Snapshot*>(machine.source().get()) != nullptr) {
     throw Error("{}: a snapshot records no processes or memory; use a directory that holds sys/ and proc/",
                 *arguments.machine.sysroot);
   }
-  Remarks remarks;
   const auto devices = findHolders(machine, remarks);
   printRemarks(remarks);
   out.finish(view.holders(devices, out.style()));

@@ -14,7 +14,7 @@ struct SnapshotArguments {
 
 ExitStatus runSnapshot(const SnapshotArguments& arguments) {
   Remarks remarks;
-  const auto snapshot = captureMachine(arguments.machine.open(), remarks);
+  const auto snapshot = captureMachine(arguments.machine.open(remarks).requireMachine("a snapshot"), remarks);
   printRemarks(remarks);
   Output(arguments.output).finish(arguments.anonymize ? anonymized(snapshot).json() : snapshot.json());
   return ExitStatus::Clean;

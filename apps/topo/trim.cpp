@@ -1,10 +1,7 @@
-#include "topo/trim/trim.hpp"
 
 #include "arguments.hpp"
 #include "console.hpp"
-#include "topo/guest/template.hpp"
 #include "topo/render/findings.hpp"
-#include "topo/xml/reader.hpp"
 
 namespace topo {
 namespace {
@@ -17,12 +14,13 @@ struct TrimArguments {
   ViewArguments view;
 };
 
-ExitStatus showGuestTemplate(const TrimArguments& arguments, const Document& host, Remarks& remarks) {
-  const auto guest = KnownMachine::named(*arguments.guest, remarks);
+ExitStatus writeGuestTemplate(const TrimArguments& arguments, const OpenedNode& host, Remarks& remarks) {
   const auto map = arguments.map ? readDeviceMap(*arguments.map) : DeviceMap();
-  const auto release = chosenRelease(arguments.view.release).value_or(releaseOf(host));
-  const auto result = makeGuestTemplate(host, guest, map, release, remarks);
-  arguments.view.show(result.document, release, remarks);
+  ShownGuestTemplate result;
+  arguments.view.write(remarks, [&](const ViewOptions& view) {
+    result = showGuestTemplate(host, arguments.selection.selection(), *arguments.guest, map, view, remarks);
+    return result.text;
+  });
   if (countOf(result.check.diagnostics, Severity::Error) == 0) return ExitStatus::Clean;
   printToStderr(renderReportText(result.check, {}));
   return ExitStatus::Findings;
@@ -33,13 +31,11 @@ ExitStatus runTrim(const TrimArguments& arguments) {
     throw Error("--map pairs a host's devices with a guest's, so it needs --guest");
   const auto selection = arguments.selection.selection();
   Remarks remarks;
-  auto document = readTopology(arguments.file, remarks);
-  if (arguments.guest) {
-    if (!selection.empty()) trimToSelection(document, selection, remarks);
-    return showGuestTemplate(arguments, document, remarks);
-  }
-  trimAsAsked(document, selection, arguments.selection.asTemplate, remarks);
-  arguments.view.showFile(document, remarks);
+  const auto node = OpenedNode::open(arguments.file, remarks);
+  if (arguments.guest) return writeGuestTemplate(arguments, node, remarks);
+  arguments.view.write(remarks, [&](const ViewOptions& view) {
+    return showTrimmed(node, selection, arguments.selection.asTemplate, view, remarks);
+  });
   return ExitStatus::Clean;
 }
 
@@ -47,22 +43,20 @@ ExitStatus runTrim(const TrimArguments& arguments) {
 
 Command trimCommand() {
   const auto arguments = std::make_shared<TrimArguments>();
-  return {
-      "trim",
-      "Cut a topology file down: to its keep=\"1\" marks, a selection or a template",
-      joined(
-          {{{"FILE", "", "A topology file, or - for standard input", &arguments->file}},
-           arguments->selection.options(),
-           {{"--guest", "MACHINE",
-             "Write the template for this virtual machine: live, a tree, a snapshot or a file from detect",
-             &arguments->guest},
-            {"--map", "FILE", "Pair devices as this file says: a host's bus id and the guest's on each line",
-             &arguments->map}},
-           arguments->view.options()}),
-      {{"topo trim node.xml --gpus 0-3 --nics =mlx5_0,mlx5_1", "Keep four GPUs and two NICs."},
-       {"topo trim node.xml --template", "Keep only what equal hosts share."},
-       {"topo trim host.xml --guest guest.xml", "Give a virtual machine its host's layout."}},
-      [arguments] { return runTrim(*arguments); }};
+  return {"trim",
+          "Cut a topology file down: to its keep=\"1\" marks, a selection or a template",
+          joined({{{"NODE", "", kNodeForms, &arguments->file}},
+                  arguments->selection.options(),
+                  {{"--guest", "NODE", "Write the template for this virtual machine, in any of those forms",
+                    &arguments->guest},
+                   {"--map", "FILE",
+                    "Pair devices as this file says: a host's bus id and the guest's on each line",
+                    &arguments->map}},
+                  arguments->view.options()}),
+          {{"topo trim node.xml --gpus 0-3 --nics =mlx5_0,mlx5_1", "Keep four GPUs and two NICs."},
+           {"topo trim node.xml --template", "Keep only what equal hosts share."},
+           {"topo trim host.xml --guest guest.xml", "Give a virtual machine its host's layout."}},
+          [arguments] { return runTrim(*arguments); }};
 }
 
 }  // namespace topo

@@ -54,23 +54,24 @@ ExitStatus runValidate(const ValidateArguments& arguments) {
 
 Command validateCommand() {
   const auto arguments = std::make_shared<ValidateArguments>();
-  return {"validate",
-          "Predict what the library will do with each file",
-          joined({{{"FILE", "", "Topology or graph files, directories to search for *.xml, or -",
-                    &arguments->files},
-                   {"--for", "LIBRARY", "nccl, rccl or sccl, or a release such as nccl-2.26; may be repeated",
-                    &arguments->releases},
-                   {"--complete", "", "Take each file alone, without what detection would fill in",
-                    &arguments->complete},
-                   {"--against", "MACHINE", "Merge with live, a tree, a snapshot or a file from detect",
-                    &arguments->against},
-                   {"--fix", "", "Repair, in place, what has one right answer", &arguments->fix}},
-                  arguments->findings.options(),
-                  {formatOptionFor(arguments->format, allReportFormats()), outputOption(arguments->output)}}),
-          {{"topo validate node.xml", "Check it as NCCL_TOPO_FILE."},
-           {"topo validate --strict --for nccl-2.21 --for nccl configs/", "Hold every file to two releases."},
-           {"topo validate template.xml --against live", "Check that it fits this node."}},
-          [arguments] { return runValidate(*arguments); }};
+  return {
+      "validate",
+      "Predict what the library will do with each file",
+      joined(
+          {{{"FILE", "", "Topology or graph files, directories to search for *.xml, or -", &arguments->files},
+            {"--for", "LIBRARY", "nccl, rccl or sccl, or a release such as nccl-2.26; may be repeated",
+             &arguments->releases},
+            {"--complete", "", "Take each file alone, without what detection would fill in",
+             &arguments->complete},
+            {"--against", "NODE", "Merge with live, a tree, a snapshot, an inventory or a file from detect",
+             &arguments->against},
+            {"--fix", "", "Repair, in place, what has one right answer", &arguments->fix}},
+           arguments->findings.options(),
+           {formatOptionFor(arguments->format, allReportFormats()), outputOption(arguments->output)}}),
+      {{"topo validate node.xml", "Check it as NCCL_TOPO_FILE."},
+       {"topo validate --strict --for nccl-2.21 --for nccl configs/", "Hold every file to two releases."},
+       {"topo validate template.xml --against live", "Check that it fits this node."}},
+      [arguments] { return runValidate(*arguments); }};
 }
 
 }  // namespace topo

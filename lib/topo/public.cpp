@@ -25,7 +25,9 @@ Topology Topology::detect(const DetectOptions& options) {
   topo::DetectOptions inner;
   if (!options.library.empty()) inner.release = releaseNamed(options.library);
   state->release =
-      detectInto(state->document, options.sysroot.empty() ? Machine::live() : Machine::at(options.sysroot),
+      detectInto(state->document,
+                 OpenedNode::open(options.sysroot.empty() ? "live" : options.sysroot, state->remarks)
+                     .requireMachine("detection"),
                  inner, state->remarks);
   return Topology(std::move(state));
 }

@@ -6,6 +6,7 @@
 
 #include "topo/api/views.hpp"
 #include "topo/base/cpu_set.hpp"
+#include "topo/base/json.hpp"
 #include "topo/diff/catalogue.hpp"
 #include "topo/diff/compare.hpp"
 #include "topo/diff/host_range.hpp"
@@ -34,7 +35,8 @@ void fuzzGrammar(const std::string& bytes) {
   Remarks remarks;
   const auto document = parseTopology("fuzz", bytes, remarks);
   for (const auto& view : allViews()) {
-    if (view.name != "tree") view.render({document, releaseOf(document), {}, view.name == "matrix"}, remarks);
+    if (view.name != "tree")
+      view.render({document, releaseOf(document), nullptr, {}, view.name == "matrix"}, remarks);
   }
   const auto reduced = reducedForComparison(document);
   compareHosts(Outline(reduced), Outline(reducedForComparison(Document())), {});
@@ -77,8 +79,8 @@ void fuzzStream(const std::string& bytes) {
 }
 
 void fuzzSnapshot(const std::string& bytes) {
-  const auto snapshot = Snapshot::parse("fuzz", bytes);
-  mustHold(Snapshot::parse("again", snapshot.json()).answers() == snapshot.answers());
+  const auto snapshot = Snapshot::fromJson("fuzz", parseJson("fuzz", bytes));
+  mustHold(Snapshot::fromJson("again", parseJson("again", snapshot.json())).answers() == snapshot.answers());
   const Machine machine(std::make_shared<Snapshot>(anonymized(snapshot)));
   Remarks remarks;
   checkHealth("fuzz", KnownMachine(machine, remarks), &machine, {});

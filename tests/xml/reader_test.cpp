@@ -55,7 +55,7 @@ TEST_CASE("bad input gets one message with file, line and cause", "[xml]") {
     CHECK_THAT(outcome.err, says(message));
     CHECK(occurrences(outcome.err, "\n") == 1);
   }
-  CHECK_THAT(run(Exit::Trouble, "dump /").err, says("/: cannot read: Is a directory"));
+  CHECK_THAT(run(Exit::Trouble, "dump /usr").err, says("/usr: not the root of a machine's files"));
   CHECK_THAT(run(Exit::Trouble, "dump /no/such").err, says("/no/such: cannot read"));
 }
 

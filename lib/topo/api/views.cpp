@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "topo/base/json.hpp"
 #include "topo/base/text.hpp"
+#include "topo/inventory/json_format.hpp"
+#include "topo/inventory/machine_facts.hpp"
 #include "topo/inventory/topology_reader.hpp"
 #include "topo/loader/grammar.hpp"
 #include "topo/render/document_json.hpp"
@@ -41,6 +44,24 @@ void remarkOnRefusal(const ViewRequest& request, Remarks& remarks) {
       request.isAsRead ? input.source->place(cause->span.offset) + ": " : "", cause->message,
       request.release.title,
       isFatal(report.verdict) ? "not load this, so it is shown as far as it can be" : "misread this"));
+}
+
+Inventory inventoryToShow(const ViewRequest& request, OpenedNode::Facts facts) {
+  auto node = inventoryOf(request.document);
+  if (request.source != nullptr) request.source->addFacts(node, facts);
+  return node;
+}
+
+std::string viewInventory(const ViewRequest& request, Remarks& /*remarks*/) {
+  auto node = inventoryToShow(request, OpenedNode::Facts::All);
+  addModelNames(node, PciNames::installed());
+  const PathMatrix matrix(node, request.release);
+  NearestNics nearest(node.devices.size());
+  for (const auto& accelerator : matrix.accelerators()) {
+    for (const auto* net : matrix.nearestNets(accelerator))
+      nearest[accelerator.device->index].push_back(net->label);
+  }
+  return jsonText(jsonOf(node, nearest), request.style.isForTerminal ? 2 : -1) + '\n';
 }
 
 std::string viewTree(const ViewRequest& request, Remarks& remarks) {
@@ -91,6 +112,7 @@ std::string viewDot(const ViewRequest& request, Remarks& remarks) {
 constexpr auto kViews = std::to_array<View>({
     {"xml", viewXml},
     {"json", viewJson},
+    {"inventory", viewInventory, false, true},
     {"tree", viewTree},
     {"paths", viewPaths, true},
     {"matrix", viewMatrix, true},
@@ -102,10 +124,6 @@ constexpr auto kViews = std::to_array<View>({
 
 std::span<const View> allViews() {
   return kViews;
-}
-
-const Release& releaseOf(const Document& document) {
-  return releaseOfFile(get(document.root(), Key::Version).value_or(""));
 }
 
 }  // namespace topo

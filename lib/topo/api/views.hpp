@@ -3,6 +3,7 @@
 #include <span>
 
 #include "topo/base/error.hpp"
+#include "topo/detect/opener.hpp"
 #include "topo/loader/release.hpp"
 #include "topo/render/style.hpp"
 
@@ -11,6 +12,7 @@ namespace topo {
 struct ViewRequest {
   const Document& document;
   const Release& release;
+  const OpenedNode* source = nullptr;  ///< what the document was made from, which may know more than it holds
   Style style{};
   bool policy = false;  ///< paths after the policy rewrites, not the hardware's
   bool isAsRead =
@@ -22,12 +24,10 @@ struct View {
   std::string_view name;
   std::string (*render)(const ViewRequest& request, Remarks& remarks);
   bool showsPaths = false;
+  bool showsUnplaced = false;  ///< devices without a NUMA node stay so, wherever a library would put them
 };
 
 /// The first is the default.
 std::span<const View> allViews();
-
-/// The release that a document is for by its own `version`.
-const Release& releaseOf(const Document& document);
 
 }  // namespace topo

@@ -35,6 +35,10 @@ constexpr bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+constexpr bool startsWithUtf16Mark(std::string_view bytes) {
+  return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+}
+
 std::string_view trimmed(std::string_view text);
 std::string lowerCase(std::string_view text);
 

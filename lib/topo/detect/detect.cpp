@@ -34,6 +34,12 @@ const Release& defaultReleaseFor(const PciBus& bus) {
   return *releaseForGpusOf(kAmdVendor);
 }
 
+void remarkOnUnknownAccelerators(const std::vector<BusId>& unknown, Remarks& remarks) {
+  if (unknown.empty()) return;
+  remarks.push_back(fmt::format("left out {} of a vendor that topo does not know: {}",
+                                counted(unknown.size(), "accelerator"), listedBusIds(unknown)));
+}
+
 Release detectInto(Document& document, const Machine& machine, const DetectOptions& options,
                    Remarks& remarks) {
   const auto bus = readPciBus(machine);
@@ -62,10 +68,7 @@ Release detectInto(Document& document, const Machine& machine, const DetectOptio
         fmt::format("the machine names no NUMA node for {}; written under numaid {}, as {} would",
                     listed(tree.withoutNode()), release.nodeOfUnplacedDevices, release.title));
   }
-  if (const auto unknown = findUnknownAccelerators(bus); !unknown.empty()) {
-    remarks.push_back(fmt::format("left out {} of a vendor that topo does not know: {}",
-                                  counted(unknown.size(), "accelerator"), listedBusIds(unknown)));
-  }
+  remarkOnUnknownAccelerators(findUnknownAccelerators(bus), remarks);
   if (!options.selection.empty()) trimToSelection(document, options.selection, remarks);
   return release;
 }

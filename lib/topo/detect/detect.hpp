@@ -26,6 +26,8 @@ struct DetectOptions {
 /// The first library that drives any of the GPUs; RCCL if none does.
 const Release& defaultReleaseFor(const PciBus& bus);
 
+void remarkOnUnknownAccelerators(const std::vector<BusId>& unknown, Remarks& remarks);
+
 /// Adds the machine to `document`. What the document already says stays, as when a library loads a file.
 /// Returns the release that it was written for.
 Release detectInto(Document& document, const Machine& machine, const DetectOptions& options,

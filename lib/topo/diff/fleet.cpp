@@ -115,7 +115,7 @@ void readStream(Fleet& fleet, const std::function<void(std::size_t)>& progress) 
   InputFile input("-");
   std::string buffer(kMebibyte / 4, '\0');
   std::string start(buffer.data(), input.read(buffer.data(), buffer.size()));
-  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) {
+  if (startsWithUtf16Mark(start)) {
     // No engine writes UTF-16, so this is one saved file.
     complete.push_back({"", start + input.readAll(kMostDocumentBytes)});
   } else {

@@ -71,6 +71,7 @@ void addPortFacts(Inventory& node, const Machine& machine) {
     if (found == byName.end()) continue;
     const auto& real = *found->second;
     port.linkLayer = unlessEmpty(real.linkLayer);
+    port.isUp = !real.isDown;
     port.isOnRequestOnly = real.isOnRequestOnly() && !port.libraryNumber;
     if (port.device && real.kind == PortKind::Rdma)
       node.devices[*port.device].firmware = unlessEmpty(readAdapterFirmware(machine, real.name));
@@ -122,6 +123,38 @@ void addMachineFacts(Inventory& node, const Machine& machine) {
   addSockets(node, machine);
   node.bridges = readBridgesOnDirectPaths(bus);
   node.unknownAccelerators = findUnknownAccelerators(bus);
+}
+
+void addFactsFrom(Inventory& node, const Inventory& source) {
+  const auto keyOf = [](const Device& device) {
+    return std::tuple(device.host, device.address,
+                      device.accelerator ? device.accelerator->partition : std::nullopt);
+  };
+  std::map<decltype(keyOf(Device{})), const Device*> devices;
+  for (const auto& device : source.devices) devices.emplace(keyOf(device), &device);
+  for (auto& device : node.devices) {
+    const auto found = devices.find(keyOf(device));
+    if (found == devices.end()) continue;
+    const auto& known = *found->second;
+    const auto facts = [](auto& each) {
+      return std::tie(each.trainedLink, each.model, each.hasDriver, each.driver, each.firmware,
+                      each.computeMode, each.memoryMode, each.iommu);
+    };
+    facts(device) = facts(known);
+    if (device.accelerator && known.accelerator)
+      device.accelerator->renderNode = known.accelerator->renderNode;
+  }
+  std::map<std::pair<std::size_t, std::string>, const Port*> ports;
+  for (const auto& port : source.ports) ports.emplace(std::pair(source.nodeOf(port).host, port.label), &port);
+  for (auto& port : node.ports) {
+    const auto found = ports.find({node.nodeOf(port).host, port.label});
+    if (found != ports.end())
+      std::tie(port.linkLayer, port.isUp) = std::tie(found->second->linkLayer, found->second->isUp);
+  }
+  const auto facts = [](auto& each) {
+    return std::tie(each.source, each.sockets, each.bridges, each.showsPeerMemory, each.unknownAccelerators);
+  };
+  facts(node) = facts(source);
 }
 
 void addModelNames(Inventory& node, const PciNames& names) {

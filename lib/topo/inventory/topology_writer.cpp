@@ -34,7 +34,7 @@ class TopologyWriter {
   TopologyWriter(const Inventory& node, pugi::xml_node root) : node_(node), root_(root) {}
 
   void write(int nodeOfUnplaced) {
-    fill(root_, Key::Version, node_.dialect == Inventory::Dialect::Rccl ? 2 : 1);
+    fill(root_, Key::Version, fileVersionOf(node_.dialect));
     if (node_.name) set(root_, Key::Name, *node_.name);
     writeNumaNodes(nodeOfUnplaced);
     for (const auto& device : node_.devices) writeDevice(device);

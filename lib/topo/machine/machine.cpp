@@ -1,10 +1,8 @@
 #include "topo/machine/machine.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "topo/base/error.hpp"
-#include "topo/machine/snapshot.hpp"
 
 namespace topo {
 
@@ -13,9 +11,6 @@ Machine Machine::live(std::chrono::milliseconds probeTimeout) {
 }
 
 Machine Machine::at(const std::string& path) {
-  std::error_code ignored;
-  if (!std::filesystem::is_directory(path, ignored))
-    return Machine(std::make_shared<Snapshot>(Snapshot::read(path)));
   Machine machine(std::make_shared<TreeSource>(path));
   if (!machine.exists("/sys")) throw Error("{}: not the root of a machine's files: it holds no sys/", path);
   return machine;

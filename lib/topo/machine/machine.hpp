@@ -16,7 +16,7 @@ class Machine {
   explicit Machine(std::shared_ptr<Source> source) : source_(std::move(source)) {}
 
   static Machine live(std::chrono::milliseconds probeTimeout = kDefaultProbeTimeout);
-  /// A directory that holds `sys/`, or a snapshot. No vendor library is loaded for either.
+  /// A directory that holds `sys/`. No vendor library is loaded for it.
   static Machine at(const std::string& path);
 
   const std::shared_ptr<Source>& source() const { return source_; }

@@ -2,16 +2,14 @@
 
 #include <array>
 
-#include "topo/base/file.hpp"
-#include "topo/base/source_text.hpp"
-#include "topo/machine/shallow_json.hpp"
+#include "topo/base/error.hpp"
+#include "topo/base/json.hpp"
 
 namespace topo {
 namespace {
 
 constexpr std::string_view kSnapshotFormat = "topo-snapshot";
 constexpr int kSnapshotVersion = 1;
-constexpr std::size_t kMostSnapshotBytes = 32 * kMebibyte;
 
 /// The file's sections, in the order of `Topic`.
 constexpr auto kSections =
@@ -42,13 +40,6 @@ std::string textAsBytes(std::string_view text) {
 }
 
 Snapshot::Answers answersIn(const nlohmann::json& document) {
-  if (!document.is_object() || !document.contains("format") || document.at("format") != kSnapshotFormat) {
-    throw Error("it lacks \"format\": \"{}\"", kSnapshotFormat);
-  }
-  if (document.at("version") != kSnapshotVersion) {
-    throw Error("it has version {}, and this topo reads version {}", document.at("version").dump(),
-                kSnapshotVersion);
-  }
   Snapshot::Answers answers;
   for (std::size_t topic = 0; topic < kSections.size(); ++topic) {
     if (!document.contains(kSections[topic])) continue;
@@ -63,23 +54,15 @@ Snapshot::Answers answersIn(const nlohmann::json& document) {
 
 }  // namespace
 
-Snapshot Snapshot::parse(const std::string& name, std::string_view json) {
+Snapshot Snapshot::fromJson(const std::string& name, const nlohmann::json& file) {
+  requireFormat(name, file, kSnapshotFormat, kSnapshotVersion);
   try {
-    return Snapshot(answersIn(parseShallowJson(json)));
-  } catch (const nlohmann::json::parse_error& error) {
-    throw Error("{}: neither a directory nor a snapshot: {}",
-                SourceText(name, std::string(json)).place(error.byte - 1),
-                error.byte > json.size() ? "it ends too soon" : "it is not JSON");
+    return Snapshot(answersIn(file));
   } catch (const nlohmann::json::exception& error) {
     throw Error("{}: a damaged snapshot: {}", name, error.what());
   } catch (const Error& error) {
-    throw Error("{}: not a snapshot that can be read: {}", name, error.what());
+    throw Error("{}: a damaged snapshot: {}", name, error.what());
   }
-}
-
-Snapshot Snapshot::read(const std::string& path) {
-  InputFile file(path);
-  return parse(file.name(), file.readAll(kMostSnapshotBytes));
 }
 
 Answer Snapshot::ask(Topic topic, const std::string& subject) {
@@ -93,10 +76,16 @@ std::string Snapshot::json() const {
     sections[kSections.at(static_cast<std::size_t>(question.first))][bytesAsText(question.second)] =
         bytesAsText(answer);
   }
-  // The format and version go first, where a reader looks for them; the object itself sorts its keys.
-  const auto body = sections.dump(1, ' ', true);
-  return fmt::format("{{\n \"format\": \"{}\",\n \"version\": {}{}{}\n", kSnapshotFormat, kSnapshotVersion,
-                     sections.empty() ? "" : ",", body.substr(1));
+  Json file{{"format", kSnapshotFormat}, {"version", kSnapshotVersion}};
+  for (const auto& [section, answers] : sections.items()) {
+    // Appended directly: the subjects are sorted and unique, and the map's own insertion would search them
+    // all each time.
+    Json::object_t ordered;
+    for (const auto& [subject, answer] : answers.items())
+      ordered.emplace_back(subject, answer.get<std::string>());
+    file[section] = std::move(ordered);
+  }
+  return jsonText(file, 1) + '\n';
 }
 
 Answer Recorder::ask(Topic topic, const std::string& subject) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <nlohmann/json_fwd.hpp>
 
 #include "topo/machine/source.hpp"
 
@@ -14,8 +15,7 @@ class Snapshot : public Source {
 
   explicit Snapshot(Answers answers = {}) : answers_(std::move(answers)) {}
   /// What is not a snapshot of a version that this topo knows is an Error that names `name`.
-  static Snapshot parse(const std::string& name, std::string_view json);
-  static Snapshot read(const std::string& path);
+  static Snapshot fromJson(const std::string& name, const nlohmann::json& file);
 
   Answer ask(Topic topic, const std::string& subject) override;
   const Answers& answers() const { return answers_; }

@@ -11,6 +11,7 @@ enum class Ink : std::uint8_t { Plain, Bold, Dim, Red, Green, Yellow, Blue, Cyan
 /// Whether text for people is coloured.
 struct Style {
   bool colour = false;
+  bool isForTerminal = false;
 
   /// `text` made printable, and in that ink if colour is on.
   std::string operator()(Ink ink, std::string_view text) const;

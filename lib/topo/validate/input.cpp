@@ -10,7 +10,7 @@ namespace topo {
 
 Input Input::fromBytes(std::string name, std::string bytes) {
   auto form = Form::Text;
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
+  if (startsWithUtf16Mark(bytes)) {
     if (auto text = toUtf8(bytes, "UTF-16")) {
       bytes = std::move(*text);
       form = Form::Utf16;

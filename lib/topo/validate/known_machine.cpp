@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "topo/detect/detect.hpp"
+#include "topo/detect/opener.hpp"
 #include "topo/xml/reader.hpp"
 
 namespace topo {
@@ -28,19 +28,9 @@ KnownMachine::KnownMachine(Document detected)
     : usual_(std::move(detected)), usualOutline_(usual_), everythingOutline_(usual_) {}
 
 KnownMachine KnownMachine::named(const std::string& operand, Remarks& remarks) {
-  if (namesTopologyFile(operand)) return KnownMachine(readTopology(operand, remarks));
-  return {operand == "live" ? Machine::live() : Machine::at(operand), remarks};
-}
-
-bool namesTopologyFile(const std::string& operand) {
-  std::error_code ignored;
-  if (operand == "live" || std::filesystem::is_directory(operand, ignored)) return false;
-  // Looking into a pipe would use it up.
-  if (!std::filesystem::is_regular_file(operand, ignored)) return true;
-  std::string start(256, '\0');
-  start.resize(InputFile(operand).read(start.data(), start.size()));
-  const auto first = start.find_first_of("{<");
-  return first == std::string::npos || start[first] == '<';
+  const auto node = OpenedNode::open(operand, remarks);
+  return node.machine() != nullptr ? KnownMachine(*node.machine(), remarks)
+                                   : KnownMachine(node.topology({.marksUnplaced = true}, remarks));
 }
 
 }  // namespace topo

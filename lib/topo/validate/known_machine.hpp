@@ -29,7 +29,4 @@ class KnownMachine {
   Outline everythingOutline_;
 };
 
-/// Whether a MACHINE operand names a topology file, rather than something that can be asked.
-bool namesTopologyFile(const std::string& operand);
-
 }  // namespace topo

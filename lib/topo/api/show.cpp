@@ -1,0 +1,75 @@
+#include "topo/api/show.hpp"
+
+#include "topo/loader/dialect.hpp"
+#include "topo/trim/trim.hpp"
+
+namespace topo {
+namespace {
+
+std::string render(ViewRequest request, const ViewOptions& options, Remarks& remarks) {
+  if (options.policy && !options.view.showsPaths)
+    throw Error("--policy changes paths, so it needs --format paths or matrix");
+  request.style = options.style;
+  request.policy = options.policy;
+  return options.view.render(request, remarks);
+}
+
+Document topologyToShow(const OpenedNode& node, const ViewOptions& options, Remarks& remarks) {
+  return node.topology({.release = options.release, .marksUnplaced = options.view.showsUnplaced}, remarks);
+}
+
+/// Paths are those that the chosen release finds in the file as it stands. Any other view is of the file in
+/// its dialect.
+std::string convertAndRender(const OpenedNode& node, Document& document, bool isAsRead,
+                             const ViewOptions& options, Remarks& remarks) {
+  const auto& chosen = options.release;
+  const bool otherVendor = chosen && chosen->gpuVendor != releaseOf(document).gpuVendor;
+  const bool converts = chosen && node.machine() == nullptr &&
+                        (otherVendor || !options.view.showsPaths || !node.isTopologyFile());
+  if (converts) convertTo(*chosen, document, remarks);
+  return render({.document = document,
+                 .release = chosen.value_or(releaseOf(document)),
+                 .source = &node,
+                 .isAsRead = isAsRead && !converts},
+                options, remarks);
+}
+
+}  // namespace
+
+std::string showDetected(const OpenedNode& node, DetectRequest request, const ViewOptions& view,
+                         Remarks& remarks) {
+  const auto& machine = node.requireMachine("detection");
+  request.options.release = view.release;
+  request.options.marksUnplaced = view.view.showsUnplaced;
+  auto document = request.from
+                      ? OpenedNode::open(*request.from, remarks).topology({.release = view.release}, remarks)
+                      : Document();
+  detectInto(document, machine, request.options, remarks);
+  if (request.asTemplate) trimToTemplate(document);
+  return render({document, view.release.value_or(releaseOf(document)), request.asTemplate ? nullptr : &node},
+                view, remarks);
+}
+
+std::string showNode(const OpenedNode& node, const ViewOptions& view, Remarks& remarks) {
+  auto document = topologyToShow(node, view, remarks);
+  return convertAndRender(node, document, node.isTopologyFile(), view, remarks);
+}
+
+std::string showTrimmed(const OpenedNode& node, const Selection& selection, bool asTemplate,
+                        const ViewOptions& view, Remarks& remarks) {
+  auto document = topologyToShow(node, view, remarks);
+  trimAsAsked(document, selection, asTemplate, remarks);
+  return convertAndRender(node, document, false, view, remarks);
+}
+
+ShownGuestTemplate showGuestTemplate(const OpenedNode& host, const Selection& selection,
+                                     const std::string& guest, const DeviceMap& map, const ViewOptions& view,
+                                     Remarks& remarks) {
+  auto document = host.topology({}, remarks);
+  if (!selection.empty()) trimToSelection(document, selection, remarks);
+  const auto release = view.release.value_or(releaseOf(document));
+  auto result = makeGuestTemplate(document, KnownMachine::named(guest, remarks), map, release, remarks);
+  return {render({result.document, release}, view, remarks), std::move(result.check)};
+}
+
+}  // namespace topo

@@ -1,0 +1,98 @@
+#include "topo/detect/opener.hpp"
+
+#include <filesystem>
+
+#include "topo/base/json.hpp"
+#include "topo/inventory/json_format.hpp"
+#include "topo/inventory/machine_facts.hpp"
+#include "topo/inventory/topology_reader.hpp"
+#include "topo/inventory/topology_writer.hpp"
+#include "topo/machine/snapshot.hpp"
+#include "topo/xml/limits.hpp"
+#include "topo/xml/reader.hpp"
+
+namespace topo {
+namespace {
+
+constexpr std::string_view kLive = "live";
+
+bool startsAsJson(std::string_view text) {
+  if (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());
+  text = trimmed(text);
+  return text.starts_with('{') || text.starts_with('[');
+}
+
+}  // namespace
+
+bool OpenedNode::namesMachine(const std::string& operand) {
+  std::error_code ignored;
+  return operand == kLive || std::filesystem::is_directory(joinPath(operand, "sys"), ignored);
+}
+
+OpenedNode OpenedNode::open(const std::string& operand, Remarks& remarks,
+                            std::chrono::milliseconds probeTimeout) {
+  if (operand == kLive) return {operand, Machine::live(probeTimeout)};
+  std::error_code ignored;
+  if (std::filesystem::is_directory(operand, ignored)) return {operand, Machine::at(operand)};
+  InputFile file(operand);
+  return parse(file.name(), file.readAll(kMostNodeBytes), remarks);
+}
+
+OpenedNode OpenedNode::parse(std::string name, std::string bytes, Remarks& remarks) {
+  if (const auto converted = startsWithUtf16Mark(bytes) ? toUtf8(bytes, "UTF-16") : std::nullopt;
+      converted && startsAsJson(*converted))
+    bytes = *converted;
+  if (!startsAsJson(bytes)) {
+    if (bytes.size() > kMostDocumentBytes)
+      throw Error("{}: larger than the limit of {} MiB", name, kMostDocumentBytes / kMebibyte);
+    auto document = parseTopology(name, std::move(bytes), remarks);
+    return {std::move(name), std::move(document)};
+  }
+  const auto file = parseJson(name, bytes);
+  const bool isInventory =
+      file.is_object() && file.contains("format") && file.at("format") == kInventoryFormat;
+  auto form = isInventory ? Form(inventoryFromJson(name, file))
+                          : Form(Machine(std::make_shared<Snapshot>(Snapshot::fromJson(name, file))));
+  return {std::move(name), std::move(form)};
+}
+
+const Machine& OpenedNode::requireMachine(std::string_view need) const {
+  if (machine() != nullptr) return *machine();
+  throw Error(
+      "{}: {} does not hold a machine's own files, which {} needs; give live, a tree or a snapshot, or show "
+      "this one with `topo dump`",
+      name_, isTopologyFile() ? "a topology file" : "an inventory", need);
+}
+
+Inventory OpenedNode::inventory(Remarks& remarks, Listing listing) const {
+  if (machine() != nullptr) return inventoryOf(*machine(), listing, remarks);
+  return isTopologyFile() ? inventoryOf(std::get<Document>(form_)) : std::get<Inventory>(form_);
+}
+
+Document OpenedNode::topology(const DetectOptions& options, Remarks& remarks) const {
+  if (isTopologyFile()) return std::get<Document>(form_).clone();
+  if (const auto* stored = std::get_if<Inventory>(&form_)) {
+    remarkOnUnknownAccelerators(stored->unknownAccelerators, remarks);
+    return topologyOf(*stored, options.marksUnplaced
+                                   ? -1
+                                   : options.release.value_or(releaseOf(*stored)).nodeOfUnplacedDevices);
+  }
+  Document document(name_);
+  detectInto(document, *machine(), options, remarks);
+  return document;
+}
+
+void OpenedNode::addFacts(Inventory& node, Facts facts) const {
+  if (const auto* stored = std::get_if<Inventory>(&form_)) addFactsFrom(node, *stored);
+  if (machine() != nullptr) (facts == Facts::All ? addMachineFacts : addPartitionFacts)(node, *machine());
+}
+
+const Release& releaseOf(const Inventory& node) {
+  return releaseOfFile(std::to_string(fileVersionOf(node.dialect)));
+}
+
+const Release& releaseOf(const Document& topology) {
+  return releaseOfFile(get(topology.root(), Key::Version).value_or(""));
+}
+
+}  // namespace topo

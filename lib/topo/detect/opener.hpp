@@ -1,0 +1,53 @@
+#pragma once
+
+#include <variant>
+
+#include "topo/detect/detect.hpp"
+
+namespace topo {
+
+/// The most that any form of a node may have. A topology file's own limit is lower.
+inline constexpr std::size_t kMostNodeBytes = 32 * kMebibyte;
+
+/// A node in whichever form it was given: this machine, a tree, a snapshot, an inventory or a topology file.
+class OpenedNode {
+ public:
+  /// `operand` is `live`, a path, or `-`. What is none of the forms is an Error that says why.
+  static OpenedNode open(const std::string& operand, Remarks& remarks,
+                         std::chrono::milliseconds probeTimeout = kDefaultProbeTimeout);
+  static OpenedNode parse(std::string name, std::string bytes, Remarks& remarks);
+
+  /// Whether `open` takes it for a machine without reading a file: it is `live`, or a directory that holds
+  /// `sys/`.
+  static bool namesMachine(const std::string& operand);
+
+  const std::string& name() const { return name_; }
+  bool isTopologyFile() const { return std::holds_alternative<Document>(form_); }
+  /// Null for an inventory or a topology file, which cannot be asked anything more.
+  const Machine* machine() const { return std::get_if<Machine>(&form_); }
+  /// For those two, an Error that says that `need` takes another form.
+  const Machine& requireMachine(std::string_view need) const;
+
+  Inventory inventory(Remarks& remarks, Listing listing = Listing::Usual) const;
+
+  /// The file itself, or what `detect` writes of the node. Only a machine heeds the options' release.
+  Document topology(const DetectOptions& options, Remarks& remarks) const;
+
+  /// Adds to the inventory of such a topology, which may have been trimmed since, what the node knows beyond
+  /// it.
+  enum class Facts : std::uint8_t { OfPartitions, All };
+  void addFacts(Inventory& node, Facts facts) const;
+
+ private:
+  using Form = std::variant<Machine, Inventory, Document>;
+  OpenedNode(std::string name, Form form) : name_(std::move(name)), form_(std::move(form)) {}
+
+  std::string name_;
+  Form form_;
+};
+
+/// The newest release of the library in whose terms a node is described.
+const Release& releaseOf(const Inventory& node);
+const Release& releaseOf(const Document& topology);
+
+}  // namespace topo
