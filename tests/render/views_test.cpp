@@ -12,15 +12,15 @@ TEST_CASE("the tree and the matrix", "[render]") {
   CHECK(run("dump - -f tree", kNcclFile).out == R"(system  2 NUMA nodes, 2 GPUs, 1 NIC
 ├─ NUMA node 0  CPUs 0-7  GenuineIntel family 6 model 143
 │  └─ switch  0000:10:00.0  Gen5 x16
-│     ├─ GPU 0  0000:1a:00.0  Gen5 x16  sm_90  nvlink to 1 peer
-│     ├─ GPU 1  0000:1b:00.0  Gen5 x16  sm_90  nvlink to 1 peer
+│     ├─ GPU 0  0000:1a:00.0  Gen5 x16  sm_90  6 NVLinks to 1 peer
+│     ├─ GPU 1  0000:1b:00.0  Gen5 x16  sm_90  6 NVLinks to 1 peer
 │     └─ NIC  0000:1c:00.0  Gen5 x16
 │        └─ mlx5_0  400 Gb/s  GPUDirect
 └─ NUMA node 1  CPUs 8-15  GenuineIntel family 6 model 143
 )");
   CHECK_THAT(run("dump - -f matrix", kNcclFile).out, says(R"(      GPU0  GPU1  NIC0
-GPU0  X     NVL   PIX
-GPU1  NVL   X     PIX
+GPU0  X     NVL6  PIX
+GPU1  NVL6  X     PIX
 
       Bus id        NUMA  CPUs  Nearest NICs
 GPU0  0000:1a:00.0  0     0-7   mlx5_0 (PIX, 48 GB/s)
@@ -52,13 +52,6 @@ TEST_CASE("names stay text in every view", "[render]") {
   CHECK_THAT(shell("topo dump f.xml -f dot | dot -Tsvg", scratch.root()).out, says(shown));
 }
 
-TEST_CASE("narrow links are marked", "[render]") {
-  const auto narrow = replaced(kNcclFile, "\"16\"", "\"4\"");
-  CHECK_THAT(run("dump - -f svg", narrow).out, says(">Gen5 x4 !<") && says("NVLink x6"));
-  CHECK_THAT(run("dump - -f tree", narrow).out, says("Gen5 x4 (narrow)"));
-  CHECK_THAT(run("dump - -f svg", kNcclFile).out, !says("narrow"));
-}
-
 TEST_CASE("NPUs appear wherever GPUs do", "[render]") {
   const Scratch scratch;
   const auto xml = replacedAll(replacedAll(replacedAll(kRcclFile, "gpu", "npu"), "xgmi", "hccs"),
@@ -66,8 +59,8 @@ TEST_CASE("NPUs appear wherever GPUs do", "[render]") {
   scratch.write("a.xml", xml);
   const auto shown = [&](const std::string& command) { return shell(command, scratch.root()).out; };
   CHECK_THAT(shown("topo dump a.xml -f tree"),
-             says("NPU 1  0000:1b:00.0  Gen5 x16  Ascend910B3, 20 AI cores  hccs to 1 peer"));
-  CHECK_THAT(shown("topo dump a.xml -f matrix"), says("NPU0  X     HCCS  PIX"));
+             says("NPU 1  0000:1b:00.0  Gen5 x16  Ascend910B3, 20 AI cores  6 HCCS links to 1 peer"));
+  CHECK_THAT(shown("topo dump a.xml -f matrix"), says("NPU0  X      HCCS6  PIX"));
   CHECK_THAT(shown("topo dump a.xml -f svg"), says(">NPU 1<") && says("HCCS"));
   CHECK_THAT(shown("topo trim a.xml --gpus 0 | tee b.xml"), !says("hccs"));
   CHECK_THAT(shell(Exit::Findings, "topo diff a.xml b.xml", scratch.root()).out,

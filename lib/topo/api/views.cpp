@@ -11,7 +11,8 @@
 #include "topo/loader/grammar.hpp"
 #include "topo/render/document_json.hpp"
 #include "topo/render/dot.hpp"
-#include "topo/render/path_tables.hpp"
+#include "topo/render/matrix.hpp"
+#include "topo/render/path_table.hpp"
 #include "topo/render/svg.hpp"
 #include "topo/render/tree.hpp"
 #include "topo/validate/validate.hpp"
@@ -64,25 +65,32 @@ std::string viewInventory(const ViewRequest& request, Remarks& /*remarks*/) {
   return jsonText(jsonOf(node, nearest), request.style.isForTerminal ? 2 : -1) + '\n';
 }
 
-std::string viewTree(const ViewRequest& request, Remarks& remarks) {
+Inventory namedInventoryToShow(const ViewRequest& request, Remarks& remarks) {
   remarkOnRefusal(request, remarks);
-  return renderTree(Outline(request.document), PciNames::installed(), request.style);
+  auto node = inventoryToShow(request, OpenedNode::Facts::OfPartitions);
+  addModelNames(node, PciNames::installed());
+  return node;
+}
+
+std::string viewTree(const ViewRequest& request, Remarks& remarks) {
+  return renderTree(namedInventoryToShow(request, remarks), request.style);
 }
 
 template <class Render>
 std::string viewOfPaths(const ViewRequest& request, Remarks& remarks, Render render) {
   remarkOnRefusal(request, remarks);
   const Outline outline(request.document);
-  const auto pcis = outline.all(Tag::Pci);
-  const auto unclassed = std::count_if(pcis.begin(), pcis.end(), [](const auto* pci) {
-    return kindOf(*pci) == DeviceKind::Other && mayBeDevice(*pci);
+  auto node = inventoryOf(outline);
+  if (request.source != nullptr) request.source->addFacts(node, OpenedNode::Facts::OfPartitions);
+  const auto unclassed = std::ranges::count_if(node.devices, [](const Device& device) {
+    return device.kind == DeviceKind::Other && !device.ids.classCode;
   });
   if (unclassed > 0) {
     remarks.push_back(
         fmt::format("left out {} with no class: the file does not say which are GPUs and which NICs",
                     counted(unclassed, "<pci> element")));
   }
-  const auto node = inventoryOf(outline);
+
   return render(PathMatrix(node, fabricOf(outline, request.release), request.release,
                            request.policy ? PathStage::AfterPolicy : PathStage::Hardware));
 }
@@ -96,17 +104,12 @@ std::string viewMatrix(const ViewRequest& request, Remarks& remarks) {
                      [&](const PathMatrix& matrix) { return renderMatrix(matrix, request.style); });
 }
 
-Scene sceneToShow(const ViewRequest& request, Remarks& remarks) {
-  remarkOnRefusal(request, remarks);
-  return sceneOf(Outline(request.document));
-}
-
 std::string viewSvg(const ViewRequest& request, Remarks& remarks) {
-  return renderSvg(sceneToShow(request, remarks));
+  return renderSvg(sceneOf(namedInventoryToShow(request, remarks)));
 }
 
 std::string viewDot(const ViewRequest& request, Remarks& remarks) {
-  return renderDot(sceneToShow(request, remarks));
+  return renderDot(sceneOf(namedInventoryToShow(request, remarks)));
 }
 
 constexpr auto kViews = std::to_array<View>({

@@ -34,6 +34,10 @@ class PathMatrix {
   const Endpoint* endpointOf(const Device& accelerator) const { return endpointOfDevice_[accelerator.index]; }
   const Inventory& inventory() const { return inventory_; }
   const Node& node(const Endpoint& endpoint) const { return fabric_.nodes[endpoint.node]; }
+  const NumaNode& numaNodeOf(const Endpoint& endpoint) const {
+    return endpoint.device != nullptr ? inventory_.nodeOf(*endpoint.device)
+                                      : inventory_.nodeOf(*endpoint.port);
+  }
   const Paths& paths() const { return paths_; }
   PathStage stage() const { return stage_; }
 

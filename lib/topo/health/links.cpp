@@ -8,29 +8,20 @@
 namespace topo {
 namespace {
 
-std::optional<BusId> busIdOf(const Inventory& node, const Port& port) {
-  return port.device ? node.deviceOf(port)->id : std::nullopt;
-}
-
 /// A port is known by its function and number, which unlike its name do not shift; failing those, by name.
 const Port* counterpartIn(const Inventory& expected, const Inventory& node, const Port& port) {
   const Port* namesake = nullptr;
   for (const auto& other : expected.ports) {
     if (expected.nodeOf(other).host != node.nodeOf(port).host) continue;
-    if (port.device && busIdOf(expected, other) == busIdOf(node, port) && other.number == port.number)
+    if (port.device && expected.busIdOf(other) == node.busIdOf(port) && other.number == port.number)
       return &other;
     if (namesake == nullptr && other.label == port.label) namesake = &other;
   }
   return namesake;
 }
 
-std::string describePort(const Inventory& node, const Port& port) {
-  return "port " + port.label + hostSuffix(node, node.nodeOf(port).host);
-}
-
 void reportDownPort(const Inventory& node, const Port& port, const Inventory* expected, Findings& findings) {
-  auto& finding =
-      findings.add(Rule::PortDown, {}, "{} is down", describePort(node, port)).on(busIdOf(node, port));
+  auto& finding = findings.add(Rule::PortDown, {}, "{} is down", describe(node, port)).on(node.busIdOf(port));
   const auto* same = expected != nullptr ? counterpartIn(*expected, node, port) : nullptr;
   if (same == nullptr) {
     finding.note("it may be uncabled");
@@ -76,9 +67,9 @@ void checkPorts(const Inventory& node, const Inventory* expected, Findings& find
   }
   for (const auto& [port, peersMegabits] : findSlowPorts(node)) {
     findings
-        .add(Rule::PortSlow, {}, "{} runs at {} where its peers reach {}", describePort(node, *port),
+        .add(Rule::PortSlow, {}, "{} runs at {} where its peers reach {}", describe(node, *port),
              netSpeedText(*port->megabits), netSpeedText(peersMegabits))
-        .on(busIdOf(node, *port));
+        .on(node.busIdOf(*port));
   }
 }
 

@@ -124,6 +124,9 @@ struct Device {
   }
   /// The link as it runs now; the maximum where nothing lower is known.
   PcieLink currentLink() const;
+  bool hasTrainedLow() const {
+    return currentLink().generation < maximumLink.generation || currentLink().lanes < maximumLink.lanes;
+  }
   /// Whether a driver has said anything of it.
   bool isDescribed() const;
 
@@ -199,6 +202,9 @@ struct Inventory {
     return device.parent ? &devices[*device.parent] : nullptr;
   }
   const Device* deviceOf(const Port& port) const { return port.device ? &devices[*port.device] : nullptr; }
+  std::optional<BusId> busIdOf(const Port& port) const {
+    return port.device ? devices[*port.device].id : std::nullopt;
+  }
   /// The device, and then all that lies behind it.
   std::span<const Device> branchOf(const Device& device) const {
     return std::span(devices).subspan(device.index, device.descendantCount + 1);

@@ -14,6 +14,10 @@ std::string describe(const Inventory& node, const Device& device) {
   return name;
 }
 
+std::string describe(const Inventory& node, const Port& port) {
+  return "port " + port.label + hostSuffix(node, node.nodeOf(port).host);
+}
+
 std::string describe(const NumaNode& numaNode) {
   return numaNode.number ? fmt::format("NUMA node {}", *numaNode.number) : "no NUMA node";
 }

@@ -8,6 +8,8 @@ namespace topo {
 
 /// In messages: `GPU 0000:21:00.0`, with its host and rank if the inventory has several hosts.
 std::string describe(const Inventory& node, const Device& device);
+/// `port mlx5_0`, likewise with its host.
+std::string describe(const Inventory& node, const Port& port);
 /// `NUMA node 1`, or `no NUMA node`.
 std::string describe(const NumaNode& numaNode);
 /// `host 0x2111`.

@@ -62,6 +62,13 @@ std::map<std::size_t, std::int64_t> linksToPhysicalPeers(const Inventory& node, 
   return counts;
 }
 
+std::int64_t linksBetween(const Device& from, const Device& to) {
+  if (!from.accelerator) return 0;
+  std::int64_t direct = 0;
+  for (const auto& link : from.accelerator->links) direct += link.peer == to.index ? link.count : 0;
+  return direct > 0 ? direct : std::min(tallyLinks(from).toSwitch, tallyLinks(to).toSwitch);
+}
+
 std::vector<LinkShortfall> findLinkShortfalls(const Inventory& node) {
   std::vector<Counted> counted;
   for (const auto& device : node.devices) {

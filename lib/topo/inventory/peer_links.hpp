@@ -25,6 +25,10 @@ LinkTally tallyLinks(const Device& device);
 /// GPU's links, so those count once.
 std::map<std::size_t, std::int64_t> linksToPhysicalPeers(const Inventory& node, const Device& device);
 
+/// The links that carry traffic from one accelerator to another: those between them, or else the fewer that
+/// either has to a switch.
+std::int64_t linksBetween(const Device& from, const Device& to);
+
 /// An accelerator with fewer links than most of its model have.
 struct LinkShortfall {
   const Device* device;

@@ -47,7 +47,7 @@ class SlowLinkFinder {
   void visit(const Device& device) {
     auto& behind = behind_[device.index];
     if (node_.servesJobs(device)) addEndpoint(device, behind);
-    if (device.isPhysical() && hasTrainedLow(device))
+    if (device.isPhysical() && device.hasTrainedLow())
       add(device, SlowLink::Reason::BelowMaximum, device.currentLink(), device.maximumLink);
     if (device.isPhysical() && !behind.isEmpty() && !isInsideOneChip(device)) judgeMaximum(device, behind);
     if (device.parent) behind_[*device.parent].add(behind);
@@ -62,12 +62,6 @@ class SlowLinkFinder {
       behind.ports += netBandwidth(port.megabits.value_or(0));
       behind.hasPortOfUnknownSpeed = behind.hasPortOfUnknownSpeed || (!port.megabits && !port.isDown());
     }
-  }
-
-  static bool hasTrainedLow(const Device& device) {
-    const auto now = device.currentLink();
-    const auto& most = device.maximumLink;
-    return now.generation < most.generation || now.lanes < most.lanes;
   }
 
   /// The link between the two levels of one switch is no wire, whatever it says of itself.

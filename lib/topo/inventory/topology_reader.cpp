@@ -140,6 +140,8 @@ class TopologyReader {
     device.kind = kindOf(pci);
     device.address = pci.text(Key::BusId);
     device.ids = idsOf(pci);
+    // The libraries write 0 for an id that they could not read.
+    if (device.ids.vendor == 0U) device.ids.vendor = device.ids.device = std::nullopt;
     device.numaNode = node_.numaNodes.size() - 1;
     device.parent = parent;
     device.maximumLink = linkOf(pci);

@@ -34,18 +34,26 @@ std::string renderDot(const Scene& scene) {
   std::optional<std::size_t> lastCpu;
   for (std::size_t id = 0; id < scene.boxes.size(); ++id) {
     const auto& box = scene.boxes[id];
-    out += fmt::format("  n{} [label={}, fillcolor={}];\n", id, dotLabel(box.lines),
-                       kFills.at(static_cast<std::size_t>(box.shape)));
+    out += fmt::format("  n{} [label={}, fillcolor={}{}];\n", id, dotLabel(box.lines),
+                       kFills.at(static_cast<std::size_t>(box.shape)),
+                       box.hasFault ? ", color=red, penwidth=2" : "");
     if (box.parent) {
       out += fmt::format("  n{} -- n{} [label={}{}];\n", *box.parent, id, dotLabel({box.link}),
-                         box.narrow ? ", color=red, fontcolor=red, penwidth=2" : "");
+                         box.isLinkSlow ? ", color=red, fontcolor=red, penwidth=2" : "");
       continue;
     }
-    if (lastCpu) out += fmt::format("  n{} -- n{} [color=blue, constraint=false];\n", *lastCpu, id);
+    if (lastCpu && scene.boxes[*lastCpu].host == box.host)
+      out += fmt::format("  n{} -- n{} [color=blue, constraint=false];\n", *lastCpu, id);
     lastCpu = id;
   }
   for (const auto& tie : scene.ties) {
     const auto label = fmt::format("{} x{}", scene.tieName, tie.count);
+    if (tie.to && tie.count == 0) {
+      out +=
+          fmt::format("  n{} -- n{} [tooltip=\"{} missing\", color=red, style=dashed, constraint=false];\n",
+                      tie.from, *tie.to, scene.tieName);
+      continue;
+    }
     out += tie.to ? fmt::format("  n{} -- n{} [tooltip=\"{}\", color=darkgreen, constraint=false];\n",
                                 tie.from, *tie.to, label)
                   : fmt::format("  n{} -- NVSwitch [label=\"{}\", color=darkgreen];\n", tie.from, label);

@@ -1,21 +1,39 @@
 #include "topo/render/scene.hpp"
 
 #include <fmt/format.h>
-
 #include <algorithm>
+#include <map>
 
 #include "topo/base/text.hpp"
+#include "topo/inventory/names.hpp"
+#include "topo/render/captions.hpp"
+#include "topo/render/marks.hpp"
 
 namespace topo {
 namespace {
 
+Scene::Shape shapeOf(const Device& device) {
+  if (device.computes()) return Scene::Shape::Accelerator;
+  if (device.kind == DeviceKind::Switch) return Scene::Shape::Switch;
+  return device.kind == DeviceKind::Nic ? Scene::Shape::Nic : Scene::Shape::Other;
+}
+
+void addLine(Scene::Box& box, const std::string& subject, const Caption& caption) {
+  box.lines.emplace_back(trimmed(subject + ' ' + caption.text + (caption.isFault ? " !" : "")));
+  box.hasFault = box.hasFault || caption.isFault;
+}
+
 class SceneMaker {
  public:
-  SceneMaker(const Outline& outline) : outline_(outline), labels_(outline), narrow_(narrowLinks(outline)) {}
+  explicit SceneMaker(const Inventory& node) : node_(node), marks_(node), boxOfDevice_(node.devices.size()) {}
 
   Scene make() {
-    scene_.title = printable(outline_.root()->text(Key::Name));
-    for (const auto* cpu : outline_.all(Tag::Cpu)) addCpu(*cpu);
+    scene_.title = printable(node_.name.value_or(""));
+    for (const auto& numaNode : node_.numaNodes) addNumaNode(numaNode);
+    for (const auto& device : node_.devices) {
+      if (device.isPhysical() || !device.isPartition()) addDevice(device);
+    }
+    addLoosePorts();
     addTies();
     for (auto& box : scene_.boxes) {
       std::erase(box.lines, "");
@@ -25,98 +43,75 @@ class SceneMaker {
   }
 
  private:
-  std::size_t add(Scene::Box box) {
+  /// The boxes of the NUMA nodes come first, so each has its node's index.
+  void addNumaNode(const NumaNode& numaNode) {
+    scene_.boxes.push_back(
+        {.shape = Scene::Shape::Cpu,
+         .lines = {describe(numaNode) + hostSuffix(node_, numaNode.host),
+                   numaNode.cpus ? "CPUs " + numaNode.cpus->list() : "", describe(numaNode.cpu)},
+         .host = numaNode.host});
+  }
+
+  void addDevice(const Device& device) {
+    const auto link = marks_.pcieLink(device);
+    Scene::Box box{
+        shapeOf(device),
+        {physicalTitleOf(node_, device), device.address, device.computes() ? device.model.value_or("") : "",
+         acceleratorText(device), partitionText(device), cpuLinkText(device)},
+        device.parent ? boxOfDevice_[*device.parent] : device.numaNode,
+        link.text,
+        link.isFault};
+    std::vector<std::string> renderNodes;
+    for (const auto* partition : partitionsOf(node_, device))
+      renderNodes.push_back(renderNodeText(*partition));
+    std::erase(renderNodes, "");
+    box.lines.push_back(fmt::format("{}", fmt::join(renderNodes, ", ")));
+    addLine(box, "", marks_.peerLinks(device));
+    for (const auto* port : node_.portsOf(device)) addLine(box, port->label, marks_.port(*port));
+    boxOfDevice_[device.index] = scene_.boxes.size();
     scene_.boxes.push_back(std::move(box));
-    return scene_.boxes.size() - 1;
   }
 
-  static void addNetLines(const Element& holder, Scene::Box& box) {
-    for (const auto* net : netsOf(holder))
-      box.lines.emplace_back(trimmed(netName(*net) + ' ' + netText(*net)));
-  }
-
-  void addCpu(const Element& cpu) {
-    const auto cpus = cpusOf(cpu);
-    const auto id =
-        add({Scene::Shape::Cpu, {labels_.title(cpu), cpus ? "CPUs " + cpus->list() : "", cpuModelOf(cpu)}});
-    addChildren(cpu, id);
-    if (cpu.child(Tag::Nic) != nullptr) addNetLines(cpu, scene_.boxes[add({Scene::Shape::Nic, {"NIC"}, id})]);
-  }
-
-  void addChildren(const Element& parent, std::size_t parentBox) {
-    const Element* lastGpu = nullptr;
-    std::size_t partitions = 0;
-    for (const auto& pci : parent.children()) {
-      if (!pci.is(Tag::Pci)) continue;
-      const auto id = busIdOf(pci);
-      const bool isGpu = kindOf(pci) == DeviceKind::Gpu && id;
-      if (isGpu && lastGpu != nullptr && busIdOf(*lastGpu) == id->firstFunction() && id->function > 0) {
-        auto& lines = scene_.boxes[boxes_[&pci] = boxes_[lastGpu]].lines;
-        const auto title = labels_.title(pci);
-        lines[0] = fmt::format("{}-{}", labels_.title(*lastGpu), title.substr(title.find(' ') + 1));
-        lines[2] = counted(++partitions, "partition");
-        continue;
-      }
-      lastGpu = isGpu ? &pci : nullptr;
-      partitions = 1;
-      addPci(pci, parentBox);
+  void addLoosePorts() {
+    std::map<std::size_t, std::size_t> boxOfNode;
+    for (const auto& port : node_.ports) {
+      if (port.device) continue;
+      const auto [entry, isNew] = boxOfNode.try_emplace(port.numaNode, scene_.boxes.size());
+      if (isNew) scene_.boxes.push_back({Scene::Shape::Nic, {"NIC"}, port.numaNode});
+      addLine(scene_.boxes[entry->second], port.label, marks_.port(port));
     }
-  }
-
-  void addPci(const Element& pci, std::size_t parentBox) {
-    const auto kind = kindOf(pci);
-    const auto shape = kind == DeviceKind::Switch  ? Scene::Shape::Switch
-                       : kind == DeviceKind::Nic   ? Scene::Shape::Nic
-                       : kind == DeviceKind::Other ? Scene::Shape::Other
-                                                   : Scene::Shape::Accelerator;
-    Scene::Box box{shape,
-                   {labels_.title(pci), std::string(pci.text(Key::BusId)), ""},
-                   parentBox,
-                   linkText(pci),
-                   narrow_[pci.index]};
-    if (const auto* accelerator = acceleratorOf(pci)) {
-      box.lines.push_back(acceleratorText(*accelerator));
-      box.lines.push_back(cpuLinkText(*accelerator));
-    }
-    addNetLines(pci, box);
-    const auto id = boxes_[&pci] = add(std::move(box));
-    addChildren(pci, id);
   }
 
   void addTies() {
-    std::map<std::string_view, std::size_t> byBusId;
-    for (const auto* pci : outline_.all(Tag::Pci)) {
-      if (boxes_.contains(pci)) byBusId.emplace(pci->text(Key::BusId), boxes_[pci]);
-    }
     std::map<std::pair<std::size_t, std::optional<std::size_t>>, std::int64_t> counts;
-    for (const auto& link : outline_.elements()) {
-      if (!isPeerLink(link) || leadsToCpu(link) || !boxes_.contains(link.parent->parent)) continue;
-      scene_.tieName = link.tag == Tag::Nvlink ? "NVLink" : link.tag == Tag::Xgmi ? "XGMI" : "HCCS";
-      const auto from = boxes_[link.parent->parent];
-      const std::int64_t count = static_cast<std::int32_t>(numberOf(link, Key::Count).value_or(1));
-      const auto peer = byBusId.find(link.text(Key::Target));
-      if (leadsToGpuSwitch(link)) {
-        counts[{from, std::nullopt}] += count;
-      } else if (peer != byBusId.end() && peer->second != from &&
-                 scene_.boxes[peer->second].shape == Scene::Shape::Accelerator) {
-        auto& known = counts[{std::min(from, peer->second), std::max(from, peer->second)}];
+    const auto ends = [&](std::size_t one, std::size_t other) {
+      return std::pair(std::min(boxOfDevice_[one], boxOfDevice_[other]),
+                       std::optional(std::max(boxOfDevice_[one], boxOfDevice_[other])));
+    };
+    for (const auto& device : node_.devices) {
+      const auto tally = tallyLinks(device);
+      if (!device.isPhysical() || !tally.technology) continue;
+      scene_.tieName = nameOf(*tally.technology);
+      if (tally.toSwitch > 0) counts[{boxOfDevice_[device.index], std::nullopt}] = tally.toSwitch;
+      for (const auto& [peer, count] : linksToPhysicalPeers(node_, device)) {
+        auto& known = counts[ends(device.index, peer)];
         known = std::max(known, count);
       }
     }
-    for (const auto& [ends, count] : counts) scene_.ties.push_back({ends.first, ends.second, count});
+    for (const auto& [one, other] : marks_.missingLinks()) counts[ends(one->index, other->index)] = 0;
+    for (const auto& [boxes, count] : counts) scene_.ties.push_back({boxes.first, boxes.second, count});
   }
 
-  const Outline& outline_;
-  Labels labels_;
-  std::vector<bool> narrow_;
+  const Inventory& node_;
+  Marks marks_;
   Scene scene_;
-  std::map<const Element*, std::size_t> boxes_;
+  std::vector<std::size_t> boxOfDevice_;
 };
 
 }  // namespace
 
-Scene sceneOf(const Outline& outline) {
-  return SceneMaker(outline).make();
+Scene sceneOf(const Inventory& node) {
+  return SceneMaker(node).make();
 }
 
 }  // namespace topo

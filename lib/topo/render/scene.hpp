@@ -1,6 +1,6 @@
 #pragma once
 
-#include "topo/render/labels.hpp"
+#include "topo/inventory/inventory.hpp"
 
 namespace topo {
 
@@ -13,13 +13,15 @@ struct Scene {
     std::vector<std::string> lines;  ///< printable; the first is the title
     std::optional<std::size_t> parent{};
     std::string link{};  ///< to the parent
-    bool narrow = false;
+    bool isLinkSlow = false;
+    bool hasFault = false;  ///< one of its lines tells of one
+    std::size_t host = 0;
   };
   /// A link between two accelerators, or from one to the GPU switch.
   struct Tie {
     std::size_t from;
     std::optional<std::size_t> to;
-    std::int64_t count;
+    std::int64_t count;  ///< 0 for a link that is missing
   };
 
   std::string title;
@@ -29,6 +31,6 @@ struct Scene {
 };
 
 /// The partitions of one GPU share a box.
-Scene sceneOf(const Outline& outline);
+Scene sceneOf(const Inventory& node);
 
 }  // namespace topo

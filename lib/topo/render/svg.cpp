@@ -19,7 +19,7 @@ constexpr int kPadding = 7;
 constexpr int kRowGap = 8;
 constexpr int kElbow = 12;
 constexpr std::size_t kLongestLine = 44;
-constexpr std::string_view kNarrowColour = "#c62828";
+constexpr std::string_view kFaultColour = "#c62828";
 constexpr std::string_view kTieColour = "#2e7d32";
 
 int textWidth(std::string_view text) {
@@ -78,7 +78,7 @@ class SvgDrawing {
   };
 
   std::string linkLabel(std::size_t id) const {
-    return scene_.boxes[id].link + (scene_.boxes[id].narrow ? " !" : "");
+    return scene_.boxes[id].link + (scene_.boxes[id].isLinkSlow ? " !" : "");
   }
 
   /// A column for each depth, and one at the right for all devices.
@@ -137,10 +137,16 @@ class SvgDrawing {
                          path, colour, width, opacity);
   }
 
-  void rectangle(int x, int y, int width, int height, std::string_view fill) {
-    body_ += fmt::format(R"(<rect x="{}" y="{}" width="{}" height="{}" rx="4" fill="{}" stroke="#607d8b"/>)"
+  void missingLine(const std::string& path) {
+    body_ += fmt::format(R"(<path d="{}" fill="none" stroke="{}" stroke-width="2" stroke-dasharray="5 4"/>)"
                          "\n",
-                         x, y, width, height, fill);
+                         path, kFaultColour);
+  }
+
+  void rectangle(int x, int y, int width, int height, std::string_view fill, bool hasFault = false) {
+    body_ += fmt::format(R"(<rect x="{}" y="{}" width="{}" height="{}" rx="4" fill="{}" stroke="{}"/>)"
+                         "\n",
+                         x, y, width, height, fill, hasFault ? kFaultColour : "#607d8b");
   }
 
   void drawBox(std::size_t id) {
@@ -151,26 +157,30 @@ class SvgDrawing {
       const auto& parent = places_[*box.parent];
       const int elbow = parent.x + parent.width + kElbow;
       line(fmt::format("M{} {}H{}V{}", elbow - kElbow, parent.middle, elbow, place.middle), "#607d8b");
-      line(fmt::format("M{} {}H{}", elbow, place.middle, place.x), box.narrow ? kNarrowColour : "#607d8b",
-           box.narrow ? 2.4 : 1.2);
+      line(fmt::format("M{} {}H{}", elbow, place.middle, place.x), box.isLinkSlow ? kFaultColour : "#607d8b",
+           box.isLinkSlow ? 2.4 : 1.2);
       const auto label = linkLabel(id);
       if (!label.empty())
         text(place.x - textWidth(label) - 5, place.middle - 5, label,
-             fmt::format(R"(fill="{}")", box.narrow ? kNarrowColour : "#455a64"));
+             fmt::format(R"(fill="{}")", box.isLinkSlow ? kFaultColour : "#455a64"));
     }
     const int top = place.middle - place.height / 2;
-    rectangle(place.x, top, place.width, place.height, kFills.at(static_cast<std::size_t>(box.shape)));
+    rectangle(place.x, top, place.width, place.height, kFills.at(static_cast<std::size_t>(box.shape)),
+              box.hasFault);
     for (std::size_t i = 0; i < place.lines.size(); ++i) {
       text(place.x + kPadding, top + static_cast<int>(i + 1) * kLineHeight + 1, place.lines[i],
-           i == 0 ? R"(font-weight="bold")" : "");
+           i == 0                           ? R"(font-weight="bold")"
+           : place.lines[i].ends_with(" !") ? fmt::format(R"(fill="{}")", kFaultColour)
+                                            : "");
     }
   }
 
   void drawCpuLink() {
     const Place* previous = nullptr;
-    for (const auto& place : places_) {
+    for (std::size_t id = 0; id < places_.size(); ++id) {
+      const auto& place = places_[id];
       if (place.column > 0) continue;
-      if (previous != nullptr)
+      if (previous != nullptr && scene_.boxes[id - 1].host == scene_.boxes[id].host)
         line(fmt::format("M{} {}H{}V{}H{}", place.x, previous->middle, kMargin, place.middle, place.x),
              "#3949ab", 2);
       previous = &place;
@@ -186,8 +196,12 @@ class SvgDrawing {
       const int from = places_[tie.from].middle;
       const int to = places_[*tie.to].middle;
       const int bulge = 24 + std::min(std::abs(to - from) / 4, 320);
-      line(fmt::format("M{0} {1}C{2} {1} {2} {3} {0} {3}", edge, from, edge + bulge, to), kTieColour,
-           strokeFor(tie.count), 0.55);
+      const auto arc = fmt::format("M{0} {1}C{2} {1} {2} {3} {0} {3}", edge, from, edge + bulge, to);
+      if (tie.count == 0) {
+        missingLine(arc);
+      } else {
+        line(arc, kTieColour, strokeFor(tie.count), 0.55);
+      }
       outermost = std::max(outermost, edge + bulge * 3 / 4 + 4);
     }
     right_ = std::max(right_, outermost);
@@ -225,10 +239,16 @@ class SvgDrawing {
     for (const auto& tie : scene_.ties) {
       if (tie.to) counts.insert(tie.count);
     }
+    if (counts.erase(0) > 0) {
+      bottom_ += kLineHeight + 2;
+      missingLine(fmt::format("M{} {}h24", kMargin, bottom_ - 4));
+      text(kMargin + 32, bottom_, scene_.tieName + " missing", R"(fill="#455a64")");
+    }
     for (const auto count : counts)
       entry(kTieColour, strokeFor(count), fmt::format("{} x{}", scene_.tieName, count));
-    if (std::any_of(scene_.boxes.begin(), scene_.boxes.end(), [](const auto& box) { return box.narrow; })) {
-      entry(kNarrowColour, 2.4, "! narrow: below its maximum, its peers, or a device behind it");
+    if (std::any_of(scene_.boxes.begin(), scene_.boxes.end(),
+                    [](const auto& box) { return box.isLinkSlow; })) {
+      entry(kFaultColour, 2.4, "! below its maximum or its peers, or far below a device behind it");
     }
   }
 

@@ -1,120 +1,113 @@
 #include "topo/render/tree.hpp"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include "topo/base/text.hpp"
-#include "topo/render/labels.hpp"
+#include "topo/inventory/names.hpp"
+#include "topo/render/captions.hpp"
+#include "topo/render/marks.hpp"
 
 namespace topo {
 namespace {
 
-/// `xgmi to 7 peers`, `nvlink x18 to NVSwitch`.
-std::string peerLinkSummary(const Element& accelerator) {
-  std::size_t peers = 0;
-  std::int64_t toSwitches = 0;
-  std::string_view kind;
-  std::vector<std::string> parts;
-  for (const auto& link : accelerator.children()) {
-    if (!isPeerLink(link) || leadsToCpu(link)) continue;
-    kind = link.name;
-    if (leadsToGpuSwitch(link)) {
-      toSwitches += static_cast<std::int32_t>(numberOf(link, Key::Count).value_or(1));
-    } else {
-      ++peers;
-    }
-  }
-  if (peers > 0) parts.push_back(fmt::format("{} to {}", kind, counted(peers, "peer")));
-  if (toSwitches > 0) parts.push_back(fmt::format("{} x{} to NVSwitch", kind, toSwitches));
-  return fmt::format("{}", fmt::join(parts, ", "));
+/// A line of the tree, with the lines below it.
+struct TreeLine {
+  std::string text;
+  std::vector<TreeLine> children{};
+};
+
+void print(const TreeLine& line, const Branch& branch, std::string& out) {
+  out.append(branch.own).append(line.text).append(1, '\n');
+  for (const auto& child : line.children) print(child, branch.below(&child == &line.children.back()), out);
 }
 
-class TreePrinter {
+class TreeMaker {
  public:
-  TreePrinter(const Outline& outline, const PciNames& names, const Style& style)
-      : labels_(outline), names_(names), narrow_(narrowLinks(outline)), style_(style) {}
+  TreeMaker(const Inventory& node, const Style& style)
+      : node_(node),
+        marks_(node),
+        style_(style),
+        belowNode_(node.numaNodes.size()),
+        belowDevice_(node.devices.size()) {}
 
-  std::string print(const Element& root) {
-    std::map<DeviceKind, std::size_t> counts;
-    std::size_t nodes = 0;
-    for (const auto& element : root.descendants()) {
-      if (element.is(Tag::Pci)) ++counts[kindOf(element)];
-      if (element.is(Tag::Net) && element.enclosing(Tag::Pci) == nullptr) ++counts[DeviceKind::Nic];
-      if (element.is(Tag::Cpu) && numberOf(element, Key::NumaId) != -1) ++nodes;
+  TreeLine make() {
+    // From the leaves up, so that each line finds its children ready.
+    for (auto port = node_.ports.rbegin(); port != node_.ports.rend(); ++port)
+      (port->device ? belowDevice_[*port->device] : belowNode_[port->numaNode]).push_back(portLine(*port));
+    for (auto device = node_.devices.rbegin(); device != node_.devices.rend(); ++device) {
+      if (device->isPartition() && !device->isPhysical()) continue;
+      (device->parent ? belowDevice_[*device->parent] : belowNode_[device->numaNode])
+          .push_back(deviceLine(*device));
     }
-    const auto npus = counts[DeviceKind::Npu];
-    out_ = style_(Ink::Bold, root.has(Key::Name) ? root.text(Key::Name) : "system");
-    cell(Ink::Plain,
-         fmt::format("{}, {}, {}{}", counted(nodes, "NUMA node"), counted(counts[DeviceKind::Gpu], "GPU"),
-                     npus > 0 ? counted(npus, "NPU") + ", " : "", counted(counts[DeviceKind::Nic], "NIC")));
-    out_ += '\n';
-    printChildren(root, {});
-    return std::move(out_);
+    TreeLine root{style_(Ink::Bold, node_.name.value_or("system")) + cell(Ink::Plain, summaryOf(node_))};
+    const bool showsHosts = node_.hosts.size() > 1;
+    for (std::size_t host = 0; showsHosts && host < node_.hosts.size(); ++host)
+      root.children.push_back({style_(Ink::Bold, describeHost(node_, host))});
+    for (std::size_t index = 0; index < node_.numaNodes.size(); ++index)
+      (showsHosts ? root.children[node_.numaNodes[index].host] : root).children.push_back(numaLine(index));
+    return root;
   }
 
  private:
-  void cell(Ink ink, std::string_view text) {
-    if (!text.empty()) out_ += "  " + style_(ink, text);
+  std::string cell(Ink ink, std::string_view text) const {
+    return text.empty() ? "" : "  " + style_(ink, text);
+  }
+  std::string cell(const Caption& caption) const {
+    return cell(caption.isFault ? Ink::Red : Ink::Plain, caption.text);
   }
 
-  void printChildren(const Element& parent, const Branch& branch) {
-    std::vector<const Element*> shown;
-    for (const auto& child : parent.children()) {
-      if (child.is(Tag::Cpu) || child.is(Tag::Pci)) shown.push_back(&child);
-    }
-    const auto nets = netsOf(parent);
-    shown.insert(shown.end(), nets.begin(), nets.end());
-    for (const auto* element : shown) {
-      const auto below = branch.below(element == shown.back());
-      out_ += below.own;
-      if (element->tag == Tag::Cpu) printCpu(*element);
-      if (element->tag == Tag::Pci) printPci(*element);
-      if (element->tag == Tag::Net) printNet(*element);
-      out_ += '\n';
-      printChildren(*element, below);
-    }
+  static std::vector<TreeLine> inOrder(std::vector<TreeLine>& reversed) {
+    return {std::make_move_iterator(reversed.rbegin()), std::make_move_iterator(reversed.rend())};
   }
 
-  void printCpu(const Element& cpu) {
-    out_ += style_(Ink::Bold, labels_.title(cpu));
-    if (const auto cpus = cpusOf(cpu)) cell(Ink::Plain, "CPUs " + cpus->list());
-    cell(Ink::Dim, cpuModelOf(cpu));
+  TreeLine numaLine(std::size_t index) {
+    const auto& numaNode = node_.numaNodes[index];
+    return {style_(Ink::Bold, describe(numaNode)) +
+                cell(Ink::Plain, numaNode.cpus ? "CPUs " + numaNode.cpus->list() : "") +
+                cell(Ink::Dim, describe(numaNode.cpu)),
+            inOrder(belowNode_[index])};
   }
 
-  void printPci(const Element& pci) {
-    const auto kind = kindOf(pci);
-    const bool computes = kind == DeviceKind::Gpu || kind == DeviceKind::Npu;
-    out_ += style_(computes                  ? Ink::Green
-                   : kind == DeviceKind::Nic ? Ink::Cyan
-                                             : Ink::Plain,
-                   labels_.title(pci));
-    cell(Ink::Plain, pci.text(Key::BusId));
-    const bool markNarrow = narrow_[pci.index] && linkOf(pci) == currentLinkOf(pci);
-    cell(narrow_[pci.index] ? Ink::Yellow : Ink::Plain, linkText(pci) + (markNarrow ? " (narrow)" : ""));
-    if (const auto* accelerator = acceleratorOf(pci)) {
-      cell(Ink::Plain, acceleratorText(*accelerator));
-      cell(Ink::Plain, peerLinkSummary(*accelerator));
-      cell(Ink::Plain, cpuLinkText(*accelerator));
-    }
-    cell(Ink::Dim, names_.nameOf(idsOf(pci)));
+  TreeLine deviceLine(const Device& device) {
+    const auto ink = device.computes() ? Ink::Green : device.kind == DeviceKind::Nic ? Ink::Cyan : Ink::Plain;
+    TreeLine line{style_(ink, physicalTitleOf(node_, device)) + cell(Ink::Plain, device.address) +
+                      cell(marks_.pcieLink(device)),
+                  inOrder(belowDevice_[device.index])};
+    line.text += cell(Ink::Plain, acceleratorText(device)) + cell(Ink::Plain, partitionText(device)) +
+                 cell(marks_.peerLinks(device)) + cell(Ink::Plain, cpuLinkText(device));
+    if (!device.isPartition()) line.text += cell(Ink::Dim, renderNodeText(device));
+    line.text += cell(Ink::Dim, device.model.value_or(""));
+    std::size_t position = 0;
+    for (const auto* partition : partitionsOf(node_, device))
+      line.children.push_back(partitionLine(*partition, position++));
+    return line;
   }
 
-  void printNet(const Element& net) {
-    out_ += style_(Ink::Cyan, netName(net));
-    cell(isDown(net) ? Ink::Red : Ink::Plain, netText(net));
-    if (numberOf(net, Key::Gdr) == 1) cell(Ink::Dim, "GPUDirect");
+  TreeLine partitionLine(const Device& partition, std::size_t position) const {
+    const auto units = partition.accelerator ? partition.accelerator->computeUnits : std::nullopt;
+    return {fmt::format("partition {}", position) + cell(Ink::Green, titleOf(partition)) +
+            cell(Ink::Plain, units ? fmt::format("{} CUs", *units) : "") +
+            cell(Ink::Plain, renderNodeText(partition))};
   }
 
-  Labels labels_;
-  const PciNames& names_;
-  std::vector<bool> narrow_;
+  TreeLine portLine(const Port& port) const {
+    return {style_(Ink::Cyan, port.label) + cell(marks_.port(port)) +
+            cell(Ink::Dim, port.gpuDirect == true ? "GPUDirect" : "")};
+  }
+
+  const Inventory& node_;
+  Marks marks_;
   const Style& style_;
-  std::string out_;
+  std::vector<std::vector<TreeLine>> belowNode_;
+  std::vector<std::vector<TreeLine>> belowDevice_;
 };
 
 }  // namespace
 
-std::string renderTree(const Outline& outline, const PciNames& names, const Style& style) {
-  return TreePrinter(outline, names, style).print(*outline.root());
+std::string renderTree(const Inventory& node, const Style& style) {
+  std::string out;
+  print(TreeMaker(node, style).make(), {}, out);
+  return out;
 }
 
 }  // namespace topo

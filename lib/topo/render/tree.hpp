@@ -1,12 +1,11 @@
 #pragma once
 
-#include "topo/machine/pci_names.hpp"
+#include "topo/inventory/inventory.hpp"
 #include "topo/render/style.hpp"
-#include "topo/xml/outline.hpp"
 
 namespace topo {
 
-/// The topology as an indented tree, a device a line.
-std::string renderTree(const Outline& outline, const PciNames& names, const Style& style);
+/// The node as an indented tree, a device a line.
+std::string renderTree(const Inventory& node, const Style& style);
 
 }  // namespace topo

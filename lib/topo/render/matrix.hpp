@@ -5,10 +5,7 @@
 
 namespace topo {
 
-/// TSV: each accelerator, by bus id, to every other and to every net.
-std::string renderPaths(const PathMatrix& matrix);
-
-/// The same for people, in the manner of `nvidia-smi topo -m`.
+/// The paths for people, in the manner of `nvidia-smi topo -m`.
 std::string renderMatrix(const PathMatrix& matrix, const Style& style);
 
 }  // namespace topo
