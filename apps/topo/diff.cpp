@@ -1,8 +1,7 @@
 #include "arguments.hpp"
 #include "console.hpp"
-#include "topo/diff/host_range.hpp"
+#include "topo/api/comparison.hpp"
 #include "topo/render/fleet_views.hpp"
-#include "topo/xml/reader.hpp"
 
 namespace topo {
 namespace {
@@ -18,29 +17,20 @@ struct DiffArguments {
   std::optional<std::string> output;
 };
 
-FleetReport compareFleet(const DiffArguments& arguments) {
-  DiffOptions options{.strict = arguments.strict, .release = chosenRelease(arguments.release)};
-  for (const auto& name : itemsOf(arguments.ignored)) options.ignored.insert(differenceKindNamed(name));
-  const auto expected = expandHosts(arguments.hosts.value_or(""));
-  Remarks remarks;
-  const auto baseline =
-      arguments.baseline ? std::optional(readTopology(*arguments.baseline, remarks)) : std::nullopt;
-  printRemarks(remarks);
-
-  Fleet fleet;
-  Progress progress("host");
-  readFleet(fleet, arguments.inputs, [&](std::size_t count) { progress.show(count); });
-  if (fleet.unreadable.empty() && expected.empty() && fleet.hosts.size() < (baseline ? 1U : 2U)) {
-    throw Error("nothing to compare: found {}; give two or more, or --baseline",
-                counted(fleet.hosts.size(), "host"));
-  }
-  auto report = groupFleet(fleet, baseline ? &*baseline : nullptr, options);
-  findSilentHosts(report, expected);
-  return report;
-}
-
 ExitStatus runDiff(const DiffArguments& arguments) {
-  const auto report = compareFleet(arguments);
+  FleetRequest request{arguments.inputs,
+                       arguments.baseline,
+                       arguments.hosts.value_or(""),
+                       {.strict = arguments.strict, .release = chosenRelease(arguments.release)}};
+  for (const auto& name : itemsOf(arguments.ignored))
+    request.options.ignored.insert(differenceKindNamed(name));
+  Remarks remarks;
+  FleetReport report;
+  {
+    Progress progress("host");
+    report = compareFleet(request, remarks, [&](std::size_t count) { progress.show(count); });
+  }
+  printRemarks(remarks);
   const auto& view = chosenFormat(arguments.format, allFleetViews());
   if (!view.showsUnreadable) printToStderr(renderAbsentHosts(report, {}));
   Output out(arguments.output);
@@ -57,9 +47,9 @@ Command diffCommand() {
       "diff",
       "Show how two hosts differ, or find a fleet's odd ones",
       {{"INPUT", "",
-        "Topology files, a directory of them, or - for the output of clush, pdsh or srun --label",
+        "Nodes in any form, a directory of them, or - for the output of clush, pdsh or srun --label",
         &arguments->inputs},
-       {"--baseline", "FILE", "Compare with this file, not with the largest group", &arguments->baseline},
+       {"--baseline", "NODE", "Compare with this node, not with the largest group", &arguments->baseline},
        {"--hosts", "RANGE", "Report which of these did not answer: gpu[001-512]", &arguments->hosts},
        {"--strict", "", "Count notes as differences", &arguments->strict},
        {"--ignore", "KIND", "Leave out a kind of difference; may be repeated", &arguments->ignored},

@@ -5,6 +5,8 @@
 #include "topo/api/views.hpp"
 #include "topo/detect/detect.hpp"
 #include "topo/diff/compare.hpp"
+#include "topo/diff/wording.hpp"
+#include "topo/inventory/topology_reader.hpp"
 #include "topo/topo.hpp"
 #include "topo/trim/trim.hpp"
 #include "topo/validate/validate.hpp"
@@ -64,13 +66,11 @@ const std::vector<std::string>& Topology::remarks() const {
 }
 
 std::vector<Topology::Change> Topology::diff(const Topology& other) const {
-  const auto before = reducedForComparison(state_->document);
-  const auto after = reducedForComparison(other.state_->document);
   std::vector<Change> changes;
-  for (auto& difference : compareHosts(Outline(before), Outline(after), {}).differences) {
-    changes.push_back({std::string(nameOf(difference.kind)), std::move(difference.message),
-                       std::move(difference.consequences), difference.isNote});
-  }
+  for (const auto& difference :
+       compareHosts(inventoryOf(state_->document), inventoryOf(other.state_->document), {}).differences)
+    changes.push_back({std::string(nameOf(difference.kind)), messageOf(difference),
+                       consequencesOf(difference), difference.isNote});
   return changes;
 }
 

@@ -28,9 +28,7 @@ TEST_CASE("properties of random topologies", "[cli]") {
   CHECK(writeXml(documentIn(dumped)) == dumped);
   CHECK(verdictOn(dumped).verdict == Verdict::Loads);
 
-  const auto before = reducedForComparison(documentIn(sound));
-  const auto after = reducedForComparison(documentIn(other));
-  CHECK(compareHosts(Outline(before), Outline(after), {.strict = true}).differences.empty());
+  CHECK(compareHosts(inventoryIn(sound), inventoryIn(other), {.strict = true}).differences.empty());
 
   CHECK(repairInput(Input::fromBytes("random", sound), {}).changes.empty());
   const std::string repaired(repairInput(Input::fromBytes("random", other), {}).result.source->text());

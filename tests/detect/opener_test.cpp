@@ -39,6 +39,9 @@ TEST_CASE("every command that takes a node takes every form of it", "[detect]") 
     CHECK_THAT(forms.in("topo graph-load graph.xml --topology " + form).out, says("mlx5_0 > GPU0"));
     CHECK_THAT(forms.in("topo check --strict " + form).out, says("gpu001: healthy"));
     CHECK_THAT(forms.in("topo check --strict tree --expect " + form).out, says("gpu001: healthy"));
+    CHECK_THAT(forms.in("topo diff --strict node.xml " + form).out,
+               says("2 hosts compared: no hardware difference"));
+    CHECK_THAT(forms.in("topo diff --strict tree --baseline " + form).out, says("tree: 1 host, the same as"));
     CHECK_THAT(forms.in("topo trim node.xml --guest " + form).out, says("0000:43:00.0"));
   }
 }
@@ -85,6 +88,7 @@ TEST_CASE("a device without a NUMA node has none in an inventory, wherever RCCL 
   const auto inventory = detect(machine, "-f inventory");
   CHECK(inventory.json()["gpus"][3]["numa"].is_null());
   CHECK(run("dump -", inventory.out).out == detect(machine).out);
+  CHECK_THAT(run("diff - " + machine.root(), detect(machine).out).out, says("no hardware difference"));
 }
 
 TEST_CASE("a damaged inventory is refused with the place of the damage", "[detect]") {

@@ -1,7 +1,8 @@
 #include "topo/diff/compare.hpp"
+#include "support/inventories.hpp"
 #include "support/run.hpp"
 #include "support/samples.hpp"
-#include "topo/xml/reader.hpp"
+#include "topo/diff/wording.hpp"
 
 namespace topo::test {
 namespace {
@@ -9,14 +10,11 @@ namespace {
 /// A line for each difference: its kind, its message and its consequences.
 std::string differences(const std::string& before, const std::string& after,
                         const DiffOptions& options = {}) {
-  Remarks remarks;
-  const auto a = reducedForComparison(parseTopology("a", before, remarks));
-  const auto b = reducedForComparison(parseTopology("b", after, remarks));
-  const auto comparison = compareHosts(Outline(a), Outline(b), options);
+  const auto comparison = compareHosts(inventoryIn(before), inventoryIn(after), options);
   std::string out = comparison.byStructure ? "by structure\n" : "";
   for (const auto& each : comparison.differences) {
-    out += std::string(each.isNote ? "note " : "") + std::string(nameOf(each.kind)) + ": " + each.message;
-    for (const auto& consequence : each.consequences) out += " | " + consequence;
+    out += std::string(each.isNote ? "note " : "") + std::string(nameOf(each.kind)) + ": " + messageOf(each);
+    for (const auto& consequence : consequencesOf(each)) out += " | " + consequence;
     out += '\n';
   }
   return out;
@@ -35,8 +33,9 @@ TEST_CASE("each kind of difference is one finding", "[diff]") {
        "note current-speed: GPU 0000:13:00.0 now runs at Gen1"},
       {"\"16\">", R"("16" current_link_speed="8.0 GT/s PCIe">)", "current-speed: switch 0000:11:00.0"},
       {"count=\"1\"", "count=\"2\"",
-       "gpu-links: GPU 0000:13:00.0 has 2 links to GPU 0000:23:00.0 instead of 1"},
-      {"gfx942", "gfx90a", "gpu-model: GPU 0000:13:00.0 is another model: gcn gfx90a instead of gfx942"},
+       "gpu-links: GPU 0000:13:00.0 has 2 XGMI links to GPU 0000:23:00.0 instead of 1"},
+      {"gfx942", "gfx90a",
+       "gpu-model: GPU 0000:13:00.0 is another model: architecture gfx90a instead of gfx942"},
       {"0x1021", "0x101b", "nic-model: NIC 0000:14:00.0"},
       {"400000", "200000", "nic-speed: net mlx5_0 runs at 200 Gb/s instead of 400 Gb/s"},
       {R"(dev="0" speed="400000")", "state=\"down\"",
@@ -45,7 +44,7 @@ TEST_CASE("each kind of difference is one finding", "[diff]") {
        "nic-name: NIC 0000:14:00.0 is named mlx5_8 instead of mlx5_0 | it is the NIC beside GPU 0"},
       {"gdr=\"1\"", "gdr=\"0\"", "gdr: GPUDirect RDMA is off for net mlx5_0"},
       {"000000ff", "0000000f", "affinity: NUMA node 0 has CPUs 0-3 instead of 0-7"},
-      {"modelid=\"17\"", "modelid=\"1\"", "cpu-model: the CPU is AuthenticAMD family 175 model 1 instead"},
+      {"modelid=\"17\"", "modelid=\"1\"", "cpu-model: the CPU is AuthenticAMD family 25 model 1 instead"},
       {"busid=\"0000:14:00.0\"", "busid=\"0000:15:00.0\"",
        "moved: NIC 0000:14:00.0 (mlx5_0) moved to 0000:15:00.0"}};
   for (const auto& [from, to, expected] : cases) {

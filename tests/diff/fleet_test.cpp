@@ -133,5 +133,21 @@ TEST_CASE("planted faults come back exactly", "[diff]") {
   CHECK(found == planted);
 }
 
+TEST_CASE("a fleet may hold trees, snapshots and inventories, also in a stream", "[diff]") {
+  const Scratch fleet;
+  for (const char* host : {"n1", "n2"}) FakeMachine(fleet.path(host)).addNode();
+  fleet.write("n2/sys/class/infiniband/mlx5_1/ports/1/rate", "200 Gb/sec (4X HDR)\n");
+  const auto snapshot = run("snapshot --sysroot " + fleet.path("n1")).out;
+  const auto slow = run("dump -f inventory " + fleet.path("n2")).out;
+  fleet.write("n3.json", snapshot);
+  CHECK(run(Exit::Findings, "diff -f hosts " + fleet.root()).out == "n2\n");
+  const auto stream = labelled("a", snapshot) + "b: Welcome {you}\n" + labelled("b", slow) +
+                      labelled("c", run("dump -", snapshot).out);
+  const auto difference = run(Exit::Findings, "diff - -f json", stream).json()["groups"][1]["differences"][0];
+  CHECK(difference["device"] == "0000:24:00.0");
+  CHECK(difference["before"] == 400000);
+  CHECK(difference["after"] == 200000);
+}
+
 }  // namespace
 }  // namespace topo::test

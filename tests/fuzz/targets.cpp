@@ -11,7 +11,9 @@
 #include "topo/diff/compare.hpp"
 #include "topo/diff/host_range.hpp"
 #include "topo/diff/stream.hpp"
+#include "topo/diff/wording.hpp"
 #include "topo/health/health.hpp"
+#include "topo/inventory/topology_reader.hpp"
 #include "topo/machine/anonymize.hpp"
 #include "topo/render/findings.hpp"
 #include "topo/validate/fix.hpp"
@@ -38,9 +40,10 @@ void fuzzGrammar(const std::string& bytes) {
     if (view.name != "tree")
       view.render({document, releaseOf(document), nullptr, {}, view.name == "matrix"}, remarks);
   }
-  const auto reduced = reducedForComparison(document);
-  compareHosts(Outline(reduced), Outline(reducedForComparison(Document())), {});
-  mustHold(compareHosts(Outline(reduced), Outline(reduced), {}).differences.empty());
+  const auto node = inventoryOf(document);
+  for (const auto& difference : compareHosts(node, inventoryOf(Document()), {}).differences)
+    messageOf(difference);
+  mustHold(compareHosts(node, node, {}).differences.empty());
 }
 
 void fuzzBusId(const std::string& bytes) {

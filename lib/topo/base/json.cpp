@@ -1,6 +1,7 @@
 #include "topo/base/json.hpp"
 
 #include "topo/base/error.hpp"
+#include "topo/base/json_nesting.hpp"
 #include "topo/base/source_text.hpp"
 
 namespace topo {
@@ -9,19 +10,12 @@ namespace {
 bool isModest(std::string_view text) {
   constexpr int kMostLevels = 16;
   constexpr std::size_t kMostValues = 1'000'000;
-  int depth = 0;
+  JsonNesting nesting;
   std::size_t values = 0;
-  bool inString = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char c = text[at];
-    if (c == '"') inString = !inString;
-    if (inString) {
-      at += c == '\\' ? 1 : 0;
-      continue;
-    }
-    depth += c == '[' || c == '{' ? 1 : c == ']' || c == '}' ? -1 : 0;
-    values += c == ',' || c == '[' || c == '{' ? 1 : 0;
-    if (depth > kMostLevels || values > kMostValues) return false;
+  for (const char c : text) {
+    values += !nesting.inString && (c == ',' || c == '[' || c == '{') ? 1 : 0;
+    nesting.take(c);
+    if (nesting.depth > kMostLevels || values > kMostValues) return false;
   }
   return true;
 }

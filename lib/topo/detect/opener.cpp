@@ -14,8 +14,6 @@
 namespace topo {
 namespace {
 
-constexpr std::string_view kLive = "live";
-
 bool startsAsJson(std::string_view text) {
   if (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());
   text = trimmed(text);

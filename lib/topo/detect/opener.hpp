@@ -12,6 +12,8 @@ inline constexpr std::size_t kMostNodeBytes = 32 * kMebibyte;
 /// A node in whichever form it was given: this machine, a tree, a snapshot, an inventory or a topology file.
 class OpenedNode {
  public:
+  static constexpr std::string_view kLive = "live";
+
   /// `operand` is `live`, a path, or `-`. What is none of the forms is an Error that says why.
   static OpenedNode open(const std::string& operand, Remarks& remarks,
                          std::chrono::milliseconds probeTimeout = kDefaultProbeTimeout);

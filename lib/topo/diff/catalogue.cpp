@@ -7,9 +7,7 @@
 
 #include "topo/base/file.hpp"
 #include "topo/base/text.hpp"
-#include "topo/diff/compare.hpp"
-#include "topo/xml/reader.hpp"
-#include "topo/xml/writer.hpp"
+#include "topo/detect/opener.hpp"
 
 namespace topo {
 namespace {
@@ -31,11 +29,16 @@ struct Spelling {
       return cuts.emplace_back(start, end != whole.end() && *end == '"' ? end : start);
     };
     for (const std::string_view marker : {" guid=\"", " unique_id=\"", " host_hash=\""}) {
+      const auto first = cuts.size();
       for (const char* at = whole.begin();
            (at = static_cast<const char*>(memmem(at, whole.end() - at, marker.data(), marker.size()))) !=
-           nullptr;) {
+           nullptr;)
         cutAfter(at += marker.size());
-      }
+      // Several hashes tell the hosts of one dump apart, so they stay.
+      const auto found = std::span(cuts).subspan(first);
+      if (marker == " host_hash=\"" &&
+          std::adjacent_find(found.begin(), found.end(), std::not_equal_to()) != found.end())
+        cuts.resize(first);
     }
     const auto root = whole.substr(std::min(whole.find("<system"), whole.size()));
     if (const auto name = root.substr(0, root.find('>')).find(" name=\""); name != std::string_view::npos)
@@ -48,6 +51,20 @@ struct Spelling {
   }
 };
 
+/// In a dump of several hosts, hashes and ranks are how a message names a device, so there they stay.
+void forgetIdentity(Inventory& node) {
+  // A host none of whose drivers answers is not a template, and only its name tells them apart.
+  node.name = node.isTemplate() ? std::nullopt : std::optional<std::string>("");
+  const bool isOneHost = node.hosts.size() == 1;
+  if (isOneHost) node.hosts.front().hash.reset();
+  for (auto& device : node.devices) {
+    if (!device.accelerator) continue;
+    device.accelerator->uniqueId.reset();
+    if (isOneHost) device.accelerator->rank.reset();
+  }
+  for (auto& port : node.ports) port.guid.reset();
+}
+
 }  // namespace
 
 Catalogue::Filed Catalogue::file(const std::string& name, std::string text) {
@@ -59,17 +76,29 @@ Catalogue::Filed Catalogue::file(const std::string& name, std::string text) {
       return {known->second, apparentName};
   }
   Remarks ignored;
-  const auto document = parseTopology(name, std::move(text), ignored);
-  std::string systemName(get(document.root(), Key::Name).value_or(""));
-  const auto reduced = writeXml(reducedForComparison(document));
-
+  auto filed = file(OpenedNode::parse(name, std::move(text), ignored).inventory(ignored));
   const std::unique_lock writing(mutex_);
-  const auto [entry, isNew] = variants_.try_emplace(book_.pack(reduced), variants_.size());
-  if (isNew) byId_.push_back(&entry->first);
-  if (systemName == apparentName && spellingBytes_ + spelling.text.size() <= kMostSpellingBytes) {
+  if (filed.systemName == apparentName && spellingBytes_ + spelling.text.size() <= kMostSpellingBytes) {
     spellingBytes_ += spelling.text.size();
-    spellings_.emplace(std::move(spelling.text), entry->second);
+    spellings_.emplace(std::move(spelling.text), filed.variant);
   }
+  return filed;
+}
+
+Catalogue::Filed Catalogue::file(Inventory node) {
+  auto systemName = node.name.value_or("");
+  forgetIdentity(node);
+  const std::unique_lock writing(mutex_);
+  Variant variant{};
+  variant.devices.reserve(node.devices.size());
+  variant.ports.reserve(node.ports.size());
+  for (auto& device : std::exchange(node.devices, {}))
+    variant.devices.push_back(&*devices_.insert(std::move(device)).first);
+  for (auto& port : std::exchange(node.ports, {}))
+    variant.ports.push_back(&*ports_.insert(std::move(port)).first);
+  variant.rest = &*rests_.insert(std::move(node)).first;
+  const auto [entry, isNew] = variants_.try_emplace(std::move(variant), variants_.size());
+  if (isNew) byId_.push_back(&entry->first);
   return {entry->second, std::move(systemName)};
 }
 
@@ -78,10 +107,15 @@ std::size_t Catalogue::size() const {
   return byId_.size();
 }
 
-Document Catalogue::document(VariantId variant) const {
+Inventory Catalogue::inventory(VariantId variant) const {
   const std::shared_lock reading(mutex_);
-  Remarks ignored;
-  return parseTopology("", book_.unpack(*byId_[variant]), ignored);
+  const auto& stored = *byId_[variant];
+  auto node = *stored.rest;
+  node.devices.reserve(stored.devices.size());
+  node.ports.reserve(stored.ports.size());
+  for (const auto* device : stored.devices) node.devices.push_back(*device);
+  for (const auto* port : stored.ports) node.ports.push_back(*port);
+  return node;
 }
 
 }  // namespace topo

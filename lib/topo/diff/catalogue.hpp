@@ -1,17 +1,18 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <shared_mutex>
 #include <unordered_map>
 
-#include "topo/diff/line_book.hpp"
-#include "topo/xml/document.hpp"
+#include "topo/inventory/inventory.hpp"
 
 namespace topo {
 
 using VariantId = std::uint32_t;
 
-/// The distinct documents of a fleet, after reduction. It may be used by several threads at once.
+/// The distinct nodes of a fleet, less what is particular to one host but no difference: its name, hashes and
+/// GUIDs. It may be used by several threads at once.
 class Catalogue {
  public:
   struct Filed {
@@ -19,16 +20,27 @@ class Catalogue {
     std::string systemName;
   };
 
-  /// Text that is not a topology is an Error that names `name`.
+  /// Text that is no form of a node is an Error that names `name`.
   Filed file(const std::string& name, std::string text);
+  Filed file(Inventory node);
   std::size_t size() const;
-  Document document(VariantId variant) const;
+  Inventory inventory(VariantId variant) const;
 
  private:
   mutable std::shared_mutex mutex_;
-  LineBook book_;
-  std::map<LineDelta, VariantId> variants_;
-  std::vector<const LineDelta*> byId_;
+  // A fleet's hosts have nearly all their devices and ports in common, so each of those is kept once.
+  struct Variant {
+    const Inventory* rest;
+    std::vector<const Device*> devices;
+    std::vector<const Port*> ports;
+
+    friend auto operator<=>(const Variant&, const Variant&) = default;
+  };
+  std::set<Inventory> rests_;
+  std::set<Device> devices_;
+  std::set<Port> ports_;
+  std::map<Variant, VariantId> variants_;
+  std::vector<const Variant*> byId_;
   /// Texts seen before, less their hosts' own values: most hosts need not even be parsed.
   std::unordered_map<std::string, VariantId> spellings_;
   std::size_t spellingBytes_ = 0;

@@ -1,19 +1,33 @@
 #pragma once
 
 #include "topo/diff/difference.hpp"
-#include "topo/xml/outline.hpp"
 
 namespace topo {
 
-/// A copy without what is particular to one host but no difference (its name, hashes, GUIDs, comments and
-/// what topo does not know), and with each value in one spelling.
-Document reducedForComparison(const Document& document);
+/// An accelerator's way to the network.
+struct NetworkAccess {
+  Path path;
+  std::vector<const Port*> ports{};  ///< the nearest
+  const Device* nic = nullptr;       ///< of the first of them
+};
 
-/// Gives a reduced reference the values that it lacks and a host equal to it has. Returns whether there were
-/// any.
-bool learnUnknownValues(Document& reference, const Document& host);
+/// Compares hosts with one reference, which must outlive it. Several threads may use it at once.
+class HostComparer {
+ public:
+  HostComparer(const Inventory& reference, DiffOptions options);
 
-/// How a host differs from the reference. Both must have been reduced.
-Comparison compareHosts(const Outline& reference, const Outline& host, const DiffOptions& options);
+  Comparison compare(const Inventory& host) const;
+
+ private:
+  const Inventory& reference_;
+  DiffOptions options_;
+  Release release_;
+  std::map<const Device*, NetworkAccess> access_;
+};
+
+inline Comparison compareHosts(const Inventory& reference, const Inventory& host,
+                               const DiffOptions& options) {
+  return HostComparer(reference, options).compare(host);
+}
 
 }  // namespace topo

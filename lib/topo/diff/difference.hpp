@@ -1,12 +1,16 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
+#include <variant>
 #include <vector>
 
-#include "topo/loader/release.hpp"
+#include "topo/fabric/paths.hpp"
+#include "topo/inventory/inventory.hpp"
 
 namespace topo {
 
@@ -32,19 +36,88 @@ enum class DifferenceKind : std::uint8_t {
   Order
 };
 
-/// The stable names, in the order of the enumeration.
-std::span<const std::string_view> differenceKindNames();
+/// The stable name.
 std::string_view nameOf(DifferenceKind kind);
+std::vector<std::string_view> differenceKindNames();
 /// An unknown name is an Error that lists the known ones.
 DifferenceKind differenceKindNamed(std::string_view name);
 
-/// One root difference of a host from the reference.
+/// Whether a difference of this kind can change the path from a GPU to the network.
+bool changesPaths(DifferenceKind kind);
+
+/// Something in a node that a difference concerns or mentions.
+struct Part {
+  enum class Kind : std::uint8_t { Node, NumaNode, Device, Port, GpuSwitch, Cpu };
+
+  Kind kind = Kind::Node;
+  DeviceKind deviceKind = DeviceKind::Other;
+  std::size_t host = 0;
+  std::string id{};  ///< a bus id, a port's label or a NUMA node's number
+
+  // For the wording alone.
+  std::string name{};   ///< `NIC 0000:14:00.0`
+  std::string ports{};  ///< `mlx5_0 and mlx5_1`
+
+  auto identity() const { return std::tie(host, id, kind, deviceKind); }
+  friend bool operator==(const Part& a, const Part& b) { return a.identity() == b.identity(); }
+  friend auto operator<=>(const Part& a, const Part& b) { return a.identity() <=> b.identity(); }
+};
+using Parts = std::vector<Part>;
+
+/// Where a device is. Only what differs between the hosts is stated.
+struct Place {
+  std::optional<std::string> address{};
+  std::optional<Part> under{};
+  std::optional<std::int64_t> numaNode{};  ///< -1 for none
+
+  friend auto operator<=>(const Place&, const Place&) = default;
+};
+
+/// An accelerator's links to those far ends at which the hosts differ.
+struct LinkCounts {
+  LinkTechnology technology;
+  std::vector<std::pair<Part, std::int64_t>> byFarEnd{};
+
+  friend auto operator<=>(const LinkCounts&, const LinkCounts&) = default;
+};
+
+/// The traits in which two models differ, by the inventory's names for them.
+using ModelTraits = std::map<std::string, std::string>;
+
+/// One side of a difference. Its kind decides which of these it is, and nothing stands for absence.
+using Compared = std::variant<std::monostate, bool, std::int64_t, std::string, PcieLink, CpuSet, CpuModel,
+                              Parts, std::vector<std::int64_t>, Place, LinkCounts, ModelTraits>;
+
+// What follows from a difference.
+struct NearestNicChanged {
+  std::string accelerator;
+  Path before;
+  Path after;
+};
+struct PortRenamed {
+  std::string before;
+  std::string after;
+};
+struct IsBeside {
+  std::string accelerator;
+};
+struct GpuMayBeIdle {};
+using Consequence = std::variant<NearestNicChanged, PortRenamed, IsBeside, GpuMayBeIdle>;
+
+/// One root difference of a host from the reference. diff/wording makes words of it.
 struct Difference {
   DifferenceKind kind;
-  std::string subject;  ///< a bus id, net name or NUMA node, as the reference has it if it does
-  std::string message;
-  std::vector<std::string> consequences{};
+  Part subject;  ///< as the reference has it, if it does
+  std::optional<BusId> device{};
+  Compared before{};
+  Compared after{};
+  Parts behind{};  ///< the devices behind a switch that has changed its NUMA node
+  std::vector<Consequence> consequences{};
   bool isNote = false;  ///< it may mean nothing, and counts only under `--strict`
+
+  auto identity() const { return std::tie(kind, subject, before, after); }
+  friend bool operator==(const Difference& a, const Difference& b) { return a.identity() == b.identity(); }
+  friend bool operator<(const Difference& a, const Difference& b) { return a.identity() < b.identity(); }
 };
 
 struct Comparison {

@@ -8,8 +8,8 @@
 
 #include "topo/base/parallel.hpp"
 #include "topo/base/text.hpp"
+#include "topo/detect/opener.hpp"
 #include "topo/diff/stream.hpp"
-#include "topo/xml/limits.hpp"
 
 namespace topo {
 namespace {
@@ -29,8 +29,11 @@ void addReading(Fleet& fleet, Reading reading) {
   }
 }
 
-/// Every file below a directory that is not hidden: `clush --outdir` gives its files no extension.
-void addFilesIn(const std::string& directory, std::vector<std::string>& paths) {
+/// The paths of hosts that are yet to be read. A tree's ends in a slash.
+using HostPaths = std::vector<std::string>;
+
+/// Every file and tree below a directory that is not hidden: `clush --outdir` gives its files no extension.
+void addHostsIn(const std::string& directory, HostPaths& paths) {
   namespace fs = std::filesystem;
   const auto first = static_cast<std::ptrdiff_t>(paths.size());
   std::error_code failure;
@@ -41,6 +44,9 @@ void addFilesIn(const std::string& directory, std::vector<std::string>& paths) {
       entry.disable_recursion_pending();
     } else if (entry->is_regular_file(dangling) || dangling) {
       paths.push_back(entry->path().native());
+    } else if (OpenedNode::namesMachine(entry->path().native())) {
+      paths.push_back(entry->path().native() + '/');
+      entry.disable_recursion_pending();
     }
   }
   if (failure) throw Error("{}: cannot search: {}", directory, failure.message());
@@ -48,17 +54,24 @@ void addFilesIn(const std::string& directory, std::vector<std::string>& paths) {
   std::sort(paths.begin() + first, paths.end());
 }
 
-void readFiles(Fleet& fleet, const std::vector<std::string>& paths,
-               const std::function<void(std::size_t)>& progress) {
+Catalogue::Filed fileMachine(Catalogue& catalogue, const std::string& operand) {
+  Remarks saidByDifferences;
+  return catalogue.file(OpenedNode::open(operand, saidByDifferences).inventory(saidByDifferences));
+}
+
+void readFiles(Fleet& fleet, const HostPaths& paths, const std::function<void(std::size_t)>& progress) {
   auto names = hostNamesFor(paths);
   const auto read = [&](std::size_t index) {
     Reading reading{std::move(names[index])};
     try {
-      auto filed = fleet.catalogue.file(paths[index], InputFile(paths[index]).readAll(kMostDocumentBytes));
+      const auto& path = paths[index];
+      auto filed = path.ends_with('/') ? fileMachine(fleet.catalogue, path)
+                                       : fleet.catalogue.file(path, InputFile(path).readAll(kMostNodeBytes));
       reading.variant = filed.variant;
-      // The shell's <(...) gives a path that is no name.
-      if (paths[index].starts_with("/dev/") && contains(paths[index], "/fd/") && !filed.systemName.empty())
-        reading.name = std::move(filed.systemName);
+      // The shell's <(...) gives a path that is no name, and so do . and /.
+      const bool isNoName = (path.starts_with("/dev/") && contains(path, "/fd/")) ||
+                            reading.name.find_first_not_of('.') == std::string::npos;
+      if (isNoName && !filed.systemName.empty()) reading.name = std::move(filed.systemName);
     } catch (const Error& error) {
       reading.cause = error.what();
     }
@@ -117,14 +130,14 @@ void readStream(Fleet& fleet, const std::function<void(std::size_t)>& progress) 
   std::string start(buffer.data(), input.read(buffer.data(), buffer.size()));
   if (startsWithUtf16Mark(start)) {
     // No engine writes UTF-16, so this is one saved file.
-    complete.push_back({"", start + input.readAll(kMostDocumentBytes)});
+    complete.push_back({"", start + input.readAll(kMostNodeBytes)});
   } else {
     splitter.feed(start);
     while (const auto got = input.read(buffer.data(), buffer.size())) splitter.feed({buffer.data(), got});
     splitter.finish();
   }
   fileComplete();
-  if (readings.empty()) readings.push_back({"stdin", std::nullopt, "<stdin>: it holds no topology"});
+  if (readings.empty()) readings.push_back({"stdin", std::nullopt, "<stdin>: it holds no node"});
   // Hosts answer in any order, and the same answers must give the same report.
   std::stable_sort(readings.begin(), readings.end(),
                    [](const auto& a, const auto& b) { return naturalLess(a.name, b.name); });
@@ -149,10 +162,18 @@ void readFleet(Fleet& fleet, const std::vector<std::string>& operands,
     if (operand == "-") {
       readFiles(fleet, std::exchange(paths, {}), progress);
       readStream(fleet, progress);
-    } else if (std::filesystem::is_directory(operand, ignored)) {
-      addFilesIn(operand, paths);
-    } else {
+    } else if (operand == OpenedNode::kLive) {
+      // On this thread and before any other starts, since the vendors' libraries are asked in a forked child.
+      readFiles(fleet, std::exchange(paths, {}), progress);
+      auto filed = fileMachine(fleet.catalogue, operand);
+      fleet.hosts.push_back(
+          {filed.systemName.empty() ? operand : std::move(filed.systemName), filed.variant});
+    } else if (!std::filesystem::is_directory(operand, ignored)) {
       paths.push_back(operand);
+    } else if (OpenedNode::namesMachine(operand)) {
+      paths.push_back(operand + '/');
+    } else {
+      addHostsIn(operand, paths);
     }
   }
   readFiles(fleet, paths, progress);
@@ -164,7 +185,10 @@ std::vector<std::string> hostNamesFor(const std::vector<std::string>& paths) {
   std::vector<std::string_view> tails;
   tails.reserve(stems.size());
   for (auto& stem : stems) {
-    if (stem.ends_with(".xml") && baseName(stem).size() > 4) stem.remove_suffix(4);
+    while (stem.ends_with('/')) stem.remove_suffix(1);
+    for (const std::string_view ending : {".xml", ".json"}) {
+      if (stem.ends_with(ending) && baseName(stem).size() > ending.size()) stem.remove_suffix(ending.size());
+    }
     tails.push_back(baseName(stem));
   }
   std::vector<std::size_t> unsettled(paths.size());

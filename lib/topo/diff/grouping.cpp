@@ -6,6 +6,7 @@
 
 #include "topo/base/parallel.hpp"
 #include "topo/diff/compare.hpp"
+#include "topo/diff/known_values.hpp"
 
 namespace topo {
 namespace {
@@ -20,7 +21,7 @@ struct Cluster {
   HostGroup group;
   std::vector<std::size_t> hosts;
   std::vector<VariantId> variants;  ///< commonest first
-  std::map<std::string, std::size_t> noteByMessage;
+  std::map<Difference, std::size_t> placeOfNote;
   /// The first of the variants that state the most.
   const Variant* bestInformed = nullptr;
   std::size_t mostFacts = 0;
@@ -31,27 +32,14 @@ bool comesFirst(const std::vector<std::size_t>& a, const std::vector<std::size_t
   return a.size() != b.size() ? a.size() > b.size() : a < b;
 }
 
-std::size_t countFacts(const Outline& outline) {
-  std::size_t facts = 0;
-  for (const auto& element : outline.elements()) {
-    for (const auto& attribute : element.attributes)
-      facts += attribute.key == Key::CurrentLinkSpeed || attribute.key == Key::CurrentLinkWidth ? 0 : 1;
-  }
-  return facts;
-}
-
 void addToCluster(Cluster& cluster, const Variant& variant, Comparison comparison, const Fleet& fleet) {
   auto& group = cluster.group;
-  const bool isFirst = cluster.hosts.empty();
   cluster.variants.push_back(variant.id);
   cluster.hosts.insert(cluster.hosts.end(), variant.hosts.begin(), variant.hosts.end());
   group.byStructure = group.byStructure || comparison.byStructure;
   for (auto& difference : comparison.differences) {
-    if (!difference.isNote) {
-      if (isFirst) group.differences.push_back(std::move(difference));
-      continue;
-    }
-    const auto [note, isNew] = cluster.noteByMessage.try_emplace(difference.message, group.notes.size());
+    if (!difference.isNote) continue;
+    const auto [note, isNew] = cluster.placeOfNote.try_emplace(difference, group.notes.size());
     if (isNew) group.notes.push_back({std::move(difference)});
     for (const auto host : variant.hosts) group.notes[note->second].hosts.push_back(fleet.hosts[host].name);
   }
@@ -59,27 +47,29 @@ void addToCluster(Cluster& cluster, const Variant& variant, Comparison compariso
 
 /// Each variant is compared with the reference alone, so the work grows with their number, not its square.
 /// The first cluster is that of the hosts without differences.
-std::vector<Cluster> clusterAround(const Document& reference, const std::vector<Variant>& variants,
+std::vector<Cluster> clusterAround(const Inventory& reference, const std::vector<Variant>& variants,
                                    const Fleet& fleet, const DiffOptions& options) {
-  const Outline referenceOutline(reference);
+  const HostComparer comparer(reference, options);
   std::vector<Cluster> clusters(1);
-  std::unordered_map<std::string, std::size_t> byDifferences{{"", 0}};
+  std::map<std::vector<Difference>, std::size_t> byDifferences{{{}, 0}};
   auto variant = variants.begin();
   const auto compare = [&](std::size_t index) {
-    const auto document = fleet.catalogue.document(variants[index].id);
-    const Outline outline(document);
-    return std::pair(compareHosts(referenceOutline, outline, options), countFacts(outline));
+    const auto host = fleet.catalogue.inventory(variants[index].id);
+    return std::pair(comparer.compare(host), countKnownValues(host));
   };
   mapInOrder(variants.size(), compare, [&](std::pair<Comparison, std::size_t> result) {
-    std::string key;
-    for (const auto& difference : result.first.differences)
-      key += difference.isNote ? "" : difference.message + '\n';
+    auto key = result.first.differences;
+    std::erase_if(key, [](const Difference& difference) { return difference.isNote; });
     const auto [entry, isNew] = byDifferences.try_emplace(std::move(key), clusters.size());
     auto& cluster = isNew ? clusters.emplace_back() : clusters[entry->second];
     if (cluster.bestInformed == nullptr || result.second > cluster.mostFacts)
       std::tie(cluster.bestInformed, cluster.mostFacts) = std::pair(&*variant, result.second);
     addToCluster(cluster, *variant++, std::move(result.first), fleet);
   });
+  while (!byDifferences.empty()) {
+    auto entry = byDifferences.extract(byDifferences.begin());
+    clusters[entry.mapped()].group.differences = std::move(entry.key());
+  }
   for (auto& cluster : clusters) std::sort(cluster.hosts.begin(), cluster.hosts.end());
   std::sort(clusters.begin() + 1, clusters.end(),
             [](const auto& a, const auto& b) { return comesFirst(a.hosts, b.hosts); });
@@ -87,14 +77,13 @@ std::vector<Cluster> clusterAround(const Document& reference, const std::vector<
 }
 
 /// The commonest variant need not belong to the largest group, since notes split variants but not groups.
-/// And a reference that does not know a value would hide two other hosts' disagreement over it.
 std::vector<Cluster> clusterAroundLargest(const std::vector<Variant>& variants, const Fleet& fleet,
                                           const DiffOptions& options) {
   constexpr int kMostRounds = 4;
   const auto* reference = &variants.front();
   for (int round = 1;; ++round) {
-    auto document = fleet.catalogue.document(reference->id);
-    auto clusters = clusterAround(document, variants, fleet, options);
+    auto best = fleet.catalogue.inventory(reference->id);
+    auto clusters = clusterAround(best, variants, fleet, options);
     if (fleet.hosts.size() <= 2) return clusters;
     const bool outnumbered = clusters.size() > 1 && comesFirst(clusters[1].hosts, clusters[0].hosts);
     const auto* better = clusters[outnumbered ? 1 : 0].bestInformed;
@@ -104,15 +93,15 @@ std::vector<Cluster> clusterAroundLargest(const std::vector<Variant>& variants, 
     }
     bool learnt = false;
     for (const auto id : clusters[0].variants)
-      learnt = learnUnknownValues(document, fleet.catalogue.document(id)) || learnt;
+      learnt = learnUnknownValues(best, fleet.catalogue.inventory(id)) || learnt;
     if (!learnt) return clusters;
-    return clusterAround(document, variants, fleet, options);
+    return clusterAround(best, variants, fleet, options);
   }
 }
 
 }  // namespace
 
-FleetReport groupFleet(const Fleet& fleet, const Document* baseline, const DiffOptions& options) {
+FleetReport groupFleet(const Fleet& fleet, const Baseline* baseline, const DiffOptions& options) {
   FleetReport report{.unreadable = fleet.unreadable};
   std::vector<Variant> variants;
   variants.reserve(fleet.catalogue.size());
@@ -124,8 +113,8 @@ FleetReport groupFleet(const Fleet& fleet, const Document* baseline, const DiffO
 
   std::vector<Cluster> clusters;
   if (baseline != nullptr) {
-    report.baseline = baseline->source().name();
-    clusters = clusterAround(reducedForComparison(*baseline), variants, fleet, options);
+    report.baseline = baseline->name;
+    clusters = clusterAround(baseline->node, variants, fleet, options);
   } else if (!variants.empty()) {
     clusters = clusterAroundLargest(variants, fleet, options);
   }

@@ -28,8 +28,13 @@ struct FleetReport {
   bool hasDifferences() const { return groups.size() > 1; }
 };
 
+struct Baseline {
+  std::string name;
+  Inventory node;
+};
+
 /// Groups the hosts around a baseline, or else around the largest group; of equals, the one given first.
-FleetReport groupFleet(const Fleet& fleet, const Document* baseline, const DiffOptions& options);
+FleetReport groupFleet(const Fleet& fleet, const Baseline* baseline, const DiffOptions& options);
 
 /// Records which of `expected` are neither among the groups nor unreadable.
 void findSilentHosts(FleetReport& report, const std::vector<std::string>& expected);

@@ -1,225 +1,231 @@
 #include <algorithm>
-#include <array>
 #include <map>
+#include <utility>
 
-#include "topo/base/text.hpp"
 #include "topo/diff/ledger.hpp"
-#include "topo/xml/meaning.hpp"
+#include "topo/inventory/names.hpp"
 
 namespace topo {
 namespace {
 
 /// One host's view of a pairing, so that missing and added are the same code.
-struct Side {
-  const Pairing& pairing;
-  bool isBefore;
-
-  const Outline& outline() const { return isBefore ? pairing.before() : pairing.after(); }
-  const Element* partnerOf(const Element& pci) const {
-    return isBefore ? pairing.afterOf(pci) : pairing.beforeOf(pci);
+class Side {
+ public:
+  Side(const Pairing& pairing, bool isBefore)
+      : pairing_(pairing), isBefore_(isBefore), holdsPaired_(node().devices.size()) {
+    for (auto device = node().devices.rbegin(); device != node().devices.rend(); ++device) {
+      if (device->parent && (partnerOf(*device) != nullptr || holdsPaired_[device->index]))
+        holdsPaired_[*device->parent] = true;
+    }
   }
 
-  bool holdsPaired(const Element& top) const {
-    const auto inside = top.descendants();
-    return std::any_of(inside.begin(), inside.end(),
-                       [&](const auto& each) { return each.is(Tag::Pci) && partnerOf(each) != nullptr; });
+  bool isBefore() const { return isBefore_; }
+  const Inventory& node() const { return isBefore_ ? pairing_.before() : pairing_.after(); }
+  const Device* partnerOf(const Device& device) const {
+    return isBefore_ ? pairing_.afterOf(device) : pairing_.beforeOf(device);
   }
-  /// The nearest switch above that the other host has too, or else the cpu.
-  const Element& anchorOf(const Element& pci) const {
-    const auto* above = pci.parent;
-    while (above->tag == Tag::Pci && partnerOf(*above) == nullptr) above = above->parent;
-    return *above;
+  /// Whether the other host has neither it nor anything behind it.
+  bool isGone(const Device* device) const {
+    return device != nullptr && partnerOf(*device) == nullptr && !holdsPaired_[device->index];
   }
+
+  /// The nearest switch above that the other host has too; null for the CPU.
+  const Device* anchorOf(const Device& device) const {
+    const auto* above = node().parentOf(device);
+    while (above != nullptr && partnerOf(*above) == nullptr) above = node().parentOf(*above);
+    return above;
+  }
+
+  Parts partsOf(const std::vector<const Device*>& devices) const {
+    Parts parts;
+    parts.reserve(devices.size());
+    for (const auto* device : devices) parts.push_back(partOf(node(), *device));
+    return parts;
+  }
+
+  std::vector<const Device*> endpointsAt(const Device& top) const {
+    std::vector<const Device*> endpoints;
+    for (const auto& device : node().branchOf(top)) {
+      if (device.kind != DeviceKind::Switch) endpoints.push_back(&device);
+    }
+    return endpoints;
+  }
+
+ private:
+  const Pairing& pairing_;
+  bool isBefore_;
+  std::vector<bool> holdsPaired_;
 };
 
-std::string deviceWithNets(const Element& pci) {
-  std::vector<std::string> names;
-  for (const auto* net : netsOf(pci)) names.push_back(netName(*net));
-  return names.empty() ? describe(pci) : fmt::format("{} ({})", describe(pci), listed(names));
-}
-
-std::vector<const Element*> devicesAt(const Element& top) {
-  std::vector<const Element*> devices;
-  for (const auto& element : std::span(&top, top.descendantCount + 1)) {
-    if (element.is(Tag::Pci) && kindOf(element) != DeviceKind::Switch) devices.push_back(&element);
-  }
-  return devices;
-}
-
-std::vector<std::string> namesOf(const std::vector<const Element*>& elements) {
-  std::vector<std::string> names;
-  names.reserve(elements.size());
-  for (const auto* element : elements) names.push_back(deviceWithNets(*element));
-  return names;
-}
-
-/// The partitions of a GPU and the ports of an adapter come and go together.
-bool areOneDevice(const Element& a, const Element& b) {
-  const auto x = busIdOf(a);
-  const auto y = busIdOf(b);
-  return x && y && x->firstFunction() == y->firstFunction() && kindOf(a) == kindOf(b) &&
-         kindOf(a) != DeviceKind::Switch;
+Difference& addPresence(Ledger& ledger, const Side& side, const Device& subject,
+                        const std::vector<const Device*>& devices, const Device* branch) {
+  Difference difference{side.isBefore() ? DifferenceKind::Missing : DifferenceKind::Added,
+                        partOf(side.node(), subject), subject.id};
+  (side.isBefore() ? difference.before : difference.after) = side.partsOf(devices);
+  return ledger.add({std::move(difference), side.isBefore() ? branch : nullptr});
 }
 
 void reportUnpaired(Ledger& ledger, const Side& side) {
-  const auto kind = side.isBefore ? DifferenceKind::Missing : DifferenceKind::Added;
-  const std::string_view state = side.isBefore ? "missing" : "added";
-  std::vector<std::vector<const Element*>> branches;
-  std::vector<const Element*> levels;
-  for (const auto* pci : side.outline().all(Tag::Pci)) {
-    const auto isGone = [&](const Element& each) {
-      return each.tag == Tag::Pci && side.partnerOf(each) == nullptr && !side.holdsPaired(each);
-    };
-    if (side.partnerOf(*pci) != nullptr || isGone(*pci->parent)) continue;
-    if (!isGone(*pci)) {
-      levels.push_back(pci);
-    } else if (!branches.empty() && areOneDevice(*branches.back().back(), *pci)) {
-      branches.back().push_back(pci);
-    } else {
-      branches.push_back({pci});
-    }
+  // The partitions of a GPU and the functions of an adapter come and go together.
+  std::map<std::size_t, std::vector<const Device*>> branches;
+  std::vector<const Device*> levels;
+  for (const auto& device : side.node().devices) {
+    if (side.partnerOf(device) != nullptr || side.isGone(side.node().parentOf(device))) continue;
+    (side.isGone(&device) ? branches[device.physical] : levels).push_back(&device);
   }
-  for (const auto& branch : branches) {
-    const auto& top = *branch.front();
-    const auto devices = branch.size() > 1 ? branch : devicesAt(top);
-    const auto* before = side.isBefore ? &top : nullptr;
+  for (const auto& [physical, tops] : branches) {
+    const auto& top = *tops.front();
+    const auto devices = tops.size() > 1 ? tops : side.endpointsAt(top);
     // A switch above a single device is that device's own bridge.
-    if (!devices.empty() && (devices.size() == 1 || areOneDevice(*devices.front(), *devices.back()))) {
-      ledger.add(kind, before, *devices.front(), "{} {} {}", listed(namesOf(devices), 2),
-                 devices.size() > 1 ? "are" : "is", state);
-    } else {
-      ledger.add(kind, before, top, "{} is {}{}{}", describe(top), state, devices.empty() ? "" : ", with ",
-                 listed(namesOf(devices), 8));
-    }
-    const auto isNic = [](const Element* device) { return kindOf(*device) == DeviceKind::Nic; };
-    if (std::any_of(devices.begin(), devices.end(), isNic))
-      ledger.causeOfRenames = &ledger.entries.back().difference;
+    const bool isOneDevice = !devices.empty() && std::ranges::count(devices, devices.front()->physical,
+                                                                    &Device::physical) == std::ssize(devices);
+    auto& difference = addPresence(ledger, side, isOneDevice ? *devices.front() : top, devices, &top);
+    if (std::ranges::count(devices, DeviceKind::Nic, &Device::kind) > 0) ledger.causeOfRenames = &difference;
   }
-  if (levels.empty()) return;
-  ledger.add(kind, side.isBefore ? side.outline().root() : nullptr, *levels.front(),
-             "{} {} {}, while the devices below {} on both hosts", listed(namesOf(levels)),
-             levels.size() > 1 ? "are" : "is", state, levels.size() > 1 ? "them are" : "it are");
+  if (!levels.empty()) addPresence(ledger, side, *levels.front(), levels, levels.front());
 }
 
-std::map<std::int64_t, const Element*> numaNodesOf(const Side& side) {
-  std::map<std::int64_t, const Element*> nodes;
-  for (const auto* cpu : side.outline().all(Tag::Cpu)) {
-    if (const auto id = numaNodeOf(*cpu); id >= 0) nodes.emplace(*id, cpu);
+/// One host's NUMA nodes, as indices by their numbers.
+using NodesByNumber = std::map<std::int64_t, std::size_t>;
+
+NodesByNumber numaNodesOf(const Inventory& node, std::size_t host) {
+  NodesByNumber nodes;
+  for (std::size_t index = 0; index < node.numaNodes.size(); ++index) {
+    if (node.numaNodes[index].host == host && node.numaNodes[index].number)
+      nodes.emplace(*node.numaNodes[index].number, index);
   }
   return nodes;
 }
 
-void compareMasks(Ledger& ledger, const Element& was, const Element& is) {
-  const auto before = cpusOf(was);
-  const auto after = cpusOf(is);
-  if (!before || !after || before == after) return;
-  ledger.add(DifferenceKind::Affinity, was, "{} has CPUs {} instead of {}", describe(was), after->list(),
-             before->list());
+/// The libraries' dumps drop a node along with its last device, so one whose devices are all gone does not
+/// count.
+bool hasNodeThatOthersLack(const Side& side, const NodesByNumber& own, const NodesByNumber& others) {
+  return std::ranges::any_of(own, [&](const auto& entry) {
+    if (others.contains(entry.first)) return false;
+    bool hasDevice = false;
+    for (const auto& device : side.node().devices) {
+      if (device.numaNode != entry.second) continue;
+      if (side.partnerOf(device) != nullptr) return true;
+      hasDevice = true;
+    }
+    return !hasDevice;
+  });
 }
 
-/// Returns whether they differ.
-bool compareCpuModels(Ledger& ledger, const Element& was, const Element& is) {
-  constexpr std::array kIdentity{Key::Arch, Key::Vendor, Key::FamilyId, Key::ModelId};
-  const auto differs = [&](Key key) { return was.has(key) && is.has(key) && was.text(key) != is.text(key); };
-  if (std::none_of(kIdentity.begin(), kIdentity.end(), differs)) return false;
-  ledger.add(DifferenceKind::CpuModel, was, "the CPU is {} instead of {}", cpuModelOf(is), cpuModelOf(was));
-  return true;
+std::vector<std::int64_t> numbersOf(const NodesByNumber& nodes) {
+  std::vector<std::int64_t> numbers;
+  numbers.reserve(nodes.size());
+  for (const auto& [number, index] : nodes) numbers.push_back(number);
+  return numbers;
+}
+
+bool differInModel(const CpuModel& was, const CpuModel& is) {
+  return differ(was.arch, is.arch) || differ(was.vendor, is.vendor) || differ(was.family, is.family) ||
+         differ(was.model, is.model);
 }
 
 /// Returns whether the hosts have different NUMA nodes, which then explains every device's and every mask.
-bool compareNumaNodes(Ledger& ledger, const Side& before, const Side& after) {
-  const auto was = numaNodesOf(before);
-  const auto is = numaNodesOf(after);
-  // The libraries' dumps drop a node along with its last device.
-  const auto lacksNodeOf = [](const auto& nodes, const Side& side, const auto& others) {
-    return std::any_of(nodes.begin(), nodes.end(), [&](const auto& node) {
-      return !others.contains(node.first) &&
-             (side.holdsPaired(*node.second) || node.second->child(Tag::Pci) == nullptr);
-    });
-  };
-  const bool changed = lacksNodeOf(was, before, is) || lacksNodeOf(is, after, was);
-  if (changed) {
-    const auto ids = [](const auto& nodes) {
-      std::vector<std::string> names;
-      names.reserve(nodes.size());
-      for (const auto& node : nodes) names.push_back(std::to_string(node.first));
-      return names.empty() ? "none" : listed(names, 8);
-    };
-    ledger.add(DifferenceKind::Numa, *before.outline().root(), "{} became {}: {} instead of {}",
-               counted(was.size(), "NUMA node"), is.size(), ids(is), ids(was));
-  }
+bool compareNumaNodes(Ledger& ledger, const Side& before, const Side& after, std::size_t host) {
+  const auto was = numaNodesOf(before.node(), host);
+  const auto is = numaNodesOf(after.node(), host);
+  const bool changed = hasNodeThatOthersLack(before, was, is) || hasNodeThatOthersLack(after, is, was);
+  if (changed)
+    ledger.add({{DifferenceKind::Numa,
+                 {.host = host, .name = hostSuffix(before.node(), host)},
+                 std::nullopt,
+                 numbersOf(was),
+                 numbersOf(is)}});
   bool modelReported = false;
-  for (const auto& [id, cpu] : was) {
-    const auto other = is.find(id);
-    if (other == is.end()) continue;
-    if (!changed) compareMasks(ledger, *cpu, *other->second);
-    modelReported = modelReported || compareCpuModels(ledger, *cpu, *other->second);
+  for (const auto& [number, index] : was) {
+    if (!is.contains(number)) continue;
+    const auto& own = before.node().numaNodes[index];
+    const auto& other = after.node().numaNodes[is.at(number)];
+    if (!changed && differ(own.cpus, other.cpus))
+      ledger.add(DifferenceKind::Affinity, own, *own.cpus, *other.cpus);
+    if (modelReported || !differInModel(own.cpu, other.cpu)) continue;
+    ledger.add(DifferenceKind::CpuModel, own, own.cpu, other.cpu);
+    modelReported = true;
   }
   return changed;
 }
 
-void comparePlace(Ledger& ledger, const Side& before, const Side& after, const Element& was,
+/// A file for RCCL has on node 0 what the machine leaves without a node, so there the two cannot be told
+/// apart.
+bool mayBeSameNode(const Inventory& filed, std::optional<std::int64_t> stated,
+                   std::optional<std::int64_t> other) {
+  return filed.source == Inventory::Source::File && filed.dialect == Inventory::Dialect::Rccl &&
+         stated == 0 && !other;
+}
+
+void comparePlace(Ledger& ledger, const Side& before, const Side& after, const Device& was,
                   bool nodesChanged) {
   const auto& is = *before.partnerOf(was);
-  const auto& wasUnder = before.anchorOf(was);
-  const auto& isUnder = after.anchorOf(is);
-  const bool underCpus = wasUnder.tag == Tag::Cpu && isUnder.tag == Tag::Cpu;
-  const bool sameSwitch = underCpus || (wasUnder.tag == Tag::Pci && before.partnerOf(wasUnder) == &isUnder);
-  const bool readdressed = ledger.pairing.method() == Pairing::Method::BusId &&
-                           kindOf(was) != DeviceKind::Switch && busIdOf(was) != busIdOf(is);
-  const auto wasNode = numaNodeOf(was);
-  const auto isNode = numaNodeOf(is);
-  const bool otherNode = wasNode && isNode && wasNode != isNode && !nodesChanged;
-  const auto nodeChange = otherNode ? fmt::format("on NUMA node {} instead of {}", *isNode, *wasNode) : "";
-  if (readdressed || !sameSwitch) {
-    ledger.add(DifferenceKind::Moved, was, "{} moved{}{}{}{}", deviceWithNets(was),
-               readdressed ? fmt::format(" to {}", is.text(Key::BusId)) : "",
-               sameSwitch
-                   ? ""
-                   : fmt::format(": it is under {} instead of {}", describe(isUnder), describe(wasUnder)),
-               otherNode ? ", " : "", nodeChange);
-  } else if (underCpus && otherNode) {
-    const auto devices =
-        kindOf(was) == DeviceKind::Switch ? namesOf(devicesAt(was)) : std::vector<std::string>();
-    ledger.add(DifferenceKind::Numa, was, "{} is {}{}{}", deviceWithNets(was), nodeChange,
-               devices.empty() ? "" : ", with ", listed(devices));
+  const auto* wasUnder = before.anchorOf(was);
+  const auto* isUnder = after.anchorOf(is);
+  const bool sameSwitch = (wasUnder != nullptr ? before.partnerOf(*wasUnder) : nullptr) == isUnder;
+  const auto wasNode = before.node().nodeOf(was).number;
+  const auto isNode = after.node().nodeOf(is).number;
+  Place from;
+  Place to;
+  if (ledger.pairing.method() == Pairing::Method::BusId && was.kind != DeviceKind::Switch && was.id != is.id)
+    std::tie(from.address, to.address) = std::tie(was.address, is.address);
+  if (!sameSwitch) {
+    from.under = wasUnder != nullptr ? partOf(before.node(), *wasUnder)
+                                     : partOf(before.node(), before.node().nodeOf(was));
+    to.under =
+        isUnder != nullptr ? partOf(after.node(), *isUnder) : partOf(after.node(), after.node().nodeOf(is));
+  }
+  if (wasNode != isNode && !nodesChanged && !mayBeSameNode(before.node(), wasNode, isNode) &&
+      !mayBeSameNode(after.node(), isNode, wasNode))
+    std::tie(from.numaNode, to.numaNode) = std::pair(wasNode.value_or(-1), isNode.value_or(-1));
+  if (to.address || to.under) {
+    ledger.add(DifferenceKind::Moved, was, from, to);
+  } else if (to.numaNode && wasUnder == nullptr) {
+    auto& difference = ledger.add(DifferenceKind::Numa, was, from, to);
+    if (was.kind == DeviceKind::Switch) difference.behind = before.partsOf(before.endpointsAt(was));
   }
 }
 
 /// The library searches in the order of the file, so order can change its rings.
-void compareOrder(Ledger& ledger, const Side& before, const Element& parent) {
-  const Element* previous = nullptr;
-  for (const auto& child : parent.children()) {
-    const auto* partner = child.is(Tag::Pci) ? before.partnerOf(child) : nullptr;
+void compareOrder(Ledger& ledger, const Side& before) {
+  const auto holderOf = [](const Device& device) { return std::pair(device.numaNode, device.parent); };
+  struct Siblings {
+    const Device* previous = nullptr;
+    bool isReported = false;
+  };
+  std::map<decltype(holderOf(Device{})), Siblings> siblings;
+  for (const auto& device : before.node().devices) {
+    const auto* partner = before.partnerOf(device);
     if (partner == nullptr) continue;
-    const auto* previousPartner = previous != nullptr ? before.partnerOf(*previous) : nullptr;
-    if (previousPartner != nullptr && previousPartner->parent == partner->parent &&
-        previousPartner > partner) {
-      auto& note = ledger.add(DifferenceKind::Order, parent,
-                              "the devices under {} are in a different order: {} comes before {}",
-                              describe(parent), deviceWithNets(child), deviceWithNets(*previous));
-      note.consequences.emplace_back(
-          "the hardware is the same, but the library's search follows this order and may find other rings");
-      note.isNote = true;
-      return;
-    }
-    previous = &child;
+    auto& [last, isReported] = siblings[holderOf(device)];
+    const auto* previous = std::exchange(last, &device);
+    if (previous == nullptr || isReported) continue;
+    const auto* previousPartner = before.partnerOf(*previous);
+    if (holderOf(*previousPartner) != holderOf(*partner) || previousPartner->index < partner->index) continue;
+    const auto was = before.partsOf({previous, &device});
+    const auto is = before.partsOf({&device, previous});
+    const auto* parent = before.node().parentOf(device);
+    auto& note = parent != nullptr ? ledger.add(DifferenceKind::Order, *parent, was, is)
+                                   : ledger.add(DifferenceKind::Order, before.node().nodeOf(device), was, is);
+    note.isNote = isReported = true;
   }
 }
 
 }  // namespace
 
 void compareLayout(Ledger& ledger) {
-  const Side before{ledger.pairing, true};
-  const Side after{ledger.pairing, false};
+  const Side before(ledger.pairing, true);
+  const Side after(ledger.pairing, false);
   reportUnpaired(ledger, before);
   reportUnpaired(ledger, after);
-  const bool nodesChanged = compareNumaNodes(ledger, before, after);
-  for (const auto& element : before.outline().elements()) {
-    if (element.is(Tag::Pci) && before.partnerOf(element) != nullptr)
-      comparePlace(ledger, before, after, element, nodesChanged);
-    if (element.is(Tag::Pci) || element.is(Tag::Cpu)) compareOrder(ledger, before, element);
+  std::vector<bool> nodesChanged;
+  for (std::size_t host = 0; host < before.node().hosts.size(); ++host)
+    nodesChanged.push_back(compareNumaNodes(ledger, before, after, host));
+  for (const auto& device : before.node().devices) {
+    if (before.partnerOf(device) != nullptr)
+      comparePlace(ledger, before, after, device, nodesChanged[device.host]);
   }
+  compareOrder(ledger, before);
 }
 
 }  // namespace topo

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <deque>
 
 #include "topo/diff/difference.hpp"
@@ -9,31 +7,28 @@
 
 namespace topo {
 
-/// The differences found so far under one pairing, each with the element that it concerns.
+Part partOf(const Inventory& node, const Device& device);
+Part partOf(const Inventory& node, const Port& port);
+Part partOf(const Inventory& node, const NumaNode& numaNode);
+
+/// The differences found so far under one pairing.
 struct Ledger {
+  /// A difference, with what it concerns in the reference, if that is a port or a device with all behind it.
   struct Entry {
     Difference difference;
-    const Element* before;  ///< in the reference; null for what was added
+    const Device* branch = nullptr;
+    const Port* port = nullptr;
   };
 
   const Pairing& pairing;
   std::deque<Entry> entries{};
   Difference* causeOfRenames = nullptr;  ///< a NIC that came or went
 
-  template <class... Args>
-  Difference& add(DifferenceKind kind, const Element* before, const Element& subject,
-                  fmt::format_string<Args...> message, Args&&... args) {
-    const auto key = subject.tag == Tag::Pci ? Key::BusId : subject.tag == Tag::Cpu ? Key::NumaId : Key::Name;
-    entries.push_back(
-        {{kind, std::string(subject.text(key)), fmt::format(message, std::forward<Args>(args)...)}, before});
-    return entries.back().difference;
-  }
-  /// For a difference of something that the reference has.
-  template <class... Args>
-  Difference& add(DifferenceKind kind, const Element& before, fmt::format_string<Args...> message,
-                  Args&&... args) {
-    return add(kind, &before, before, message, std::forward<Args>(args)...);
-  }
+  // Each of these is for something that the reference has.
+  Difference& add(DifferenceKind kind, const Device& device, Compared before, Compared after);
+  Difference& add(DifferenceKind kind, const Port& port, Compared before, Compared after);
+  Difference& add(DifferenceKind kind, const NumaNode& numaNode, Compared before, Compared after);
+  Difference& add(Entry entry) { return entries.emplace_back(std::move(entry)).difference; }
 };
 
 /// What is missing, added, moved or in another order, and the NUMA nodes.

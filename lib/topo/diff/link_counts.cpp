@@ -1,57 +1,55 @@
 #include <algorithm>
 #include <map>
 
-#include "topo/base/text.hpp"
 #include "topo/diff/ledger.hpp"
-#include "topo/xml/meaning.hpp"
 
 namespace topo {
 namespace {
 
 /// The far end of a link, as the reference host has it.
 struct LinkEnd {
-  enum class Kind : std::uint8_t { Peer, GpuSwitch, Cpu };
-  Kind kind;
-  const Element* peer = nullptr;
+  FarEnd kind;
+  const Device* peer = nullptr;
 
   friend std::strong_ordering operator<=>(const LinkEnd&, const LinkEnd&) = default;
 };
 
-struct LinkCounts {
+struct LinkChange {
+  LinkTechnology technology = LinkTechnology::Nvlink;
   std::int64_t before = 0;
   std::int64_t after = 0;
 };
 
-using LinkTable = std::map<std::pair<const Element*, LinkEnd>, LinkCounts>;
+using LinkTable = std::map<std::pair<const Device*, LinkEnd>, LinkChange>;
 
-/// Links to and from a device that only one host describes are that device's finding, and are left out.
+/// Links to and from a device that only one host describes are that device's difference, and are left out.
 void countLinks(const Pairing& pairing, bool isBefore, LinkTable& table) {
-  const auto& outline = isBefore ? pairing.before() : pairing.after();
-  std::map<std::string_view, const Element*> inReference;
-  for (const auto* pci : outline.all(Tag::Pci)) {
-    const auto* partner = isBefore ? pairing.afterOf(*pci) : pairing.beforeOf(*pci);
-    if (partner == nullptr || acceleratorOf(*pci) == nullptr || acceleratorOf(*partner) == nullptr) continue;
-    inReference.emplace(pci->text(Key::BusId), isBefore ? pci : partner);
-  }
-  for (const auto& link : outline.elements()) {
-    if (!isPeerLink(link) && !link.is(Tag::C2c)) continue;
-    const auto own = inReference.find(link.parent->parent->text(Key::BusId));
-    const auto peer = inReference.find(link.text(Key::Target));
-    LinkEnd end{leadsToCpu(link)         ? LinkEnd::Kind::Cpu
-                : leadsToGpuSwitch(link) ? LinkEnd::Kind::GpuSwitch
-                                         : LinkEnd::Kind::Peer};
-    if (own == inReference.end() || (end.kind == LinkEnd::Kind::Peer && peer == inReference.end())) continue;
-    if (end.kind == LinkEnd::Kind::Peer) end.peer = peer->second;
-    auto& counts = table[{own->second, end}];
-    (isBefore ? counts.before : counts.after) +=
-        static_cast<std::int32_t>(numberOf(link, Key::Count).value_or(1));
+  const auto& node = isBefore ? pairing.before() : pairing.after();
+  const auto inReference = [&](const Device& device) -> const Device* {
+    const auto* partner = isBefore ? pairing.afterOf(device) : pairing.beforeOf(device);
+    if (partner == nullptr || !device.accelerator || !partner->accelerator ||
+        device.isDescribed() != partner->isDescribed())
+      return nullptr;
+    return isBefore ? &device : partner;
+  };
+  for (const auto& device : node.devices) {
+    const auto* own = inReference(device);
+    if (own == nullptr) continue;
+    for (const auto& link : device.accelerator->links) {
+      const LinkEnd end{link.end, link.peer ? inReference(node.devices[*link.peer]) : nullptr};
+      if (end.kind == FarEnd::Peer && end.peer == nullptr) continue;
+      auto& change = table[{own, end}];
+      change.technology = link.technology;
+      (isBefore ? change.before : change.after) += link.count;
+    }
   }
 }
 
-std::string nameOfEnd(const LinkEnd& end) {
-  return end.peer != nullptr              ? describe(*end.peer)
-         : end.kind == LinkEnd::Kind::Cpu ? "its CPU"
-                                          : "the NVSwitch";
+Part partOfEnd(const Inventory& node, const LinkEnd& end) {
+  if (end.peer != nullptr) return partOf(node, *end.peer);
+  return end.kind == FarEnd::Cpu
+             ? Part{.kind = Part::Kind::Cpu, .id = "cpu", .name = "its CPU"}
+             : Part{.kind = Part::Kind::GpuSwitch, .id = "switch", .name = "the NVSwitch"};
 }
 
 }  // namespace
@@ -64,26 +62,28 @@ void comparePeerLinks(Ledger& ledger) {
 
   // A failed link shows at both ends, and a GPU that lost all its links at every peer. So the GPUs with most
   // changes go first, and take the reverse directions with them.
-  std::map<const Element*, int> changes;
-  for (const auto& [link, counts] : table) ++changes[link.first];
-  std::vector<std::pair<const Element*, int>> gpus(changes.begin(), changes.end());
+  std::map<const Device*, int> changes;
+  for (const auto& [link, change] : table) ++changes[link.first];
+  std::vector<std::pair<const Device*, int>> gpus(changes.begin(), changes.end());
   std::stable_sort(gpus.begin(), gpus.end(),
                    [](const auto& a, const auto& b) { return a.second > b.second; });
   for (const auto& [gpu, count] : gpus) {
-    LinkCounts total;
-    std::vector<std::string> ends;
-    for (auto link = table.lower_bound({gpu, {LinkEnd::Kind::Peer}});
+    std::map<LinkTechnology, std::pair<LinkCounts, LinkCounts>> byTechnology;
+    for (auto link = table.lower_bound({gpu, {FarEnd::Peer}});
          link != table.end() && link->first.first == gpu; ++link) {
       const auto& end = link->first.second;
-      total.before += link->second.before;
-      total.after += link->second.after;
-      ends.push_back(nameOfEnd(end));
-      if (end.peer != gpu) table.erase({end.peer, {LinkEnd::Kind::Peer, gpu}});
+      const auto& change = link->second;
+      auto& [before, after] =
+          byTechnology
+              .try_emplace(change.technology, LinkCounts{change.technology}, LinkCounts{change.technology})
+              .first->second;
+      const auto part = partOfEnd(ledger.pairing.before(), end);
+      before.byFarEnd.emplace_back(part, change.before);
+      after.byFarEnd.emplace_back(part, change.after);
+      if (end.peer != gpu) table.erase({end.peer, {FarEnd::Peer, gpu}});
     }
-    if (ends.empty()) continue;
-    ledger.add(DifferenceKind::GpuLinks, *gpu, "{} has {} to {} instead of {}{}", describe(*gpu),
-               counted(total.after, "link"), listed(ends, 3), total.before,
-               total.before == total.after ? ", spread differently" : "");
+    for (const auto& [technology, counts] : byTechnology)
+      ledger.add(DifferenceKind::GpuLinks, *gpu, counts.first, counts.second);
   }
 }
 

@@ -2,11 +2,18 @@
 
 #include <vector>
 
-#include "topo/xml/outline.hpp"
+#include "topo/inventory/inventory.hpp"
 
 namespace topo {
 
-/// Which `pci` of one host is which of another. `before` is the reference, `after` the host compared with it.
+/// A value that either side does not know is no difference.
+template <class T>
+bool differ(const std::optional<T>& was, const std::optional<T>& is) {
+  return was && is && was != is;
+}
+
+/// Which device of one host is which of another. `before` is the reference, `after` the host compared with
+/// it.
 class Pairing {
  public:
   enum class Method : std::uint8_t {
@@ -14,30 +21,30 @@ class Pairing {
     Structure,  ///< by order and surroundings
   };
 
-  Pairing(const Outline& before, const Outline& after, Method method);
+  Pairing(const Inventory& before, const Inventory& after, Method method);
 
-  const Outline& before() const { return before_; }
-  const Outline& after() const { return after_; }
+  const Inventory& before() const { return before_; }
+  const Inventory& after() const { return after_; }
   Method method() const { return method_; }
   /// Null if it has no partner.
-  const Element* afterOf(const Element& pci) const { return afterOf_[pci.index]; }
-  const Element* beforeOf(const Element& pci) const { return beforeOf_[pci.index]; }
+  const Device* afterOf(const Device& device) const { return afterOf_[device.index]; }
+  const Device* beforeOf(const Device& device) const { return beforeOf_[device.index]; }
   /// How many paired devices have the same bus id on both hosts, and how many have not.
   std::size_t devicesInPlace() const { return inPlace_; }
   std::size_t devicesReaddressed() const { return readdressed_; }
 
  private:
-  void join(const Element& before, const Element& after);
+  void join(const Device& before, const Device& after);
   void pairByBusId();
   void pairByNetName();
-  void pairInOrder();
+  void pairInOrder(std::size_t host, DeviceKind kind);
   void pairSwitches();
 
-  const Outline& before_;
-  const Outline& after_;
+  const Inventory& before_;
+  const Inventory& after_;
   Method method_;
-  std::vector<const Element*> afterOf_;
-  std::vector<const Element*> beforeOf_;
+  std::vector<const Device*> afterOf_;
+  std::vector<const Device*> beforeOf_;
   std::size_t inPlace_ = 0;
   std::size_t readdressed_ = 0;
 };

@@ -34,6 +34,15 @@ std::optional<LabelledLine> splitLabel(std::string_view line) {
   return LabelledLine{line.substr(0, colon), text.substr(text.starts_with(' ') ? 1 : 0)};
 }
 
+bool startsJson(std::string_view text) {
+  text = trimmed(text);
+  return text == "{" || (text.starts_with('{') && trimmed(text.substr(1)).starts_with('"'));
+}
+
+bool startsDocument(std::string_view text) {
+  return trimmed(text).starts_with('<') || startsJson(text);
+}
+
 bool isTaskNumber(std::string_view label) {
   return !label.empty() && std::all_of(label.begin(), label.end(), isDigit);
 }
@@ -71,6 +80,14 @@ Boundary findBoundary(std::string_view text, bool& inDocument, bool& inComment, 
   return {};
 }
 
+Boundary findEndOfJson(std::string_view text, JsonNesting& nesting) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    nesting.take(text[at]);
+    if (text[at] == '}' && nesting.depth == 0) return {Boundary::Kind::End, at + 1};
+  }
+  return {};
+}
+
 }  // namespace
 
 bool HostText::isTask() const {
@@ -98,8 +115,8 @@ void StreamSplitter::takeLine(std::string_view line) {
   while (!line.empty()) {
     if (line.starts_with(kUtf8Mark)) line.remove_prefix(kUtf8Mark.size());
     const auto parts = labelled_ == false ? std::nullopt : splitLabel(line);
-    // The first tag decides. What comes before it may be a host's line, or anyone's remark.
-    if (!labelled_ && trimmed(parts ? parts->text : line).starts_with('<')) {
+    // The first document decides. What comes before it may be a host's line, or anyone's remark.
+    if (!labelled_ && startsDocument(parts ? parts->text : line)) {
       labelled_ = parts.has_value();
       if (!parts) senders_.clear();
     }
@@ -156,8 +173,15 @@ std::string_view StreamSplitter::takeText(std::string_view label, std::string_vi
   const auto entry = senderFor(label, text);
   auto& sender = entry->second;
   const auto glued = label.empty() ? kNowhere : findGluedLine(text);
-  const auto boundary =
-      findBoundary(text.substr(0, glued), sender.inDocument, sender.inComment, sender.hasContent);
+  if (!sender.inDocument && !sender.inComment && startsJson(text)) {
+    // What the host said before is no part of it.
+    sender.text = {};
+    sender.json.emplace();
+    sender.inDocument = sender.hasContent = true;
+  }
+  const auto boundary = sender.json ? findEndOfJson(text.substr(0, glued), *sender.json)
+                                    : findBoundary(text.substr(0, glued), sender.inDocument, sender.inComment,
+                                                   sender.hasContent);
   auto own = text.substr(0, std::min(glued, boundary.at));
   const auto rest = text.substr(own.size());
   // srun breaks a long line into labelled pieces.

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 
+#include "topo/base/json_nesting.hpp"
 #include "topo/diff/line_book.hpp"
 
 namespace topo {
@@ -37,6 +38,7 @@ class StreamSplitter {
     bool inDocument = false;
     bool inComment = false;
     bool hasContent = false;
+    std::optional<JsonNesting> json;  ///< if the document is a snapshot or an inventory
     std::string failure;
     std::string lastRemark;
   };

@@ -4,6 +4,7 @@
 
 #include "topo/detect/detect.hpp"
 #include "topo/diff/compare.hpp"
+#include "topo/diff/wording.hpp"
 #include "topo/health/checks.hpp"
 #include "topo/inventory/topology_reader.hpp"
 #include "topo/validate/hardware.hpp"
@@ -11,16 +12,16 @@
 namespace topo {
 namespace {
 
-void checkExpected(const Document& actual, const Document& good, const Release& release, Findings& findings) {
-  const auto expected = reducedForComparison(good);
-  const auto node = reducedForComparison(actual);
+void checkExpected(const Inventory& node, const Inventory& expected, const Release& release,
+                   Findings& findings) {
   // Ports that are down and links that have trained low have rules of their own.
   const DiffOptions options{
       .ignored = {DifferenceKind::NicState, DifferenceKind::CurrentSpeed, DifferenceKind::CurrentWidth},
       .release = release};
-  for (auto& difference : compareHosts(Outline(expected), Outline(node), options).differences) {
-    auto& finding = findings.add(Rule::DiffersFromExpected, {}, "{}", difference.message);
-    finding.notes = std::move(difference.consequences);
+  for (const auto& difference : compareHosts(expected, node, options).differences) {
+    auto& finding =
+        findings.add(Rule::DiffersFromExpected, {}, "{}", messageOf(difference)).on(difference.device);
+    finding.notes = consequencesOf(difference);
     if (difference.isNote) finding.severity = Severity::Note;
   }
 }
@@ -43,7 +44,7 @@ HealthReport checkHealth(const std::string& name, const KnownMachine& known, con
   const auto expected = options.expected != nullptr ? inventoryOf(*options.expected) : Inventory();
   HealthReport report{name, release.name, {}, {}};
   Findings findings;
-  if (options.expected != nullptr) checkExpected(known.document(), *options.expected, release, findings);
+  if (options.expected != nullptr) checkExpected(node, expected, release, findings);
   checkCurrentLinks(node, findings);
   checkLinkMaxima(node, nowhere, findings);
   checkPeerLinkCounts(node, findings);

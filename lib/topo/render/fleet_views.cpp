@@ -5,6 +5,8 @@
 #include "topo/base/json.hpp"
 #include "topo/base/text.hpp"
 #include "topo/diff/host_range.hpp"
+#include "topo/diff/wording.hpp"
+#include "topo/render/difference_json.hpp"
 
 namespace topo {
 namespace {
@@ -27,9 +29,9 @@ std::string firstFew(const Items& items, std::size_t most, std::string_view inde
 }
 
 std::string differenceText(const Difference& difference, std::string_view prefix, const Style& style) {
-  return fmt::format("  {}{} {}\n", prefix, printable(difference.message),
+  return fmt::format("  {}{} {}\n", prefix, printable(messageOf(difference)),
                      style(Ink::Dim, fmt::format("[{}]", nameOf(difference.kind)))) +
-         firstFew(difference.consequences, kMostConsequences, "      ", "consequence",
+         firstFew(consequencesOf(difference), kMostConsequences, "      ", "consequence",
                   [](const auto& text) { return fmt::format("    = {}\n", printable(text)); });
 }
 
@@ -75,22 +77,15 @@ std::string fleetAsText(const FleetReport& report, const Style& style) {
                    report.silent.empty() ? "" : fmt::format("; {} did not answer", report.silent.size()));
 }
 
-Json jsonOfDifference(const Difference& difference) {
-  return {{"kind", nameOf(difference.kind)},
-          {"subject", difference.subject},
-          {"message", difference.message},
-          {"consequences", difference.consequences}};
-}
-
 Json jsonOfGroup(const HostGroup& group) {
   Json out{{"hosts", group.hosts},
            {"range", foldHosts(group.hosts)},
            {"matched_by", group.byStructure ? "structure" : "busid"},
            {"differences", Json::array()},
            {"notes", Json::array()}};
-  for (const auto& difference : group.differences) out["differences"].push_back(jsonOfDifference(difference));
+  for (const auto& difference : group.differences) out["differences"].push_back(jsonOf(difference));
   for (const auto& note : group.notes)
-    out["notes"].emplace_back(jsonOfDifference(note.difference))["hosts"] = note.hosts;
+    out["notes"].emplace_back(jsonOf(note.difference))["hosts"] = note.hosts;
   return out;
 }
 

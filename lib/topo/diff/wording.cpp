@@ -1,0 +1,198 @@
+#include "topo/diff/wording.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "topo/base/text.hpp"
+#include "topo/inventory/names.hpp"
+
+namespace topo {
+namespace {
+
+std::string nameWithPorts(const Part& part) {
+  return part.ports.empty() ? part.name : fmt::format("{} ({})", part.name, part.ports);
+}
+
+std::string listedParts(const Parts& parts, std::size_t most = 4) {
+  std::vector<std::string> names;
+  names.reserve(parts.size());
+  for (const auto& part : parts) names.push_back(nameWithPorts(part));
+  return listed(names, most);
+}
+
+std::string nodeText(std::int64_t number) {
+  return number < 0 ? "no NUMA node" : fmt::format("NUMA node {}", number);
+}
+
+/// `parts` are the devices that came or went with `subject`, or else the switches, if only those did.
+std::string presenceMessage(const Part& subject, const Parts& parts, std::string_view state) {
+  const auto* verb = parts.size() > 1 ? "are" : "is";
+  if (subject.deviceKind != DeviceKind::Switch)
+    return fmt::format("{} {} {}", listedParts(parts, 2), verb, state);
+  if (!parts.empty() && parts.front() == subject)
+    return fmt::format("{} {} {}, while the devices below {} are on both hosts", listedParts(parts), verb,
+                       state, parts.size() > 1 ? "them" : "it");
+  return fmt::format("{} is {}{}{}", subject.name, state, parts.empty() ? "" : ", with ",
+                     listedParts(parts, 8));
+}
+
+std::string nodeChangeText(const Place& before, const Place& after) {
+  return fmt::format("on {} instead of {}", nodeText(*after.numaNode),
+                     *before.numaNode < 0 || *after.numaNode < 0 ? nodeText(*before.numaNode)
+                                                                 : std::to_string(*before.numaNode));
+}
+
+std::string movedMessage(const Part& subject, const Place& before, const Place& after) {
+  auto text = nameWithPorts(subject) + " moved";
+  if (after.address) text += " to " + *after.address;
+  if (after.under)
+    text += fmt::format(": it is under {} instead of {}", after.under->name, before.under->name);
+  return after.numaNode ? text + ", " + nodeChangeText(before, after) : text;
+}
+
+std::string linksMessage(const Part& subject, const LinkCounts& before, const LinkCounts& after) {
+  const auto total = [](const LinkCounts& counts) {
+    std::int64_t sum = 0;
+    for (const auto& [end, count] : counts.byFarEnd) sum += count;
+    return sum;
+  };
+  Parts ends;
+  for (const auto& [end, count] : after.byFarEnd) ends.push_back(end);
+  return fmt::format("{} has {} to {} instead of {}{}", subject.name,
+                     countedLinks(total(after), after.technology), listedParts(ends, 8), total(before),
+                     total(before) == total(after) ? ", spread differently" : "");
+}
+
+std::string modelMessage(const Part& subject, const ModelTraits& before, const ModelTraits& after) {
+  std::vector<std::string> changes;
+  for (const auto& [trait, value] : after)
+    changes.push_back(fmt::format("{} {} instead of {}", trait, value, before.at(trait)));
+  return fmt::format("{} is another model: {}", subject.name, listed(changes));
+}
+
+std::string nodesMessage(const Part& subject, const std::vector<std::int64_t>& before,
+                         const std::vector<std::int64_t>& after) {
+  const auto numbers = [](const std::vector<std::int64_t>& nodes) {
+    std::vector<std::string> names;
+    names.reserve(nodes.size());
+    for (const auto node : nodes) names.push_back(std::to_string(node));
+    return names.empty() ? "none" : listed(names, 8);
+  };
+  return fmt::format("{}{} became {}: {} instead of {}", counted(before.size(), "NUMA node"), subject.name,
+                     after.size(), numbers(after), numbers(before));
+}
+
+struct ConsequenceWording {
+  DifferenceKind kind;
+
+  std::string operator()(const NearestNicChanged& change) const {
+    const auto& [accelerator, was, is] = change;
+    if (was.type == is.type)
+      return fmt::format("{}'s path to its nearest NIC goes from {} to {} GB/s", accelerator,
+                         formatNumber(was.bandwidth), formatNumber(is.bandwidth));
+    return fmt::format("{}'s nearest NIC goes from {} to {} ({} instead of {})", accelerator,
+                       nameOf(was.type), nameOf(is.type), meaningOf(is.type), meaningOf(was.type));
+  }
+  std::string operator()(const PortRenamed& rename) const {
+    return fmt::format("{} is now called {}", rename.before, rename.after);
+  }
+  std::string operator()(const IsBeside& beside) const {
+    return "it is the NIC beside " + beside.accelerator;
+  }
+  std::string operator()(GpuMayBeIdle /*idle*/) const {
+    return kind == DifferenceKind::LinkSpeed
+               ? "an idle GPU can also report a low speed, so check it under load"
+               : "an idle GPU lowers its link's speed";
+  }
+};
+
+template <class T>
+const T& was(const Difference& difference) {
+  return std::get<T>(difference.before);
+}
+
+template <class T>
+const T& is(const Difference& difference) {
+  return std::get<T>(difference.after);
+}
+
+std::string linkMessage(const Difference& difference, std::string_view verb) {
+  return fmt::format("{} {} {} instead of {}", difference.subject.name, verb,
+                     linkWithBandwidth(is<PcieLink>(difference)),
+                     linkWithBandwidth(was<PcieLink>(difference)));
+}
+
+std::string driverMessage(const Difference& difference) {
+  if (difference.subject.kind == Part::Kind::Node)
+    return "no GPU or net is described: it is a template, or no driver answered";
+  return difference.subject.name + (is<bool>(difference) ? " has a driver, which it lacks on the reference"
+                                                         : " is on the bus, but no driver describes it");
+}
+
+std::string numaMessage(const Difference& difference) {
+  using Numbers = std::vector<std::int64_t>;
+  if (difference.subject.kind == Part::Kind::Node)
+    return nodesMessage(difference.subject, was<Numbers>(difference), is<Numbers>(difference));
+  return fmt::format("{} is {}{}{}", nameWithPorts(difference.subject),
+                     nodeChangeText(was<Place>(difference), is<Place>(difference)),
+                     difference.behind.empty() ? "" : ", with ", listedParts(difference.behind));
+}
+
+}  // namespace
+
+std::string messageOf(const Difference& difference) {
+  using enum DifferenceKind;
+  const auto& subject = difference.subject;
+  switch (difference.kind) {
+    case Missing: return presenceMessage(subject, was<Parts>(difference), "missing");
+    case Added: return presenceMessage(subject, is<Parts>(difference), "added");
+    case Moved: return movedMessage(subject, was<Place>(difference), is<Place>(difference));
+    case Driver: return driverMessage(difference);
+    case LinkSpeed:
+    case LinkWidth: return linkMessage(difference, "is at");
+    case CurrentSpeed:
+    case CurrentWidth: return linkMessage(difference, "now runs at");
+    case GpuLinks: return linksMessage(subject, was<LinkCounts>(difference), is<LinkCounts>(difference));
+    case GpuModel:
+    case NicModel: return modelMessage(subject, was<ModelTraits>(difference), is<ModelTraits>(difference));
+    case NicSpeed:
+      return fmt::format("{} runs at {} instead of {}", subject.name,
+                         netSpeedText(is<std::int64_t>(difference)),
+                         netSpeedText(was<std::int64_t>(difference)));
+    case NicState:
+      return subject.name + (is<bool>(difference) ? " is up, where the reference's is down" : " is down");
+    case NicName:
+      return fmt::format(
+          "{} is named {} instead of {}",
+          difference.device ? describeDevice(DeviceKind::Nic, difference.device->str()) : subject.name,
+          is<std::string>(difference), was<std::string>(difference));
+    case Gdr:
+      return fmt::format("GPUDirect RDMA is {} for {}", is<bool>(difference) ? "on" : "off", subject.name);
+    case Numa: return numaMessage(difference);
+    case Affinity:
+      return fmt::format("{} has CPUs {} instead of {}", subject.name, is<CpuSet>(difference).list(),
+                         was<CpuSet>(difference).list());
+    case CpuModel:
+      return fmt::format("the CPU is {} instead of {}", describe(is<topo::CpuModel>(difference)),
+                         describe(was<topo::CpuModel>(difference)));
+    case Order: break;
+  }
+  const auto& order = is<Parts>(difference);
+  return fmt::format("the devices under {} are in a different order: {} comes before {}", subject.name,
+                     nameWithPorts(order[0]), nameWithPorts(order[1]));
+}
+
+std::vector<std::string> consequencesOf(const Difference& difference) {
+  std::vector<std::string> sentences;
+  sentences.reserve(difference.consequences.size() + 1);
+  for (const auto& consequence : difference.consequences)
+    sentences.push_back(std::visit(ConsequenceWording{difference.kind}, consequence));
+  if (difference.kind == DifferenceKind::NicName)
+    sentences.emplace_back("the layout is the same, but one NCCL_IB_HCA list cannot serve both hosts");
+  if (difference.kind == DifferenceKind::Order)
+    sentences.emplace_back(
+        "the hardware is the same, but the library's search follows this order and may find other rings");
+  return sentences;
+}
+
+}  // namespace topo
