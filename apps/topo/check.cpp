@@ -1,5 +1,6 @@
 #include "arguments.hpp"
 #include "console.hpp"
+#include "topo/api/checkup.hpp"
 #include "topo/render/health_views.hpp"
 #include "topo/xml/reader.hpp"
 
@@ -18,23 +19,9 @@ struct CheckArguments {
 
 ExitStatus runCheck(const CheckArguments& arguments) {
   Remarks remarks;
-  const auto expected =
-      arguments.expect ? std::optional(OpenedNode::open(*arguments.expect, remarks).topology({}, remarks))
-                       : std::nullopt;
-  const HealthOptions options{chosenRelease(arguments.release), expected ? &*expected : nullptr,
-                              arguments.findings.ignoredRules()};
-  const auto node = arguments.machine.open(remarks, arguments.operand);
-  const auto* machine = node.machine();
-  if (!machine)
-    remarks.emplace_back(
-        "a topology file does not show ACS, the IOMMU or the library's settings; check the node or a "
-        "snapshot for those");
-  // What detection would remark on, the findings say.
-  Remarks saidByFindings;
-  const auto known =
-      machine ? KnownMachine(*machine, saidByFindings) : KnownMachine(node.topology({}, remarks));
-  const std::string name(get(known.document().root(), Key::Name).value_or("node"));
-  const auto report = checkHealth(name, known, machine, options);
+  const CheckRequest request{arguments.expect, chosenRelease(arguments.release),
+                             arguments.findings.ignoredRules()};
+  const auto report = checkNode(arguments.machine.open(remarks, arguments.operand), request, remarks);
   printRemarks(remarks);
   Output out(arguments.output);
   out.finish(chosenFormat(arguments.format, allHealthViews()).render(report, out.style()));
@@ -45,19 +32,19 @@ ExitStatus runCheck(const CheckArguments& arguments) {
 
 Command checkCommand() {
   const auto arguments = std::make_shared<CheckArguments>();
-  return {
-      "check",
-      "Check a node's health",
-      joined(
-          {{{"MACHINE", "", "live (default), a tree, a snapshot or a file from detect", &arguments->operand},
-            {"--expect", "FILE", "Also report the differences from this known good node", &arguments->expect},
-            releaseOption(arguments->release)},
-           arguments->machine.options(),
-           arguments->findings.options(),
-           {formatOptionFor(arguments->format, allHealthViews()), outputOption(arguments->output)}}),
-      {{"topo check", "Check this node; as root, ACS too."},
-       {"topo check --expect node.xml --format line", "Give one line, for Slurm's drain reason."}},
-      [arguments] { return runCheck(*arguments); }};
+  return {"check",
+          "Check a node's health",
+          joined({{{"NODE", "", "live (default), a tree, a snapshot, an inventory, a topology file or -",
+                    &arguments->operand},
+                   {"--expect", "NODE", "Also report the differences from this known good node",
+                    &arguments->expect},
+                   releaseOption(arguments->release)},
+                  arguments->machine.options(),
+                  arguments->findings.options(),
+                  {formatOptionFor(arguments->format, allHealthViews()), outputOption(arguments->output)}}),
+          {{"topo check", "Check this node; as root, ACS too."},
+           {"topo check --expect node.xml --format line", "Give one line, for Slurm's drain reason."}},
+          [arguments] { return runCheck(*arguments); }};
 }
 
 }  // namespace topo

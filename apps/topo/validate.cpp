@@ -3,6 +3,7 @@
 #include "arguments.hpp"
 #include "console.hpp"
 #include "topo/api/validation.hpp"
+#include "topo/detect/opener.hpp"
 
 namespace topo {
 namespace {
@@ -27,10 +28,11 @@ ExitStatus runValidate(const ValidateArguments& arguments) {
                     .style = out.style(),
                     .fix = arguments.fix};
   for (const auto& name : itemsOf(arguments.releases)) run.options.releases.push_back(releaseNamed(name));
-  std::optional<KnownMachine> machine;
+  Inventory machine;
   if (arguments.against) {
     Remarks remarks;
-    run.options.against = &machine.emplace(KnownMachine::named(*arguments.against, remarks));
+    machine = OpenedNode::open(*arguments.against, remarks).inventory(remarks, Listing::WithVirtualOnes);
+    run.options.against = &machine;
     printRemarks(remarks);
   }
   run.write = [&](std::string_view text) { out.write(text); };

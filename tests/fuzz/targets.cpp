@@ -86,7 +86,7 @@ void fuzzSnapshot(const std::string& bytes) {
   mustHold(Snapshot::fromJson("again", parseJson("again", snapshot.json())).answers() == snapshot.answers());
   const Machine machine(std::make_shared<Snapshot>(anonymized(snapshot)));
   Remarks remarks;
-  checkHealth("fuzz", KnownMachine(machine, remarks), &machine, {});
+  checkHealth(inventoryOf(machine, Listing::Usual, remarks), &machine, {});
 }
 
 }  // namespace

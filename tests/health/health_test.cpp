@@ -185,4 +185,14 @@ TEST_CASE("a finding names its device in JSON", "[health]") {
 }
 
 }  // namespace
+TEST_CASE("an inventory is checked for what it recorded of the machine", "[health]") {
+  FakeMachine machine;
+  machine.addNode();
+  machine.link(machine.directoryOf("0000:14:00.0") + "/driver", "../drivers/vfio-pci");
+  const auto inventory = detect(machine, "--format inventory").out;
+  const auto outcome = run("check -", inventory);
+  CHECK_THAT(outcome.out, says("NIC 0000:14:00.0 is held by vfio-pci"));
+  CHECK_THAT(outcome.err, says("an inventory does not show the library's settings"));
+}
+
 }  // namespace topo::test

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "support/inventories.hpp"
 #include "support/run.hpp"
 #include "support/samples.hpp"
 #include "topo/validate/validate.hpp"
@@ -276,8 +277,7 @@ std::vector<RuleCase> machineAndGraphCases() {
 }
 
 FileReport reportOn(const std::string& text, Asked asked) {
-  Remarks remarks;
-  const KnownMachine sample(parseTopology("sample", kNcclFile, remarks));
+  const auto sample = inventoryIn(kNcclFile);
   const ValidationOptions options{.complete = asked == Asked::Complete,
                                   .against = asked == Asked::AgainstSample ? &sample : nullptr};
   return validateInput(Input::fromBytes("case.xml", text), options).front();

@@ -9,7 +9,7 @@ namespace topo {
 Snapshot captureMachine(const Machine& machine, Remarks& remarks) {
   const auto recorder = std::make_shared<Recorder>(machine.source());
   const Machine recorded(recorder);
-  const KnownMachine known(recorded, remarks);
+  const auto node = inventoryOf(recorded, Listing::Usual, remarks);
   Remarks saidAlready;
   inventoryOf(recorded, Listing::WithVirtualOnes, saidAlready);
   DetectOptions options{.everything = true};
@@ -20,7 +20,7 @@ Snapshot captureMachine(const Machine& machine, Remarks& remarks) {
     options.release = release;
     Document document;
     detectInto(document, recorded, options, saidAlready);
-    checkHealth("", known, &recorded, {.release = options.release});
+    checkHealth(node, &recorded, {.release = options.release});
   }
   if (hasDeviceOf(readPciBus(recorded), kHuaweiVendor)) {
     for (const auto& soc : listPlatformSocs(recorded)) readPlatformCores(recorded, soc);

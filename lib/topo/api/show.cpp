@@ -1,5 +1,6 @@
 #include "topo/api/show.hpp"
 
+#include "topo/inventory/topology_reader.hpp"
 #include "topo/loader/dialect.hpp"
 #include "topo/trim/trim.hpp"
 
@@ -68,7 +69,8 @@ ShownGuestTemplate showGuestTemplate(const OpenedNode& host, const Selection& se
   auto document = host.topology({}, remarks);
   if (!selection.empty()) trimToSelection(document, selection, remarks);
   const auto release = view.release.value_or(releaseOf(document));
-  auto result = makeGuestTemplate(document, KnownMachine::named(guest, remarks), map, release, remarks);
+  const auto guestNode = OpenedNode::open(guest, remarks).inventory(remarks, Listing::WithVirtualOnes);
+  auto result = makeGuestTemplate(inventoryOf(document), guestNode, map, release, remarks);
   return {render({result.document, release}, view, remarks), std::move(result.check)};
 }
 

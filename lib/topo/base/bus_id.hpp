@@ -28,6 +28,7 @@ struct BusId {
   std::string str() const;
   /// The functions and partitions of one physical device have the same first function.
   BusId firstFunction() const { return {domain, bus, device, 0}; }
+  bool isInSlotOf(const BusId& other) const { return firstFunction() == other.firstFunction(); }
 
   friend bool operator==(const BusId&, const BusId&) = default;
   friend std::strong_ordering operator<=>(const BusId&, const BusId&) = default;

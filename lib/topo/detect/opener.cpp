@@ -85,12 +85,4 @@ void OpenedNode::addFacts(Inventory& node, Facts facts) const {
   if (machine() != nullptr) (facts == Facts::All ? addMachineFacts : addPartitionFacts)(node, *machine());
 }
 
-const Release& releaseOf(const Inventory& node) {
-  return releaseOfFile(std::to_string(fileVersionOf(node.dialect)));
-}
-
-const Release& releaseOf(const Document& topology) {
-  return releaseOfFile(get(topology.root(), Key::Version).value_or(""));
-}
-
 }  // namespace topo

@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "topo/detect/detect.hpp"
+#include "topo/loader/own_release.hpp"
 
 namespace topo {
 
@@ -47,9 +48,5 @@ class OpenedNode {
   std::string name_;
   Form form_;
 };
-
-/// The newest release of the library in whose terms a node is described.
-const Release& releaseOf(const Inventory& node);
-const Release& releaseOf(const Document& topology);
 
 }  // namespace topo

@@ -5,54 +5,51 @@
 #include <set>
 
 #include "topo/base/text.hpp"
+#include "topo/inventory/names.hpp"
 #include "topo/machine/anonymize.hpp"
-#include "topo/xml/meaning.hpp"
 
 namespace topo {
 namespace {
 
-using Devices = std::vector<const Element*>;
+using Devices = std::vector<const Device*>;
 
-std::optional<std::string> uniqueIdOf(const Element& pci) {
-  std::string id;
-  if (const auto* accelerator = acceleratorOf(pci)) id = lowerCase(accelerator->text(Key::UniqueId));
-  for (const auto* net : netsOf(pci)) {
+std::optional<std::string> uniqueIdOf(const Inventory& node, const Device& device) {
+  auto id = device.accelerator ? lowerCase(device.accelerator->uniqueId.value_or("")) : "";
+  for (const auto* port : node.portsOf(device)) {
     // For a socket the libraries write its number as the guid.
-    const auto guid = parseInteger<std::uint64_t>(net->text(Key::Guid), 16).value_or(0);
-    if (guid != 0 && numberOf(*net, Key::Port) != 0) id = fmt::format("{:x}", guid);
+    if (port->guid.value_or(0) != 0 && port->number != 0) id = fmt::format("{:x}", *port->guid);
   }
   return id.empty() || isStandInId(id) ? std::nullopt : std::optional(id);
 }
 
-std::set<std::int64_t> numaIdsOf(const Outline& outline) {
-  std::set<std::int64_t> ids;
-  for (const auto* cpu : outline.all(Tag::Cpu)) {
-    if (const auto id = numaNodeOf(*cpu); id >= 0) ids.insert(*id);
+std::set<std::int64_t> numaNumbersOf(const Inventory& node) {
+  std::set<std::int64_t> numbers;
+  for (const auto& numaNode : node.numaNodes) {
+    if (numaNode.number) numbers.insert(*numaNode.number);
   }
-  return ids;
+  return numbers;
 }
 
 class DevicePairer {
  public:
-  DevicePairer(const Outline& host, const Outline& guest)
-      : host_(devicesOf(host)), guest_(devicesOf(guest)) {}
+  DevicePairer(const Inventory& host, const Inventory& guest)
+      : hostNode_(host), guestNode_(guest), host_(host.endpoints()), guest_(guest.endpoints()) {}
 
   void pairByMap(const DeviceMap& map) {
     const auto take = [](Devices& devices, BusId id, std::string_view side, const std::string& place) {
-      const auto found =
-          std::find_if(devices.begin(), devices.end(), [&](const auto* pci) { return busIdOf(*pci) == id; });
+      const auto found = std::ranges::find(devices, id, &Device::id);
       if (found == devices.end())
         throw Error("{}: the {} has no GPU, NPU or NIC at {}", place, side, id.str());
-      const auto* pci = *found;
+      const auto* device = *found;
       devices.erase(found);
-      return pci;
+      return device;
     };
     for (const auto& line : map) {
       const auto* host = take(host_, line.host, "host", line.place);
       const auto* guest = take(guest_, line.guest, "guest", line.place);
-      if (kindOf(*host) != kindOf(*guest))
-        throw Error("{}: pairs the host's {} with the guest's {}", line.place, describe(*host),
-                    describe(*guest));
+      if (host->kind != guest->kind)
+        throw Error("{}: pairs the host's {} with the guest's {}", line.place, describe(hostNode_, *host),
+                    describe(guestNode_, *guest));
       pairs_.push_back({host, guest, Evidence::Map});
     }
   }
@@ -62,13 +59,13 @@ class DevicePairer {
   /// Sorts the unpaired devices into groups by `keyOf`, and pairs the groups that are as large on both sides.
   void pairGroups(const auto& keyOf, Evidence ifAlone, IfUnequal ifUnequal) {
     std::map<std::pair<DeviceKind, std::string>, std::pair<Devices, Devices>> groups;
-    for (const auto* pci : host_) {
-      if (const std::optional<std::string> key = keyOf(*pci))
-        groups[{kindOf(*pci), *key}].first.push_back(pci);
+    for (const auto* device : host_) {
+      if (const std::optional<std::string> key = keyOf(hostNode_, *device))
+        groups[{device->kind, *key}].first.push_back(device);
     }
-    for (const auto* pci : guest_) {
-      if (const std::optional<std::string> key = keyOf(*pci))
-        groups[{kindOf(*pci), *key}].second.push_back(pci);
+    for (const auto* device : guest_) {
+      if (const std::optional<std::string> key = keyOf(guestNode_, *device))
+        groups[{device->kind, *key}].second.push_back(device);
     }
     for (const auto& [key, group] : groups) {
       const auto& [hosts, guests] = group;
@@ -90,7 +87,8 @@ class DevicePairer {
   /// Whether either side lacks vendors altogether, as a hand-written file may.
   bool lacksIds() const {
     const auto lacks = [](const Devices& devices) {
-      return std::none_of(devices.begin(), devices.end(), [](const auto* pci) { return idsOf(*pci).vendor; });
+      return std::ranges::none_of(devices,
+                                  [](const Device* device) { return device->ids.vendor.has_value(); });
     };
     return lacks(host_) || lacks(guest_);
   }
@@ -98,17 +96,17 @@ class DevicePairer {
   /// A hypervisor that says nothing leaves every device on node 0 or on none, whichever socket it came from.
   /// Nor are the guest's nodes the host's if a device that is paired already contradicts that.
   bool guestShowsLocality() const {
-    const auto isPlaced = [](const Element* pci) { return numaNodeOf(*pci) > 0; };
-    return (std::any_of(guest_.begin(), guest_.end(), isPlaced) ||
-            std::any_of(pairs_.begin(), pairs_.end(),
-                        [&](const auto& pair) { return isPlaced(pair.guest); })) &&
-           std::all_of(pairs_.begin(), pairs_.end(),
-                       [](const auto& pair) { return numaNodeOf(*pair.host) == numaNodeOf(*pair.guest); });
+    const auto isPlaced = [&](const Device* device) { return guestNode_.nodeOf(*device).number > 0; };
+    const auto keepsItsNode = [&](const Passthrough& pair) {
+      return hostNode_.nodeOf(*pair.host).number == guestNode_.nodeOf(*pair.guest).number;
+    };
+    return (std::ranges::any_of(guest_, isPlaced) ||
+            std::ranges::any_of(pairs_, isPlaced, &Passthrough::guest)) &&
+           std::ranges::all_of(pairs_, keepsItsNode);
   }
 
   std::vector<Passthrough> pairs() {
-    std::sort(pairs_.begin(), pairs_.end(),
-              [](const auto& a, const auto& b) { return busIdOf(*a.host) < busIdOf(*b.host); });
+    std::ranges::sort(pairs_, {}, [](const Passthrough& pair) { return pair.host->id; });
     return std::move(pairs_);
   }
 
@@ -117,16 +115,19 @@ class DevicePairer {
     const auto addresses = [](const Devices& devices) {
       std::vector<std::string> ids;
       ids.reserve(devices.size());
-      for (const auto* pci : devices) ids.emplace_back(pci->text(Key::BusId));
+      for (const auto* device : devices) ids.push_back(device->address);
       return listed(ids, 8);
     };
-    const auto kind = nameOf(kindOf(*hosts.front()));
+    const auto kind = nameOf(hosts.front()->kind);
     throw Error(
         "the pairing is ambiguous: the guest has {} ({}) where the host has {} alike ({}); give --map FILE, "
         "with a host's bus id and the guest's on each line",
         counted(guests.size(), kind), addresses(guests), hosts.size(), addresses(hosts));
   }
 
+  const Inventory& hostNode_;
+  const Inventory& guestNode_;
+  // The devices that are not paired yet.
   Devices host_;
   Devices guest_;
   std::vector<Passthrough> pairs_;
@@ -134,30 +135,22 @@ class DevicePairer {
 
 }  // namespace
 
-std::vector<const Element*> devicesOf(const Outline& outline) {
-  auto devices = outline.all(Tag::Pci);
-  std::erase_if(devices, [](const auto* pci) {
-    return kindOf(*pci) == DeviceKind::Switch || kindOf(*pci) == DeviceKind::Other;
-  });
-  std::stable_sort(devices.begin(), devices.end(),
-                   [](const auto* a, const auto* b) { return busIdOf(*a) < busIdOf(*b); });
-  return devices;
-}
-
-std::vector<Passthrough> pairWithHost(const Outline& host, const Outline& guest, const DeviceMap& map) {
+std::vector<Passthrough> pairWithHost(const Inventory& host, const Inventory& guest, const DeviceMap& map) {
   using enum DevicePairer::IfUnequal;
   DevicePairer pairer(host, guest);
   pairer.pairByMap(map);
   pairer.pairGroups(uniqueIdOf, Evidence::UniqueId, Wait);
 
-  const auto vendor = [&](const Element& pci) { return std::to_string(idsOf(pci).vendor.value_or(0)); };
-  const bool byKindAlone = pairer.lacksIds();
-  const auto model = [&](const Element& pci) {
-    return byKindAlone ? "" : fmt::format("{}:{}", vendor(pci), idsOf(pci).device.value_or(0));
+  const auto vendor = [](const Inventory& /*node*/, const Device& device) {
+    return std::to_string(device.ids.vendor.value_or(0));
   };
-  if (numaIdsOf(host) == numaIdsOf(guest) && pairer.guestShowsLocality()) {
-    const auto modelOnNode = [&](const Element& pci) {
-      return fmt::format("{}@{}", model(pci), numaNodeOf(pci).value_or(-1));
+  const bool byKindAlone = pairer.lacksIds();
+  const auto model = [&](const Inventory& node, const Device& device) {
+    return byKindAlone ? "" : fmt::format("{}:{}", vendor(node, device), device.ids.device.value_or(0));
+  };
+  if (numaNumbersOf(host) == numaNumbersOf(guest) && pairer.guestShowsLocality()) {
+    const auto modelOnNode = [&](const Inventory& node, const Device& device) {
+      return fmt::format("{}@{}", model(node, device), node.nodeOf(device).number.value_or(-1));
     };
     pairer.pairGroups(modelOnNode, Evidence::OnlyOneOfItsKind, Wait);
   }

@@ -2,6 +2,7 @@
 
 #include "topo/guest/device_map.hpp"
 #include "topo/validate/validate.hpp"
+#include "topo/xml/document.hpp"
 
 namespace topo {
 
@@ -12,7 +13,7 @@ struct GuestTemplate {
 
 /// The host's switches with the guest's devices, NUMA nodes and masks. The remarks give the pairing, the
 /// layout, and each GPU-NIC path whose type is not the host's.
-GuestTemplate makeGuestTemplate(const Document& host, const KnownMachine& guest, const DeviceMap& map,
+GuestTemplate makeGuestTemplate(const Inventory& host, const Inventory& guest, const DeviceMap& map,
                                 const Release& release, Remarks& remarks);
 
 }  // namespace topo

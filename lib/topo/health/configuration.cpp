@@ -1,12 +1,13 @@
+#include "topo/detect/detect.hpp"
 #include "topo/health/checks.hpp"
 #include "topo/machine/settings.hpp"
 
 namespace topo {
 namespace {
 
-std::optional<FileReport> checkFileSetting(const Machine& machine, FileKind kind,
-                                           const ValidationOptions& options, Findings& findings) {
-  const auto& release = options.releases.front();
+/// The topology or graph file that the library would load, if any.
+std::optional<Input> findFileInUse(const Machine& machine, FileKind kind, const Release& release,
+                                   Findings& findings) {
   const std::string_view variable = kind == FileKind::Topology ? "NCCL_TOPO_FILE" : "NCCL_GRAPH_FILE";
   auto setting = findSetting(machine, variable, release.configName);
   const bool borrowed = !setting && (setting = findSetting(machine, variable, "nccl"));
@@ -26,20 +27,22 @@ std::optional<FileReport> checkFileSetting(const Machine& machine, FileKind kind
   if (borrowed)
     finding.note("its own manual names {}.conf, so it may not read this setting", release.configName);
   if (!bytes) return std::nullopt;
-  const auto input = Input::fromBytes(path, std::move(*bytes));
-  if (kind == FileKind::Graph)
-    return loadGraphs(input, release, &options.against->usual(), options.ignored).report;
-  return validateInput(input, options).front();
+  return Input::fromBytes(path, std::move(*bytes));
 }
 
 }  // namespace
 
-std::vector<FileReport> checkConfiguration(const Machine& machine, const ValidationOptions& options,
-                                           Findings& findings) {
+std::vector<FileReport> checkConfiguration(const Machine& machine, const Release& release,
+                                           const std::set<Rule>& ignored, Findings& findings) {
   std::vector<FileReport> reports;
+  std::optional<Inventory> node;
   for (const auto kind : {FileKind::Topology, FileKind::Graph}) {
-    if (auto report = checkFileSetting(machine, kind, options, findings))
-      reports.push_back(std::move(*report));
+    const auto input = findFileInUse(machine, kind, release, findings);
+    if (!input) continue;
+    Remarks saidByFindings;
+    if (!node) node = inventoryOf(machine, Listing::WithVirtualOnes, saidByFindings);
+    reports.push_back(
+        validateInput(*input, {.releases = {release}, .against = &*node, .ignored = ignored}, kind).front());
   }
   return reports;
 }

@@ -7,6 +7,7 @@
 #include "topo/diff/wording.hpp"
 #include "topo/health/checks.hpp"
 #include "topo/inventory/topology_reader.hpp"
+#include "topo/loader/own_release.hpp"
 #include "topo/validate/hardware.hpp"
 
 namespace topo {
@@ -34,21 +35,15 @@ std::size_t HealthReport::count(Severity severity) const {
   return total;
 }
 
-HealthReport checkHealth(const std::string& name, const KnownMachine& known, const Machine* machine,
-                         const HealthOptions& options) {
-  const auto& outline = known.usual();
-  const auto release = options.release.value_or(releaseOfFile(outline.root()->text(Key::Version)));
-  Remarks saidByFindings;
-  const auto node =
-      machine != nullptr ? inventoryOf(*machine, Listing::Usual, saidByFindings) : inventoryOf(outline);
-  const auto expected = options.expected != nullptr ? inventoryOf(*options.expected) : Inventory();
-  HealthReport report{name, release.name, {}, {}};
+HealthReport checkHealth(const Inventory& node, const Machine* machine, const HealthOptions& options) {
+  const auto release = options.release.value_or(releaseOf(node));
+  HealthReport report{node.name.value_or("node"), release.name, {}, {}};
   Findings findings;
-  if (options.expected != nullptr) checkExpected(node, expected, release, findings);
+  if (options.expected != nullptr) checkExpected(node, *options.expected, release, findings);
   checkCurrentLinks(node, findings);
   checkLinkMaxima(node, nowhere, findings);
   checkPeerLinkCounts(node, findings);
-  checkPorts(node, options.expected != nullptr ? &expected : nullptr, findings);
+  checkPorts(node, options.expected, findings);
   checkNpus(node, nowhere, findings);
   checkAcceleratorsFound(node, findings);
   checkDrivers(node, findings);
@@ -57,8 +52,7 @@ HealthReport checkHealth(const std::string& name, const KnownMachine& known, con
   report.hasAccelerators = std::ranges::any_of(node.devices, &Device::computes);
   if (machine != nullptr) {
     checkSourcesAgree(*machine, findings);
-    report.files = checkConfiguration(
-        *machine, {.releases = {release}, .against = &known, .ignored = options.ignored}, findings);
+    report.files = checkConfiguration(*machine, release, options.ignored, findings);
   }
   for (auto& finding : findings.all()) {
     if (!options.ignored.contains(finding.rule)) report.diagnostics.push_back(std::move(finding));

@@ -5,8 +5,8 @@
 namespace topo {
 
 struct HealthOptions {
-  std::optional<Release> release{};    ///< by default the machine's own
-  const Document* expected = nullptr;  ///< a known good node
+  std::optional<Release> release{};     ///< by default the machine's own
+  const Inventory* expected = nullptr;  ///< a known good node
   std::set<Rule> ignored{};
 };
 
@@ -20,8 +20,8 @@ struct HealthReport {
   std::size_t count(Severity severity) const;
 };
 
-/// Only reads. `machine` is null if all that is known is a file from `detect`, which answers fewer checks.
-HealthReport checkHealth(const std::string& name, const KnownMachine& known, const Machine* machine,
-                         const HealthOptions& options);
+/// Only reads. `machine` is what the inventory was made from; without it, the vendors' libraries and the
+/// settings go unchecked.
+HealthReport checkHealth(const Inventory& node, const Machine* machine, const HealthOptions& options);
 
 }  // namespace topo

@@ -51,8 +51,8 @@ ByAddress sortByAddress(Inventory& node) {
 /// mistake, and no second function.
 bool areOneDevice(const Device& first, const Device& other) {
   const bool isSplit = other.accelerator && other.accelerator->partition;
-  return first.id->firstFunction() == other.id->firstFunction() && (first.id != other.id || isSplit) &&
-         first.kind == other.kind && first.numaNode == other.numaNode && first.parent == other.parent;
+  return first.id->isInSlotOf(*other.id) && (first.id != other.id || isSplit) && first.kind == other.kind &&
+         first.numaNode == other.numaNode && first.parent == other.parent;
 }
 
 void derivePhysicalDevices(Inventory& node, const ByAddress& sorted) {
@@ -195,6 +195,16 @@ std::vector<const Device*> Inventory::inOrder(DeviceKind kind) const {
   }
   std::ranges::stable_sort(
       found, {}, [](const Device* device) { return std::tuple(device->host, device->number, device->id); });
+  return found;
+}
+
+std::vector<const Device*> Inventory::endpoints() const {
+  std::vector<const Device*> found;
+  for (const auto& device : devices) {
+    if ((device.computes() || device.kind == DeviceKind::Nic) && !sharesAddress(device))
+      found.push_back(&device);
+  }
+  std::ranges::stable_sort(found, {}, &Device::id);
   return found;
 }
 

@@ -205,6 +205,10 @@ struct Inventory {
   std::optional<BusId> busIdOf(const Port& port) const {
     return port.device ? devices[*port.device].id : std::nullopt;
   }
+  /// Whether it is a later partition at the address of the first, as under NVIDIA's MLOPart.
+  bool sharesAddress(const Device& device) const {
+    return device.physical < device.index && devices[device.physical].id == device.id;
+  }
   /// The device, and then all that lies behind it.
   std::span<const Device> branchOf(const Device& device) const {
     return std::span(devices).subspan(device.index, device.descendantCount + 1);
@@ -212,10 +216,20 @@ struct Inventory {
   std::vector<const Port*> portsOf(const Device& device) const;
   /// The devices of one kind, by host and then by number or, for those without, by bus id.
   std::vector<const Device*> inOrder(DeviceKind kind) const;
+  /// The GPUs, NPUs and NICs in bus order, one for each address.
+  std::vector<const Device*> endpoints() const;
   /// Whether it is an accelerator, or a NIC that a job may use now.
   bool servesJobs(const Device& device) const;
 
   friend auto operator<=>(const Inventory&, const Inventory&) = default;
 };
+
+// A topology file tells its dialect by its version.
+constexpr int fileVersionOf(Inventory::Dialect dialect) {
+  return dialect == Inventory::Dialect::Rccl ? 2 : 1;
+}
+constexpr Inventory::Dialect dialectOfFileVersion(double version) {
+  return version == 2 ? Inventory::Dialect::Rccl : Inventory::Dialect::Nccl;
+}
 
 }  // namespace topo

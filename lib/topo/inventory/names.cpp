@@ -22,6 +22,10 @@ std::string describe(const NumaNode& numaNode) {
   return numaNode.number ? fmt::format("NUMA node {}", *numaNode.number) : "no NUMA node";
 }
 
+std::string describeParentOf(const Inventory& node, const Device& device) {
+  return device.parent ? describe(node, *node.parentOf(device)) : describe(node.nodeOf(device));
+}
+
 std::string describeHost(const Inventory& node, std::size_t host) {
   return fmt::format("host {:#x}", node.hosts[host].hash.value_or(0));
 }

@@ -10,6 +10,8 @@ namespace topo {
 std::string describe(const Inventory& node, const Device& device);
 /// `port mlx5_0`, likewise with its host.
 std::string describe(const Inventory& node, const Port& port);
+/// What a device hangs off: a switch, or its NUMA node.
+std::string describeParentOf(const Inventory& node, const Device& device);
 /// `NUMA node 1`, or `no NUMA node`.
 std::string describe(const NumaNode& numaNode);
 /// `host 0x2111`.

@@ -76,8 +76,7 @@ class TopologyReader {
 
   Inventory read(const Element& root) {
     if (root.has(Key::Name)) node_.name = root.text(Key::Name);
-    node_.dialect = leadingNumber(trimmed(root.text(Key::Version))) == 2 ? Inventory::Dialect::Rccl
-                                                                         : Inventory::Dialect::Nccl;
+    node_.dialect = dialectOfFileVersion(leadingNumber(trimmed(root.text(Key::Version))).value_or(0));
     const auto count = [&](Tag tag) {
       return static_cast<std::size_t>(std::ranges::count(root.descendants(), tag, &Element::tag));
     };

@@ -67,11 +67,11 @@ class TopologyWriter {
 
   void writeDevice(const Device& device) {
     if (device.isOnRequestOnly) return void(pcis_.emplace_back());
-    const auto& first = node_.devices[device.physical];
-    const bool sharesElement = first.index < device.index && first.id == device.id;
+
     const auto parent = device.parent ? pcis_[*device.parent] : cpus_[device.numaNode];
-    auto pci = pcis_.emplace_back(sharesElement ? pcis_[first.index]
-                                                : appendWith(parent, Tag::Pci, statementsOf(device)));
+    auto pci =
+        pcis_.emplace_back(node_.sharesAddress(device) ? pcis_[device.physical]
+                                                       : appendWith(parent, Tag::Pci, statementsOf(device)));
     // The libraries demand both, and these values stand for unknown.
     fill(pci, Key::LinkSpeed, "");
     fill(pci, Key::LinkWidth, "0");

@@ -18,10 +18,6 @@ Statements statementsOf(const Device& device);
 Statements statementsOf(const Accelerator& accelerator, DeviceKind kind);
 Statements statementsOf(const Port& port);
 
-constexpr int fileVersionOf(Inventory::Dialect dialect) {
-  return dialect == Inventory::Dialect::Rccl ? 2 : 1;
-}
-
 /// The topology of a node, less what is written only on request. Devices without a NUMA node go under
 /// `nodeOfUnplaced`.
 Document topologyOf(const Inventory& node, int nodeOfUnplaced = -1);

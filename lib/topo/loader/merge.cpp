@@ -12,12 +12,13 @@ namespace topo {
 /// Finds a file's devices as detection does: by the exact text of a bus id or a name, first match only.
 class Merge::Matcher {
  public:
-  Matcher(Merge& merge, const Release& release, const Outline* machine)
+  Matcher(Merge& merge, const Release& release, const Inventory* machine)
       : fates_(merge.fates_), release_(release), machine_(machine) {
     if (machine == nullptr) return;
-    for (const auto* pci : machine->all(Tag::Pci))
-      realFunctions_.emplace(pci->text(Key::BusId), kindOf(*pci));
-    for (const auto* net : machine->all(Tag::Net)) realNets_.insert(net->text(Key::Name));
+    for (const auto& device : machine->devices) realFunctions_.emplace(device.address, device.kind);
+    for (const auto& port : machine->ports) {
+      if (port.name) realNets_.insert(*port.name);
+    }
   }
 
   void match(const Element& pci) {
@@ -77,7 +78,7 @@ class Merge::Matcher {
 
   std::vector<Fate>& fates_;
   const Release& release_;
-  const Outline* machine_;
+  const Inventory* machine_;
   std::unordered_map<std::string_view, DeviceKind> realFunctions_;
   std::unordered_set<std::string_view> realNets_;
   std::unordered_set<std::string_view> seen_;
@@ -108,7 +109,7 @@ Merge Merge::asDescribed(const Outline& file) {
   return merge;
 }
 
-Merge Merge::with(const Outline& file, const Release& release, const Outline* machine) {
+Merge Merge::with(const Outline& file, const Release& release, const Inventory* machine) {
   Merge merge(file, Fate::Trimmed, true);
   const auto* root = file.root();
   if (root == nullptr) return merge;

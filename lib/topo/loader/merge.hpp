@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "topo/inventory/inventory.hpp"
 #include "topo/loader/release.hpp"
 
 namespace topo {
@@ -14,7 +15,7 @@ class Merge {
   /// On machines that have all that the file describes, each as the host that the file says.
   static Merge asDescribed(const Outline& file);
   /// As `release` would on `machine`. Without one, every bus id and net name is assumed to exist.
-  static Merge with(const Outline& file, const Release& release, const Outline* machine);
+  static Merge with(const Outline& file, const Release& release, const Inventory* machine);
 
   bool detects() const { return detects_; }
   /// Whether every `cpu` is given the hash of the one host that reads the file.

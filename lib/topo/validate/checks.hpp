@@ -3,10 +3,10 @@
 // The rules, a function and a file for each family. Those of the grammar and of building the system are the
 // loader's own findings.
 
+#include "topo/inventory/inventory.hpp"
 #include "topo/inventory/topology_reader.hpp"
 #include "topo/loader/grammar.hpp"
 #include "topo/loader/merge.hpp"
-#include "topo/validate/known_machine.hpp"
 
 namespace topo {
 
@@ -35,6 +35,6 @@ void checkValues(const FileUnderCheck& subject);
 void checkIdentities(const FileUnderCheck& subject);
 void checkPeerLinks(const FileUnderCheck& subject);
 void checkPerformance(const FileUnderCheck& subject);
-void checkAgainst(const FileUnderCheck& subject, const KnownMachine& machine);
+void checkAgainst(const FileUnderCheck& subject, const Inventory& machine);
 
 }  // namespace topo

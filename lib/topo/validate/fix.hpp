@@ -1,5 +1,6 @@
 #pragma once
 
+#include "topo/base/error.hpp"
 #include "topo/validate/validate.hpp"
 
 namespace topo {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "topo/inventory/topology_writer.hpp"
+#include "topo/loader/own_release.hpp"
 #include "topo/validate/checks.hpp"
 #include "topo/validate/graph_checks.hpp"
 #include "topo/validate/hardware.hpp"
@@ -46,9 +48,9 @@ void checkHardware(const FileUnderCheck& subject) {
 FileReport validateTopology(const Input& input, const Release& release, const ValidationOptions& options) {
   Findings findings;
   const auto file = input.parse(release, FileKind::Topology, findings);
-  const auto* machine = options.against != nullptr ? &options.against->everything() : nullptr;
+
   const auto merge =
-      options.complete ? Merge::none(file.outline) : Merge::with(file.outline, release, machine);
+      options.complete ? Merge::none(file.outline) : Merge::with(file.outline, release, options.against);
   FileUnderCheck subject{*input.source, release, file, merge, findings};
   const bool hasTree = file.nestingIsSound && file.outline.root() != nullptr;
   if (hasTree) buildFabric(file.outline, release, merge, findings);
@@ -67,20 +69,25 @@ FileReport validateTopology(const Input& input, const Release& release, const Va
   return makeReport(input.source, release, std::move(findings), file.outline, file.comments, options.ignored);
 }
 
+FileReport validateGraphs(const Input& input, const Release& release, const ValidationOptions& options) {
+  if (options.against == nullptr) return loadGraphs(input, release, nullptr, options.ignored).report;
+  const auto topology = topologyOf(*options.against, release.nodeOfUnplacedDevices);
+  const Outline outline(topology);
+  return loadGraphs(input, release, &outline, options.ignored).report;
+}
+
 }  // namespace
 
-std::vector<FileReport> validateInput(const Input& input, const ValidationOptions& options) {
+std::vector<FileReport> validateInput(const Input& input, const ValidationOptions& options,
+                                      std::optional<FileKind> kind) {
   const auto header = readHeader(*input.source);
-  const auto* machine = options.against != nullptr ? &options.against->usual() : nullptr;
-  const bool isGraph = header.kind == FileKind::Graph;
-  const auto& own = releaseOfFile(!isGraph             ? header.version
-                                  : machine != nullptr ? machine->root()->text(Key::Version)
-                                                       : "");
+  const bool isGraph = kind.value_or(header.kind) == FileKind::Graph;
+  // A graph file does not tell whose it is.
+  const auto& own = isGraph && options.against != nullptr ? releaseOf(*options.against)
+                                                          : releaseOfFile(isGraph ? "" : header.version);
   std::vector<FileReport> reports;
-  for (const auto& release : options.releases.empty() ? std::span(&own, 1) : std::span(options.releases)) {
-    reports.push_back(isGraph ? loadGraphs(input, release, machine, options.ignored).report
-                              : validateTopology(input, release, options));
-  }
+  for (const auto& release : options.releases.empty() ? std::span(&own, 1) : std::span(options.releases))
+    reports.push_back((isGraph ? validateGraphs : validateTopology)(input, release, options));
   return reports;
 }
 

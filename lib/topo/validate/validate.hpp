@@ -1,22 +1,24 @@
 #pragma once
 
+#include "topo/inventory/inventory.hpp"
 #include "topo/loader/graphs.hpp"
 #include "topo/validate/input.hpp"
-#include "topo/validate/known_machine.hpp"
 #include "topo/validate/report.hpp"
 
 namespace topo {
 
 /// What is asked of a file. By default: what happens with it as NCCL_TOPO_FILE?
 struct ValidationOptions {
-  std::vector<Release> releases{};  ///< none means the file's own
-  bool complete = false;            ///< the file alone, without detection
-  const KnownMachine* against = nullptr;
+  std::vector<Release> releases{};     ///< none means the file's own
+  bool complete = false;               ///< the file alone, without detection
+  const Inventory* against = nullptr;  ///< the machine to merge with, listed with its virtual devices
   std::set<Rule> ignored{};
 };
 
-/// A report for each release. A graph file is recognised, and checked as one.
-std::vector<FileReport> validateInput(const Input& input, const ValidationOptions& options);
+/// A report for each release. Unless `kind` says how the file is used, a graph file is recognised and checked
+/// as one.
+std::vector<FileReport> validateInput(const Input& input, const ValidationOptions& options,
+                                      std::optional<FileKind> kind = std::nullopt);
 
 struct LoadedGraphs {
   ParsedFile file;

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "topo/inventory/inventory.hpp"
+#include "topo/loader/release.hpp"
+#include "topo/xml/document.hpp"
+
+namespace topo {
+
+/// The newest release of the library in whose terms a node is described.
+const Release& releaseOf(const Inventory& node);
+const Release& releaseOf(const Document& topology);
+
+}  // namespace topo
