@@ -1,5 +1,7 @@
 #include "topo/api/validation.hpp"
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "topo/base/file.hpp"
@@ -10,7 +12,7 @@ namespace topo {
 namespace {
 
 struct FileOutcome {
-  std::string text;
+  std::vector<RenderedReport> reports;
   std::size_t errors = 0;
   std::size_t warnings = 0;
   Remarks changes;
@@ -29,8 +31,7 @@ FileOutcome validateFile(const std::string& path, const ValidationRun& run) {
       outcome.changes = std::move(repair.changes);
     }
     for (const auto& report : validateInput(input, run.options)) {
-      const auto text = run.format.report(report, run.style);
-      outcome.text.append(outcome.text.empty() || text.empty() ? "" : run.format.separator).append(text);
+      outcome.reports.push_back(run.format.report(report, run.style));
       outcome.errors += countOf(report.diagnostics, Severity::Error);
       outcome.warnings += countOf(report.diagnostics, Severity::Warning);
     }
@@ -44,21 +45,21 @@ FileOutcome validateFile(const std::string& path, const ValidationRun& run) {
 
 Tally validateFiles(const std::vector<std::string>& paths, const ValidationRun& run) {
   Tally tally;
-  bool wroteAny = false;
-  run.write(run.format.opening());
+  std::vector<Json> items;
   mapInOrder(
       paths.size(), [&](std::size_t index) { return validateFile(paths[index], run); },
-      [&](const FileOutcome& outcome) {
+      [&](FileOutcome&& outcome) {
         if (!outcome.trouble.empty()) tally.unreadable.push_back({paths[tally.files], outcome.trouble});
         ++tally.files;
         tally.errors += outcome.errors;
         tally.warnings += outcome.warnings;
         run.remark(outcome.changes, outcome.trouble);
-        if (outcome.text.empty()) return;
-        if (std::exchange(wroteAny, true)) run.write(run.format.separator);
-        run.write(outcome.text);
+        for (auto& report : outcome.reports) {
+          run.write(report.text);
+          std::ranges::move(report.items, std::back_inserter(items));
+        }
       });
-  run.write(run.format.closing(tally));
+  run.write(run.format.closing(tally, std::move(items)));
   return tally;
 }
 

@@ -44,11 +44,11 @@ std::string verdictLine(const FileReport& report, const Style& style) {
                      report.libraryTitle, counts.empty() ? "" : " (" + counts + ")");
 }
 
-std::string noText() {
-  return "";
+RenderedReport textReport(const FileReport& report, const Style& style) {
+  return {renderReportText(report, style)};
 }
 
-std::string closingText(const Tally& tally) {
+std::string closingText(const Tally& tally, std::vector<Json>&& /*items*/) {
   if (tally.files < 2) return "";
   const auto counts = countsText(tally.errors, tally.warnings, 0);
   return fmt::format("{}: {}{}\n", counted(tally.files, "file"),
@@ -65,7 +65,7 @@ std::string githubEscaped(std::string_view text, std::string_view special) {
   return out;
 }
 
-std::string githubAnnotations(const FileReport& report, const Style& /*style*/) {
+RenderedReport githubAnnotations(const FileReport& report, const Style& /*style*/) {
   std::string out;
   for (const auto& finding : report.diagnostics) {
     out +=
@@ -76,10 +76,10 @@ std::string githubAnnotations(const FileReport& report, const Style& /*style*/) 
     for (const auto& note : finding.notes) out += "%0A" + githubEscaped(note, "%");
     out += finding.fix.empty() ? "\n" : "%0Afix: " + githubEscaped(finding.fix, "%") + '\n';
   }
-  return out;
+  return {std::move(out)};
 }
 
-std::string githubClosing(const Tally& tally) {
+std::string githubClosing(const Tally& tally, std::vector<Json>&& /*items*/) {
   std::string out;
   for (const auto& file : tally.unreadable)
     out += fmt::format("::error file={}::{}\n", githubEscaped(file.path, "%:,"),
@@ -88,10 +88,10 @@ std::string githubClosing(const Tally& tally) {
 }
 
 constexpr auto kReportFormats = std::to_array<ReportFormat>({
-    {"text", noText, renderReportText, "", closingText},
-    {"json", jsonOpening, jsonReport, ",", jsonClosing},
-    {"sarif", sarifOpening, sarifResults, ",", sarifClosing},
-    {"github", noText, githubAnnotations, "", githubClosing},
+    {"text", textReport, closingText},
+    {"json", jsonReport, jsonClosing},
+    {"sarif", sarifResults, sarifClosing},
+    {"github", githubAnnotations, githubClosing},
 });
 
 }  // namespace

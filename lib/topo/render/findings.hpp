@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "topo/base/json.hpp"
 #include "topo/render/style.hpp"
 #include "topo/validate/report.hpp"
 
@@ -20,13 +21,16 @@ struct Tally {
   std::vector<Unreadable> unreadable{};
 };
 
-/// A format for findings. It renders each report on its own, so that any number can be streamed.
+/// What a format makes of one report: text to write at once, or items for the JSON that closes the run.
+struct RenderedReport {
+  std::string text{};
+  std::vector<Json> items{};
+};
+
 struct ReportFormat {
   std::string_view name;
-  std::string (*opening)();
-  std::string (*report)(const FileReport& report, const Style& style);
-  std::string_view separator;  ///< between two reports that are not empty
-  std::string (*closing)(const Tally& tally);
+  RenderedReport (*report)(const FileReport& report, const Style& style);
+  std::string (*closing)(const Tally& tally, std::vector<Json>&& items);
 };
 
 /// The first is the default.

@@ -20,6 +20,18 @@ Json sarifText(std::string_view text) {
   return {{"text", text}};
 }
 
+Json sarifTool() {
+  auto rules = Json::array();
+  for (const auto& rule : allRules()) {
+    rules.push_back({{"id", rule.name},
+                     {"shortDescription", sarifText(rule.cause)},
+                     {"fullDescription", sarifText(rule.cost)},
+                     {"help", sarifText(rule.cure)},
+                     {"defaultConfiguration", {{"level", nameOf(rule.severity)}}}});
+  }
+  return {{"driver", {{"name", "topo"}, {"rules", std::move(rules)}}}};
+}
+
 }  // namespace
 
 Json jsonOf(const Diagnostic& finding) {
@@ -41,39 +53,23 @@ Json jsonOf(const FileReport& report) {
           {"diagnostics", std::move(diagnostics)}};
 }
 
-std::string jsonOpening() {
-  return fmt::format(R"({{"schema": {}, "files": [)", kJsonSchema);
+RenderedReport jsonReport(const FileReport& report, const Style& /*style*/) {
+  RenderedReport rendered;
+  rendered.items.push_back(jsonOf(report));
+  return rendered;
 }
 
-std::string jsonReport(const FileReport& report, const Style& /*style*/) {
-  return '\n' + jsonText(jsonOf(report), -1);
-}
-
-std::string jsonClosing(const Tally& tally) {
+std::string jsonClosing(const Tally& tally, std::vector<Json>&& files) {
   auto unreadable = Json::array();
   for (const auto& file : tally.unreadable)
     unreadable.push_back({{"path", file.path}, {"message", file.message}});
-  return fmt::format("\n], \"unreadable\": {}}}\n", jsonText(unreadable, -1));
+  return jsonText(
+             {{"schema", kJsonSchema}, {"files", std::move(files)}, {"unreadable", std::move(unreadable)}}) +
+         '\n';
 }
 
-std::string sarifOpening() {
-  auto rules = Json::array();
-  for (const auto& rule : allRules()) {
-    rules.push_back({{"id", rule.name},
-                     {"shortDescription", sarifText(rule.cause)},
-                     {"fullDescription", sarifText(rule.cost)},
-                     {"help", sarifText(rule.cure)},
-                     {"defaultConfiguration", {{"level", nameOf(rule.severity)}}}});
-  }
-  const Json tool{{"driver", {{"name", "topo"}, {"rules", std::move(rules)}}}};
-  return fmt::format(
-      R"({{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [{{"tool": {}, )"
-      R"("columnKind": "unicodeCodePoints", "results": [)",
-      jsonText(tool, -1));
-}
-
-std::string sarifResults(const FileReport& report, const Style& /*style*/) {
-  std::string out;
+RenderedReport sarifResults(const FileReport& report, const Style& /*style*/) {
+  RenderedReport rendered;
   for (const auto& finding : report.diagnostics) {
     auto location = sarifLocation(report.source->name());
     location["physicalLocation"]["region"] = {{"startLine", finding.position.line},
@@ -81,18 +77,18 @@ std::string sarifResults(const FileReport& report, const Style& /*style*/) {
     auto text = finding.message;
     for (const auto& note : finding.notes) text += '\n' + note;
     if (!finding.fix.empty()) text += "\nfix: " + finding.fix;
-    const Json result{{"ruleId", infoOf(finding.rule).name},
-                      {"ruleIndex", static_cast<int>(finding.rule)},
-                      {"level", nameOf(finding.severity)},
-                      {"message", sarifText(text)},
-                      {"locations", Json::array({std::move(location)})},
-                      {"properties", {{"library", report.library}, {"verdict", nameOf(report.verdict)}}}};
-    out += (out.empty() ? "\n" : ",\n") + jsonText(result, -1);
+    rendered.items.push_back(
+        {{"ruleId", infoOf(finding.rule).name},
+         {"ruleIndex", static_cast<int>(finding.rule)},
+         {"level", nameOf(finding.severity)},
+         {"message", sarifText(text)},
+         {"locations", Json::array({std::move(location)})},
+         {"properties", {{"library", report.library}, {"verdict", nameOf(report.verdict)}}}});
   }
-  return out;
+  return rendered;
 }
 
-std::string sarifClosing(const Tally& tally) {
+std::string sarifClosing(const Tally& tally, std::vector<Json>&& results) {
   auto notifications = Json::array();
   for (const auto& file : tally.unreadable) {
     notifications.push_back({{"level", "error"},
@@ -101,7 +97,14 @@ std::string sarifClosing(const Tally& tally) {
   }
   const Json invocation{{"executionSuccessful", tally.unreadable.empty()},
                         {"toolExecutionNotifications", std::move(notifications)}};
-  return fmt::format("\n], \"invocations\": [{}]}}]}}\n", jsonText(invocation, -1));
+  Json run{{"tool", sarifTool()},
+           {"columnKind", "unicodeCodePoints"},
+           {"results", std::move(results)},
+           {"invocations", Json::array({invocation})}};
+  return jsonText({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                   {"version", "2.1.0"},
+                   {"runs", Json::array({std::move(run)})}}) +
+         '\n';
 }
 
 }  // namespace topo

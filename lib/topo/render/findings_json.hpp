@@ -10,11 +10,9 @@ nlohmann::ordered_json jsonOf(const Diagnostic& finding);
 nlohmann::ordered_json jsonOf(const FileReport& report);
 
 // The parts of the `json` and `sarif` formats.
-std::string jsonOpening();
-std::string jsonReport(const FileReport& report, const Style& style);
-std::string jsonClosing(const Tally& tally);
-std::string sarifOpening();
-std::string sarifResults(const FileReport& report, const Style& style);
-std::string sarifClosing(const Tally& tally);
+RenderedReport jsonReport(const FileReport& report, const Style& style);
+std::string jsonClosing(const Tally& tally, std::vector<Json>&& files);
+RenderedReport sarifResults(const FileReport& report, const Style& style);
+std::string sarifClosing(const Tally& tally, std::vector<Json>&& results);
 
 }  // namespace topo

@@ -90,19 +90,21 @@ Json jsonOfGroup(const HostGroup& group) {
 }
 
 std::string fleetAsJson(const FleetReport& report, const Style& /*style*/) {
-  // A group a line, so that a fleet of many groups is never held as one JSON tree.
-  auto out = fmt::format(R"({{"schema": {}, "baseline": {}, "groups": [)", kJsonSchema,
-                         jsonText(report.baseline ? Json(*report.baseline) : Json()));
-  for (const auto& group : report.groups)
-    out += (&group == &report.groups.front() ? "\n" : ",\n") + jsonText(jsonOfGroup(group), -1);
+  auto groups = Json::array();
+  for (const auto& group : report.groups) groups.push_back(jsonOfGroup(group));
   auto names = Json::array();
   auto causes = Json::array();
   for (const auto& host : report.unreadable) {
     names.push_back(host.name);
     causes.push_back({{"host", host.name}, {"message", host.cause}});
   }
-  return out + fmt::format("\n], \"unreadable\": {}, \"causes\": {}, \"silent\": {}}}\n", jsonText(names, -1),
-                           jsonText(causes, -1), jsonText(report.silent, -1));
+  return jsonText({{"schema", kJsonSchema},
+                   {"baseline", orNull(report.baseline)},
+                   {"groups", std::move(groups)},
+                   {"unreadable", std::move(names)},
+                   {"causes", std::move(causes)},
+                   {"silent", report.silent}}) +
+         '\n';
 }
 
 std::string fleetAsHosts(const FleetReport& report, const Style& /*style*/) {
