@@ -1,19 +1,11 @@
-#include "support/run.hpp"
+#include "support/folder_cases.hpp"
 
 namespace topo::test {
 namespace {
 
-struct FieldCase {
-  std::string folder;
-  std::string command;
-  Exit exit;
-  std::vector<std::string> says;
-  std::vector<std::string> doesNotSay{};
-};
-
 TEST_CASE("publicly reported faults get the right answers", "[cli]") {
   using enum Exit;
-  const std::vector<FieldCase> cases{
+  const std::vector<FolderCase> cases{
       {"affinity-flipped",
        "validate template.xml --against guest.xml",
        Findings,
@@ -125,13 +117,7 @@ TEST_CASE("publicly reported faults get the right answers", "[cli]") {
       {"wellformed-but-rejected", "validate declaration.xml", Findings, {"declaration.xml:1:", "fix: "}},
       {"wellformed-but-rejected", "validate tabs.xml", Findings, {"tabs.xml:2:", "fix: "}},
       {"wellformed-but-rejected", "validate wrapped.xml", Findings, {"wrapped.xml:3:", "fix: "}}};
-  for (const auto& each : cases) {
-    INFO(each.folder << ": topo " << each.command);
-    const auto outcome =
-        shell(each.exit, "topo " + each.command, TOPO_SOURCE_DIR "/tests/cases/field/" + each.folder);
-    for (const auto& part : each.says) CHECK_THAT(outcome.out, says(part));
-    for (const auto& part : each.doesNotSay) CHECK_THAT(outcome.out, !says(part));
-  }
+  checkCases("field", cases);
 }
 
 }  // namespace
