@@ -13,7 +13,9 @@
 #include "topo/diff/stream.hpp"
 #include "topo/diff/wording.hpp"
 #include "topo/health/health.hpp"
+#include "topo/inventory/json_format.hpp"
 #include "topo/inventory/topology_reader.hpp"
+#include "topo/inventory/topology_writer.hpp"
 #include "topo/machine/anonymize.hpp"
 #include "topo/render/findings.hpp"
 #include "topo/validate/fix.hpp"
@@ -89,13 +91,22 @@ void fuzzSnapshot(const std::string& bytes) {
   checkHealth(inventoryOf(machine, Listing::Usual, remarks), &machine, {});
 }
 
+void fuzzInventory(const std::string& bytes) {
+  const auto node = inventoryFromJson("fuzz", parseJson("fuzz", bytes));
+  checkHealth(node, nullptr, {});
+  mustHold(compareHosts(node, node, {}).differences.empty());
+  inventoryFromJson("again", jsonOf(node, NearestNics(node.devices.size())));
+  inventoryOf(topologyOf(node));
+}
+
 }  // namespace
 }  // namespace topo
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   static const std::map<std::string, void (*)(const std::string&)> kTargets{
       {"grammar", topo::fuzzGrammar},      {"bus-id", topo::fuzzBusId},  {"mask", topo::fuzzMask},
-      {"host-range", topo::fuzzHostRange}, {"stream", topo::fuzzStream}, {"snapshot", topo::fuzzSnapshot}};
+      {"host-range", topo::fuzzHostRange}, {"stream", topo::fuzzStream}, {"snapshot", topo::fuzzSnapshot},
+      {"inventory", topo::fuzzInventory}};
   static const auto kTarget = kTargets.at(std::getenv("TOPO_FUZZ"));
   try {
     kTarget({data, size});
