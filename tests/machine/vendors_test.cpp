@@ -37,6 +37,7 @@ TEST_CASE("NVML gives NVSwitch, peer and C2C links", "[machine][live]") {
           <nvlink count="9" tclass="0x068000"/>
           <nvlink target="0000:c1:00.0" count="8" tclass="0x068000"/>
         </gpu>)"));
+  CHECK(runLive(machine, "detect -f inventory").json()["gpus"][0]["firmware"] == "96.00.74.00.01");
   const auto mesh = runLive(machine, "detect", "nvml:mesh").out;
   CHECK(occurrences(mesh, R"(<nvlink target="0000:13:00.0" count="4" tclass="0x030200"/>)") == 3);
   run("validate --strict -", mesh);

@@ -56,6 +56,11 @@ STAND_IN_CALL int nvmlDeviceGetPciInfo_v3(const int* device, PciInfo* info) {
   setAddress(info, topo::test::busOfIndex(*device));
   return 0;
 }
+STAND_IN_CALL int nvmlDeviceGetVbiosVersion(const int* /*device*/, char* text, unsigned size) {
+  std::snprintf(text, size, "96.00.74.00.01");
+  return 0;
+}
+
 STAND_IN_CALL int nvmlDeviceGetCudaComputeCapability(const int* /*device*/, int* major, int* minor) {
   *major = inMode("nvml:mesh") ? 8 : 9;
   *minor = 0;
