@@ -184,7 +184,6 @@ TEST_CASE("a finding names its device in JSON", "[health]") {
   CHECK(node.check(Exit::Clean, "-f json").json()["files"][0]["diagnostics"][0]["device"] == "0000:34:00.0");
 }
 
-}  // namespace
 TEST_CASE("an inventory is checked for what it recorded of the machine", "[health]") {
   FakeMachine machine;
   machine.addNode();
@@ -195,4 +194,16 @@ TEST_CASE("an inventory is checked for what it recorded of the machine", "[healt
   CHECK_THAT(outcome.err, says("an inventory does not show the library's settings"));
 }
 
+TEST_CASE("a narrow link is said once, and is no fault if the expected node has it too", "[health]") {
+  const Patient node;
+  node.set("0000:23:00.0", "max_link_width", "4");
+  node.set("0000:23:00.0", "current_link_width", "4");
+  CHECK_THAT(node.findings("link-narrow"), says("warning: the link of GPU 0000:23:00.0"));
+  CHECK_THAT(node.check(Exit::Findings, "--expect good.xml").out,
+             says("[differs-from-expected]") && !says("[link-narrow]"));
+  node.write("good.xml", detect(node).out);
+  CHECK_THAT(node.findings("link-narrow", "--expect good.xml"), says("note: the link of GPU 0000:23:00.0"));
+}
+
+}  // namespace
 }  // namespace topo::test

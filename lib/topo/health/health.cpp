@@ -27,6 +27,23 @@ void checkExpected(const Inventory& node, const Inventory& expected, const Relea
   }
 }
 
+/// A link that the known good node has too is slow by design, and one that it does not have is a difference.
+void checkLinkMaximaBeside(const Inventory& node, const Inventory* expected, Findings& findings) {
+  Findings slow;
+  checkLinkMaxima(node, nowhere, slow);
+  const auto linkAt = [](const Inventory& each, std::optional<BusId> id) {
+    const auto found = std::ranges::find(each.devices, id, &Device::id);
+    return found != each.devices.end() ? found->maximumLink : PcieLink{};
+  };
+  for (auto& finding : slow.all()) {
+    const auto good =
+        expected != nullptr && node.hosts.size() == 1 ? linkAt(*expected, finding.device) : PcieLink{};
+    if (good.bandwidth() && good != linkAt(node, finding.device)) continue;
+    if (good.bandwidth()) finding.note("so is the expected node's").severity = Severity::Note;
+    findings.all().push_back(std::move(finding));
+  }
+}
+
 }  // namespace
 
 std::size_t HealthReport::count(Severity severity) const {
@@ -41,7 +58,7 @@ HealthReport checkHealth(const Inventory& node, const Machine* machine, const He
   Findings findings;
   if (options.expected != nullptr) checkExpected(node, *options.expected, release, findings);
   checkCurrentLinks(node, findings);
-  checkLinkMaxima(node, nowhere, findings);
+  checkLinkMaximaBeside(node, options.expected, findings);
   checkPeerLinkCounts(node, findings);
   checkPorts(node, options.expected, findings);
   checkNpus(node, nowhere, findings);
