@@ -51,4 +51,10 @@ TEST_CASE("a template holds nothing of one host", "[trim]") {
 }
 
 }  // namespace
+TEST_CASE("partitions at one address are selected by the numbers that the views show", "[trim]") {
+  const auto kept = run("trim - --gpus 1", sourceFile("tests/cases/model/two-gpus-one-pci/node.xml")).out;
+  CHECK(occurrences(kept, "<gpu ") == 1);
+  CHECK_THAT(kept, says("mlopart=\"1\""));
+}
+
 }  // namespace topo::test

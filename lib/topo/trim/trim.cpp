@@ -5,6 +5,7 @@
 #include <set>
 
 #include "topo/base/text.hpp"
+#include "topo/inventory/topology_reader.hpp"
 #include "topo/xml/meaning.hpp"
 
 namespace topo {
@@ -79,28 +80,38 @@ void addElementsInOrder(pugi::xml_node node, std::vector<pugi::xml_node>& elemen
 }
 
 std::vector<const Element*> unselectedAccelerators(const Outline& outline, const GpuSelection& selection) {
-  auto devices = numberedDevices(outline, DeviceKind::Gpu);
-  const auto npus = numberedDevices(outline, DeviceKind::Npu);
+  Origins origins;
+  const auto node = inventoryOf(outline, origins);
+  auto devices = node.inOrder(DeviceKind::Gpu);
+  const auto npus = node.inOrder(DeviceKind::Npu);
   devices.insert(devices.end(), npus.begin(), npus.end());
   for (const auto& entry : selection.entries()) {
     // Of a range, the two ends must be there.
     for (const auto end : {entry.first, entry.last}) {
-      const auto isThere = [&](const auto& device) {
-        return entry.id ? entry.id == busIdOf(*device.pci) : device.number == end;
+      const auto isThere = [&](const Device* device) {
+        return entry.id ? entry.id == device->id : device->number == end;
       };
       if (std::any_of(devices.begin(), devices.end(), isThere)) continue;
       std::vector<std::string> known;
       known.reserve(devices.size());
-      for (const auto& device : devices)
-        known.push_back(fmt::format("{} ({})", device.number, device.pci->text(Key::BusId)));
+      for (const auto* device : devices)
+        known.push_back(fmt::format("{} ({})", *device->number, device->address));
       throw Error("--gpus: there is no GPU {}; {}", entry.id ? entry.text : std::to_string(end),
                   known.empty() ? "there are no GPUs" : "the GPUs are " + listed(known, 8));
     }
   }
   std::vector<const Element*> unselected;
-  for (const auto& [pci, number] : devices) {
-    if (selection.keeps(number, busIdOf(*pci))) continue;
-    unselected.push_back(pci->child(Tag::Nic) != nullptr ? acceleratorOf(*pci) : pci);
+  // A `pci` stays if it holds a NIC too, or a partition that is selected.
+  std::set<const Element*> staying;
+  for (const auto* device : devices) {
+    if (selection.keeps(device->number, device->id) || !device->ports.empty())
+      staying.insert(origins.devices[device->index]);
+  }
+  for (const auto* device : devices) {
+    if (selection.keeps(device->number, device->id)) continue;
+    const auto* pci = origins.devices[device->index];
+    const auto* element = staying.contains(pci) ? origins.accelerators[device->index] : pci;
+    if (element != nullptr) unselected.push_back(element);
   }
   return unselected;
 }

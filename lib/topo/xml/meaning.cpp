@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "topo/base/text.hpp"
 
@@ -33,12 +32,6 @@ PciIds idsOf(const Element& pci) {
 
 PcieLink linkOf(const Element& pci) {
   return PcieLink::parse(pci.text(Key::LinkSpeed), pci.text(Key::LinkWidth));
-}
-
-PcieLink currentLinkOf(const Element& pci) {
-  const auto most = linkOf(pci);
-  const auto now = PcieLink::parse(pci.text(Key::CurrentLinkSpeed), pci.text(Key::CurrentLinkWidth));
-  return {now.generation ? now.generation : most.generation, now.lanes ? now.lanes : most.lanes};
 }
 
 DeviceKind kindOf(const Element& pci) {
@@ -84,13 +77,6 @@ std::optional<std::int64_t> numaNodeOf(const Element& element) {
   return cpu != nullptr ? numberOf(*cpu, Key::NumaId) : std::nullopt;
 }
 
-std::string cpuModelOf(const Element& cpu) {
-  std::string model(trimmed(cpu.text(cpu.has(Key::Vendor) ? Key::Vendor : Key::Arch)));
-  if (const auto family = numberOf(cpu, Key::FamilyId)) model += fmt::format(" family {}", *family);
-  if (const auto number = numberOf(cpu, Key::ModelId)) model += fmt::format(" model {}", *number);
-  return std::string(trimmed(model));
-}
-
 std::string gcnName(std::string_view gcn) {
   gcn = gcn.substr(0, gcn.find(':'));
   if (gcn == "910") return "gfx90a";
@@ -106,19 +92,6 @@ bool isDown(const Element& net) {
   return net.text(Key::State) == "down";
 }
 
-std::string netName(const Element& net) {
-  if (!net.has(Key::Name)) return fmt::format("net{}", net.text(Key::Dev));
-  const auto name = net.text(Key::Name);
-  const auto port = numberOf(net, Key::Port);
-  constexpr std::size_t kMostPorts = 16;
-  const auto siblings = net.parent->descendants();
-  const auto near = siblings.first(std::min(siblings.size(), kMostPorts));
-  const bool isShared = port > 1 && std::any_of(near.begin(), near.end(), [&](const auto& other) {
-                          return &other != &net && other.text(Key::Name) == name;
-                        });
-  return isShared ? fmt::format("{}:{}", name, *port) : std::string(name);
-}
-
 std::vector<const Element*> netsOf(const Element& holder) {
   std::vector<const Element*> nets;
   for (const auto& nic : holder.children()) {
@@ -128,17 +101,6 @@ std::vector<const Element*> netsOf(const Element& holder) {
     }
   }
   return nets;
-}
-
-bool leadsToOneGpu(const Element& pci) {
-  std::optional<BusId> gpu;
-  for (const auto& element : std::span(&pci, pci.descendantCount + 1)) {
-    if (!element.is(Tag::Pci) || kindOf(element) == DeviceKind::Switch) continue;
-    const auto device = busIdOf(element).value_or(BusId{}).firstFunction();
-    if (kindOf(element) != DeviceKind::Gpu || gpu.value_or(device) != device) return false;
-    gpu = device;
-  }
-  return gpu.has_value();
 }
 
 bool isPeerLink(const Element& element) {
@@ -156,46 +118,6 @@ bool leadsToCpu(const Element& link) {
 bool isLaterPartition(const Element& element) {
   return element.is(Tag::Gpu) && numberOf(element, Key::MloPart) >= 0 &&
          element.parent->child(Tag::Gpu) != &element;
-}
-
-const Element* acceleratorOf(const Element& pci) {
-  const auto* gpu = pci.child(Tag::Gpu);
-  return gpu != nullptr ? gpu : pci.child(Tag::Npu);
-}
-
-std::vector<NumberedDevice> numberedDevices(const Outline& outline, DeviceKind kind) {
-  std::vector<NumberedDevice> devices;
-  std::set<std::int64_t> numbers;
-  for (const auto* pci : outline.all(Tag::Pci)) {
-    if (kindOf(*pci) != kind) continue;
-    const auto* accelerator = acceleratorOf(*pci);
-    const auto dev = accelerator != nullptr ? numberOf(*accelerator, Key::Dev).value_or(-1) : -1;
-    if (dev >= 0) numbers.insert(dev);
-    devices.push_back({pci, dev});
-  }
-  if (numbers.size() != devices.size()) {
-    std::stable_sort(devices.begin(), devices.end(),
-                     [](const auto& a, const auto& b) { return busIdOf(*a.pci) < busIdOf(*b.pci); });
-    // Stated numbers stay, so that a GPU without a driver does not shift the others.
-    const auto stated =
-        std::count_if(devices.begin(), devices.end(), [](const auto& d) { return d.number >= 0; });
-    const bool keepStated = !numbers.empty() && numbers.size() == static_cast<std::size_t>(stated) &&
-                            *numbers.rbegin() < INT32_MAX;
-    auto next = keepStated ? *numbers.rbegin() + 1 : 0;
-    for (auto& device : devices) {
-      if (!keepStated || device.number < 0) device.number = next++;
-    }
-  }
-  std::sort(devices.begin(), devices.end(), [](const auto& a, const auto& b) { return a.number < b.number; });
-  return devices;
-}
-
-bool isTemplate(const Outline& outline) {
-  const auto elements = outline.elements();
-  return !outline.root()->has(Key::Name) &&
-         std::none_of(elements.begin(), elements.end(), [](const auto& each) {
-           return each.is(Tag::Gpu) || each.is(Tag::Npu) || each.is(Tag::Net);
-         });
 }
 
 std::string describe(const Element& element) {
