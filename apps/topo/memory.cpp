@@ -1,6 +1,6 @@
+#include "topo/api/memory.hpp"
 #include "arguments.hpp"
 #include "console.hpp"
-#include "topo/machine/snapshot.hpp"
 #include "topo/render/memory_views.hpp"
 
 namespace topo {
@@ -20,27 +20,14 @@ ExitStatus runMemory(const MemoryArguments& arguments) {
     throw Error("--trace reads a dump and --sysroot a machine; give one");
   const auto& view = chosenFormat(arguments.format, allMemoryViews());
   Output out(arguments.output);
-  if (arguments.trace) {
-    const auto instant = Instant::parse(arguments.at.value_or("peak"));
-    const auto result = decompose(readTrace(*arguments.trace), instant);
-    if (instant.kind == Instant::Kind::Time &&
-        (instant.time < result.firstTime || instant.time > result.lastTime)) {
-      printRemarks({fmt::format("--at {} lies outside the trace, which runs from {} to {}", instant.time,
-                                result.firstTime, result.lastTime)});
-    }
-    out.finish(view.trace(result, out.style()));
-    return ExitStatus::Clean;
-  }
   Remarks remarks;
-  const auto node = arguments.machine.open(remarks);
-  const auto& machine = node.requireMachine("memory");
-  if (dynamic_cast<const Snapshot*>(machine.source().get()) != nullptr) {
-    throw Error("{}: a snapshot records no processes or memory; use a directory that holds sys/ and proc/",
-                *arguments.machine.sysroot);
-  }
-  const auto devices = findHolders(machine, remarks);
+  const auto text = arguments.trace
+                        ? view.trace(decomposeTrace(*arguments.trace,
+                                                    Instant::parse(arguments.at.value_or("peak")), remarks),
+                                     out.style())
+                        : view.holders(findHoldersOn(arguments.machine.open(remarks), remarks), out.style());
   printRemarks(remarks);
-  out.finish(view.holders(devices, out.style()));
+  out.finish(text);
   return ExitStatus::Clean;
 }
 
