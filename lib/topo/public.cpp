@@ -2,17 +2,39 @@
 
 #include <algorithm>
 
+#include "topo/api/checkup.hpp"
 #include "topo/api/views.hpp"
 #include "topo/detect/detect.hpp"
 #include "topo/diff/compare.hpp"
 #include "topo/diff/wording.hpp"
+#include "topo/fabric/path_matrix.hpp"
 #include "topo/inventory/topology_reader.hpp"
 #include "topo/topo.hpp"
 #include "topo/trim/trim.hpp"
 #include "topo/validate/validate.hpp"
-#include "topo/xml/reader.hpp"
 
 namespace topo {
+
+namespace {
+
+Finding findingOf(const Diagnostic& diagnostic) {
+  static_assert(static_cast<int>(Severity::Error) == static_cast<int>(Finding::Level::Error));
+  return {std::string(infoOf(diagnostic.rule).name), static_cast<Finding::Level>(diagnostic.severity),
+          diagnostic.position.line, diagnostic.position.column, diagnostic.message};
+}
+
+Topology::Device::Kind publicKindOf(DeviceKind kind) {
+  using Kind = Topology::Device::Kind;
+  switch (kind) {
+    case DeviceKind::Gpu: return Kind::Gpu;
+    case DeviceKind::Npu: return Kind::Npu;
+    case DeviceKind::Nic: return Kind::Nic;
+    case DeviceKind::Switch: return Kind::Switch;
+    default: return Kind::Other;
+  }
+}
+
+}  // namespace
 
 struct Topology::State {
   Document document;
@@ -36,7 +58,7 @@ Topology Topology::detect(const DetectOptions& options) {
 
 Topology Topology::load(const std::string& path) {
   auto state = std::make_shared<State>();
-  state->document = readTopology(path, state->remarks);
+  state->document = OpenedNode::open(path, state->remarks).topology({}, state->remarks);
   state->release = releaseOf(state->document);
   return Topology(std::move(state));
 }
@@ -65,6 +87,37 @@ const std::vector<std::string>& Topology::remarks() const {
   return state_->remarks;
 }
 
+std::vector<Topology::Device> Topology::devices() const {
+  const auto node = inventoryOf(state_->document);
+  std::vector<Device> devices;
+  for (const auto& each : node.devices) {
+    auto& device = devices.emplace_back(
+        Device{publicKindOf(each.kind), each.address, each.number, node.nodeOf(each).number, {}});
+    for (const auto* port : node.portsOf(each)) device.ports.push_back(port->label);
+  }
+  return devices;
+}
+
+Topology::Path Topology::path(const std::string& from, const std::string& to) const {
+  const Outline outline(state_->document);
+  const auto node = inventoryOf(outline);
+  const PathMatrix matrix(node, fabricOf(outline, state_->release), state_->release);
+  const auto endpointNamed = [&](const std::string& name) {
+    const auto* endpoint = matrix.find(name);
+    if (endpoint == nullptr) throw Error("the topology has no GPU, NPU, NIC or port \"{}\"", name);
+    return endpoint;
+  };
+  const auto isAccelerator = [&](const PathMatrix::Endpoint* endpoint) {
+    return matrix.node(*endpoint).kind != NodeKind::Net;
+  };
+  const auto* start = endpointNamed(from);
+  const auto* end = endpointNamed(to);
+  if (!isAccelerator(start)) std::swap(start, end);
+  if (!isAccelerator(start)) throw Error("neither {} nor {} is a GPU or NPU", from, to);
+  const auto found = matrix.between(*start, *end);
+  return {std::string(matrix.typeName(*start, found.type)), found.bandwidth};
+}
+
 std::vector<Topology::Change> Topology::diff(const Topology& other) const {
   std::vector<Change> changes;
   for (const auto& difference :
@@ -76,17 +129,29 @@ std::vector<Topology::Change> Topology::diff(const Topology& other) const {
 
 Validation validate(const std::string& path, const ValidateOptions& options) {
   static_assert(static_cast<int>(Verdict::Crashes) == static_cast<int>(Validation::Outcome::Crashes));
-  static_assert(static_cast<int>(Severity::Error) == static_cast<int>(Finding::Level::Error));
   ValidationOptions inner{.complete = options.complete};
   if (!options.library.empty()) inner.releases.push_back(releaseNamed(options.library));
   const auto report = validateInput(Input::read(path, FileKind::Topology), inner).front();
   Validation validation{report.library, static_cast<Validation::Outcome>(report.verdict), {}};
-  for (const auto& each : report.diagnostics) {
-    validation.findings.push_back({std::string(infoOf(each.rule).name),
-                                   static_cast<Finding::Level>(each.severity), each.position.line,
-                                   each.position.column, each.message});
-  }
+  for (const auto& each : report.diagnostics) validation.findings.push_back(findingOf(each));
   return validation;
+}
+
+Health check(const CheckOptions& options) {
+  CheckRequest request;
+  if (!options.expected.empty()) request.expected = options.expected;
+  if (!options.library.empty()) request.release = releaseNamed(options.library);
+  Health health;
+  const auto node = OpenedNode::open(options.node.empty() ? "live" : options.node, health.remarks);
+  const auto report = checkNode(node, request, health.remarks);
+  health.isHealthy = report.count(Severity::Error) == 0;
+  const auto add = [&](const std::vector<Diagnostic>& diagnostics) {
+    for (const auto& each : diagnostics)
+      health.faults.push_back({findingOf(each), each.device ? each.device->str() : ""});
+  };
+  add(report.diagnostics);
+  for (const auto& file : report.files) add(file.diagnostics);
+  return health;
 }
 
 }  // namespace topo

@@ -22,4 +22,5 @@ cmake --install "$bin" --prefix prefix >/dev/null
 cmake -S "$root/tests/system/client" -B client -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
 cmake --build client >/dev/null
 exits 0 client/client prefix/share/topo/examples
-holds out 'gpu001  2 NUMA nodes, 4 GPUs' '0 remarks' 'missing: GPU 0000:43:00.0 is missing' 'rejected: xml-declaration' 'absent.xml: cannot read'
+holds out 'gpu001  2 NUMA nodes, 4 GPUs' '0 remarks' 'missing: GPU 0000:43:00.0 is missing' 'rejected: xml-declaration' 'absent.xml: cannot read' \
+  'GPU 0 to mlx5_0: PIX 48' 'GPU 1 to mlx5_0: PHB 48' 'unhealthy: differs-from-expected 0000:43:00.0'

@@ -5,6 +5,7 @@
 // the command line.
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,14 +28,34 @@ class TOPO_PUBLIC Topology {
 
   /// Vendor libraries are asked in a child process, which this forks.
   static Topology detect(const DetectOptions& options = {});
+  /// `path` is a topology file, an inventory, a snapshot or a tree.
   static Topology load(const std::string& path);
 
   /// With no option set, the libraries' `keep="1"` rule.
   Topology trim(const TrimOptions& options) const;
-  /// `xml`, `json`, `tree`, `paths`, `matrix`, `svg` or `dot`.
+  /// `xml`, `json`, `inventory`, `tree`, `paths`, `matrix`, `svg` or `dot`.
   std::string write(const std::string& format = "xml") const;
   /// What the command line would have said on standard error while making it.
   const std::vector<std::string>& remarks() const;
+
+  struct Device {
+    enum class Kind { Gpu, Npu, Nic, Switch, Other };
+    Kind kind = Kind::Other;
+    std::string busId;
+    std::optional<int> number;  ///< of a GPU or NPU
+    std::optional<int> numaNode;
+    std::vector<std::string> ports;  ///< of a NIC: `mlx5_0`
+  };
+  /// The PCI devices, by NUMA node, each switch before what is behind it.
+  std::vector<Device> devices() const;
+
+  struct Path {
+    std::string type;      ///< `NVL`, `PIX`, `SYS` and so on, as in `--format paths`
+    double bandwidth = 0;  ///< GB/s
+  };
+  /// The hardware path between a GPU or NPU and another, or a NIC or port. Each is named by its bus id, or as
+  /// in the matrix: `GPU3`, `mlx5_0`.
+  Path path(const std::string& from, const std::string& to) const;
 
   struct Change {
     std::string kind;
@@ -77,5 +98,25 @@ struct ValidateOptions {
 
 /// Predicts what the library will do with a topology or graph file.
 TOPO_PUBLIC Validation validate(const std::string& path, const ValidateOptions& options = {});
+
+struct Health {
+  struct Fault {
+    Finding finding;     ///< its line is 0 unless it is about a file that the library would load
+    std::string device;  ///< a bus id, or empty
+  };
+
+  bool isHealthy = false;  ///< no finding is an error
+  std::vector<Fault> faults;
+  std::vector<std::string> remarks;  ///< what could not be checked
+};
+
+struct CheckOptions {
+  std::string node;      ///< in any form that `Topology::load` takes; empty for this machine
+  std::string expected;  ///< a known good node, or empty
+  std::string library;   ///< empty for the node's own
+};
+
+/// Checks a node's health, as `topo check` does.
+TOPO_PUBLIC Health check(const CheckOptions& options = {});
 
 }  // namespace topo

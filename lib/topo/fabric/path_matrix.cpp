@@ -88,6 +88,16 @@ bool PathMatrix::servesJobs(const Endpoint& net) const {
   return net.port != nullptr ? net.port->role == PortRole::Jobs : inventory_.servesJobs(*net.device);
 }
 
+const PathMatrix::Endpoint* PathMatrix::find(std::string_view name) const {
+  const auto id = BusId::parseTyped(name);
+  for (const auto* endpoints : {&accelerators_, &nets_}) {
+    for (const auto& each : *endpoints) {
+      if (each.label == name || (id && each.device != nullptr && each.device->id == id)) return &each;
+    }
+  }
+  return nullptr;
+}
+
 Path PathMatrix::between(const Endpoint& accelerator, const Endpoint& other) const {
   return stage_ == PathStage::AfterPolicy ? paths_.afterPolicy(accelerator.node, other.node)
                                           : paths_.hardware(accelerator.node, other.node);

@@ -32,6 +32,9 @@ class PathMatrix {
   const std::vector<Endpoint>& nets() const { return nets_; }
   /// Null if the fabric lacks it.
   const Endpoint* endpointOf(const Device& accelerator) const { return endpointOfDevice_[accelerator.index]; }
+  /// The first endpoint with that label or bus id; null if there is none.
+  const Endpoint* find(std::string_view name) const;
+
   const Inventory& inventory() const { return inventory_; }
   const Node& node(const Endpoint& endpoint) const { return fabric_.nodes[endpoint.node]; }
   const NumaNode& numaNodeOf(const Endpoint& endpoint) const {
