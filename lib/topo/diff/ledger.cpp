@@ -14,7 +14,7 @@ Part partOf(const Inventory& node, const Device& device) {
 
 Part partOf(const Inventory& node, const Port& port) {
   const auto host = node.nodeOf(port).host;
-  return {Part::Kind::Port, DeviceKind::Nic, host, port.label, "net " + port.label + hostSuffix(node, host)};
+  return {Part::Kind::Port, DeviceKind::Nic, host, port.label, describe(node, port)};
 }
 
 Part partOf(const Inventory& node, const NumaNode& numaNode) {
