@@ -1,7 +1,6 @@
 #include "topo/memory/decomposition.hpp"
 
 #include <algorithm>
-#include <memory_resource>
 #include <tuple>
 
 #include "topo/base/text.hpp"
@@ -76,8 +75,7 @@ class BlockPairer {
 
   Trace& trace_;
   Decomposition& result_;
-  std::pmr::unsynchronized_pool_resource nodes_;
-  std::pmr::map<BlockKey, TraceEvent*> live_{&nodes_};
+  std::map<BlockKey, TraceEvent*> live_;
   std::vector<TraceEvent> impliedFrees_;
 };
 
