@@ -22,7 +22,7 @@ include(GNUInstallDirs)
 include(share/cmake/Dependencies.cmake)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
-  -Wno-missing-field-initializers -ffunction-sections -fdata-sections -fvisibility=hidden
+  -Wno-missing-field-initializers -ffunction-sections -fdata-sections -fvisibility=hidden -fno-plt
   -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= $<$<BOOL:${TOPO_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 raises these inside std::string and std::optional when it optimises.

@@ -41,7 +41,8 @@ target_include_directories(topo_library PUBLIC
 set_target_properties(topo_library PROPERTIES OUTPUT_NAME topo EXPORT_NAME topo VERSION ${PROJECT_VERSION} SOVERSION 0)
 add_library(topo::topo ALIAS topo_library)
 
-# Where `validate` spends its time.
+# Where `validate` spends its time. A unity file passes the size at which GCC stops inlining even `starts_with`.
 foreach(layer xml inventory loader fabric validate)
-  target_compile_options(topo_${layer} PRIVATE $<$<CONFIG:Release>:-O3>)
+  target_compile_options(topo_${layer} PRIVATE "$<$<CONFIG:Release>:-O3>"
+    "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:--param=inline-unit-growth=200>")
 endforeach()

@@ -36,7 +36,6 @@ TEST_CASE("values are read as C reads them", "[loader]") {
   CHECK(readInteger("0x10") == 16);
   CHECK(readInteger("x8") == 0);
   CHECK(readInteger("400G") == 400);
-  CHECK(readBusNumber("0000:2A:00.1") == 0x2a001);
   CHECK(readClass(newestRelease("rccl"), "0x120000") == ClassRole::Gpu);
   CHECK(readClass(newestRelease("nccl"), "0x120000") == ClassRole::Switch);
 }

@@ -7,26 +7,22 @@
 #include "topo/base/text.hpp"
 
 namespace topo {
+namespace {
+
+// The domain has four to eight digits.
+constexpr std::size_t kShortest = 12;
+constexpr std::size_t kLongest = 16;
+
+}  // namespace
 
 std::optional<BusId> BusId::parse(std::string_view text) {
-  if (text.size() < 12 || text.size() > 16) return std::nullopt;
-  const auto colon = text.size() - 8;
-  if (text[colon] != ':' || text[colon + 3] != ':' || text[colon + 6] != '.') return std::nullopt;
-  bool valid = true;
-  const auto field = [&](std::size_t start, std::size_t length) {
-    std::uint32_t value = 0;
-    for (const char c : text.substr(start, length)) {
-      const int digit = hexDigit(c);
-      valid = valid && digit >= 0;
-      value = value * 16 + static_cast<std::uint32_t>(digit);
-    }
-    return value;
-  };
-  // Device and function are not held to their five and three bits: invented ids exceed them, and load.
-  const BusId id{field(0, colon), static_cast<std::uint8_t>(field(colon + 1, 2)),
-                 static_cast<std::uint8_t>(field(colon + 4, 2)),
-                 static_cast<std::uint8_t>(field(colon + 7, 1))};
-  return valid ? std::optional(id) : std::nullopt;
+  auto number = numberOfCanonicalBusId(text);
+  if (!number && text.size() <= kLongest) {
+    // NVML pads the domain to eight digits, and writes capitals.
+    while (text.size() > kShortest && text[0] == '0') text.remove_prefix(1);
+    number = numberOfCanonicalBusId(lowerCase(text));
+  }
+  return number ? std::optional(fromNumber(*number)) : std::nullopt;
 }
 
 std::optional<BusId> BusId::parseTyped(std::string_view text) {
@@ -50,13 +46,21 @@ std::string listedBusIds(const std::vector<BusId>& ids) {
   return listed(texts);
 }
 
-bool isCanonicalBusId(std::string_view text) {
-  if (text.size() < 12 || text.size() > 16 || (text.size() > 12 && text[0] == '0')) return false;
-  const auto tail = text.substr(text.size() - 8);
-  const auto digits =
-      std::count_if(text.begin(), text.end(), [](char c) { return isDigit(c) || (c >= 'a' && c <= 'f'); });
-  return tail[0] == ':' && tail[3] == ':' && tail[6] == '.' &&
-         static_cast<std::size_t>(digits) == text.size() - 3;
+std::optional<std::uint64_t> numberOfCanonicalBusId(std::string_view text) {
+  if (text.size() < kShortest || text.size() > kLongest || (text.size() > kShortest && text[0] == '0'))
+    return std::nullopt;
+  const auto* const tail = &text[text.size() - 8];
+  if (tail[0] != ':' || tail[3] != ':' || tail[6] != '.') return std::nullopt;
+  // Device and function are not held to their five and three bits: invented ids exceed them, and load.
+  std::uint64_t number = 0;
+  bool isValid = true;
+  const auto take = [&](char c) {
+    isValid = isValid && hexDigit(c) >= 0 && (c < 'A' || c > 'F');
+    number = number * 16 + static_cast<std::uint64_t>(hexDigit(c));
+  };
+  std::for_each(text.data(), tail, take);
+  for (const int place : {1, 2, 4, 5, 7}) take(tail[place]);
+  return isValid ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace topo

@@ -24,6 +24,12 @@ struct BusId {
   /// bits 31-28 joins the function, which is how the libraries address partitions.
   static BusId fromLocation(std::uint32_t domain, std::uint32_t location);
 
+  /// Reads the digits of an address as one number, which is how the libraries hold it.
+  static BusId fromNumber(std::uint64_t number) {
+    return {static_cast<std::uint32_t>(number >> 20U), static_cast<std::uint8_t>(number >> 12U),
+            static_cast<std::uint8_t>(number >> 4U), static_cast<std::uint8_t>(number & 15U)};
+  }
+
   /// The kernel's spelling, which is the only one that the libraries match.
   std::string str() const;
   /// The functions and partitions of one physical device have the same first function.
@@ -37,7 +43,10 @@ struct BusId {
 /// `a, b and 3 more`.
 std::string listedBusIds(const std::vector<BusId>& ids);
 
-/// Whether `text` is a bus id exactly as `BusId::str` spells it.
-bool isCanonicalBusId(std::string_view text);
+/// The digits of `text` as one number, if it is a bus id exactly as `BusId::str` spells it.
+std::optional<std::uint64_t> numberOfCanonicalBusId(std::string_view text);
+inline bool isCanonicalBusId(std::string_view text) {
+  return numberOfCanonicalBusId(text).has_value();
+}
 
 }  // namespace topo

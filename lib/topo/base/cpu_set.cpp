@@ -12,6 +12,7 @@ namespace topo {
 std::optional<CpuSet> CpuSet::fromMask(std::string_view mask) {
   CpuSet set;
   if (mask.empty()) return set;
+  set.words_.reserve(std::min<std::size_t>(mask.size() / 9 + 1, kCapacity / 32));
   std::uint32_t word = 0;
   unsigned digits = 0;
   for (std::size_t i = 0; i <= mask.size(); ++i) {

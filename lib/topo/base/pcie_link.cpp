@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "topo/base/text.hpp"
@@ -11,7 +12,13 @@ namespace {
 
 constexpr std::array kGigatransfers{2.5, 5.0, 8.0, 16.0, 32.0, 64.0};
 
+constexpr std::array<std::string_view, kGigatransfers.size()> kSpellings{
+    "2.5 GT/s PCIe", "5.0 GT/s PCIe", "8.0 GT/s PCIe", "16.0 GT/s PCIe", "32.0 GT/s PCIe", "64.0 GT/s PCIe"};
+
 std::optional<int> generationOf(std::string_view speed) {
+  // The kernel's own spelling is by far the commonest, and quicker to look up than to read.
+  const auto* spelling = std::ranges::find(kSpellings, speed);
+  if (spelling != kSpellings.end()) return static_cast<int>(spelling - kSpellings.begin()) + 1;
   speed = trimmed(speed);
   if (const auto rate = leadingNumber(speed)) {
     for (std::size_t i = 0; i < kGigatransfers.size(); ++i) {
@@ -58,7 +65,7 @@ std::string PcieLink::str() const {
 }
 
 std::string speedSpelling(int generation) {
-  return fmt::format("{:.1f} GT/s PCIe", kGigatransfers.at(static_cast<std::size_t>(generation - 1)));
+  return std::string(kSpellings.at(static_cast<std::size_t>(generation - 1)));
 }
 
 double pcieBandwidth(int generation, double lanes) {

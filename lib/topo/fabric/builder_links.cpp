@@ -53,17 +53,17 @@ void FabricBuilder::reportUnbuiltGpu(const Element& gpu) {
 void FabricBuilder::addPeerLink(const Element& link, NodeId from, double rate) {
   const auto kind = fabric_.nodes[from].kind;
   const auto cpu = fabric_.nodes[from].cpu;
-  const auto peer = find(kind, fabric_.nodes[from].host, readBusNumber(link.text(Key::Target)));
+  const auto peer = find(kind, fabric_.nodes[from].host, readBusNumber(link, Key::Target));
   if (link.tag == Tag::Hccs) {
     // No source gives a figure for these, so they limit no path.
     if (peer) accumulate(from, {*peer, LinkKind::GpuLink, kLocalBandwidth});
     return;
   }
   require(link, Key::Count);
-  const double count = readInteger(link.text(Key::Count));
+  const double count = readInteger(link, Key::Count).value_or(0);
   if (link.tag == Tag::C2c) {
     require(link, Key::Bw);
-    return accumulateBoth(from, {cpu, LinkKind::C2c, count * readInteger(link.text(Key::Bw)) / 1000});
+    return accumulateBoth(from, {cpu, LinkKind::C2c, count * readInteger(link, Key::Bw).value_or(0) / 1000});
   }
   const bool classed = link.has(Key::TClass);
   // Detection looks the class up by the target, without checking that there is one.
@@ -96,7 +96,7 @@ void FabricBuilder::addSwitchLink(const Element& link) {
     return;
   }
   require(link, Key::Target);
-  const auto peer = find(NodeKind::Switch, fabric_.nodes[*from].host, readBusNumber(link.text(Key::Target)));
+  const auto peer = find(NodeKind::Switch, fabric_.nodes[*from].host, readBusNumber(link, Key::Target));
   if (peer) connectOneWay(*from, {*peer, LinkKind::Pci, kLocalBandwidth}, link);
 }
 

@@ -72,7 +72,7 @@ void FabricBuilder::addPci(const Element& pci, NodeId parent) {
   if (classified && !(holdsGpu && release_.gpuChildOverridesClass))
     role = readClass(release_, pci.text(Key::Class));
 
-  const auto address = readBusNumber(pci.text(Key::BusId));
+  const auto address = readBusNumber(pci, Key::BusId);
   const auto firstBuilt = static_cast<NodeId>(fabric_.nodes.size());
   if (role == ClassRole::Gpu && kind != DeviceKind::Npu) addGpus(pci, parent);
   const auto gpusEnd = static_cast<NodeId>(fabric_.nodes.size());
@@ -99,7 +99,7 @@ void FabricBuilder::addPci(const Element& pci, NodeId parent) {
 void FabricBuilder::addGpus(const Element& pci, NodeId parent) {
   const auto* gpu = pci.child(Tag::Gpu);
   if (!merge_.fills(pci) && (gpu == nullptr || !gpu->has(Key::Rank))) return;
-  const auto address = readBusNumber(pci.text(Key::BusId));
+  const auto address = readBusNumber(pci, Key::BusId);
   if (release_.reservesGpuFunctionBits && (address & 3U) != 0 &&
       (gpu != nullptr || idsOf(pci).vendor != kAmdVendor)) {
     findings_
@@ -117,7 +117,7 @@ void FabricBuilder::addGpus(const Element& pci, NodeId parent) {
 }
 
 void FabricBuilder::addGpu(const Element& pci, const Element* gpu, NodeId parent) {
-  const auto id = addNode(NodeKind::Gpu, &pci, parent, readBusNumber(pci.text(Key::BusId)));
+  const auto id = addNode(NodeKind::Gpu, &pci, parent, readBusNumber(pci, Key::BusId));
   fabric_.nodes[id].traits = GpuTraits{};
   if (gpu == nullptr) return;
   fabric_.nodes[id].traits =
@@ -137,7 +137,7 @@ void FabricBuilder::addGpu(const Element& pci, const Element* gpu, NodeId parent
 std::optional<NodeId> FabricBuilder::addNic(const Element& holder, NodeId parent) {
   auto address = kCpuNicAddress;
   if (holder.tag == Tag::Pci)
-    address = readBusNumber(holder.text(Key::BusId)) & (release_.mergesNicFunctions ? ~0xfULL : ~0ULL);
+    address = readBusNumber(holder, Key::BusId) & (release_.mergesNicFunctions ? ~0xfULL : ~0ULL);
   const auto known = find(NodeKind::Nic, fabric_.nodes[parent].host, address);
   const auto id = known ? *known : addNode(NodeKind::Nic, &holder, parent, address);
   const auto nets = netsOf(holder);
@@ -228,7 +228,8 @@ NodeId FabricBuilder::addNode(NodeKind kind, const Element* element, std::option
   elementOfNode_.push_back(element);
   fabric_.nodes.push_back({kind, std::string(name), host, address, parent ? fabric_.nodes[*parent].cpu : id});
   fabric_.nodes.back().links.reserve(kind == NodeKind::Gpu ? 8 : 3);
-  byAddress_.try_emplace({address, kind, host}, id);
+  const bool isLookedUp = kind != NodeKind::Cpu && (kind != NodeKind::Switch || release_.readsPciLink);
+  if (isLookedUp) byAddress_.try_emplace({address, kind, host}, id);
   if (element != nullptr && !nodeOfElement_[element->index]) nodeOfElement_[element->index] = id;
   return id;
 }

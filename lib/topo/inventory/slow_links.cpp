@@ -1,6 +1,7 @@
 #include "topo/inventory/slow_links.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <tuple>
 
@@ -36,6 +37,7 @@ class SlowLinkFinder {
   explicit SlowLinkFinder(const Inventory& node) : node_(node), behind_(node.devices.size()) {}
 
   std::vector<SlowLink> find() {
+    comparable_.reserve(node_.devices.size());
     for (auto device = node_.devices.rbegin(); device != node_.devices.rend(); ++device) visit(*device);
     compareWithPeers();
     std::ranges::stable_sort(found_, {}, &SlowLink::device);
@@ -83,15 +85,16 @@ class SlowLinkFinder {
   }
 
   /// Devices are alike if they are of one model and, for switches, have as much behind them.
-  using Design = std::tuple<DeviceKind, std::optional<std::uint32_t>, std::optional<std::uint32_t>,
-                            std::optional<std::int64_t>, std::size_t, std::size_t, std::size_t>;
+  using Design = std::array<std::uint32_t, 7>;
 
   Design designOf(const Device& device) const {
     const auto& behind = behind_[device.index];
-    return {device.kind,           device.ids.vendor,
-            device.ids.device,     device.accelerator ? device.accelerator->capability : std::nullopt,
-            behind.accelerators,   behind.jobNics,
-            device.descendantCount};
+    const auto narrow = [](auto number) { return static_cast<std::uint32_t>(number); };
+    const auto capability = device.accelerator ? device.accelerator->capability : std::nullopt;
+    return {narrow(device.kind),           device.ids.vendor.value_or(0),
+            device.ids.device.value_or(0), narrow(capability.value_or(0)),
+            narrow(behind.accelerators),   narrow(behind.jobNics),
+            narrow(device.descendantCount)};
   }
 
   void compareWithPeers() {

@@ -45,7 +45,7 @@ void readLinks(const Element& element, std::vector<PeerLink>& links) {
     auto& link = links.emplace_back();
     link.technology = *technology;
     link.end = leadsToCpu(child) ? FarEnd::Cpu : leadsToGpuSwitch(child) ? FarEnd::Switch : FarEnd::Peer;
-    link.target = BusId::parseTyped(child.text(Key::Target));
+    link.target = busIdOf(child, Key::Target);
     link.count = static_cast<std::int32_t>(numberOf(child, Key::Count).value_or(1));
     link.megabytes = numberOf(child, Key::Bw);
     link.variety = textOf(child, Key::Kind);

@@ -24,7 +24,7 @@ class Merge::Matcher {
   void match(const Element& pci) {
     const auto busId = pci.text(Key::BusId);
     const auto* gpu = pci.child(Tag::Gpu);
-    if (!mayBeDevice(pci) || !isCanonicalBusId(busId) || !seen_.insert(busId).second) return;
+    if (!mayBeDevice(pci) || !pci.isPlain(Key::BusId) || !isFirstAt(pci)) return;
     if (machine_ != nullptr) {
       const auto real = realFunctions_.find(busId);
       if (real == realFunctions_.end() || real->second == DeviceKind::Switch) return;
@@ -62,6 +62,14 @@ class Merge::Matcher {
   }
 
  private:
+  bool isFirstAt(const Element& pci) {
+    const auto address = readBusNumber(pci, Key::BusId);
+    const auto place = std::ranges::lower_bound(seen_, address);
+    if (place != seen_.end() && *place == address) return false;
+    seen_.insert(place, address);
+    return true;
+  }
+
   bool isReal(const Element& net) const {
     const auto name = net.text(Key::Name);
     return machine_ != nullptr ? realNets_.contains(name) : !name.empty();
@@ -81,7 +89,7 @@ class Merge::Matcher {
   const Inventory* machine_;
   std::unordered_map<std::string_view, DeviceKind> realFunctions_;
   std::unordered_set<std::string_view> realNets_;
-  std::unordered_set<std::string_view> seen_;
+  std::vector<std::uint64_t> seen_;         ///< sorted
   std::vector<const Element*> rankGpus_;    ///< in document order; a leaf without a class may be one
   std::vector<const Element*> placedNics_;  ///< found by bus id, which every rank does
 };

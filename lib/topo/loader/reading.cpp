@@ -10,7 +10,6 @@ namespace topo {
 namespace {
 
 std::uint64_t readDigits(std::string_view text, int base) {
-  if (text.size() == 1 && isDigit(text[0])) return static_cast<std::uint64_t>(text[0] - '0');
   while (!text.empty() && isSpace(text[0])) text.remove_prefix(1);
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
@@ -29,6 +28,12 @@ std::uint64_t readDigits(std::string_view text, int base) {
   return negative ? 0 - value : value;
 }
 
+/// The prefixes of one table differ in their first or last letter, so those are compared before the rest.
+bool hasPrefix(std::string_view text, std::string_view prefix) {
+  return text.size() >= prefix.size() && text[0] == prefix[0] && text[prefix.size() - 1] == prefix.back() &&
+         text.starts_with(prefix);
+}
+
 double rateFrom(const std::vector<RateFrom>& rates, int number) {
   const auto found =
       std::find_if(rates.begin(), rates.end(), [&](const auto& entry) { return number >= entry.from; });
@@ -36,13 +41,13 @@ double rateFrom(const std::vector<RateFrom>& rates, int number) {
 }
 
 PciIds readIds(const Element& pci) {
-  const auto read = [&](Key key) { return static_cast<std::uint32_t>(readInteger(pci.text(key))); };
+  const auto read = [&](Key key) { return static_cast<std::uint32_t>(readInteger(pci, key).value_or(0)); };
   return {std::nullopt, read(Key::Vendor), read(Key::Device), read(Key::SubsystemVendor),
           read(Key::SubsystemDevice)};
 }
 
 bool isOfKind(const Release& release, const Element& cpu, const CpuKind& kind) {
-  const int model = readInteger(cpu.text(Key::ModelId));
+  const int model = readInteger(cpu, Key::ModelId).value_or(0);
   return readCpuMake(release, cpu) == kind.make &&
          (!kind.family || readInteger(cpu, Key::FamilyId) == kind.family) && model >= kind.firstModel &&
          model <= kind.lastModel;
@@ -56,16 +61,20 @@ int readInteger(std::string_view text) {
 
 std::optional<int> readInteger(const Element& element, Key key) {
   const auto* attribute = element.find(key);
-  return attribute != nullptr ? std::optional(readInteger(attribute->value)) : std::nullopt;
+  if (attribute == nullptr) return std::nullopt;
+  return attribute->isPlain ? static_cast<int>(attribute->number) : readInteger(attribute->value);
 }
 
 std::uint64_t readHex(std::string_view text) {
   return readDigits(text, 16);
 }
 
-std::uint64_t readBusNumber(std::string_view text) {
+std::uint64_t readBusNumber(const Element& element, Key key) {
+  const auto* attribute = element.find(key);
+  if (attribute == nullptr) return 0;
+  if (attribute->isPlain) return attribute->number;
   std::uint64_t number = 0;
-  for (const char c : text) {
+  for (const char c : attribute->value) {
     if (const int digit = hexDigit(c); digit >= 0) {
       number = number * 16 + static_cast<std::uint64_t>(digit);
     } else if (c != ':' && c != '.') {
@@ -91,8 +100,7 @@ CpuSet readAffinity(std::string_view text) {
 
 std::optional<int> readGeneration(const Release& release, std::string_view speed) {
   for (const auto& spelling : release.linkSpeeds) {
-    if (!speed.empty() && speed[0] == spelling.prefix[0] && speed.starts_with(spelling.prefix))
-      return spelling.generation;
+    if (hasPrefix(speed, spelling.prefix)) return spelling.generation;
   }
   return std::nullopt;
 }
@@ -104,7 +112,7 @@ std::optional<std::string> spellingFor(const Release& release, int generation) {
 }
 
 double readLinkBandwidth(const Release& release, const Element& pci) {
-  const int lanes = readInteger(pci.text(Key::LinkWidth));
+  const int lanes = readInteger(pci, Key::LinkWidth).value_or(0);
   return pcieBandwidth(readGeneration(release, pci.text(Key::LinkSpeed)).value_or(release.assumedGeneration),
                        lanes == 0 ? release.assumedLanes : lanes);
 }
@@ -117,12 +125,12 @@ bool isAbsorbed(const Release& release, const Element& pci) {
 }
 
 double readNetBandwidth(const Release& release, const Element& net) {
-  const int megabits = readInteger(net.text(Key::Speed));
+  const int megabits = readInteger(net, Key::Speed).value_or(0);
   return netBandwidth(megabits > 0 ? megabits : release.assumedMegabits);
 }
 
 double readGpuLinkRate(const Release& release, const Element& gpu) {
-  if (!release.readsGcn) return rateFrom(release.nvlinkRates, readInteger(gpu.text(Key::Sm)));
+  if (!release.readsGcn) return rateFrom(release.nvlinkRates, readInteger(gpu, Key::Sm).value_or(0));
   const auto gcn = gpu.text(Key::Gcn);
   const auto name = release.gcnIsNumber ? gcnName(std::to_string(readInteger(gcn))) : gcnName(gcn);
   return std::find_if(release.xgmiRates.begin(), release.xgmiRates.end(),
@@ -132,7 +140,7 @@ double readGpuLinkRate(const Release& release, const Element& gpu) {
 
 ClassRole readClass(const Release& release, std::string_view text) {
   for (const auto& [prefix, role] : release.classes) {
-    if (text.starts_with(prefix)) return role;
+    if (hasPrefix(text, prefix)) return role;
   }
   return ClassRole::Switch;
 }

@@ -14,7 +14,7 @@ std::optional<int> readInteger(const Element& element, Key key);
 /// As strtoull in base 16.
 std::uint64_t readHex(std::string_view text);
 /// The hex digits up to the first other character, skipping `:` and `.`.
-std::uint64_t readBusNumber(std::string_view text);
+std::uint64_t readBusNumber(const Element& element, Key key);
 /// The host of any element below a `cpu`.
 std::uint64_t readHostHash(const Release& release, const Element& element);
 /// The CPUs in the mask, up to the first character that does not belong in one.

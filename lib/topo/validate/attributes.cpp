@@ -41,6 +41,16 @@ void reportRepeat(const FileUnderCheck& subject, const Attribute& first, const A
   if (first.value == repeat.value) finding.as(Severity::Warning, Verdict::Loads);
 }
 
+void reportStrayAttributes(const FileUnderCheck& subject, const Element& element) {
+  for (const auto& attribute : element.attributes) {
+    if (ruleFor(element.tag).find(attribute.key) == nullptr) {
+      reportUnknownAttribute(subject, element, attribute);
+    } else if (element.find(attribute.key) != &attribute) {
+      reportRepeat(subject, *element.find(attribute.key), attribute);
+    }
+  }
+}
+
 /// Detection appends attributes without counting them. One past the last slot does no harm.
 void checkSlotsAfterMerge(const FileUnderCheck& subject, const Element& element) {
   const auto& rules = ruleFor(element.tag).attributes;
@@ -82,17 +92,7 @@ void checkAttributes(const FileUnderCheck& subject) {
 
   for (const auto& element : subject.elements()) {
     if (element.skipped) continue;
-    const auto& rule = ruleFor(element.tag);
-    std::uint64_t seen = 0;
-    for (const auto& attribute : element.attributes) {
-      const auto bit = bitOf(attribute.key);
-      if (rule.find(attribute.key) == nullptr) {
-        reportUnknownAttribute(subject, element, attribute);
-      } else if ((seen & bit) != 0) {
-        reportRepeat(subject, *element.find(attribute.key), attribute);
-      }
-      seen |= bit;
-    }
+    if (element.hasStrayAttribute) reportStrayAttributes(subject, element);
     checkSlotsAfterMerge(subject, element);
   }
   proposeTighterTags(subject.source, subject.findings);

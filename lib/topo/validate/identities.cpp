@@ -16,7 +16,9 @@ class IdentityChecker {
   explicit IdentityChecker(const FileUnderCheck& subject) : subject_(subject) {}
 
   void visit(const Element& element) {
-    const auto number = [&](Key key) { return static_cast<std::uint32_t>(readInteger(element.text(key))); };
+    const auto number = [&](Key key) {
+      return static_cast<std::uint32_t>(readInteger(element, key).value_or(0));
+    };
     switch (element.tag) {
       case Tag::Cpu:
         host_ = readHostHash(subject_.release, element);
@@ -25,7 +27,7 @@ class IdentityChecker {
       case Tag::Pci: {
         const auto* gpu = element.child(Tag::Gpu);
         // Partitions of one NVIDIA GPU share its bus id.
-        claim(Rule::BusIdRepeated, element, Key::BusId, readBusNumber(element.text(Key::BusId)),
+        claim(Rule::BusIdRepeated, element, Key::BusId, readBusNumber(element, Key::BusId),
               gpu != nullptr ? gpu->text(Key::MloPart) : "");
         if (gpu != nullptr && element.child(Tag::Nic) != nullptr) reportGpuWithNic(element);
         break;
@@ -86,7 +88,9 @@ class IdentityChecker {
 
   void checkOverlap(const Element& cpu) {
     if (readInteger(cpu, Key::NumaId) == -1) return;
-    const auto cpus = cpusOf(cpu);
+    const auto& origins = subject_.origins.numaNodes;
+    const auto& cpus =
+        subject_.inventory.numaNodes[std::ranges::lower_bound(origins, &cpu) - origins.begin()].cpus;
     if (!cpus || cpus->empty()) return;
     auto& earlier = masks_[host_];
     for (const auto& [other, otherCpus] : earlier) {

@@ -57,15 +57,6 @@ void noteCost(const Value& value, std::optional<std::int64_t> meant, Diagnostic&
   }
 }
 
-/// Whether C and a person are sure to read the same: a short decimal without a leading 0, or short hex.
-bool isPlainInteger(std::string_view text) {
-  if (text.empty() || text.size() > 9) return false;
-  if (text[0] != '0' || text.size() == 1)
-    return std::all_of(text.begin(), text.end(), [](char c) { return isDigit(c); });
-  return text.size() > 2 && text[1] == 'x' &&
-         std::all_of(text.begin() + 2, text.end(), [](char c) { return hexDigit(c) >= 0; });
-}
-
 /// Numbers that are read as written, and that no hardware has.
 void checkRange(const Value& value, int read) {
   // The libraries add up the widths of the NICs that they fuse, but do not write the sum to a file.
@@ -101,10 +92,9 @@ void checkInteger(const Value& value) {
   const auto key = value.attribute.key;
   // The libraries themselves leave a device's ids and width empty if sysfs lacks them.
   if (value.text().empty() && value.element.tag == Tag::Pci) return;
-  const bool isPlain = isPlainInteger(value.text());
-  if (isPlain && key != Key::Speed && key != Key::LinkWidth) return;
-  const int read = readInteger(value.text());
-  if (isPlain || numberOf(value.text()) == read)
+
+  const int read = *readInteger(value.element, key);
+  if (value.attribute.isPlain || numberOf(value.text()) == read)
     return key == Key::Speed ? checkSpeedUnit(value, read) : checkRange(value, read);
   const auto meant = meantInteger(value);
   if (meant == read) return;

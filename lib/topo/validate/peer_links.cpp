@@ -21,7 +21,7 @@ class PeerLinkChecker {
     std::vector<const Element*> gpus;
     for (const auto& element : subject_.elements()) {
       if (element.is(Tag::Pci) && kindOf(element) == DeviceKind::Gpu)
-        byAddress_.emplace(addressOf(element, element.text(Key::BusId)), &element);
+        byAddress_.emplace(addressOf(element, Key::BusId), &element);
       if (element.is(Tag::Gpu)) gpus.push_back(&element);
     }
     for (const auto* gpu : gpus) {
@@ -37,14 +37,14 @@ class PeerLinkChecker {
  private:
   using Address = std::pair<std::uint64_t, std::uint64_t>;
 
-  Address addressOf(const Element& element, std::string_view busId) const {
-    return {readBusNumber(busId), readHostHash(subject_.release, element)};
+  Address addressOf(const Element& element, Key key) const {
+    return {readBusNumber(element, key), readHostHash(subject_.release, element)};
   }
 
   void checkLink(const Element& link) {
     const auto& own = *link.parent->parent;
     const auto target = link.text(Key::Target);
-    const auto found = byAddress_.find(addressOf(link, target));
+    const auto found = byAddress_.find(addressOf(link, Key::Target));
     const auto* peer = found == byAddress_.end() ? nullptr : found->second;
     if (link.has(Key::TClass) && readClass(subject_.release, link.text(Key::TClass)) != ClassRole::Gpu) {
       // A class without its 0x is wrong wherever it leads, and is reported as a value.
@@ -81,7 +81,7 @@ class PeerLinkChecker {
   }
 
   double bandwidthOf(const Element& link) const {
-    return readInteger(link.text(Key::Count)) * readGpuLinkRate(subject_.release, *link.parent);
+    return readInteger(link, Key::Count).value_or(0) * readGpuLinkRate(subject_.release, *link.parent);
   }
 
   void checkDirections() {

@@ -75,15 +75,17 @@ class PerformanceChecker {
     auto load = loadBelow(pci);
     const auto& device = deviceOf(subject_.inventory, subject_.origins, pci);
     const auto kind = device.kind;
+    const bool servesJobs = kind != DeviceKind::Npu && subject_.inventory.servesJobs(device);
+    if (kind == DeviceKind::Nic) checkMergedFunctions(pci);
+    if (!servesJobs && load.gpus + load.fastNics == 0) return load;
+
     const auto speed = pci.text(Key::LinkSpeed);
     const bool isStated = readGeneration(release_, speed) && pci.has(Key::LinkWidth);
     const double bandwidth = readLinkBandwidth(release_, pci);
-    if (kind != DeviceKind::Npu && subject_.inventory.servesJobs(device)) {
+    if (servesJobs) {
       ++(kind == DeviceKind::Gpu ? load.gpus : load.fastNics);
       if (isStated) load.widestDevice = bandwidth;
     }
-    if (kind == DeviceKind::Nic) checkMergedFunctions(pci);
-    if (load.gpus + load.fastNics == 0) return load;
     hasSwitch_ = hasSwitch_ || kind == DeviceKind::Switch;
     if (isAbsorbed(release_, pci)) return load;
     if (pci.has(Key::LinkSpeed) && (speed.empty() || speed.starts_with("Unknown"))) reportUnstatedLink(pci);

@@ -48,7 +48,6 @@ void checkAffinity(const Value& value) {
 }
 
 void checkBusId(const Value& value) {
-  if (isCanonicalBusId(value.text())) return;
   const auto& element = value.element;
   const bool isLink = element.tag != Tag::Pci;
   // The libraries write addresses such as fffffff:ffff:ff for an NVSwitch, and never look at them.
@@ -76,7 +75,7 @@ void checkBusId(const Value& value) {
 
 void checkClass(const Value& value) {
   const auto& element = value.element;
-  const auto role = readClass(value.release(), value.text());
+  const auto role = [&] { return readClass(value.release(), value.text()); };
   Diagnostic* finding = nullptr;
   if (!value.text().starts_with("0x") &&
       !(element.tag == Tag::Pci && kindOf(element) == DeviceKind::Switch)) {
@@ -86,12 +85,12 @@ void checkClass(const Value& value) {
     if (parseInteger(value.text(), 16))
       value.suggest(*finding, fmt::format("0x{:06x}", *parseInteger(value.text(), 16)));
   } else if (element.tag == Tag::Pci && element.child(Tag::Pci) != nullptr &&
-             (role != ClassRole::Switch || element.child(Tag::Nic) != nullptr)) {
+             (role() != ClassRole::Switch || element.child(Tag::Nic) != nullptr)) {
     finding = &value.report(Rule::ClassMisread,
                             "{} does not take this for a switch, and so never reads the <pci> inside it",
                             value.release().title);
-  } else if (element.tag == Tag::Pci && element.child(Tag::Gpu) != nullptr && role != ClassRole::Gpu &&
-             !value.release().gpuChildOverridesClass) {
+  } else if (element.tag == Tag::Pci && element.child(Tag::Gpu) != nullptr &&
+             !value.release().gpuChildOverridesClass && role() != ClassRole::Gpu) {
     finding = &value.report(Rule::ClassMisread, "{} builds no GPU for class \"{}\"", value.release().title,
                             value.text());
   }
@@ -184,6 +183,12 @@ void checkText(const Value& value) {
   if (value.attribute.key == Key::Gcn) checkGcn(value);
 }
 
+/// Whether any number will do, so long as the library reads it as it is written.
+bool isRightIfPlain(const AttributeRule& rule) {
+  const bool hasRange = rule.key == Key::Speed || rule.key == Key::LinkWidth || rule.key == Key::FamilyId;
+  return rule.type == ValueType::BusId || (rule.type == ValueType::Integer && !hasRange);
+}
+
 void checkValue(const Value& value, ValueType type) {
   switch (type) {
     case ValueType::Text: return checkText(value);
@@ -206,12 +211,12 @@ void checkValues(const FileUnderCheck& subject) {
   for (const auto& element : subject.elements()) {
     if (element.skipped) continue;
     const auto& rules = ruleFor(element.tag);
-    std::uint64_t seen = 0;
+
     for (const auto& attribute : element.attributes) {
       const auto* rule = rules.find(attribute.key);
-      const bool isRepeat = (seen & bitOf(attribute.key)) != 0;
-      seen |= bitOf(attribute.key);
-      if (rule == nullptr || isRepeat) continue;
+      if (element.hasStrayAttribute && (rule == nullptr || element.find(attribute.key) != &attribute))
+        continue;
+      if (attribute.isPlain && isRightIfPlain(*rule)) continue;
       if (rule->type == ValueType::PciClass && !subject.file.nestingIsSound) continue;
       checkValue({subject, element, attribute}, rule->type);
     }

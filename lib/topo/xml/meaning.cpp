@@ -13,20 +13,30 @@ std::optional<std::int64_t> numberOf(std::string_view text) {
 }
 
 std::optional<std::int64_t> numberOf(const Element& element, Key key) {
-  return element.has(key) ? numberOf(trimmed(element.text(key))) : std::nullopt;
+  const auto* attribute = element.find(key);
+  if (attribute == nullptr) return std::nullopt;
+  if (attribute->isPlain) return static_cast<std::int64_t>(attribute->number);
+  return numberOf(trimmed(attribute->value));
 }
 
-std::optional<BusId> busIdOf(const Element& pci) {
-  return BusId::parse(pci.text(Key::BusId));
+std::optional<BusId> busIdOf(const Element& element, Key key) {
+  const auto* attribute = element.find(key);
+  if (attribute == nullptr) return std::nullopt;
+  return attribute->isPlain ? BusId::fromNumber(attribute->number) : BusId::parseTyped(attribute->value);
 }
 
 PciIds idsOf(const Element& pci) {
-  auto classText = pci.text(Key::Class);
-  if (classText.starts_with("0x")) classText.remove_prefix(2);
-  auto classCode = parseInteger<std::uint32_t>(classText, 16);
+  const auto id = [&](Key key) -> std::optional<std::uint32_t> {
+    const auto* attribute = pci.find(key);
+    if (attribute == nullptr) return std::nullopt;
+    if (attribute->isPlain && attribute->value.starts_with("0x"))
+      return static_cast<std::uint32_t>(attribute->number);
+    return parseInteger<std::uint32_t>(attribute->value, 16);
+  };
+  auto classCode = id(Key::Class);
   // The libraries write a bare base class, 0x03, for a device that sysfs does not show.
-  if (classCode && classText.size() == 2) *classCode <<= 16U;
-  const auto id = [&](Key key) { return parseInteger<std::uint32_t>(pci.text(key), 16); };
+  const auto classText = pci.text(Key::Class);
+  if (classCode && classText.size() == (classText.starts_with("0x") ? 4 : 2)) *classCode <<= 16U;
   return {classCode, id(Key::Vendor), id(Key::Device), id(Key::SubsystemVendor), id(Key::SubsystemDevice)};
 }
 
@@ -55,13 +65,12 @@ DeviceKind kindOf(const Element& pci) {
 std::optional<CpuSet> cpusOf(const Element& cpu) {
   auto text = trimmed(cpu.text(Key::Affinity));
   if (text.empty()) return std::nullopt;
-  const auto words = split(text, ",");
+  // 0,1,2,3 would pass for a mask, but a mask's lower words have eight digits.
+  const auto words = text.size() - text.rfind(',') <= 6 ? split(text, ",") : std::vector<std::string_view>();
   const auto isNotBelow = [](auto a, auto b) {
     return !parseInteger(a) || parseInteger(a) >= parseInteger(b);
   };
-  // 0,1,2,3 would pass for a mask, but a mask's lower words have eight digits.
-  const bool ascends = words.size() > 1 && words.back().size() < 6 &&
-                       std::adjacent_find(words.begin(), words.end(), isNotBelow) == words.end();
+  const bool ascends = words.size() > 1 && std::ranges::adjacent_find(words, isNotBelow) == words.end();
   if (ascends || contains(text, "-")) return CpuSet::fromList(text);
   if (auto mask = CpuSet::fromMask(text)) return mask;
   // One long number, as taskset prints it.
@@ -81,7 +90,7 @@ std::string gcnName(std::string_view gcn) {
   gcn = gcn.substr(0, gcn.find(':'));
   if (gcn == "910") return "gfx90a";
   const bool alias = gcn == "906" || gcn == "908" || gcn == "940" || gcn == "941" || gcn == "942";
-  return fmt::format("{}{}", alias ? "gfx" : "", gcn);
+  return alias ? "gfx" + std::string(gcn) : std::string(gcn);
 }
 
 bool isCapabilityOf(std::string_view sm, std::string_view architecture) {

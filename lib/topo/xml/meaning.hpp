@@ -18,7 +18,7 @@ namespace topo {
 std::optional<std::int64_t> numberOf(std::string_view text);
 std::optional<std::int64_t> numberOf(const Element& element, Key key);
 
-std::optional<BusId> busIdOf(const Element& pci);
+std::optional<BusId> busIdOf(const Element& element, Key key = Key::BusId);
 PciIds idsOf(const Element& pci);
 PcieLink linkOf(const Element& pci);
 /// What a `pci` holds, or for a template's bare leaf what its class says. Other if neither tells.

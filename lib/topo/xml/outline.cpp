@@ -1,9 +1,30 @@
 #include "topo/xml/outline.hpp"
+#include "topo/base/bus_id.hpp"
+#include "topo/base/text.hpp"
 
 #include <algorithm>
+#include <optional>
 
 namespace topo {
 namespace {
+
+/// A bus id has thirteen digits at most.
+constexpr std::uint64_t kNumberMask = (std::uint64_t{1} << 52U) - 1;
+
+std::optional<std::uint64_t> plainNumberOf(std::string_view text) {
+  constexpr std::size_t kLongest = 9;
+  if (text.empty() || text.size() > kLongest) return std::nullopt;
+  const bool isHex = text.size() > 2 && text.starts_with("0x");
+  if (!isHex && text[0] == '0' && text.size() > 1) return std::nullopt;
+  const unsigned base = isHex ? 16 : 10;
+  std::uint64_t number = 0;
+  for (const char c : text.substr(isHex ? 2 : 0)) {
+    const auto digit = static_cast<unsigned>(hexDigit(c));
+    if (digit >= base) return std::nullopt;
+    number = number * base + digit;
+  }
+  return number;
+}
 
 void addToOutline(Outline::Builder& builder, pugi::xml_node node) {
   const std::string_view name = node.name();
@@ -72,11 +93,26 @@ Element& Outline::Builder::open(std::string_view name, Span span) {
   open_.push_back(index);
   firstAttributes_.push_back(outline_.attributes_.size());
   auto& element = outline_.elements_.emplace_back();
+  rule_ = &ruleFor(tag);
   element.tag = tag;
   element.index = index;
   element.name = name;
   element.span = span;
   return element;
+}
+
+void Outline::Builder::add(const Attribute& attribute) {
+  auto& added = outline_.attributes_.emplace_back(attribute);
+  const bool isAddress = added.key == Key::BusId || added.key == Key::Target;
+  const auto number = isAddress ? numberOfCanonicalBusId(added.value) : plainNumberOf(added.value);
+  added.isPlain = number.has_value();
+  added.number = number.value_or(0) & kNumberMask;
+  auto& element = outline_.elements_.back();
+  auto& place = element.places[static_cast<std::size_t>(added.key)];
+  if (place != 0 || rule_->find(added.key) == nullptr) element.hasStrayAttribute = true;
+  if (place == 0)
+    place = static_cast<std::uint8_t>(
+        std::min<std::size_t>(outline_.attributes_.size() - firstAttributes_.back(), UINT8_MAX));
 }
 
 void Outline::Builder::close() {

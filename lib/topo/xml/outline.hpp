@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -15,13 +16,13 @@ struct Attribute {
   std::string_view name;
   std::string_view value;
   Span span;  ///< `name="value"` in the source
-  Key key = Key::Unknown;
+  Key key : 8 = Key::Unknown;
+  /// Whether a person and a library are sure to read the same number: the value is a short decimal without a
+  /// leading 0, short hex with its `0x`, or a bus id as the kernel spells it. Nearly all are, so they are
+  /// read once.
+  bool isPlain : 1 = false;
+  std::uint64_t number : 52 = 0;  ///< of a plain value
 };
-
-constexpr std::uint64_t bitOf(Key key) {
-  static_assert(static_cast<unsigned>(Key::Unknown) < 64);
-  return std::uint64_t{1} << static_cast<unsigned>(key);
-}
 
 /// An element of an Outline. Its descendants follow it in memory.
 struct Element {
@@ -36,17 +37,21 @@ struct Element {
   Span span;  ///< `<name` in the source
   const Element* parent = nullptr;
   std::span<const Attribute> attributes;
-  std::uint64_t keys = 0;  ///< a bit for each key that it has
+  /// Whether it repeats an attribute, or has one that the schema does not give its kind of element.
+  bool hasStrayAttribute = false;
+  /// By key: 0 if it lacks the attribute, else 1 + its index, or 255 if it stands there or later.
+  std::array<std::uint8_t, static_cast<std::size_t>(Key::Unknown) + 1> places{};
 
+  bool has(Key key) const { return places[static_cast<std::size_t>(key)] != 0; }
   /// Of repeated attributes, the first.
   const Attribute* find(Key key) const {
     if (!has(key)) return nullptr;
-    for (const auto& attribute : attributes) {
-      if (attribute.key == key) return &attribute;
-    }
-    return nullptr;
+    const auto* attribute = &attributes[places[static_cast<std::size_t>(key)] - 1];
+    while (attribute->key != key) ++attribute;
+    return attribute;
   }
-  bool has(Key key) const { return (keys & bitOf(key)) != 0; }
+  /// Whether it has the attribute, with a plain value.
+  bool isPlain(Key key) const { return has(key) && find(key)->isPlain; }
   /// Empty if absent.
   std::string_view text(Key key) const {
     const auto* attribute = find(key);
@@ -120,10 +125,7 @@ class Outline::Builder {
   /// Starts an element inside the open one. The reference holds until the next call of `open`.
   Element& open(std::string_view name, Span span);
   /// Adds to the element opened last.
-  void add(const Attribute& attribute) {
-    outline_.attributes_.push_back(attribute);
-    outline_.elements_.back().keys |= bitOf(attribute.key);
-  }
+  void add(const Attribute& attribute);
   void close();
 
   std::size_t depth() const { return open_.size(); }
@@ -136,6 +138,7 @@ class Outline::Builder {
   Outline outline_;
   std::vector<std::uint32_t> open_;
   std::vector<std::size_t> firstAttributes_;
+  const ElementRule* rule_ = nullptr;  ///< of the element opened last
 };
 
 /// Whether `element` stands where the schema allows, inside elements that do too.

@@ -189,16 +189,19 @@ std::vector<ElementRule> makeSchema() {
   };
 }
 
-const std::vector<ElementRule>& allElementRules() {
-  static const auto rules = [] {
-    auto made = makeSchema();
-    for (auto& rule : made) {
-      for (std::size_t i = 0; i < rule.attributes.size(); ++i)
-        rule.places.at(static_cast<std::size_t>(rule.attributes[i].key)) = static_cast<std::uint8_t>(i + 1);
-    }
-    return made;
-  }();
+/// Kept out of line, so that the function below stays small enough to inline.
+[[gnu::noinline]] std::vector<ElementRule> makeIndexedSchema() {
+  auto rules = makeSchema();
+  for (auto& rule : rules) {
+    for (std::size_t i = 0; i < rule.attributes.size(); ++i)
+      rule.places.at(static_cast<std::size_t>(rule.attributes[i].key)) = static_cast<std::uint8_t>(i + 1);
+  }
   return rules;
+}
+
+const std::vector<ElementRule>& allElementRules() {
+  static const auto kRules = makeIndexedSchema();
+  return kRules;
 }
 
 }  // namespace
