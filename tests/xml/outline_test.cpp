@@ -9,7 +9,7 @@ namespace {
 
 TEST_CASE("a value is plain only if a person and a library read the same number", "[xml]") {
   const auto document = documentIn(nodeWith(
-      R"(<pci busid="10000:2a:00.1" vendor="0x10de" device="2330" link_width="010"/><pci busid="0000:2a:00.0 x"/>)"));
+      R"(<pci busid="10000:2a:00.1" vendor="0x10de" device="2330" link_width="010"/><pci busid="0000:2A:00.0 x"/>)"));
   const Outline outline(document);
   const auto& pci = *outline.all(Tag::Pci).front();
   CHECK(pci.isPlain(Key::Vendor));
