@@ -18,7 +18,7 @@ Option formatOption(std::string& format, const std::vector<std::string>& names) 
 }
 
 Option releaseOption(std::optional<std::string>& release) {
-  return {"--for", "LIBRARY", "nccl, rccl or sccl, or a release such as nccl-2.26", &release};
+  return {"--for", "LIBRARY", "nccl, rccl or sccl, or a release such as nccl-2.26 or rocm-7.0", &release};
 }
 
 std::optional<Release> chosenRelease(const std::optional<std::string>& name) {

@@ -41,4 +41,23 @@ TEST_CASE("values are read as C reads them", "[loader]") {
 }
 
 }  // namespace
+TEST_CASE("RCCL takes NCCL's changes release by release, and ROCm names it", "[loader]") {
+  CHECK(releaseNamed("rocm-6.4").name == "rccl-2.22.3");
+  CHECK(releaseNamed("ROCm-7.0.2").name == "rccl-2.26.6");
+  CHECK(releaseNamed("rocm-7.11").name == "rccl-2.28.3");
+  CHECK_THROWS_WITH(releaseNamed("rocm-7.5"), says("is not known; name one of rocm-5.7"));
+  CHECK(releaseNamed("rocm-6.4").readsPciLink);
+  CHECK(releaseNamed("rocm-6.4").mergesNicFunctions);
+  CHECK_FALSE(releaseNamed("rocm-6.4").hasC2cPath);
+  CHECK(releaseNamed("rocm-7.0").hasC2cPath);
+  CHECK_FALSE(releaseNamed("rocm-7.0").singleQuotes);
+  CHECK(releaseNamed("rocm-7.1").singleQuotes);
+  CHECK(releaseNamed("rocm-7.12").mostChildren == 512);
+}
+
+TEST_CASE("NCCL after 2.30 numbers CPU families as Linux does", "[loader]") {
+  CHECK(familyIdFor(releaseNamed("nccl-2.30"), 25) == 175);
+  CHECK(familyIdFor(releaseNamed("nccl-2.32"), 25) == 25);
+}
+
 }  // namespace topo::test

@@ -133,7 +133,7 @@ void PciTree::fillCpu(pugi::xml_node element, int numaId) const {
   }
   if (!identity_.arch.empty()) fill(element, Key::Arch, identity_.arch);
   if (!identity_.vendor.empty()) fill(element, Key::Vendor, identity_.vendor);
-  fill(element, Key::FamilyId, identity_.family);
+  if (identity_.family) fill(element, Key::FamilyId, familyIdFor(release_, *identity_.family));
   fill(element, Key::ModelId, identity_.model);
 }
 

@@ -2,6 +2,7 @@
 
 #include "topo/base/text.hpp"
 #include "topo/loader/reading.hpp"
+#include "topo/machine/processors.hpp"
 #include "topo/xml/meaning.hpp"
 
 namespace topo {
@@ -38,6 +39,16 @@ void respellLinkSpeeds(const Release& release, pugi::xml_node root) {
         readGeneration(release, speed) ? std::nullopt : readGeneration(newestRelease(release.library), speed);
     if (const auto spelling = generation ? spellingFor(release, *generation) : std::nullopt)
       set(pci, Key::LinkSpeed, *spelling);
+  }
+}
+
+/// Only between the two numberings of one library: a family that is plainly wrong is for `validate` to
+/// report.
+void renumberFamilies(const Release& release, pugi::xml_node root) {
+  if (!latestRelease(release.library).numbersFamiliesAsLinux) return;
+  for (const auto cpu : descendants(root, Tag::Cpu)) {
+    if (const auto family = parseInteger<std::uint16_t>(get(cpu, Key::FamilyId).value_or("")))
+      set(cpu, Key::FamilyId, std::to_string(familyIdFor(release, static_cast<int>(linuxFamily(*family)))));
   }
 }
 
@@ -86,6 +97,7 @@ void convertTo(const Release& release, Document& document, Remarks& remarks) {
         fmt::format("dropped {} <{}>: {} has no such element", elements.size(), nameOf(tag), release.title));
   }
   respellLinkSpeeds(release, root);
+  renumberFamilies(release, root);
   if (!release.gcnIsNumber) return;
   for (const auto gpu : descendants(root, Tag::Gpu)) {
     if (const auto gcn = get(gpu, Key::Gcn)) set(gpu, Key::Gcn, gcnFor(release, *gcn));

@@ -6,13 +6,14 @@
 #include "topo/base/error.hpp"
 #include "topo/base/pci_ids.hpp"
 #include "topo/base/text.hpp"
+#include "topo/machine/processors.hpp"
 
 namespace topo {
 namespace {
 
 /// What a release changed. A release is every change of its library up to its version.
 struct Change {
-  std::string_view library;
+  std::string_view libraries;  ///< separated by spaces
   Version since;
   void (*apply)(Release&);
 };
@@ -85,10 +86,11 @@ constexpr auto kChanges = std::to_array<Change>({
        r.mostGraphElements = 4095;
        r.checksChildren = r.readsHostHash = r.overwritesHostHash = r.graphDevIsHex = true;
      }},
-    {"nccl", {2, 22}, [](Release& r) { r.readsPciLink = r.detectsPerRank = true; }},
-    {"nccl", {2, 24}, [](Release& r) { r.mergesNicFunctions = false; }},
-    {"nccl", {2, 26}, [](Release& r) { r.hasC2cPath = true; addNewerIntelRates(r); }},
-    {"nccl", {2, 27}, [](Release& r) {
+    // From 2.22 to 2.28, RCCL has the changes of the NCCL release with the same number.
+    {"nccl rccl", {2, 22}, [](Release& r) { r.readsPciLink = r.detectsPerRank = true; }},
+    {"nccl rccl", {2, 24}, [](Release& r) { r.mergesNicFunctions = false; }},
+    {"nccl rccl", {2, 26}, [](Release& r) { r.hasC2cPath = true; addNewerIntelRates(r); }},
+    {"nccl rccl", {2, 27}, [](Release& r) {
        r.longestValue = 253;
        r.singleQuotes = r.checksValueLength = r.hasP2cPath = r.trimsNets = true;
      }},
@@ -100,8 +102,11 @@ constexpr auto kChanges = std::to_array<Change>({
     {"nccl", {2, 30}, [](Release& r) { r.graphRankOverridesDev = true; }},
     {"nccl", {2, 30, 5}, [](Release& r) { r.pathChoice = PathChoice::BestType; }},
     {"nccl", {2, 30, 7}, [](Release& r) { r.reservesGpuFunctionBits = r.needsCpu = true; }},
+    {"nccl", {2, 31}, [](Release& r) {
+       r.numbersFamiliesAsLinux = true;
+       r.cpuRates.insert(r.cpuRates.begin(), {{{CpuMake::Amd, 26}, 32}, {{CpuMake::Amd, 25}, 24}});
+     }},
 
-    // ROCm 5.7 has RCCL 2.17, ROCm 6.0 has 2.18, 6.2 has 2.20 and 6.3 has 2.21.5.
     {"rccl", {}, [](Release& r) {
        startAmdLibrary(r);
        r.gcnIsNumber = r.crashesOnUnknownGpuChild = r.devFollowsBusOrder = true;
@@ -117,14 +122,11 @@ constexpr auto kChanges = std::to_array<Change>({
        r.isolatesUnknownNumaNode = r.crashesOnGpuWithNic = true;
        r.linksGpusOfLaterHosts = false;
      }},
-    // These came some time after 2.21.5; in which releases is not known.
+    // RCCL's own changes came some time after 2.21.5; in which releases is not known.
     {"rccl", {2, 22}, [](Release& r) {
-       r.longestValue = 253;
-       r.singleQuotes = r.checksValueLength = r.readsPciLink = r.overwritesHostHash = true;
-       r.hasC2cPath = r.hasP2cPath = true;
-       r.addsMissingGpuLinks = r.mergesNicFunctions = false;
+       r.overwritesHostHash = true;
+       r.addsMissingGpuLinks = false;
        r.xgmiRates = {{"gfx90a", 36}, {"gfx942", 48}, {"gfx95", 48}, {"", 24}};
-       addNewerIntelRates(r);
      }},
 });
 // clang-format on
@@ -133,7 +135,8 @@ constexpr auto kChanges = std::to_array<Change>({
 struct Library {
   std::string_view name;
   std::string_view title;
-  std::string_view newest;      ///< empty if it has no known version
+  std::string_view newest;      ///< what its bare name stands for; empty if it has no known version
+  std::string_view latest;      ///< the last of which anything is known
   std::string_view narrower{};  ///< the last releases before its grammar or limits grew, newest first
   std::string_view parent{};
   Version forkedAt{};
@@ -141,16 +144,44 @@ struct Library {
 };
 
 constexpr auto kLibraries = std::to_array<Library>({
-    {"nccl", "NCCL", "2.30.7", "2.28 2.26 2.20"},
-    {"rccl", "RCCL", "2.21.5", "2.20"},
+    {"nccl", "NCCL", "2.30.7", "2.32", "2.28 2.26 2.20"},
+    {"rccl", "RCCL", "2.21.5", "2.28.3", "2.20"},
     {"sccl",
      "SCCL",
+     "",
      "",
      "",
      "rccl",
      {2, 18},
      [](Release& r) { r.crashesOnUnknownGpuChild = r.devFollowsBusOrder = false; }},
 });
+
+/// The RCCL that each release of ROCm comes with.
+constexpr auto kRocmReleases = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"5.7", "2.17"},
+    {"6.0", "2.18"},
+    {"6.2", "2.20"},
+    {"6.3", "2.21.5"},
+    {"6.4", "2.22.3"},
+    {"7.0", "2.26.6"},
+    {"7.1", "2.27.7"},
+    {"7.2", "2.27.7"},
+    {"7.11", "2.28.3"},
+    {"7.12", "2.28.3"},
+});
+
+Release releaseOfRocm(std::string_view number) {
+  const auto series = number.substr(0, number.find('.', number.find('.') + 1));
+  const bool hasSoundPatch = series == number || parseInteger<unsigned>(number.substr(series.size() + 1));
+  std::vector<std::string_view> known;
+  for (const auto& [rocm, rccl] : kRocmReleases) {
+    if (rocm == series && hasSoundPatch) return releaseNamed(fmt::format("rccl-{}", rccl));
+    known.push_back(rocm);
+  }
+  throw Error(
+      "which RCCL comes with ROCm \"{}\" is not known; name one of rocm-{}, or the RCCL release itself",
+      number, fmt::join(known, ", "));
+}
 
 std::optional<Version> parseVersion(std::string_view text) {
   const auto parts = split(text, ".");
@@ -163,9 +194,13 @@ std::optional<Version> parseVersion(std::string_view text) {
 }
 
 void applyChanges(std::string_view library, Version version, Release& release) {
+  std::vector<const Change*> changes;
   for (const auto& change : kChanges) {
-    if (change.library == library && change.since <= version) change.apply(release);
+    if (!library.empty() && contains(change.libraries, library) && change.since <= version)
+      changes.push_back(&change);
   }
+  std::ranges::stable_sort(changes, {}, &Change::since);
+  for (const auto* change : changes) change->apply(release);
 }
 
 Release makeRelease(const Library& library, std::string_view number) {
@@ -202,6 +237,8 @@ bool Release::reads(Tag tag) const {
 Release releaseNamed(std::string_view name) {
   const auto dash = name.find('-');
   const auto libraryName = lowerCase(name.substr(0, dash));
+  if (libraryName == "rocm")
+    return releaseOfRocm(dash == std::string_view::npos ? "" : name.substr(dash + 1));
   std::vector<std::string_view> names;
   for (const auto& library : kLibraries) {
     names.push_back(library.name);
@@ -209,8 +246,9 @@ Release releaseNamed(std::string_view name) {
     if (dash == std::string_view::npos) return newestRelease(library.name);
     if (parseVersion(name.substr(dash + 1))) return makeRelease(library, name.substr(dash + 1));
   }
-  throw Error("unknown library \"{}\"; name one of {}, or a release such as nccl-2.26 or rccl-2.21.5", name,
-              fmt::join(names, ", "));
+  throw Error(
+      "unknown library \"{}\"; name one of {}, or a release such as nccl-2.26, rccl-2.21.5 or rocm-7.0", name,
+      fmt::join(names, ", "));
 }
 
 const std::vector<Release>& newestReleases() {
@@ -225,6 +263,16 @@ const std::vector<Release>& newestReleases() {
 
 const Release& newestRelease(std::string_view library) {
   return newestReleases().at(placeOfLibrary(library));
+}
+
+const Release& latestRelease(std::string_view library) {
+  static const auto kLatest = [] {
+    std::vector<Release> releases;
+    releases.reserve(kLibraries.size());
+    for (const auto& each : kLibraries) releases.push_back(makeRelease(each, each.latest));
+    return releases;
+  }();
+  return kLatest.at(placeOfLibrary(library));
 }
 
 const Release* releaseForGpusOf(std::uint32_t vendor) {
@@ -250,6 +298,10 @@ const std::vector<Release>& olderReleases(std::string_view library) {
     return older;
   }();
   return kOlder.at(placeOfLibrary(library));
+}
+
+int familyIdFor(const Release& release, int linuxFamily) {
+  return release.numbersFamiliesAsLinux ? linuxFamily : libraryFamily(linuxFamily);
 }
 
 }  // namespace topo

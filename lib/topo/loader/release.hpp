@@ -97,6 +97,7 @@ struct Release {
   bool readsGcn = false;
   bool gcnIsNumber = false;
   bool smIsComputeUnits = false;
+  bool numbersFamiliesAsLinux = false;  ///< 25 for Zen 4, not 175
   bool readsC2c = false;
   bool readsPciLink = false;
   bool readsHostHash = false;
@@ -158,12 +159,15 @@ struct Release {
   bool reads(Tag tag) const;
 };
 
-/// Reads `nccl`, `rccl-2.20` and so on. A bare name is the newest known release, and a version without a
-/// patch number the last of its series. Anything else is an Error.
+/// Reads `nccl`, `rccl-2.20`, `rocm-7.0` and so on. A bare name is the newest release whose code was run, and
+/// a version without a patch number the last of its series. Anything else is an Error.
 Release releaseNamed(std::string_view name);
 /// What the bare name of each library stands for, NCCL's first.
 const std::vector<Release>& newestReleases();
 const Release& newestRelease(std::string_view library);
+
+/// The last release of a library of which anything is known, which may be later than its bare name's.
+const Release& latestRelease(std::string_view library);
 
 /// The newest release of the first library that drives a vendor's GPUs; null if none does.
 const Release* releaseForGpusOf(std::uint32_t vendor);
@@ -171,5 +175,8 @@ const Release* releaseForGpusOf(std::uint32_t vendor);
 const Release& releaseOfFile(std::string_view version);
 /// The last releases whose grammar or limits were narrower than their successors', newest first.
 const std::vector<Release>& olderReleases(std::string_view library);
+
+/// The `familyid` that a release writes for a family that Linux numbers so.
+int familyIdFor(const Release& release, int linuxFamily);
 
 }  // namespace topo

@@ -18,8 +18,7 @@ CpuIdentity readCpuIdentity(const Machine& machine) {
       identity.arch = "x86_64";
       identity.vendor = value;
     } else if (name == "cpu family") {
-      if (const auto family = parseInteger<std::uint16_t>(trimmed(value)))
-        identity.family = libraryFamily(*family);
+      if (const auto family = parseInteger<std::uint16_t>(trimmed(value))) identity.family = *family;
     } else if (name == "model") {
       identity.model = parseInteger(trimmed(value));
     } else if (name == "CPU implementer" || name == "CPU architecture") {

@@ -7,6 +7,7 @@
 #include "topo/inventory/peer_links.hpp"
 #include "topo/inventory/topology_writer.hpp"
 #include "topo/loader/reading.hpp"
+#include "topo/machine/processors.hpp"
 #include "topo/validate/checks.hpp"
 #include "topo/xml/meaning.hpp"
 
@@ -15,6 +16,7 @@ namespace {
 
 /// Whether two values of an attribute say the same, however each is spelt.
 bool saySame(const AttributeRule& rule, std::string_view stated, std::string_view real) {
+  if (rule.key == Key::FamilyId) return linuxFamily(readInteger(stated)) == linuxFamily(readInteger(real));
   if (rule.key == Key::Gcn) return gcnName(stated) == gcnName(real);
   switch (rule.type) {
     case ValueType::Integer:

@@ -137,14 +137,21 @@ void checkCpuName(const Value& value) {
 }
 
 void checkCpuFamily(const Value& value) {
+  const auto& release = value.release();
   const int family = readInteger(value.text());
-  if (readCpuMake(value.release(), value.element) != CpuMake::Amd || family <= 15 || family >= 31) return;
-  auto& finding = value.report(Rule::CpuFamily, "familyid {} is Linux's number; {} calls that family {}",
-                               family, value.release().title, libraryFamily(family));
-  value.suggest(finding, std::to_string(libraryFamily(family)));
-  if (!value.release().tunesForAmdCpus)
+  if (family < 0 || family > UINT16_MAX || readCpuMake(release, value.element) != CpuMake::Amd) return;
+  const int right = familyIdFor(release, static_cast<int>(linuxFamily(family)));
+  if (family == right) return;
+  auto& finding =
+      value.report(Rule::CpuFamily, "familyid {} is {} number; {} calls that family {}", family,
+                   release.numbersFamiliesAsLinux ? "an earlier release's" : "Linux's", release.title, right);
+  value.suggest(finding, std::to_string(right));
+  if (release.numbersFamiliesAsLinux) {
+    finding.note("it chooses the bandwidth between the CPUs by the family");
+  } else if (!release.tunesForAmdCpus) {
     finding.as(Severity::Note, Verdict::Loads)
         .note("it does not use the family of AMD's CPUs, so nothing changes");
+  }
 }
 
 bool isGfxName(std::string_view name) {
