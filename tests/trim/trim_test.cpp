@@ -57,4 +57,11 @@ TEST_CASE("partitions at one address are selected by the numbers that the views 
   CHECK_THAT(kept, says("mlopart=\"1\""));
 }
 
+TEST_CASE("--nics takes a rail and a plane, and any number may be empty", "[trim]") {
+  for (const std::string list : {"mlx5_0:1:0:1", "mlx5_0::2", "=mlx5_0:1::"})
+    CHECK_THAT(run("trim - --nics " + list, kNcclFile).out, says("mlx5_0"));
+  CHECK_THAT(run(Exit::Trouble, "trim - --nics mlx5_0:2:0:1", kNcclFile).err, says("nothing matches"));
+  CHECK_THAT(run(Exit::Trouble, "trim - --nics mlx5_0:1:0:1:1", kNcclFile).err, says("is not a name"));
+}
+
 }  // namespace topo::test
