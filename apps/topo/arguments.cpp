@@ -39,17 +39,24 @@ std::vector<Option> joined(std::initializer_list<std::vector<Option>> groups) {
   return all;
 }
 
+std::vector<Option> SettingsArguments::options() {
+  return {{"--env", "NAME=VALUE", "Take this variable of the library as set; may be repeated", &assignments},
+          {"--conf", "FILE", "Take the variables in this nccl.conf as set", &file}};
+}
+
 std::vector<Option> ViewArguments::options() {
-  return {releaseOption(release),
-          formatOptionFor(format, allViews()),
-          {"--policy", "", "Show paths after the P2P, GPUDirect and PXN rewrites", &policy},
-          outputOption(output)};
+  return joined({{releaseOption(release),
+                  formatOptionFor(format, allViews()),
+                  {"--policy", "", "Show paths after the P2P, GPUDirect and PXN rewrites", &policy}},
+                 settings.options(),
+                 {outputOption(output)}});
 }
 
 void ViewArguments::write(Remarks& remarks,
                           const std::function<std::string(const ViewOptions&)>& show) const {
   Output out(output);
-  const auto text = show({chosenFormat(format, allViews()), chosenRelease(release), out.style(), policy});
+  const auto text =
+      show({chosenFormat(format, allViews()), chosenRelease(release), out.style(), policy, settings.given()});
   printRemarks(remarks);
   out.finish(text);
 }

@@ -42,12 +42,22 @@ std::vector<std::string> itemsOf(const std::vector<std::string>& lists);
 
 std::vector<Option> joined(std::initializer_list<std::vector<Option>> groups);
 
+/// The library's variables. No command on files takes them from its own environment.
+struct SettingsArguments {
+  std::vector<std::string> assignments;
+  std::optional<std::string> file;
+
+  std::vector<Option> options();
+  GivenSettings given() const { return {assignments, file}; }
+};
+
 /// How a topology is shown, and where.
 struct ViewArguments {
   std::string format;
   std::optional<std::string> release;
   std::optional<std::string> output;
   bool policy = false;
+  SettingsArguments settings;
 
   std::vector<Option> options();
   /// Calls `show` with the options, prints the remarks that it adds to `remarks`, and writes what it returns.

@@ -10,6 +10,7 @@ struct GraphLoadArguments {
   std::string file;
   std::optional<std::string> topology;
   std::optional<std::string> release;
+  SettingsArguments settings;
   FindingArguments findings;
   std::string format;
   std::optional<std::string> output;
@@ -23,7 +24,8 @@ ExitStatus runGraphLoad(const GraphLoadArguments& arguments) {
                                   .topology({.release = chosenRelease(arguments.release)}, remarks)
                             : Document();
   const Outline outline(topology);
-  const auto release = chosenRelease(arguments.release).value_or(releaseOf(topology));
+  const auto release = arguments.settings.given().applyTo(
+      chosenRelease(arguments.release).value_or(releaseOf(topology)), remarks);
   const auto loaded =
       loadGraphs(input, release, arguments.topology ? &outline : nullptr, arguments.findings.ignoredRules());
   const auto& view = chosenFormat(arguments.format, allGraphViews());
@@ -48,6 +50,7 @@ Command graphLoadCommand() {
                    {"--topology", "NODE", "Hold the channels to this node's devices and links",
                     &arguments->topology},
                    releaseOption(arguments->release)},
+                  arguments->settings.options(),
                   arguments->findings.options(),
                   {formatOptionFor(arguments->format, allGraphViews()), outputOption(arguments->output)}}),
           {{"topo graph-load graph.xml", "Show each graph's channels."},

@@ -1,6 +1,7 @@
 #include "arguments.hpp"
 #include "console.hpp"
 #include "topo/api/capture.hpp"
+#include "topo/loader/settings.hpp"
 #include "topo/machine/anonymize.hpp"
 
 namespace topo {
@@ -16,7 +17,8 @@ ExitStatus runSnapshot(const SnapshotArguments& arguments) {
   Remarks remarks;
   const auto snapshot = captureMachine(arguments.machine.open(remarks).requireMachine("a snapshot"), remarks);
   printRemarks(remarks);
-  Output(arguments.output).finish(arguments.anonymize ? anonymized(snapshot).json() : snapshot.json());
+  Output(arguments.output)
+      .finish(arguments.anonymize ? anonymized(snapshot, settingNames()).json() : snapshot.json());
   return ExitStatus::Clean;
 }
 

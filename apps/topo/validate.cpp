@@ -13,6 +13,7 @@ struct ValidateArguments {
   std::vector<std::string> releases;
   bool complete = false;
   std::optional<std::string> against;
+  SettingsArguments settings;
   bool fix = false;
   FindingArguments findings;
   std::string format;
@@ -23,7 +24,9 @@ ExitStatus runValidate(const ValidateArguments& arguments) {
   if (arguments.complete && arguments.against)
     throw Error("--complete and --against are different questions; ask one");
   Output out(arguments.output);
-  ValidationRun run{.options = {.complete = arguments.complete, .ignored = arguments.findings.ignoredRules()},
+  ValidationRun run{.options = {.complete = arguments.complete,
+                                .ignored = arguments.findings.ignoredRules(),
+                                .settings = arguments.settings.given()},
                     .format = chosenFormat(arguments.format, allReportFormats()),
                     .style = out.style(),
                     .fix = arguments.fix};
@@ -68,6 +71,7 @@ Command validateCommand() {
             {"--against", "NODE", "Merge with live, a tree, a snapshot, an inventory or a file from detect",
              &arguments->against},
             {"--fix", "", "Repair, in place, what has one right answer", &arguments->fix}},
+           arguments->settings.options(),
            arguments->findings.options(),
            {formatOptionFor(arguments->format, allReportFormats()), outputOption(arguments->output)}}),
       {{"topo validate node.xml", "Check it as NCCL_TOPO_FILE."},

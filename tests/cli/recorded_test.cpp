@@ -69,6 +69,16 @@ TEST_CASE("paths are those that the libraries computed", "[cli]") {
   }
 }
 
+TEST_CASE("paths after policy are those that the libraries computed", "[cli]") {
+  for (const auto& row : rowsOf("policy")) {
+    INFO(row["name"]);
+    auto arguments = "dump - -f paths --policy" + releaseOption(row);
+    for (const auto& [name, value] : row["env"].items())
+      arguments += fmt::format(" --env {}={}", name, value.get<std::string>());
+    checkPathTable(run(arguments, row["xml"].get<std::string>()).out, row["policy"]);
+  }
+}
+
 TEST_CASE("an edited file is fatal exactly where it stopped the library", "[cli]") {
   const Scratch folder;
   for (const auto& row : rowsOf("edits")) {

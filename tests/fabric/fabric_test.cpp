@@ -39,7 +39,8 @@ TEST_CASE("each direction of a link has its own capacity", "[fabric]") {
   const Paths paths(fabric, newestRelease("nccl"));
   const auto gpu = fabric.all(NodeKind::Gpu).front();
   const auto net = fabric.all(NodeKind::Net).front();
-  LinkLoads loads(paths);
+  const Policy policy(paths);
+  LinkLoads loads(policy);
   loads.charge({gpu, net, 40});
   loads.charge({gpu, net, 40, true});
   CHECK(loads.overloads().empty());

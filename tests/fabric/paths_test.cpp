@@ -86,6 +86,14 @@ TEST_CASE("policy is a step of its own", "[fabric]") {
   run(Exit::Trouble, "dump - --policy", kNcclFile);
 }
 
+TEST_CASE("settings move the levels, and a faster net replaces a slow path", "[fabric]") {
+  CHECK(pathOf(kNcclFile, "1a", "1b", "--policy --env NCCL_P2P_DISABLE=1") == "PHB\t48");
+  CHECK(pathOf(kNcclFile, "1a", "mlx5_0", "--policy --env NCCL_NET_GDR_LEVEL=LOC") == "PHB\t48");
+  const auto slow = replacedAll(kNcclFile, "count=\"6\"", "count=\"1\"");
+  CHECK(pathOf(slow, "1a", "1b", "--policy") == "NET\t20.6");
+  CHECK(pathOf(slow, "1a", "1b", "--policy --env NCCL_NET_DISABLE_INTRA=1") == "NVL\t20.6");
+}
+
 TEST_CASE("templates and refused files are still shown", "[fabric]") {
   const auto bare = run("trim - --template", kNcclFile).out;
   CHECK(pathOf(bare, "1a", "1c") == "PIX\t48");

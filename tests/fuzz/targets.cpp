@@ -86,7 +86,7 @@ void fuzzStream(const std::string& bytes) {
 void fuzzSnapshot(const std::string& bytes) {
   const auto snapshot = Snapshot::fromJson("fuzz", parseJson("fuzz", bytes));
   mustHold(Snapshot::fromJson("again", parseJson("again", snapshot.json())).answers() == snapshot.answers());
-  const Machine machine(std::make_shared<Snapshot>(anonymized(snapshot)));
+  const Machine machine(std::make_shared<Snapshot>(anonymized(snapshot, settingNames())));
   Remarks remarks;
   checkHealth(inventoryOf(machine, Listing::Usual, remarks), &machine, {});
 }

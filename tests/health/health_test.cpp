@@ -206,4 +206,20 @@ TEST_CASE("a narrow link is said once, and is no fault if the expected node has 
 }
 
 }  // namespace
+TEST_CASE("settings are found where each release looks", "[health]") {
+  const Patient node;
+  node.write("etc/rccl.conf", "NCCL_P2P_LEVEL=NVL\n");
+  CHECK_THAT(node.findings("setting-ignored"),
+             says("warning: NCCL_P2P_LEVEL from /etc/rccl.conf:1 is \"NVL\""));
+  node.write("named.conf", "NCCL_P2P_LEVEL=named\n");
+  node.write(".nccl.conf", "NCCL_P2P_LEVEL=home\n");
+  const auto seenBy = [&](const std::string& variables, const std::string& release) {
+    return shell(variables + " topo check --for " + release, node.root()).out;
+  };
+  CHECK_THAT(seenBy("NCCL_CONF_FILE=named.conf", "nccl-2.23"), says("\"named\""));
+  CHECK_THAT(seenBy("NCCL_CONF_FILE=named.conf", "nccl-2.22"), !says("\"named\""));
+  CHECK_THAT(seenBy("HOME=$PWD", "nccl-2.30"), says("\"home\""));
+  CHECK_THAT(seenBy("HOME=$PWD", "nccl-2.29"), !says("\"home\""));
+}
+
 }  // namespace topo::test

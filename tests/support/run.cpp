@@ -14,7 +14,7 @@ Outcome shell(Exit demanded, const std::string& command, const std::string& dire
       "script",
       fmt::format(
           "set -o pipefail\nexport PATH='{}':$PATH ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99\n"
-          "unset NCCL_TOPO_FILE NCCL_GRAPH_FILE NCCL_CONF_FILE NO_COLOR\ncd '{}' || exit 98\n{}\n",
+          "unset ${{!NCCL_*}} NO_COLOR\ncd '{}' || exit 98\n{}\n",
           TOPO_BINARY_DIR, directory, command));
   const int status = std::system(fmt::format("bash '{0}' </dev/null >'{0}.out' 2>'{0}.err'", script).c_str());
   Outcome outcome{scratch.read("script.out"), scratch.read("script.err")};

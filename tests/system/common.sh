@@ -8,7 +8,7 @@ bin=$(cd "$1" && pwd)
 # shellcheck disable=SC2034
 with_sys=$root/tests/system/with_sys.sh
 export PATH=$bin:$PATH:/usr/sbin:/sbin
-unset NCCL_TOPO_FILE NCCL_GRAPH_FILE NCCL_CONF_FILE
+unset "${!NCCL_@}"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 trap 'echo "FAILED at ${BASH_SOURCE[0]}:$LINENO: $BASH_COMMAND" >&2' ERR

@@ -220,6 +220,9 @@ std::vector<RuleCase> meaningCases() {
       {"link-unstated", nccl("32.0 GT/s PCIe", ""), Loads, nccl(" link_speed=\"32.0 GT/s PCIe\"", "")},
       {"no-numa-locality", unplaced(kRcclFile, looseNet), Crashes, unplaced(kRcclFile, "")},
       {"no-numa-locality", unplaced(kNcclFile, looseNet), Loads, farNode(kNcclFile, looseNet)},
+      {"port-unused",
+       rccl("</nic>", R"(<net name="mlx5_1" dev="1" speed="200000" port="2" guid="0xa1"/></nic>)"), Loads,
+       rccl("</nic>", R"(<net name="mlx5_1" dev="1" speed="200000" port="2" guid="0xa2"/></nic>)")},
       {"merged-functions", replaced(secondNet(R"(name="b" guid="0xb")"), "0x020700", "0x060000"), Loads,
        secondNet(R"(name="b" guid="0xb")")},
   };

@@ -7,12 +7,12 @@
 namespace topo {
 namespace {
 
-std::string render(ViewRequest request, const ViewOptions& options, Remarks& remarks) {
+std::string render(const ViewRequest& request, const ViewOptions& options, Remarks& remarks) {
   if (options.policy && !options.view.showsPaths)
     throw Error("--policy changes paths, so it needs --format paths or matrix");
-  request.style = options.style;
-  request.policy = options.policy;
-  return options.view.render(request, remarks);
+  return options.view.render({request.document, options.settings.applyTo(request.release, remarks),
+                              request.source, options.style, options.policy, request.isAsRead},
+                             remarks);
 }
 
 Document topologyToShow(const OpenedNode& node, const ViewOptions& options, Remarks& remarks) {

@@ -12,6 +12,7 @@ struct ViewOptions {
   std::optional<Release> release{};  ///< by default the node's own
   Style style{};
   bool policy = false;
+  GivenSettings settings{};
 };
 
 struct DetectRequest {

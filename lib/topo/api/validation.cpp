@@ -16,6 +16,7 @@ struct FileOutcome {
   std::size_t errors = 0;
   std::size_t warnings = 0;
   Remarks changes;
+  Remarks onSettings;
   std::string trouble;
 };
 
@@ -32,6 +33,7 @@ FileOutcome validateFile(const std::string& path, const ValidationRun& run) {
     }
     for (const auto& report : validateInput(input, run.options)) {
       outcome.reports.push_back(run.format.report(report, run.style));
+      outcome.onSettings.insert(outcome.onSettings.end(), report.remarks.begin(), report.remarks.end());
       outcome.errors += countOf(report.diagnostics, Severity::Error);
       outcome.warnings += countOf(report.diagnostics, Severity::Warning);
     }
@@ -46,6 +48,7 @@ FileOutcome validateFile(const std::string& path, const ValidationRun& run) {
 Tally validateFiles(const std::vector<std::string>& paths, const ValidationRun& run) {
   Tally tally;
   std::vector<Json> items;
+  std::set<std::string> said;
   mapInOrder(
       paths.size(), [&](std::size_t index) { return validateFile(paths[index], run); },
       [&](FileOutcome&& outcome) {
@@ -53,6 +56,9 @@ Tally validateFiles(const std::vector<std::string>& paths, const ValidationRun& 
         ++tally.files;
         tally.errors += outcome.errors;
         tally.warnings += outcome.warnings;
+        for (auto& remark : outcome.onSettings) {
+          if (said.insert(remark).second) outcome.changes.push_back(std::move(remark));
+        }
         run.remark(outcome.changes, outcome.trouble);
         for (auto& report : outcome.reports) {
           run.write(report.text);

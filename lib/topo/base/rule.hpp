@@ -34,7 +34,7 @@ enum class Rule : std::uint8_t {
   BusIdRepeated, DevRepeated, RankRepeated, NetNameRepeated, NumaIdRepeated, AffinityOverlap, HostHashMixed,
   LinkOneWay, LinkUneven, LinkToSelf, LinkRepeated, LinkTargetUnknown, GpuAndNic, NpuCores, NpuMixed,
   // Performance
-  SlowSwitch, LinkNarrow, FlatTree, NarrowUplink, LinkUnstated, NoNumaLocality, MergedFunctions,
+  SlowSwitch, LinkNarrow, FlatTree, NarrowUplink, LinkUnstated, NoNumaLocality, MergedFunctions, PortUnused,
   // Against a machine
   BusIdStale, NetStale, DeviceOmitted, NumaMismatch, SwitchMismatch, AffinityMismatch, AttributeOverride,
   // Graph files
@@ -42,7 +42,7 @@ enum class Rule : std::uint8_t {
   GraphGpuUnknown, GraphGpuMissing, GraphNetUnknown, GraphRankStale, HopWorseThanDeclared, LinkOversubscribed,
   // A node's health
   LinkDegraded, NoDriver, PortSlow, PortDown, GpuLinksFewer, SourcesDisagree, AcsRedirect, IommuMode, ConfigInUse,
-  ConfigFileMissing, DiffersFromExpected, NoGpu, UnknownAccelerator,
+  ConfigFileMissing, DiffersFromExpected, NoGpu, UnknownAccelerator, SettingIgnored,
 };
 // clang-format on
 

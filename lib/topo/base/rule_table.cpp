@@ -226,6 +226,9 @@ constexpr auto kRules = std::to_array<RuleInfo>({
   {Rule::MergedFunctions, kPerformance, "merged-functions", Severity::Warning, Verdict::Loads,
    "Several adapters hang off a host bridge, the sign that the library merged virtual functions by their address.",
    "They are modelled as sharing one PCIe link.", "Set `NCCL_IB_MERGE_VFS=0`."},
+  {Rule::PortUnused, kPerformance, "port-unused", Severity::Warning, Verdict::Loads,
+   "A net has the `guid` of a faster one. RCCL takes them for ports of one adapter, and keeps only the fastest.",
+   "The slower port carries nothing.", "Run both ports at one speed, or correct the `guid`."},
 
   {Rule::BusIdStale, kMachine, "busid-stale", Severity::Error, Verdict::Misread,
    "The file lists a device at a bus id where the machine has none of that kind.",
@@ -325,6 +328,9 @@ constexpr auto kRules = std::to_array<RuleInfo>({
   {Rule::UnknownAccelerator, kHealth, "unknown-accelerator", Severity::Warning, Verdict::Loads,
    "The bus has accelerators of a vendor that topo does not know.",
    "They are left out of every file, view and check, so a fault in them goes unseen.", "Check them with their vendor's tool."},
+  {Rule::SettingIgnored, kHealth, "setting-ignored", Severity::Warning, Verdict::Loads,
+   "One of the library's variables has a value that it ignores, or reads as something else, such as `true` for 1.",
+   "The library says nothing, and jobs run as if it were not set.", "Use a value that the finding names."},
 });
 // clang-format on
 

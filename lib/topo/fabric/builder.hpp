@@ -28,6 +28,7 @@ class FabricBuilder {
   void addNet(const Element& net, NodeId nic);
   void refuseGpuInSwitch(const Element& pci);
   void flattenBroadcomSwitches();
+  void dropSlowerPorts();
 
   void addPeerLinks(const Element& device);
   void addPeerLink(const Element& link, NodeId from, double rate);

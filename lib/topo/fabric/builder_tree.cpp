@@ -30,6 +30,7 @@ Fabric FabricBuilder::build(const Outline& outline) {
   }
   checkReverseLinks();
   checkSize();
+  if (release_.dropsSlowerPorts) dropSlowerPorts();
   flattenBroadcomSwitches();
   joinCpus();
   sortLinks();
@@ -190,6 +191,28 @@ void FabricBuilder::flattenBroadcomSwitches() {
     auto& links = nodes[upper].links;
     const auto place = std::ranges::find(links, lower, &Link::to);
     if (place != links.end()) links.insert(links.erase(place), inherited.begin(), inherited.end());
+  }
+}
+
+void FabricBuilder::dropSlowerPorts() {
+  std::vector<std::tuple<std::uint64_t, double, NodeId>> ports;
+  for (const auto id : fabric_.all(NodeKind::Net)) {
+    const auto& net = *elementOfNode_[id];
+    if (net.has(Key::Guid) && fabric_.nodes[id].asNet().isSpeedKnown)
+      ports.emplace_back(readHex(net.text(Key::Guid)), -readNetBandwidth(release_, net), id);
+  }
+  std::ranges::sort(ports);
+  for (auto fastest = ports.begin(), port = fastest; port != ports.end(); ++port) {
+    const auto& [guid, slowness, id] = *port;
+    if (guid != std::get<0>(*fastest)) fastest = port;
+    if (slowness == std::get<1>(*fastest)) continue;
+    std::get<NetTraits>(fabric_.nodes[id].traits).isDropped = true;
+    const auto& net = *elementOfNode_[id];
+    findings_
+        .add(Rule::PortUnused, net.spanOf(Key::Guid), "{} never uses {}: {} has the same guid and is faster",
+             release_.title, describe(net), describe(*elementOfNode_[std::get<2>(*fastest)]))
+        .note("its {} GB/s add nothing", formatNumber(-slowness))
+        .restsOn(net.spanOf(Key::Speed));
   }
 }
 

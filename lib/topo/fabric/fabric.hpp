@@ -38,6 +38,7 @@ struct NetTraits {
   std::optional<int> dev{};
   bool gpuDirect = true;
   bool isSpeedKnown = false;  ///< otherwise only PCIe limits it
+  bool isDropped = false;     ///< before the search, because its adapter has a faster port
 };
 
 struct Node {

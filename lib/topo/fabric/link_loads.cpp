@@ -34,17 +34,16 @@ std::vector<Transfer> transfersOf(const Graph& graph, const std::vector<NodeId>&
 }
 
 void LinkLoads::charge(const Transfer& transfer) {
-  auto path = paths_.afterPolicy(transfer.gpu, transfer.other);
-  // Only sending goes through a peer GPU.
-  if (path.type == PathType::Pxn && transfer.inbound) path = paths_.hardware(transfer.gpu, transfer.other);
-  const auto route = paths_.route(transfer.gpu, transfer.other, path);
+  const auto [from, to] =
+      transfer.inbound ? std::pair(transfer.other, transfer.gpu) : std::pair(transfer.gpu, transfer.other);
+  const auto& path = policy_.path(from, to);
+  const auto route = paths_.route(from, to, path);
   const bool crossesIntel = path.type == PathType::Phb && !transfer.inbound &&
                             std::any_of(route.begin(), route.end(), [&](const auto& hop) {
                               const auto& node = paths_.fabric().nodes[hop.to];
                               return node.kind == NodeKind::Cpu && node.asCpu().make == CpuMake::Intel;
                             });
-  for (auto hop : route) {
-    if (transfer.inbound) std::swap(hop.from, hop.to);
+  for (const auto& hop : route) {
     loads_[hop] +=
         transfer.speed * (crossesIntel && hop.kind == LinkKind::Pci ? paths_.release().intelSurcharge : 1);
   }

@@ -3,11 +3,12 @@
 #include <map>
 
 #include "topo/fabric/paths.hpp"
+#include "topo/fabric/policy.hpp"
 #include "topo/loader/graphs.hpp"
 
 namespace topo {
 
-/// A transfer that a channel makes. Paths to and from a net are both known from the GPU's side.
+/// A transfer that a channel makes. It starts at the GPU, unless it is inbound.
 struct Transfer {
   NodeId gpu;
   NodeId other;
@@ -27,13 +28,14 @@ class LinkLoads {
     double bandwidth;
   };
 
-  explicit LinkLoads(const Paths& paths) : paths_(paths) {}
+  explicit LinkLoads(const Policy& policy) : policy_(policy), paths_(policy.paths()) {}
 
   void charge(const Transfer& transfer);
   /// The links of which more is asked than they have, each in one direction only.
   std::vector<Overload> overloads() const;
 
  private:
+  const Policy& policy_;
   const Paths& paths_;
   std::map<Hop, double> loads_;
 };

@@ -41,8 +41,9 @@ PathMatrix::PathMatrix(const Inventory& inventory, Fabric fabric, const Release&
     : inventory_(inventory),
       fabric_(std::move(fabric)),
       paths_(fabric_, release),
-      stage_(stage),
+
       endpointOfDevice_(inventory.devices.size()) {
+  if (stage == PathStage::AfterPolicy) policy_.emplace(paths_);
   findAccelerators();
   findNets();
 }
@@ -75,6 +76,7 @@ void PathMatrix::findNets() {
         device.kind == DeviceKind::Nic && device.ports.empty() ? nodes.take(device.address) : std::nullopt;
     if (node) nets_.push_back({*node, &device, nullptr, device.address});
   }
+  if (policy_) std::erase_if(nets_, [&](const Endpoint& net) { return node(net).asNet().isDropped; });
   const auto group = [&](const Endpoint& net) {
     return std::tuple(!servesJobs(net), node(net).host, net.port == nullptr);
   };
@@ -99,8 +101,8 @@ const PathMatrix::Endpoint* PathMatrix::find(std::string_view name) const {
 }
 
 Path PathMatrix::between(const Endpoint& accelerator, const Endpoint& other) const {
-  return stage_ == PathStage::AfterPolicy ? paths_.afterPolicy(accelerator.node, other.node)
-                                          : paths_.hardware(accelerator.node, other.node);
+  return policy_ ? policy_->path(accelerator.node, other.node)
+                 : paths_.hardware(accelerator.node, other.node);
 }
 
 std::string_view PathMatrix::typeName(const Endpoint& accelerator, PathType type) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "topo/fabric/paths.hpp"
+#include "topo/fabric/policy.hpp"
 #include "topo/inventory/inventory.hpp"
 
 namespace topo {
@@ -42,7 +43,9 @@ class PathMatrix {
                                       : inventory_.nodeOf(*endpoint.port);
   }
   const Paths& paths() const { return paths_; }
-  PathStage stage() const { return stage_; }
+  PathStage stage() const { return policy_ ? PathStage::AfterPolicy : PathStage::Hardware; }
+  /// Only at the stage after policy.
+  const Policy& policy() const { return policy_.value(); }
 
   Path between(const Endpoint& accelerator, const Endpoint& other) const;
   /// The type as the release prints it; between NPUs a direct link is HCCS.
@@ -58,7 +61,7 @@ class PathMatrix {
   const Inventory& inventory_;
   Fabric fabric_;
   Paths paths_;
-  PathStage stage_;
+  std::optional<Policy> policy_;
   std::vector<Endpoint> accelerators_;
   std::vector<Endpoint> nets_;
   std::vector<const Endpoint*> endpointOfDevice_;

@@ -60,7 +60,9 @@ void Paths::growFrom(NodeId destination, std::vector<Path>& paths) const {
     const auto& node = nodes[id];
     const auto sofar = paths[id];
     const bool isRelay = id != destination && (node.kind == NodeKind::Gpu || node.kind == NodeKind::Npu);
-    if (isRelay && (!release_.gpusRelay || node.kind == NodeKind::Npu || sofar.hops > 1)) continue;
+    if (isRelay && (!release_.gpusRelay || release_.settings.disablesNvb || node.kind == NodeKind::Npu ||
+                    sofar.hops > 1))
+      continue;
     for (const auto& link : node.links) {
       if (isRelay && (link.kind != LinkKind::GpuLink || nodes[link.to].kind != NodeKind::Gpu)) continue;
       const Path offered{std::max(sofar.type, typeOfHop(release_, node, nodes[link.to], link.kind, sofar)),

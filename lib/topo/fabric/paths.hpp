@@ -4,6 +4,7 @@
 
 #include "topo/fabric/fabric.hpp"
 #include "topo/loader/path_type.hpp"
+#include "topo/loader/release.hpp"
 
 namespace topo {
 
@@ -32,12 +33,9 @@ struct Hop {
 /// The paths of a fabric, as a release finds them. Those to a destination are computed when first asked for.
 class Paths {
  public:
-  Paths(const Fabric& fabric, const Release& release)
-      : fabric_(fabric), release_(release), gpuCount_(fabric.all(NodeKind::Gpu).size()) {}
+  Paths(const Fabric& fabric, const Release& release) : fabric_(fabric), release_(release) {}
 
   const Path& hardware(NodeId from, NodeId to) const;
-  /// From a GPU to a GPU or net, after the default rewrites for P2P, C2C, PXN and GPUDirect.
-  Path afterPolicy(NodeId gpu, NodeId to) const;
   /// The links that a path from `from` to `to` crosses.
   std::vector<Hop> route(NodeId from, NodeId to, const Path& path) const;
 
@@ -47,17 +45,11 @@ class Paths {
  private:
   std::vector<Path> pathsTo(NodeId destination) const;
   void growFrom(NodeId destination, std::vector<Path>& paths) const;
-  Path through(NodeId from, NodeId via, NodeId to) const;
-  Path betweenGpus(NodeId from, NodeId to) const;
-  Path withC2c(NodeId gpu, NodeId net) const;
-  bool hasGpuDirect(NodeId gpu, NodeId net) const;
-  const std::vector<NodeId>& gpusNearest(NodeId net) const;
 
   const Fabric& fabric_;
   const Release& release_;
-  std::size_t gpuCount_;
+
   mutable std::map<NodeId, std::vector<Path>> byDestination_;
-  mutable std::map<NodeId, std::vector<NodeId>> gpusNearest_;
 };
 
 }  // namespace topo

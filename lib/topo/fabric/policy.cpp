@@ -1,89 +1,191 @@
-// The rewrites that follow path computation, as they are with no environment variable set.
+#include "topo/fabric/policy.hpp"
 
 #include <algorithm>
-
-#include "topo/fabric/paths.hpp"
+#include <bit>
 
 namespace topo {
+namespace {
 
-Path Paths::afterPolicy(NodeId gpu, NodeId to) const {
-  const auto& nodes = fabric_.nodes;
-  if (nodes[gpu].kind != NodeKind::Gpu || hardware(gpu, to).type == PathType::Dis) return hardware(gpu, to);
-  if (nodes[to].kind != NodeKind::Net) return betweenGpus(gpu, to);
+/// The low bits of `number` that count up to `size`, a power of two, in reverse order.
+std::size_t mirrored(std::size_t number, std::size_t size) {
+  std::size_t mirror = 0;
+  for (std::size_t bit = 1; bit < size; bit *= 2) mirror = mirror * 2 + ((number & bit) != 0 ? 1 : 0);
+  return mirror;
+}
 
-  const auto path = withC2c(gpu, to);
-  if (release_.usesPxn) {
-    for (const auto peer : gpusNearest(to)) {
-      const auto toPeer = hardware(gpu, peer);
-      const auto onward = withC2c(peer, to);
-      const bool isLinked =
-          peer != gpu && toPeer.type <= PathType::Nvl && nodes[peer].host == nodes[gpu].host;
-      if (isLinked && hasGpuDirect(peer, to) &&
-          (onward.bandwidth > path.bandwidth || path.type > PathType::Pxn)) {
-        return {.type = PathType::Pxn,
-                .bandwidth = std::min(toPeer.bandwidth, onward.bandwidth),
-                .hops = toPeer.hops + onward.hops,
-                .via = peer};
+}  // namespace
+
+Policy::Policy(const Paths& paths)
+    : paths_(paths),
+      release_(paths.release()),
+      nodes_(paths.fabric().nodes),
+      gpus_(paths.fabric().all(NodeKind::Gpu)),
+      nets_(paths.fabric().all(NodeKind::Net)) {
+  std::erase_if(nets_, [&](NodeId net) { return nodes_[net].asNet().isDropped; });
+  for (const auto gpu : gpus_) homes_[gpu] = findHome(gpu);
+  const auto& settings = release_.settings;
+  detourGpuPairs();
+  if (release_.prefersFasterNets && !settings.disablesNetWithinHost) preferFasterNets();
+  if (release_.hasP2cPath) promoteNetsBehindC2c();
+
+  const bool usesPxn = !settings.disablesPxn && (settings.readsByGpuDirect || !release_.pxnNeedsGpuDirect);
+  for (const auto net : nets_) {
+    // The owner is judged on the paths as rewritten so far.
+    auto owner = usesPxn ? ownerOf(net) : std::nullopt;
+    for (const auto gpu : gpus_) {
+      if (owner) relayThroughOwner(gpu, net, *owner);
+      const bool hasChanged = detourWithoutGpuDirect(gpu, net) || path(gpu, net).type == PathType::Pxn;
+      if (usesPxn && hasChanged) owner = ownerOf(net);
+    }
+  }
+}
+
+const Path& Policy::path(NodeId from, NodeId to) const {
+  const auto found = rewritten_.find({from, to});
+  return found != rewritten_.end() ? found->second : paths_.hardware(from, to);
+}
+
+void Policy::detourGpuPairs() {
+  for (const auto from : gpus_) {
+    for (const auto to : gpus_) {
+      const auto type = path(from, to).type;
+      if (type > p2pLevel() && type != PathType::Dis) rewritten_[{from, to}] = throughHome(from, to, to);
+    }
+  }
+}
+
+void Policy::preferFasterNets() {
+  std::map<NodeId, double> bestNearNet;
+  for (const auto gpu : gpus_) {
+    for (const auto net : nets_) {
+      if (path(gpu, net).type <= PathType::Pxb)
+        bestNearNet[gpu] = std::max(bestNearNet[gpu], path(gpu, net).bandwidth);
+    }
+  }
+  for (const auto from : gpus_) {
+    for (const auto to : gpus_) {
+      auto between = path(from, to);
+      if (from == to || between.type == PathType::Nvb ||
+          std::min(bestNearNet[from], bestNearNet[to]) <= between.bandwidth)
+        continue;
+      if (between.type != PathType::Dis) between.type = PathType::Net;
+      rewritten_[{from, to}] = between;
+    }
+  }
+}
+
+void Policy::promoteNetsBehindC2c() {
+  for (const auto gpu : gpus_) {
+    if (path(gpu, homes_.at(gpu)).type != PathType::C2c) continue;
+    for (const auto net : nearest(gpu, nets_)) {
+      if (path(net, homes_.at(gpu)).type != PathType::Phb) continue;
+      for (const auto& ends : {std::pair(gpu, net), std::pair(net, gpu)}) {
+        auto promoted = path(ends.first, ends.second);
+        promoted.type = std::min(promoted.type, PathType::P2c);
+        rewritten_[ends] = promoted;
       }
     }
   }
-  return path.type < PathType::Phb && !hasGpuDirect(gpu, to) ? through(gpu, nodes[gpu].cpu, to) : path;
 }
 
-Path Paths::through(NodeId from, NodeId via, NodeId to) const {
-  const auto& first = hardware(from, via);
-  const auto& second = hardware(via, to);
-  return {.type = std::max(first.type, second.type),
-          .bandwidth = std::min(first.bandwidth, second.bandwidth),
-          .hops = first.hops + second.hops,
-          .via = via};
+void Policy::relayThroughOwner(NodeId gpu, NodeId net, NodeId owner) {
+  if (owner == gpu || nodes_[owner].host != nodes_[gpu].host || path(owner, gpu).type > PathType::Nvl) return;
+  const auto& own = path(gpu, net);
+  const auto& onward = path(owner, net);
+  if (onward.type > PathType::P2c || (release_.pxnNeedsGpuDirect && !hasGpuDirect(owner, net))) return;
+  if (onward.bandwidth <= own.bandwidth && own.type < PathType::Phb) return;
+  const auto& toOwner = path(gpu, owner);
+  rewritten_[{gpu, net}] = {.type = PathType::Pxn,
+                            .bandwidth = std::min(toOwner.bandwidth, onward.bandwidth),
+                            .hops = toOwner.hops + onward.hops,
+                            .via = owner};
 }
 
-Path Paths::betweenGpus(NodeId from, NodeId to) const {
-  const auto& path = hardware(from, to);
-  if (path.type <= PathType::Pxb) return path;
-  const auto& nodes = fabric_.nodes;
-  const auto make = nodes.front().asCpu().make;
+bool Policy::detourWithoutGpuDirect(NodeId gpu, NodeId net) {
+  if (path(gpu, net).type >= PathType::Phb || hasGpuDirect(gpu, net)) return false;
+  rewritten_[{gpu, net}] = throughHome(gpu, gpu, net);
+  rewritten_[{net, gpu}] = throughHome(net, gpu, gpu);
+  return true;
+}
+
+PathType Policy::p2pLevel() const {
+  const auto& settings = release_.settings;
+  if (settings.disablesP2p) return PathType::Loc;
+  const auto make = nodes_.front().asCpu().make;
   const bool crossesCpus = release_.p2pCrossesCpus
                                ? make != CpuMake::Intel && make != CpuMake::Arm && make != CpuMake::Zhaoxin
-                               : make == CpuMake::Amd && gpuCount_ <= 2;
-  return crossesCpus ? path : through(from, nodes[to].cpu, to);
+                               : make == CpuMake::Amd && gpus_.size() <= 2;
+  return settings.p2pLevel.value_or(crossesCpus ? PathType::Sys : PathType::Pxb);
 }
 
-Path Paths::withC2c(NodeId gpu, NodeId net) const {
-  auto path = hardware(gpu, net);
-  const auto cpu = fabric_.nodes[gpu].cpu;
-  if (!release_.hasP2cPath || path.type != PathType::Phb || hardware(gpu, cpu).type != PathType::C2c)
-    return path;
-  const auto nets = fabric_.all(NodeKind::Net);
-  const bool isBest = std::none_of(nets.begin(), nets.end(),
-                                   [&](NodeId other) { return hardware(gpu, other).isNearerThan(path); });
-  if (isBest && hardware(cpu, net).type == PathType::Phb) path.type = PathType::P2c;
-  return path;
+bool Policy::hasGpuDirect(NodeId gpu, NodeId net) const {
+  const auto& own = path(gpu, net);
+  const auto type = own.type == PathType::Pxn ? path(*own.via, net).type : own.type;
+  return nodes_[gpu].asGpu().gpuDirect && nodes_[net].asNet().gpuDirect &&
+         type <= release_.settings.gpuDirectLevel;
 }
 
-bool Paths::hasGpuDirect(NodeId gpu, NodeId net) const {
-  const auto& nodes = fabric_.nodes;
-  return nodes[gpu].asGpu().gpuDirect && nodes[net].asNet().gpuDirect &&
-         withC2c(gpu, net).type <= PathType::P2c;
+/// A detour through the home of `gpu`.
+Path Policy::throughHome(NodeId from, NodeId gpu, NodeId to) const {
+  const auto home = homes_.at(gpu);
+  const auto& first = paths_.hardware(from, home);
+  const auto& second = paths_.hardware(home, to);
+  const auto [better, worse] = std::minmax(first.type, second.type);
+  const bool isP2c = release_.hasP2cPath && better == PathType::C2c && worse == PathType::Phb;
+  return {.type = isP2c ? PathType::P2c : worse,
+          .bandwidth = std::min(first.bandwidth, second.bandwidth),
+          .hops = first.hops + second.hops,
+          .via = home};
 }
 
-const std::vector<NodeId>& Paths::gpusNearest(NodeId net) const {
-  auto [entry, isNew] = gpusNearest_.try_emplace(net);
-  auto& nearest = entry->second;
-  if (!isNew) return nearest;
-  // Judging by the graphs that NCCL finds, a net's local GPU is the one with the widest path to it.
-  const auto widthFirst = [](const Path& path) { return std::pair(-path.bandwidth, path.type); };
-  Path best;
-  for (const auto gpu : fabric_.all(NodeKind::Gpu)) {
-    const auto path = withC2c(gpu, net);
-    if (widthFirst(path) < widthFirst(best)) {
-      best = path;
-      nearest.clear();
-    }
-    if (widthFirst(path) == widthFirst(best)) nearest.push_back(gpu);
+std::vector<NodeId> Policy::nearest(NodeId from, const std::vector<NodeId>& candidates) const {
+  const auto distance = [](const Path& each) { return std::pair(-each.bandwidth, each.type); };
+  std::vector<NodeId> found;
+  auto least = distance(Path());
+  for (const auto candidate : candidates) {
+    const auto own = distance(path(from, candidate));
+    if (own < least) found.clear();
+    least = std::min(least, own);
+    if (own == least && own.second != PathType::Dis) found.push_back(candidate);
   }
-  return nearest;
+  return found;
+}
+
+NodeId Policy::findHome(NodeId gpu) const {
+  const auto cpus = nearest(gpu, paths_.fabric().all(NodeKind::Cpu));
+  return cpus.empty() ? nodes_[gpu].cpu
+                      : std::ranges::min(cpus, {}, [&](NodeId cpu) { return path(gpu, cpu).hops; });
+}
+
+std::vector<NodeId> Policy::preferredNets(NodeId gpu) const {
+  const auto nets = nearest(gpu, nets_);
+  const auto rivals = nets.empty() ? nets : nearest(nets.front(), gpus_);
+  if (rivals.empty()) return {};
+  const auto placeAmong = [&](const std::vector<NodeId>& all) {
+    return static_cast<std::size_t>(std::ranges::find(all, gpu) - all.begin());
+  };
+  const auto dev = nodes_[gpu].asGpu().dev;
+  auto start = (!release_.prefersNetsByDev ? placeAmong(rivals)
+                : dev                      ? static_cast<std::size_t>(*dev)
+                                           : placeAmong(gpus_)) %
+               rivals.size();
+  if (std::has_single_bit(nets.size())) start = mirrored(start, nets.size());
+  std::vector<NodeId> preferred((nets.size() + rivals.size() - 1) / rivals.size());
+  for (auto& net : preferred) net = nets[start++ % nets.size()];
+  return preferred;
+}
+
+std::optional<NodeId> Policy::ownerOf(NodeId net) const {
+  std::optional<NodeId> owner;
+  auto earliest = PTRDIFF_MAX;
+  for (const auto gpu : nearest(net, gpus_)) {
+    const auto preferred = preferredNets(gpu);
+    const auto place = std::ranges::find(preferred, net) - preferred.begin();
+    if (place == std::ssize(preferred) || place >= earliest) continue;
+    earliest = place;
+    owner = gpu;
+  }
+  return owner;
 }
 
 }  // namespace topo

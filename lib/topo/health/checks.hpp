@@ -18,7 +18,7 @@ void checkIommu(const Inventory& node, Findings& findings);
 
 // From the machine.
 void checkSourcesAgree(const Machine& machine, Findings& findings);
-std::vector<FileReport> checkConfiguration(const Machine& machine, const Release& release,
+std::vector<FileReport> checkConfiguration(const Machine& machine, Release release,
                                            const std::set<Rule>& ignored, Findings& findings);
 
 }  // namespace topo

@@ -9,8 +9,10 @@ namespace {
 std::optional<Input> findFileInUse(const Machine& machine, FileKind kind, const Release& release,
                                    Findings& findings) {
   const std::string_view variable = kind == FileKind::Topology ? "NCCL_TOPO_FILE" : "NCCL_GRAPH_FILE";
-  auto setting = findSetting(machine, variable, release.configName);
-  const bool borrowed = !setting && (setting = findSetting(machine, variable, "nccl"));
+  auto setting = findSetting(machine, variable, release.settingsFiles);
+  auto filesOfNccl = release.settingsFiles;
+  filesOfNccl.name = "nccl";
+  const bool borrowed = !setting && (setting = findSetting(machine, variable, filesOfNccl));
   if (setting ? setting->value.empty() : kind == FileKind::Graph) return std::nullopt;
 
   const auto path =
@@ -25,15 +27,20 @@ std::optional<Input> findFileInUse(const Machine& machine, FileKind kind, const 
                         kind == FileKind::Graph ? "stop the job"
                                                 : "log only an INFO line, and go on with auto-detection");
   if (borrowed)
-    finding.note("its own manual names {}.conf, so it may not read this setting", release.configName);
+    finding.note("its own manual names {}.conf, so it may not read this setting", release.settingsFiles.name);
   if (!bytes) return std::nullopt;
   return Input::fromBytes(path, std::move(*bytes));
 }
 
 }  // namespace
 
-std::vector<FileReport> checkConfiguration(const Machine& machine, const Release& release,
+std::vector<FileReport> checkConfiguration(const Machine& machine, Release release,
                                            const std::set<Rule>& ignored, Findings& findings) {
+  for (const auto name : settingNames()) {
+    const auto setting = findSetting(machine, name, release.settingsFiles);
+    if (const auto warning = setting ? applySetting(*setting, release) : std::nullopt)
+      findings.add(Rule::SettingIgnored, {}, "{}", *warning);
+  }
   std::vector<FileReport> reports;
   std::optional<Inventory> node;
   for (const auto kind : {FileKind::Topology, FileKind::Graph}) {

@@ -81,9 +81,8 @@ std::vector<const ChannelEntry*> Graph::stopsOf(const Channel& channel) const {
 }
 
 std::vector<PathType> graphPathTypes(const Release& release) {
-  using enum PathType;
-  std::vector types{Loc, Nvl, Nvb, Pix, Pxb, Pxn, Phb, Sys};
-  if (release.hasP2cPath) types.push_back(P2c);
+  auto types = pathTypesOf(release);
+  std::erase(types, PathType::C2c);
   return types;
 }
 

@@ -2,6 +2,7 @@
 
 #include "topo/base/diagnostic.hpp"
 #include "topo/loader/path_type.hpp"
+#include "topo/loader/release.hpp"
 
 namespace topo {
 

@@ -1,4 +1,5 @@
 #include "topo/loader/path_type.hpp"
+#include "topo/loader/release.hpp"
 
 #include <array>
 
@@ -21,6 +22,7 @@ constexpr auto kPathTypes = std::to_array<PathTypeInfo>({
     {"PXN", "through a peer GPU that is near the NIC"},
     {"PHB", "through a CPU"},
     {"SYS", "across the link between CPUs"},
+    {"NET", "over the network, which is faster than the path within the host"},
     {"DIS", "not connected"},
 });
 
@@ -36,6 +38,14 @@ std::string_view nameOf(PathType type, const Release& release) {
 
 std::string_view meaningOf(PathType type) {
   return kPathTypes.at(static_cast<std::size_t>(type)).meaning;
+}
+
+std::vector<PathType> pathTypesOf(const Release& release) {
+  using enum PathType;
+  std::vector types{Loc, Nvl, Nvb, C2c, Pix, Pxb, P2c, Pxn, Phb, Sys};
+  if (!release.hasC2cPath) std::erase(types, C2c);
+  if (!release.hasP2cPath) std::erase(types, P2c);
+  return types;
 }
 
 }  // namespace topo

@@ -53,7 +53,8 @@ void startAmdLibrary(Release& r) {
   r.fileVersion = 2;
   r.gpuVendor = kAmdVendor;
   r.gpuLink = Tag::Xgmi;
-  r.configName = "rccl";
+  r.settingsFiles = {.name = "rccl", .keepsCarriageReturns = true};
+  r.dropsSlowerPorts = true;
   r.gpuPathName = "XGMI";
   r.unbuiltGpuMessage = "Add XGMI error : could not find GPU";
   r.classes.push_back({"0x120000", ClassRole::Gpu});
@@ -76,7 +77,10 @@ constexpr auto kChanges = std::to_array<Change>({
        r.gpusRelay = r.widthNeedsPort = true;
      }},
     {"nccl", {2, 11}, addKernelSpellings},
-    {"nccl", {2, 12}, [](Release& r) { r.usesPxn = true; }},
+    {"nccl", {2, 12}, [](Release& r) {
+       r.settings.disablesPxn = false;
+       r.pxnNeedsGpuDirect = r.prefersFasterNets = r.prefersNetsByDev = true;
+     }},
     {"nccl", {2, 12, 12}, [](Release& r) { r.linkSpeeds.push_back({"32 GT/s", 5}); }},
     {"nccl", {2, 19}, [](Release& r) { r.readsC2c = true; }},
     {"nccl", {2, 20}, [](Release& r) { r.newestFlattenedSwitch = 5; }},
@@ -88,6 +92,7 @@ constexpr auto kChanges = std::to_array<Change>({
      }},
     // From 2.22 to 2.28, RCCL has the changes of the NCCL release with the same number.
     {"nccl rccl", {2, 22}, [](Release& r) { r.readsPciLink = r.detectsPerRank = true; }},
+    {"nccl rccl", {2, 23}, [](Release& r) { r.settingsFiles.heedsConfFile = true; }},
     {"nccl rccl", {2, 24}, [](Release& r) { r.mergesNicFunctions = false; }},
     {"nccl rccl", {2, 26}, [](Release& r) { r.hasC2cPath = true; addNewerIntelRates(r); }},
     {"nccl rccl", {2, 27}, [](Release& r) {
@@ -99,7 +104,7 @@ constexpr auto kChanges = std::to_array<Change>({
        r.mostGraphElements = 65535;
        r.readsNetFlags = true;
      }},
-    {"nccl", {2, 30}, [](Release& r) { r.graphRankOverridesDev = true; }},
+    {"nccl", {2, 30}, [](Release& r) { r.graphRankOverridesDev = r.settingsFiles.takesHomeVariable = true; }},
     {"nccl", {2, 30, 5}, [](Release& r) { r.pathChoice = PathChoice::BestType; }},
     {"nccl", {2, 30, 7}, [](Release& r) { r.reservesGpuFunctionBits = r.needsCpu = true; }},
     {"nccl", {2, 31}, [](Release& r) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "topo/loader/settings.hpp"
 #include "topo/xml/outline.hpp"
 
 namespace topo {
@@ -131,8 +132,11 @@ struct Release {
   bool gpusRelay = false;
   bool hasC2cPath = false;
   bool hasP2cPath = false;
-  bool usesPxn = false;
-  bool p2pCrossesCpus = false;  ///< on AMD and POWER CPUs, however many GPUs there are
+  bool pxnNeedsGpuDirect = false;  ///< between the relaying GPU and the net
+  bool prefersFasterNets = false;  ///< to a slower path between two GPUs of one host
+  bool prefersNetsByDev = false;   ///< otherwise by a GPU's place among those near the net
+  bool dropsSlowerPorts = false;   ///< of an adapter that has a faster one
+  bool p2pCrossesCpus = false;     ///< on AMD and POWER CPUs, however many GPUs there are
   bool tunesForAmdCpus = false;
   double intelSurcharge = 1.2;  ///< on the PCI links of a path from a GPU across an Intel CPU
 
@@ -146,8 +150,8 @@ struct Release {
   bool widthNeedsPort = false;  ///< a port without `max_link_width` makes the width 0
   int nodeOfUnplacedDevices = -1;
 
-  /// `nccl` for /etc/nccl.conf and ~/.nccl.conf.
-  std::string_view configName = "nccl";
+  SettingsFiles settingsFiles;
+  Settings settings;  ///< its defaults, until some are applied
   std::string_view defaultTopologyPath = "/var/run/nvidia-topologyd/virtualTopology.xml";
 
   // Graph files.

@@ -125,15 +125,18 @@ class Anonymizer {
 };
 
 /// A user's file without its free text, which could name anything. Every line keeps its number.
-std::string withoutFreeText(std::string text, bool isXml) {
+std::string withoutFreeText(std::string text, bool isXml,
+                            const std::vector<std::string_view>& keptVariables) {
   const auto blank = [&](std::size_t from, std::size_t to) {
     for (char& c : std::span(text).subspan(from, std::min(to, text.size()) - from)) c = c == '\n' ? c : ' ';
   };
   for (auto at = isXml ? text.find("<!--") : 0; at < text.size();) {
     const auto end = std::min(text.find(isXml ? "-->" : "\n", at + (isXml ? 4 : 0)), text.size());
     const auto piece = std::string_view(text).substr(at, end - at);
+    const auto name = piece.substr(0, piece.find('='));
     const bool isRead = isXml ? contains(piece, "topo-ignore")
-                              : piece.starts_with("NCCL_TOPO_FILE=") || piece.starts_with("NCCL_GRAPH_FILE=");
+                              : name == "NCCL_TOPO_FILE" || name == "NCCL_GRAPH_FILE" ||
+                                    std::ranges::count(keptVariables, name) > 0;
     if (!isRead) blank(at + (isXml ? 4 : 0), end);
     at = isXml ? text.find("<!--", end) : end + 1;
   }
@@ -142,7 +145,7 @@ std::string withoutFreeText(std::string text, bool isXml) {
 
 }  // namespace
 
-Snapshot anonymized(const Snapshot& snapshot) {
+Snapshot anonymized(const Snapshot& snapshot, const std::vector<std::string_view>& keptVariables) {
   Anonymizer anonymizer(snapshot.answers());
   Snapshot::Answers answers;
   for (const auto& [question, answer] : snapshot.answers()) {
@@ -154,8 +157,8 @@ Snapshot anonymized(const Snapshot& snapshot) {
     const bool isSetting =
         isUsers && topic == Topic::File && baseName(subject) != "hostname" && !subject.ends_with(".ini");
     const bool isXml = isSetting && (contains(answer, "<system") || contains(answer, "<graphs"));
-    answers[{topic, std::move(scrubbedSubject)}] =
-        anonymizer.scrub(isSetting ? withoutFreeText(answer, isXml) : answer, isUsers && !isXml);
+    answers[{topic, std::move(scrubbedSubject)}] = anonymizer.scrub(
+        isSetting ? withoutFreeText(answer, isXml, keptVariables) : answer, isUsers && !isXml);
   }
   return Snapshot(std::move(answers));
 }

@@ -7,6 +7,8 @@
 
 #if defined(__x86_64__)
 #include <cpuid.h>
+#include <pwd.h>
+#include <unistd.h>
 #endif
 
 #include "topo/machine/child_process.hpp"
@@ -36,6 +38,11 @@ Answer describeProcessor() {
 #endif
 }
 
+Answer homeOfAccount() {
+  const auto* account = getpwuid(getuid());
+  return account != nullptr ? Answer(account->pw_dir) : std::nullopt;
+}
+
 std::string runProbe(const Probe& probe, std::chrono::milliseconds timeout) {
   const auto outcome = runInChild(
       [&] {
@@ -63,6 +70,7 @@ Answer LiveSource::ask(Topic topic, const std::string& subject) {
   if (topic == Topic::Processor) return describeProcessor();
   if (topic == Topic::Vendor) return runProbe(probeNamed(subject), probeTimeout_);
   if (topic != Topic::Environment) return TreeSource::ask(topic, subject);
+  if (subject == kAccountHome) return homeOfAccount();
   const char* value = std::getenv(subject.c_str());
   return value != nullptr ? Answer(value) : std::nullopt;
 }

@@ -7,33 +7,43 @@
 namespace topo {
 namespace {
 
-std::optional<Setting> findInFile(const Machine& machine, const std::string& path,
-                                  std::string_view variable) {
-  const auto text = machine.ask(Topic::File, path).value_or("");
-
-  for (const auto line : split(text, "\r\n")) {
-    if (!line.starts_with(variable) || !line.substr(variable.size()).starts_with('=')) continue;
-    return Setting{std::string(line.substr(variable.size() + 1)),
-                   fmt::format("{}:{}", path, 1 + std::count(text.data(), line.data(), '\n'))};
-  }
-  return std::nullopt;
+std::optional<std::string> usersFile(const Machine& machine, const SettingsFiles& files) {
+  const auto named = files.heedsConfFile ? machine.ask(Topic::Environment, "NCCL_CONF_FILE") : std::nullopt;
+  if (named && !named->empty()) return absolutePath(machine, *named);
+  const auto variable = machine.ask(Topic::Environment, "HOME");
+  const auto account = machine.ask(Topic::Environment, kAccountHome);
+  // An old snapshot does not hold the account's home, which is nearly always the same.
+  const auto& home = (files.takesHomeVariable && variable) || !account ? variable : account;
+  return home ? std::optional(fmt::format("{}/.{}.conf", *home, files.name)) : std::nullopt;
 }
 
 }  // namespace
 
-std::optional<Setting> findSetting(const Machine& machine, std::string_view variable,
-                                   std::string_view configName) {
-  if (auto value = machine.ask(Topic::Environment, std::string(variable)))
-    return Setting{std::move(*value), "the environment"};
-  std::vector<std::string> files;
-  if (const auto named = machine.ask(Topic::Environment, "NCCL_CONF_FILE"); named && !named->empty()) {
-    files.push_back(absolutePath(machine, *named));
-  } else if (const auto home = machine.ask(Topic::Environment, "HOME")) {
-    files.push_back(fmt::format("{}/.{}.conf", *home, configName));
+std::vector<Setting> parseSettingsFile(const std::string& path, std::string_view text,
+                                       const SettingsFiles& files) {
+  std::vector<Setting> settings;
+  for (int number = 1; !text.empty(); ++number) {
+    auto line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (!files.keepsCarriageReturns && line.ends_with('\r')) line.remove_suffix(1);
+    const auto equals = line.find('=');
+    if (equals == std::string_view::npos || line.starts_with('#')) continue;
+    settings.push_back({std::string(line.substr(0, equals)), std::string(line.substr(equals + 1)),
+                        fmt::format("{}:{}", path, number)});
   }
-  files.push_back(fmt::format("/etc/{}.conf", configName));
-  for (const auto& file : files) {
-    if (auto setting = findInFile(machine, file, variable)) return setting;
+  return settings;
+}
+
+std::optional<Setting> findSetting(const Machine& machine, std::string_view variable,
+                                   const SettingsFiles& files) {
+  if (auto value = machine.ask(Topic::Environment, std::string(variable)))
+    return Setting{std::string(variable), std::move(*value), "the environment"};
+  for (const auto& path :
+       {usersFile(machine, files), std::optional(fmt::format("/etc/{}.conf", files.name))}) {
+    if (!path) continue;
+    for (auto& setting : parseSettingsFile(*path, machine.ask(Topic::File, *path).value_or(""), files)) {
+      if (setting.name == variable) return std::move(setting);
+    }
   }
   return std::nullopt;
 }

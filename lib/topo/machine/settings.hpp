@@ -1,18 +1,36 @@
 #pragma once
 
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "topo/machine/machine.hpp"
 
 namespace topo {
 
 /// A variable's value as a library would find it.
 struct Setting {
+  std::string name;
   std::string value;
   std::string origin;  ///< `the environment`, `/etc/nccl.conf:3`
 };
 
-/// Looks in the environment, then in NCCL_CONF_FILE or else `~/.NAME.conf`, then in `/etc/NAME.conf`.
+/// How a release finds and reads its files of settings.
+struct SettingsFiles {
+  std::string_view name = "nccl";  ///< for /etc/nccl.conf and ~/.nccl.conf
+  bool heedsConfFile = false;      ///< NCCL_CONF_FILE then stands in for the file in the home
+  bool takesHomeVariable = false;  ///< otherwise the home is the password database's
+  bool keepsCarriageReturns = false;
+};
+
+/// Each line that holds `=`, split there. Nothing else is stripped, since the libraries strip nothing.
+std::vector<Setting> parseSettingsFile(const std::string& path, std::string_view text,
+                                       const SettingsFiles& files);
+
+/// Looks in the environment, then in NCCL_CONF_FILE or else the file in the home, then in the one in /etc.
 std::optional<Setting> findSetting(const Machine& machine, std::string_view variable,
-                                   std::string_view configName);
+                                   const SettingsFiles& files);
 
 /// `path` as an absolute one; a relative path starts where the machine's process stands.
 std::string absolutePath(const Machine& machine, const std::string& path);

@@ -19,6 +19,9 @@ enum class Topic : std::uint8_t {
   Vendor,       ///< a probe's report, encoded
 };
 
+/// Asked of the environment, it gives the home that the password database has for this account.
+inline constexpr const char* kAccountHome = "~";
+
 /// Nothing if the machine has no answer: the path is missing or unreadable, or the variable unset.
 using Answer = std::optional<std::string>;
 

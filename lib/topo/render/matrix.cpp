@@ -243,10 +243,10 @@ class MatrixPrinter {
     table.add({{"X", Ink::Dim}, {"the device itself"}});
     for (const auto& [type, name] : seen_)
       table.add({{std::string(name), inkOf(type)}, {std::string(meaningOf(type))}});
-    auto out = fmt::format(
-        "{} as {} computes them:\n{}",
-        matrix_.stage() == PathStage::AfterPolicy ? "Paths after the default policy," : "Hardware paths",
-        matrix_.paths().release().title, table.str(style_));
+    auto out =
+        fmt::format("{} as {} computes them:\n{}",
+                    matrix_.stage() == PathStage::AfterPolicy ? "Paths after policy," : "Hardware paths",
+                    matrix_.paths().release().title, table.str(style_));
     if (showsCounts_) out += "A number after a type counts the links.\n";
     if (folded)
       out += "A range stands for the partitions of one GPU; its diagonal is the path between two of them.\n";

@@ -3,6 +3,7 @@
 // The rules, a function and a file for each family. Those of the grammar and of building the system are the
 // loader's own findings.
 
+#include "topo/fabric/fabric.hpp"
 #include "topo/inventory/inventory.hpp"
 #include "topo/inventory/topology_reader.hpp"
 #include "topo/loader/grammar.hpp"
@@ -20,6 +21,7 @@ struct FileUnderCheck {
   /// What its author means by it; empty for a graph file, or if its tags do not pair up.
   Inventory inventory{};
   Origins origins{};
+  Fabric fabric{};  ///< what the library builds of it
 
   /// The elements of the document that the library uses, skipped ones too; the root is the first.
   std::span<const Element> elements() const {

@@ -11,14 +11,18 @@ namespace {
 class RouteChecker {
  public:
   RouteChecker(const Graph& graph, const PathMatrix& matrix, Findings& findings)
-      : graph_(graph), paths_(matrix.paths()), fabric_(paths_.fabric()), findings_(findings) {
+      : graph_(graph),
+        policy_(matrix.policy()),
+        paths_(matrix.paths()),
+        fabric_(paths_.fabric()),
+        findings_(findings) {
     for (const auto& gpu : matrix.accelerators()) labels_[gpu.node] = gpu.label;
     for (const auto& net : matrix.nets()) labels_[net.node] = net.label;
   }
 
   void add(const Channel& channel, const std::vector<NodeId>& nodes) {
     for (const auto& transfer : transfersOf(graph_, nodes, fabric_)) {
-      checkType(channel, transfer, paths_.afterPolicy(transfer.gpu, transfer.other));
+      checkType(channel, transfer, policy_.path(transfer.gpu, transfer.other));
       loads_.charge(transfer);
     }
   }
@@ -50,16 +54,17 @@ class RouteChecker {
              labelOf(transfer.other), nameOf(path.type, paths_.release()), graph_.name(), nameOf(key),
              nameOf(declared))
         .note(
-            "this is under the default policy, which variables such as NCCL_P2P_LEVEL and NCCL_NET_GDR_LEVEL "
-            "change");
+            "variables such as NCCL_P2P_LEVEL and NCCL_NET_GDR_LEVEL change this; give a job's own with "
+            "--env");
   }
 
   const Graph& graph_;
+  const Policy& policy_;
   const Paths& paths_;
   const Fabric& fabric_;
   Findings& findings_;
   std::map<NodeId, std::string> labels_;
-  LinkLoads loads_{paths_};
+  LinkLoads loads_{policy_};
   std::set<std::pair<NodeId, NodeId>> reportedHops_;
 };
 

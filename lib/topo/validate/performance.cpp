@@ -35,6 +35,9 @@ class PerformanceChecker {
       : subject_(subject), release_(subject.release), findings_(subject.findings) {}
 
   void run() {
+    for (const auto& node : subject_.fabric.nodes) {
+      if (node.kind == NodeKind::Net && node.asNet().isDropped) dropped_.insert(node.name);
+    }
     const auto elements = subject_.elements();
     hasGpus_ = std::ranges::count(subject_.inventory.devices, DeviceKind::Gpu, &Device::kind) > 0;
     std::vector<std::pair<const Element*, Load>> cpus;
@@ -61,7 +64,7 @@ class PerformanceChecker {
       if (child.is(Tag::Pci)) load.add(visit(child));
     }
     for (const auto* net : netsOf(holder)) {
-      if (isDown(*net)) continue;
+      if (isDown(*net) || dropped_.contains(net->text(Key::Name))) continue;
       ++load.nets;
       if (net->has(Key::Speed)) {
         load.network += readNetBandwidth(release_, *net);
@@ -167,6 +170,7 @@ class PerformanceChecker {
   const FileUnderCheck& subject_;
   const Release& release_;
   Findings& findings_;
+  std::set<std::string_view> dropped_;  ///< the nets that the library never uses
   bool hasGpus_ = false;
   bool hasSwitch_ = false;
 };

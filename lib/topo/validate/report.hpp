@@ -4,6 +4,7 @@
 #include <set>
 
 #include "topo/base/diagnostic.hpp"
+#include "topo/base/error.hpp"
 #include "topo/loader/release.hpp"
 
 namespace topo {
@@ -15,6 +16,7 @@ struct FileReport {
   std::string libraryTitle;  ///< `NCCL 2.30.7`
   Verdict verdict = Verdict::Loads;
   std::vector<Diagnostic> diagnostics{};  ///< in the order of the file
+  Remarks remarks{};                      ///< on the settings
 };
 
 std::size_t countOf(const std::vector<Diagnostic>& diagnostics, Severity severity);

@@ -53,7 +53,7 @@ FileReport validateTopology(const Input& input, const Release& release, const Va
       options.complete ? Merge::none(file.outline) : Merge::with(file.outline, release, options.against);
   FileUnderCheck subject{*input.source, release, file, merge, findings};
   const bool hasTree = file.nestingIsSound && file.outline.root() != nullptr;
-  if (hasTree) buildFabric(file.outline, release, merge, findings);
+  if (hasTree) subject.fabric = buildFabric(file.outline, release, merge, findings);
   checkElements(subject, FileKind::Topology);
   checkAttributes(subject);
   checkValues(subject);
@@ -86,8 +86,14 @@ std::vector<FileReport> validateInput(const Input& input, const ValidationOption
   const auto& own = isGraph && options.against != nullptr ? releaseOf(*options.against)
                                                           : releaseOfFile(isGraph ? "" : header.version);
   std::vector<FileReport> reports;
-  for (const auto& release : options.releases.empty() ? std::span(&own, 1) : std::span(options.releases))
-    reports.push_back((isGraph ? validateGraphs : validateTopology)(input, release, options));
+  for (const auto& release : options.releases.empty() ? std::span(&own, 1) : std::span(options.releases)) {
+    Remarks remarks;
+    const auto configured =
+        options.settings.empty() ? std::nullopt : std::optional(options.settings.applyTo(release, remarks));
+    reports.push_back(
+        (isGraph ? validateGraphs : validateTopology)(input, configured ? *configured : release, options));
+    reports.back().remarks = std::move(remarks);
+  }
   return reports;
 }
 

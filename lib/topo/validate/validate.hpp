@@ -13,6 +13,7 @@ struct ValidationOptions {
   bool complete = false;               ///< the file alone, without detection
   const Inventory* against = nullptr;  ///< the machine to merge with, listed with its virtual devices
   std::set<Rule> ignored{};
+  GivenSettings settings{};
 };
 
 /// A report for each release. Unless `kind` says how the file is used, a graph file is recognised and checked

@@ -1,0 +1,153 @@
+#include "topo/loader/settings.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "topo/base/file.hpp"
+#include "topo/base/text.hpp"
+#include "topo/loader/reading.hpp"
+#include "topo/loader/release.hpp"
+
+namespace topo {
+namespace {
+
+/// Reads a value into the release's settings, and says what is wrong with it, if anything.
+using Reader = std::optional<std::string> (*)(std::string_view value, Release& release);
+
+struct Variable {
+  std::string_view name;
+  Reader read;
+};
+
+std::optional<std::string> complaintAboutNumber(std::string_view value, int read) {
+  if (parseInteger(trimmed(value), trimmed(value).starts_with("0x") ? 16 : 10) == read) return std::nullopt;
+  return fmt::format("reads it as {}", read);
+}
+
+/// Any number but 0 is on.
+template <bool Settings::*kFlag>
+std::optional<std::string> readFlag(std::string_view value, Release& release) {
+  release.settings.*kFlag = readInteger(value) != 0;
+  return complaintAboutNumber(value, readInteger(value));
+}
+
+/// Only 1 is on.
+template <bool Settings::*kFlag>
+std::optional<std::string> readSwitch(std::string_view value, Release& release) {
+  const int read = readInteger(value);
+  release.settings.*kFlag = read == 1;
+  return read == 0 || read == 1 ? complaintAboutNumber(value, read) : "ignores it: only 1 counts";
+}
+
+template <auto kLevel>
+std::optional<std::string> readLevel(std::string_view value, Release& release) {
+  std::vector<std::string_view> names;
+  for (const auto type : pathTypesOf(release)) {
+    names.push_back(nameOf(type, release));
+    if (value != names.back()) continue;
+    release.settings.*kLevel = type;
+    return std::nullopt;
+  }
+  if (!isDigit(value.front())) return fmt::format("ignores it: the levels are {}", fmt::join(names, ", "));
+  constexpr std::array kNumbered{PathType::Loc, PathType::Pix, PathType::Pxb, PathType::Phb, PathType::Sys};
+  const int number = readInteger(value);
+  release.settings.*kLevel = kNumbered.at(std::min<std::size_t>(number, kNumbered.size() - 1));
+  return complaintAboutNumber(value, number);
+}
+
+std::optional<std::string> readPortList(std::string_view value, Release& release) {
+  release.settings.rdmaPorts.emplace(value, NicSelection::Reader::Library);
+  if (value.find_first_of(" \t\r\"'") == std::string_view::npos) return std::nullopt;
+  return "takes its spaces, quotes or carriage return for part of a name, which then matches no adapter";
+}
+
+constexpr auto kVariables = std::to_array<Variable>({
+    {"NCCL_P2P_LEVEL", readLevel<&Settings::p2pLevel>},
+    {"NCCL_P2P_DISABLE", readSwitch<&Settings::disablesP2p>},
+    {"NCCL_NET_GDR_LEVEL", readLevel<&Settings::gpuDirectLevel>},
+    {"NCCL_NET_GDR_READ", readFlag<&Settings::readsByGpuDirect>},
+    {"NCCL_PXN_DISABLE", readFlag<&Settings::disablesPxn>},
+    {"NCCL_NET_DISABLE_INTRA", readSwitch<&Settings::disablesNetWithinHost>},
+    {"NCCL_NVB_DISABLE", readFlag<&Settings::disablesNvb>},
+    {"NCCL_IB_DISABLE", readFlag<&Settings::disablesRdma>},
+    {"NCCL_IB_HCA", readPortList},
+    {"NCCL_IB_MERGE_VFS", readFlag<&Settings::mergesVirtualFunctions>},
+    {"NCCL_IB_MERGE_NICS", readFlag<&Settings::mergesPorts>},
+});
+
+const Variable* variableNamed(std::string_view name) {
+  const auto* found = std::ranges::find(kVariables, name, &Variable::name);
+  return found != kVariables.end() ? found : nullptr;
+}
+
+/// The variable that a name which is none of the table's seems to be meant for.
+std::optional<std::string_view> variableMeantBy(std::string_view name) {
+  // The libraries have hundreds of variables with names alike, so only the slightest slip is taken for one.
+  for (const auto& variable : kVariables) {
+    const auto at = name.find(variable.name);
+    const bool isPadded = at != std::string_view::npos && trimmed(name).ends_with(variable.name);
+    if (isPadded || editDistance(lowerCase(name), lowerCase(variable.name)) <= 1) return variable.name;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::string_view> settingNames() {
+  std::vector<std::string_view> names;
+  names.reserve(kVariables.size());
+  for (const auto& variable : kVariables) names.push_back(variable.name);
+  return names;
+}
+
+std::optional<std::string> applySetting(const Setting& setting, Release& release) {
+  const auto* variable = variableNamed(setting.name);
+  if (variable == nullptr) {
+    const auto meant = variableMeantBy(setting.name);
+    if (!meant) return std::nullopt;
+    return fmt::format("\"{}\" from {} sets nothing: {} looks for exactly {}", setting.name, setting.origin,
+                       release.title, *meant);
+  }
+  // An empty value is as good as none.
+  const auto complaint = setting.value.empty() ? std::nullopt : variable->read(setting.value, release);
+  if (!complaint) return std::nullopt;
+  return fmt::format("{} from {} is \"{}\", and {} {}", setting.name, setting.origin, setting.value,
+                     release.title, *complaint);
+}
+
+GivenSettings::GivenSettings(const std::vector<std::string>& assignments,
+                             const std::optional<std::string>& file) {
+  for (const auto& assignment : assignments) {
+    const auto equals = assignment.find('=');
+    if (equals == std::string::npos || equals == 0)
+      throw Error("--env: \"{}\" is not of the form NAME=VALUE", assignment);
+    environment_.insert(environment_.begin(),
+                        {assignment.substr(0, equals), assignment.substr(equals + 1), "--env"});
+  }
+  if (!file) return;
+  InputFile input(*file);
+  fileName_ = input.name();
+  fileText_ = input.readAll(kMebibyte);
+  if (fileText_.find('\0') != std::string::npos)
+    throw Error("{}:1: not plain text, so no library could read it; save it as UTF-8", fileName_);
+}
+
+Release GivenSettings::applyTo(Release release, Remarks& remarks) const {
+  auto settings = environment_;
+  std::ranges::move(parseSettingsFile(fileName_, fileText_, release.settingsFiles),
+                    std::back_inserter(settings));
+  std::set<std::string> seen;
+  for (const auto& setting : settings) {
+    if (!seen.insert(setting.name).second) continue;
+    if (const auto warning = applySetting(setting, release)) {
+      remarks.push_back("warning: " + *warning);
+    } else if (variableNamed(setting.name) == nullptr && setting.origin == "--env") {
+      remarks.push_back(fmt::format("{} is not among the settings that topo models, and changes nothing here",
+                                    setting.name));
+    }
+  }
+  return release;
+}
+
+}  // namespace topo

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "topo/base/error.hpp"
+#include "topo/loader/nic_selection.hpp"
+#include "topo/loader/path_type.hpp"
+#include "topo/machine/settings.hpp"
+
+namespace topo {
+
+/// What the variables that shape a topology or its paths are set to.
+struct Settings {
+  std::optional<PathType> p2pLevel{};  ///< by default it depends on the CPU
+  bool disablesP2p = false;
+  PathType gpuDirectLevel = PathType::P2c;
+  bool disablesPxn = true;
+  bool readsByGpuDirect = true;
+  bool disablesNetWithinHost = false;
+  bool disablesNvb = false;
+
+  bool disablesRdma = false;
+  std::optional<NicSelection> rdmaPorts{};
+  bool mergesVirtualFunctions = true;
+  bool mergesPorts = true;
+};
+
+/// The names of those variables.
+std::vector<std::string_view> settingNames();
+
+/// Sets one of them as `release` reads it. Returns a warning if it would ignore the value or read something
+/// else.
+std::optional<std::string> applySetting(const Setting& setting, Release& release);
+
+/// What `--env` and `--conf` give.
+class GivenSettings {
+ public:
+  GivenSettings() = default;
+  /// Each of `assignments` is `NAME=VALUE`. One that is not, or a file that cannot be read, is an Error.
+  GivenSettings(const std::vector<std::string>& assignments, const std::optional<std::string>& file);
+
+  bool empty() const { return environment_.empty() && fileName_.empty(); }
+  /// `release` with these in force, and a remark on each that does not do what it seems to.
+  Release applyTo(Release release, Remarks& remarks) const;
+
+ private:
+  std::vector<Setting> environment_;  ///< the last first, as it wins
+  std::string fileName_;
+  std::string fileText_;
+};
+
+}  // namespace topo
