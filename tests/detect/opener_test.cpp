@@ -107,4 +107,17 @@ TEST_CASE("a damaged inventory is refused with the place of the damage", "[detec
 }
 
 }  // namespace
+TEST_CASE("a node equals its own file and inventory, whatever they were written for", "[detect]") {
+  FakeMachine machine;
+  machine.addNode();
+  machine.set("0000:31:00.0", "numa_node", "-1");
+  machine.write("own.xml", detect(machine).out);
+  machine.write("own.json", detect(machine, "--for nccl -f inventory").out);
+  CHECK_THAT(shell("topo diff --strict own.xml own.json .", machine.root()).out,
+             says("3 hosts compared: no hardware difference"));
+  shell("topo check . --expect own.xml", machine.root());
+  CHECK_THAT(shell(Exit::Trouble, "topo validate own.json", machine.root()).err,
+             says("an inventory or a snapshot"));
+}
+
 }  // namespace topo::test

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+#include "support/inventories.hpp"
 #include "support/run.hpp"
 
 namespace topo::test {
@@ -220,6 +222,37 @@ TEST_CASE("settings are found where each release looks", "[health]") {
   CHECK_THAT(seenBy("NCCL_CONF_FILE=named.conf", "nccl-2.22"), !says("\"named\""));
   CHECK_THAT(seenBy("HOME=$PWD", "nccl-2.30"), says("\"home\""));
   CHECK_THAT(seenBy("HOME=$PWD", "nccl-2.29"), !says("\"home\""));
+}
+
+TEST_CASE("NICs that are all on links below their ports are named as the tree marks them", "[health]") {
+  const Patient node;
+  for (const std::string bus : {"14", "24", "34", "44"})
+    node.set("0000:" + bus + ":00.0", "max_link_width", "4");
+  CHECK(occurrences(node.findings("narrow-uplink"), "warning: port mlx5_") == 4);
+  CHECK(occurrences(detect(node, "-f tree").out, "(narrow)") == 4);
+}
+
+TEST_CASE("one lost link between partitioned GPUs is told of the GPUs, not of each partition", "[health]") {
+  const auto file = [](bool isCut) {
+    std::string devices;
+    for (int own = 0; own < 8; ++own) {
+      devices +=
+          fmt::format(R"(<pci busid="0000:1{}:00.{}" class="0x120000"><gpu gcn="gfx942">)", own / 2, own % 2);
+      for (int peer = 0; peer < 8; ++peer) {
+        if (peer != own && !(isCut && own / 2 + peer / 2 == 1))
+          devices += fmt::format(R"(<xgmi target="0000:1{}:00.{}" count="1"/>)", peer / 2, peer % 2);
+      }
+      devices += "</gpu></pci>";
+    }
+    return nodeWith(devices);
+  };
+  const Scratch scratch;
+  scratch.write("good.xml", file(false));
+  scratch.write("cut.xml", file(true));
+  CHECK_THAT(shell(Exit::Findings, "topo check cut.xml", scratch.root()).out,
+             says("has 2 XGMI links where its peers have 3") && says("(2 errors)"));
+  CHECK(occurrences(shell(Exit::Findings, "topo diff good.xml cut.xml", scratch.root()).out, "[gpu-links]") ==
+        1);
 }
 
 }  // namespace topo::test

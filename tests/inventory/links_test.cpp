@@ -14,7 +14,7 @@ std::string pciAt(int bus, const std::string& classCode, const std::string& link
 }
 
 std::string slowLinksIn(const std::string& devices) {
-  constexpr std::array kReasons{"maximum", "peers", "behind", "emulated"};
+  constexpr std::array kReasons{"maximum", "peers", "behind", "port", "emulated"};
   const auto node = inventoryIn(nodeWith(devices));
   std::string text;
   for (const auto& slow : findSlowLinks(node))
@@ -64,7 +64,7 @@ Inventory meshWithout(bool (*isCut)(int, int)) {
 
 TEST_CASE("a lost link leaves both of its ends short, and is found once", "[inventory]") {
   const auto whole = meshWithout([](int, int) { return false; });
-  CHECK(tallyLinks(whole.devices[0]).total() == 8);
+  CHECK(tallyLinks(whole, whole.devices[0]).total() == 8);
   CHECK(findLinkShortfalls(whole).empty());
 
   const auto cut = meshWithout([](int from, int to) { return from == 2 && to == 4; });

@@ -1,6 +1,7 @@
 #include "topo/api/comparison.hpp"
 
 #include "topo/detect/opener.hpp"
+#include "topo/diff/compare.hpp"
 #include "topo/diff/host_range.hpp"
 
 namespace topo {
@@ -11,7 +12,7 @@ FleetReport compareFleet(const FleetRequest& request, Remarks& remarks,
   std::optional<Baseline> baseline;
   if (request.baseline) {
     const auto node = OpenedNode::open(*request.baseline, remarks);
-    baseline = {node.name(), node.inventory(remarks)};
+    baseline = {node.name(), withUnplacedAsInFile(node.inventory(remarks))};
   }
   Fleet fleet;
   readFleet(fleet, request.inputs, progress);

@@ -15,8 +15,13 @@ std::string render(const ViewRequest& request, const ViewOptions& options, Remar
                              remarks);
 }
 
+std::optional<Release> releaseToWrite(const ViewOptions& options) {
+  return options.view.isOfHardware ? std::nullopt : options.release;
+}
+
 Document topologyToShow(const OpenedNode& node, const ViewOptions& options, Remarks& remarks) {
-  return node.topology({.release = options.release, .marksUnplaced = options.view.showsUnplaced}, remarks);
+  return node.topology({.release = releaseToWrite(options), .marksUnplaced = options.view.isOfHardware},
+                       remarks);
 }
 
 /// Paths are those that the chosen release finds in the file as it stands. Any other view is of the file in
@@ -25,7 +30,7 @@ std::string convertAndRender(const OpenedNode& node, Document& document, bool is
                              const ViewOptions& options, Remarks& remarks) {
   const auto& chosen = options.release;
   const bool otherVendor = chosen && chosen->gpuVendor != releaseOf(document).gpuVendor;
-  const bool converts = chosen && node.machine() == nullptr &&
+  const bool converts = releaseToWrite(options) && node.machine() == nullptr &&
                         (otherVendor || !options.view.showsPaths || !node.isTopologyFile());
   if (converts) convertTo(*chosen, document, remarks);
   return render({.document = document,
@@ -40,8 +45,8 @@ std::string convertAndRender(const OpenedNode& node, Document& document, bool is
 std::string showDetected(const OpenedNode& node, DetectRequest request, const ViewOptions& view,
                          Remarks& remarks) {
   const auto& machine = node.requireMachine("detection");
-  request.options.release = view.release;
-  request.options.marksUnplaced = view.view.showsUnplaced;
+  request.options.release = releaseToWrite(view);
+  request.options.marksUnplaced = view.view.isOfHardware;
   auto document = request.from
                       ? OpenedNode::open(*request.from, remarks).topology({.release = view.release}, remarks)
                       : Document();

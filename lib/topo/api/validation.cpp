@@ -6,6 +6,7 @@
 
 #include "topo/base/file.hpp"
 #include "topo/base/parallel.hpp"
+#include "topo/base/text.hpp"
 #include "topo/validate/fix.hpp"
 
 namespace topo {
@@ -20,10 +21,21 @@ struct FileOutcome {
   std::string trouble;
 };
 
+void refuseStoredNode(const Input& input) {
+  constexpr std::size_t kHead = 64;
+  const auto head = input.source->text().substr(0, kHead);
+  if (!head.starts_with('{') || !contains(head, "\"topo-")) return;
+  throw Error(
+      "{}: an inventory or a snapshot, which no library loads; give it to `topo check` or to --against, or "
+      "validate what `topo dump` makes of it",
+      input.source->name());
+}
+
 FileOutcome validateFile(const std::string& path, const ValidationRun& run) {
   FileOutcome outcome;
   try {
     auto input = Input::read(path, FileKind::Topology);
+    refuseStoredNode(input);
     if (run.fix) {
       if (path == "-") throw Error("--fix rewrites a file, so it cannot take standard input");
       auto repair = repairInput(std::move(input), run.options);

@@ -53,10 +53,25 @@ Inventory inventoryToShow(const ViewRequest& request, OpenedNode::Facts facts) {
   return node;
 }
 
-std::string viewInventory(const ViewRequest& request, Remarks& /*remarks*/) {
+void remarkOnLinksWithoutTarget(const Inventory& node, Remarks& remarks) {
+  std::size_t count = 0;
+  for (const auto& device : node.devices) {
+    if (device.accelerator)
+      count += std::ranges::count_if(device.accelerator->links, [](const PeerLink& link) {
+        return link.end == FarEnd::Peer && !link.target;
+      });
+  }
+  if (count > 0)
+    remarks.push_back(fmt::format("the inventory has no target for {}: the file gives none that is a bus id",
+                                  counted(count, "GPU link")));
+}
+
+std::string viewInventory(const ViewRequest& request, Remarks& remarks) {
   auto node = inventoryToShow(request, OpenedNode::Facts::All);
+  remarkOnLinksWithoutTarget(node, remarks);
   addModelNames(node, PciNames::installed());
-  const PathMatrix matrix(node, request.release);
+  const auto& own = releaseOf(node);
+  const PathMatrix matrix(node, own.gpuVendor == request.release.gpuVendor ? request.release : own);
   NearestNics nearest(node.devices.size());
   for (const auto& accelerator : matrix.accelerators()) {
     for (const auto* net : matrix.nearestNets(accelerator))

@@ -24,7 +24,9 @@ struct View {
   std::string_view name;
   std::string (*render)(const ViewRequest& request, Remarks& remarks);
   bool showsPaths = false;
-  bool showsUnplaced = false;  ///< devices without a NUMA node stay so, wherever a library would put them
+  /// It shows the hardware in no library's terms: nothing is converted, and devices without a NUMA node stay
+  /// so.
+  bool isOfHardware = false;
 };
 
 /// The first is the default.

@@ -1,55 +1,19 @@
 #include "topo/diff/catalogue.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <mutex>
 #include <utility>
 
 #include "topo/base/file.hpp"
 #include "topo/base/text.hpp"
 #include "topo/detect/opener.hpp"
+#include "topo/diff/compare.hpp"
+#include "topo/xml/spelling.hpp"
 
 namespace topo {
 namespace {
 
 constexpr std::size_t kMostSpellingBytes = 8 * kMebibyte;
-
-/// A document's text with its GUIDs, hashes and name cut out. Only plain values are cut, so that two texts
-/// with the same spelling are both well-formed or both not.
-struct Spelling {
-  std::string text;
-  std::string_view systemName;
-
-  explicit Spelling(std::string_view whole) {
-    std::vector<std::string_view> cuts;
-    const auto cutAfter = [&](const char* start) {
-      const auto* end = std::find_if(start, whole.end(), [](char c) {
-        return c <= ' ' || c == '"' || c == '\'' || c == '<' || c == '>' || c == '&';
-      });
-      return cuts.emplace_back(start, end != whole.end() && *end == '"' ? end : start);
-    };
-    for (const std::string_view marker : {" guid=\"", " unique_id=\"", " host_hash=\""}) {
-      const auto first = cuts.size();
-      for (const char* at = whole.begin();
-           (at = static_cast<const char*>(memmem(at, whole.end() - at, marker.data(), marker.size()))) !=
-           nullptr;)
-        cutAfter(at += marker.size());
-      // Several hashes tell the hosts of one dump apart, so they stay.
-      const auto found = std::span(cuts).subspan(first);
-      if (marker == " host_hash=\"" &&
-          std::adjacent_find(found.begin(), found.end(), std::not_equal_to()) != found.end())
-        cuts.resize(first);
-    }
-    const auto root = whole.substr(std::min(whole.find("<system"), whole.size()));
-    if (const auto name = root.substr(0, root.find('>')).find(" name=\""); name != std::string_view::npos)
-      systemName = cutAfter(root.data() + name + 7);
-    std::sort(cuts.begin(), cuts.end(), [](auto a, auto b) { return a.data() < b.data(); });
-    text.reserve(whole.size());
-    const char* done = whole.begin();
-    for (const auto cut : cuts) text.append(std::exchange(done, cut.end()), cut.begin());
-    text.append(done, whole.end());
-  }
-};
 
 /// In a dump of several hosts, hashes and ranks are how a message names a device, so there they stay.
 void forgetIdentity(Inventory& node) {
@@ -87,6 +51,7 @@ Catalogue::Filed Catalogue::file(const std::string& name, std::string text) {
 
 Catalogue::Filed Catalogue::file(Inventory node) {
   auto systemName = node.name.value_or("");
+  node = withUnplacedAsInFile(std::move(node));
   forgetIdentity(node);
   const std::unique_lock writing(mutex_);
   Variant variant{};

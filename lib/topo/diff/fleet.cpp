@@ -10,6 +10,7 @@
 #include "topo/base/text.hpp"
 #include "topo/detect/opener.hpp"
 #include "topo/diff/stream.hpp"
+#include "topo/xml/spelling.hpp"
 
 namespace topo {
 namespace {
@@ -81,15 +82,6 @@ void readFiles(Fleet& fleet, const HostPaths& paths, const std::function<void(st
     addReading(fleet, std::move(reading));
     progress(fleet.hosts.size() + fleet.unreadable.size());
   });
-}
-
-/// The name in a document that is too damaged to parse, if its first tag is whole.
-std::string nameInRemains(std::string_view text) {
-  const auto root = text.substr(std::min(text.find("<system"), text.size()));
-  const auto pieces = split(root.substr(0, root.find('>')), "\"");
-  const auto key =
-      std::find_if(pieces.begin(), pieces.end(), [](auto piece) { return piece.ends_with(" name="); });
-  return pieces.end() - key > 1 && contains(root, ">") ? std::string(key[1]) : "";
 }
 
 Reading readSent(Catalogue& catalogue, HostText sent, std::size_t position) {

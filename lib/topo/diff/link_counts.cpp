@@ -60,6 +60,16 @@ void comparePeerLinks(Ledger& ledger) {
   countLinks(ledger.pairing, false, table);
   std::erase_if(table, [](const auto& entry) { return entry.second.before == entry.second.after; });
 
+  // Partitions repeat their GPU's links, and so its changes.
+  const auto physical = [&](const Device* device) {
+    return device != nullptr ? &ledger.pairing.before().devices[device->physical] : nullptr;
+  };
+  std::erase_if(table, [&](const auto& entry) {
+    const auto& [gpu, end] = entry.first;
+    const auto whole = std::pair(physical(gpu), LinkEnd{end.kind, physical(end.peer)});
+    return whole != entry.first && table.contains(whole);
+  });
+
   // A failed link shows at both ends, and a GPU that lost all its links at every peer. So the GPUs with most
   // changes go first, and take the reverse directions with them.
   std::map<const Device*, int> changes;

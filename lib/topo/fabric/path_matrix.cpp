@@ -87,7 +87,8 @@ void PathMatrix::findNets() {
 }
 
 bool PathMatrix::servesJobs(const Endpoint& net) const {
-  return net.port != nullptr ? net.port->role == PortRole::Jobs : inventory_.servesJobs(*net.device);
+  return net.port != nullptr ? net.port->role == PortRole::Jobs && !net.port->isDown()
+                             : inventory_.servesJobs(*net.device);
 }
 
 const PathMatrix::Endpoint* PathMatrix::find(std::string_view name) const {

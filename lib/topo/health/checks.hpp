@@ -8,6 +8,7 @@ namespace topo {
 
 // From the inventory, as far as it knows.
 void checkCurrentLinks(const Inventory& node, Findings& findings);
+void checkLinksBelowPorts(const Inventory& node, Findings& findings);
 void checkPeerLinkCounts(const Inventory& node, Findings& findings);
 /// `expected` may be null.
 void checkPorts(const Inventory& node, const Inventory* expected, Findings& findings);

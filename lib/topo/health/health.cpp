@@ -19,7 +19,8 @@ void checkExpected(const Inventory& node, const Inventory& expected, const Relea
   const DiffOptions options{
       .ignored = {DifferenceKind::NicState, DifferenceKind::CurrentSpeed, DifferenceKind::CurrentWidth},
       .release = release};
-  for (const auto& difference : compareHosts(expected, node, options).differences) {
+  for (const auto& difference :
+       compareHosts(withUnplacedAsInFile(expected), withUnplacedAsInFile(node), options).differences) {
     auto& finding =
         findings.add(Rule::DiffersFromExpected, {}, "{}", messageOf(difference)).on(difference.device);
     finding.notes = consequencesOf(difference);
@@ -31,6 +32,7 @@ void checkExpected(const Inventory& node, const Inventory& expected, const Relea
 void checkLinkMaximaBeside(const Inventory& node, const Inventory* expected, Findings& findings) {
   Findings slow;
   checkLinkMaxima(node, nowhere, slow);
+  checkLinksBelowPorts(node, slow);
   const auto linkAt = [](const Inventory& each, std::optional<BusId> id) {
     const auto found = std::ranges::find(each.devices, id, &Device::id);
     return found != each.devices.end() ? found->maximumLink : PcieLink{};

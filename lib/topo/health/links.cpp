@@ -52,6 +52,17 @@ void checkCurrentLinks(const Inventory& node, Findings& findings) {
   }
 }
 
+void checkLinksBelowPorts(const Inventory& node, Findings& findings) {
+  for (const auto& slow : findSlowLinks(node)) {
+    if (slow.reason != SlowLink::Reason::BelowPort) continue;
+    const auto* port = std::ranges::max(node.portsOf(*slow.device), {}, &Port::megabits);
+    findings
+        .add(Rule::NarrowUplink, {}, "{} runs at {}, but the link of {} is {}", describe(node, *port),
+             netSpeedText(*port->megabits), describe(node, *slow.device), linkWithBandwidth(slow.actual))
+        .on(slow.device->id);
+  }
+}
+
 void checkPeerLinkCounts(const Inventory& node, Findings& findings) {
   for (const auto& [device, technology, links, usual] : findLinkShortfalls(node)) {
     findings

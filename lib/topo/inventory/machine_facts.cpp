@@ -155,6 +155,9 @@ void addFactsFrom(Inventory& node, const Inventory& source) {
     return std::tie(each.source, each.sockets, each.bridges, each.showsPeerMemory, each.unknownAccelerators);
   };
   facts(node) = facts(source);
+  const auto isGone = [&](BusId id) { return std::ranges::count(node.devices, id, &Device::id) == 0; };
+  if (node.bridges)
+    std::erase_if(*node.bridges, [&](const Bridge& bridge) { return isGone(bridge.accelerator); });
 }
 
 void addModelNames(Inventory& node, const PciNames& names) {

@@ -16,6 +16,10 @@ auto modelOf(const Device& device) {
   return std::tie(device.kind, device.ids.device, facts.capability, facts.computeUnits, facts.architecture);
 }
 
+bool leadsToPhysicalPeer(const Inventory& node, const Device& device, const PeerLink& link) {
+  return node.devices[*link.peer].isPhysical() && *link.peer != device.physical;
+}
+
 struct Counted {
   const Device* device;
   LinkTally tally;
@@ -36,13 +40,13 @@ void addShortfalls(std::span<const Counted> peers, std::vector<LinkShortfall>& s
 
 }  // namespace
 
-LinkTally tallyLinks(const Device& device) {
+LinkTally tallyLinks(const Inventory& node, const Device& device) {
   LinkTally tally;
   if (!device.accelerator) return tally;
   for (const auto& link : device.accelerator->links) {
     if (link.technology == LinkTechnology::C2c) {
       tally.c2c += link.count;
-    } else if (link.peer != device.index) {
+    } else if (!link.peer || leadsToPhysicalPeer(node, device, link)) {
       tally.technology = link.technology;
       (link.end == FarEnd::Peer     ? tally.toPeers
        : link.end == FarEnd::Switch ? tally.toSwitch
@@ -56,23 +60,22 @@ std::map<std::size_t, std::int64_t> linksToPhysicalPeers(const Inventory& node, 
   std::map<std::size_t, std::int64_t> counts;
   if (!device.accelerator) return counts;
   for (const auto& link : device.accelerator->links) {
-    if (link.peer && node.devices[*link.peer].isPhysical() && *link.peer != device.physical)
-      counts[*link.peer] += link.count;
+    if (link.peer && leadsToPhysicalPeer(node, device, link)) counts[*link.peer] += link.count;
   }
   return counts;
 }
 
-std::int64_t linksBetween(const Device& from, const Device& to) {
+std::int64_t linksBetween(const Inventory& node, const Device& from, const Device& to) {
   if (!from.accelerator) return 0;
   std::int64_t direct = 0;
   for (const auto& link : from.accelerator->links) direct += link.peer == to.index ? link.count : 0;
-  return direct > 0 ? direct : std::min(tallyLinks(from).toSwitch, tallyLinks(to).toSwitch);
+  return direct > 0 ? direct : std::min(tallyLinks(node, from).toSwitch, tallyLinks(node, to).toSwitch);
 }
 
 std::vector<LinkShortfall> findLinkShortfalls(const Inventory& node) {
   std::vector<Counted> counted;
   for (const auto& device : node.devices) {
-    if (device.accelerator) counted.push_back({&device, tallyLinks(device)});
+    if (device.accelerator && device.isPhysical()) counted.push_back({&device, tallyLinks(node, device)});
   }
   std::ranges::sort(counted, {}, [](const Counted& each) {
     return std::tuple(modelOf(*each.device), each.tally.total(), each.device->index);
@@ -103,7 +106,7 @@ std::vector<std::pair<const Device*, const Device*>> findMissingLinks(
   for (const auto& shortfall : shortfalls) {
     const auto& one = *shortfall.device;
     // A GPU that has lost every link leaves none of the others with a link to all.
-    if (!one.isPhysical() || mostPeers == 0 || mostPeers + 2 < acceleratorsOfHost[one.host]) continue;
+    if (mostPeers == 0 || mostPeers + 2 < acceleratorsOfHost[one.host]) continue;
     const auto linked = linksToPhysicalPeers(node, one);
     const bool isCutOff = linked.empty();
     if (!isCutOff && mostPeers + 1 != acceleratorsOfHost[one.host]) continue;

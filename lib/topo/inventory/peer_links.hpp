@@ -19,7 +19,8 @@ struct LinkTally {
   std::int64_t total() const { return toPeers + toSwitch + toCpu; }
 };
 
-LinkTally tallyLinks(const Device& device);
+/// Partitions repeat their GPU's links and list each other, so only links between physical devices count.
+LinkTally tallyLinks(const Inventory& node, const Device& device);
 
 /// The links from a physical accelerator to each other one, by that one's index. Partitions repeat their
 /// GPU's links, so those count once.
@@ -27,7 +28,7 @@ std::map<std::size_t, std::int64_t> linksToPhysicalPeers(const Inventory& node, 
 
 /// The links that carry traffic from one accelerator to another: those between them, or else the fewer that
 /// either has to a switch.
-std::int64_t linksBetween(const Device& from, const Device& to);
+std::int64_t linksBetween(const Inventory& node, const Device& from, const Device& to);
 
 /// An accelerator with fewer links than most of its model have.
 struct LinkShortfall {

@@ -40,6 +40,7 @@ class SlowLinkFinder {
     comparable_.reserve(node_.devices.size());
     for (auto device = node_.devices.rbegin(); device != node_.devices.rend(); ++device) visit(*device);
     compareWithPeers();
+    compareWithPorts();
     std::ranges::stable_sort(found_, {}, &SlowLink::device);
     return std::move(found_);
   }
@@ -109,6 +110,20 @@ class SlowLinkFinder {
               usual.device->maximumLink);
       }
       first = end;
+    }
+  }
+
+  void compareWithPorts() {
+    if (std::ranges::none_of(node_.devices, &Device::computes)) return;
+    for (const auto& [design, bandwidth, device] : comparable_) {
+      const auto isFaster = [&, link = bandwidth](std::size_t port) {
+        return outrunsLink(netBandwidth(node_.ports[port].megabits.value_or(0)), link);
+      };
+      const auto isOfIt = [own = device](const SlowLink& slow) {
+        return slow.device == own && slow.reason == SlowLink::Reason::BelowPeers;
+      };
+      if (std::ranges::any_of(device->ports, isFaster) && std::ranges::none_of(found_, isOfIt))
+        add(*device, SlowLink::Reason::BelowPort, device->maximumLink, {});
     }
   }
 

@@ -11,13 +11,14 @@ struct SlowLink {
     BelowPeers,          ///< its maximum is below that of most devices like it
     BelowDevicesBehind,  ///< an uplink far slower than a device behind it; one that is a step slower is by
                          ///< design
-    Emulated,            ///< Gen1 x1, which is what a hypervisor shows when it states nothing
+    BelowPort,  ///< a NIC's, which one of its ports outruns alone; two that do so together are by design
+    Emulated,   ///< Gen1 x1, which is what a hypervisor shows when it states nothing
   };
 
   const Device* device;
   Reason reason;
   PcieLink actual;
-  PcieLink expected;       ///< unknown for an emulated link
+  PcieLink expected;       ///< unknown for an emulated link, and for one below its port
   bool mayBeIdle = false;  ///< only the speed is low, as it is on an idle GPU
 };
 

@@ -55,8 +55,8 @@ std::string acceleratorText(const Device& device) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-std::string cpuLinkText(const Device& device) {
-  const auto tally = tallyLinks(device);
+std::string cpuLinkText(const Inventory& node, const Device& device) {
+  const auto tally = tallyLinks(node, device);
   if (tally.c2c > 0) return countedLinks(tally.c2c, LinkTechnology::C2c) + " to CPU";
   return tally.toCpu > 0 ? countedLinks(tally.toCpu, *tally.technology) + " to CPU" : "";
 }

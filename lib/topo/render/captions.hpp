@@ -15,7 +15,7 @@ std::string partitionText(const Device& device);
 /// `gfx942`, `sm_90`, `Ascend910B3, 20 AI cores, 40 vector cores`, or nothing.
 std::string acceleratorText(const Device& device);
 /// `5 C2C links to CPU`, or nothing.
-std::string cpuLinkText(const Device& device);
+std::string cpuLinkText(const Inventory& node, const Device& device);
 /// `renderD128`, or nothing.
 std::string renderNodeText(const Device& device);
 /// `2 NUMA nodes, 8 GPUs in 63 partitions, 8 NICs`.

@@ -43,7 +43,7 @@ Caption Marks::port(const Port& port) const {
 }
 
 Caption Marks::peerLinks(const Device& device) const {
-  const auto tally = tallyLinks(device);
+  const auto tally = tallyLinks(node_, device);
   const auto peers = linksToPhysicalPeers(node_, device);
   std::vector<std::string> parts;
   std::int64_t toPeers = 0;
@@ -56,9 +56,8 @@ Caption Marks::peerLinks(const Device& device) const {
   const auto shortfall = shortfalls_.find(device.physical);
   if (shortfall == shortfalls_.end()) return {text};
   const auto& [shortDevice, technology, links, usual] = shortfall->second;
-  // Partitions count their links to each other too, so their shortfall is no count of wires.
-  const auto missing = device.isPartition() ? "some" : std::to_string(usual - links);
-  return {fmt::format("{} ({} missing)", text.empty() ? countedLinks(0, technology) : text, missing), true};
+  return {fmt::format("{} ({} missing)", text.empty() ? countedLinks(0, technology) : text, usual - links),
+          true};
 }
 
 std::vector<std::string> Marks::sentences() const {

@@ -94,7 +94,7 @@ class MatrixPrinter {
     seen_.emplace(type, name);
     const auto& from = *row.first().device;
     const auto* to = column.members.back()->port == nullptr ? column.members.back()->device : nullptr;
-    const auto count = type == PathType::Nvl && to != nullptr ? linksBetween(from, *to) : 0;
+    const auto count = type == PathType::Nvl && to != nullptr ? linksBetween(node_, from, *to) : 0;
     showsCounts_ = showsCounts_ || count > 0;
     const bool isFault = to != nullptr && lacksLink(from, *to);
     return {fmt::format("{}{}{}", name, count > 0 ? std::to_string(count) : "", isFault ? "!" : ""),
@@ -108,7 +108,7 @@ class MatrixPrinter {
     const auto isOf = [&](const Marks::DevicePair& pair) {
       return std::minmax(pair.first->index, pair.second->index) == std::minmax(from.physical, to.physical);
     };
-    const bool isSwitched = tallyLinks(from).toSwitch + tallyLinks(to).toSwitch > 0;
+    const bool isSwitched = tallyLinks(node_, from).toSwitch + tallyLinks(node_, to).toSwitch > 0;
     return isSwitched || std::ranges::any_of(marks_.missingLinks(), isOf);
   }
 

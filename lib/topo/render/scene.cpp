@@ -57,7 +57,7 @@ class SceneMaker {
     Scene::Box box{
         shapeOf(device),
         {physicalTitleOf(node_, device), device.address, device.computes() ? device.model.value_or("") : "",
-         acceleratorText(device), partitionText(device), cpuLinkText(device)},
+         acceleratorText(device), partitionText(device), cpuLinkText(node_, device)},
         device.parent ? boxOfDevice_[*device.parent] : device.numaNode,
         link.text,
         link.isFault};
@@ -89,7 +89,7 @@ class SceneMaker {
                        std::optional(std::max(boxOfDevice_[one], boxOfDevice_[other])));
     };
     for (const auto& device : node_.devices) {
-      const auto tally = tallyLinks(device);
+      const auto tally = tallyLinks(node_, device);
       if (!device.isPhysical() || !tally.technology) continue;
       scene_.tieName = nameOf(*tally.technology);
       if (tally.toSwitch > 0) counts[{boxOfDevice_[device.index], std::nullopt}] = tally.toSwitch;

@@ -74,7 +74,7 @@ class TreeMaker {
                       cell(marks_.pcieLink(device)),
                   inOrder(belowDevice_[device.index])};
     line.text += cell(Ink::Plain, acceleratorText(device)) + cell(Ink::Plain, partitionText(device)) +
-                 cell(marks_.peerLinks(device)) + cell(Ink::Plain, cpuLinkText(device));
+                 cell(marks_.peerLinks(device)) + cell(Ink::Plain, cpuLinkText(node_, device));
     if (!device.isPartition()) line.text += cell(Ink::Dim, renderNodeText(device));
     line.text += cell(Ink::Dim, device.model.value_or(""));
     std::size_t position = 0;

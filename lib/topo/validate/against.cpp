@@ -134,8 +134,8 @@ class MachineComparer {
 
   void compareGpu(const Element& gpu, const Device& real) {
     compareAttributes(gpu, statementsOf(*real.accelerator, real.kind));
-    const auto links = tallyLinks(stated(*gpu.parent)).total();
-    const auto actual = tallyLinks(real).total();
+    const auto links = tallyLinks(subject_.inventory, stated(*gpu.parent)).total();
+    const auto actual = tallyLinks(machine_, real).total();
     if (links == 0 || links == actual || (links < actual && subject_.release.addsMissingGpuLinks)) return;
     findings_.add(Rule::AttributeOverride, gpu.span,
                   "the file gives {} {}, which overrides the {} that the machine reports", describe(gpu),
@@ -207,7 +207,7 @@ class MachineComparer {
                           .on(device.id);
       const bool addsNode = root.child(Tag::Cpu) != nullptr &&
                             !listedNodes_.contains(machine_.nodeOf(device).number.value_or(-1));
-      if (addsNode && tallyLinks(device).technology == LinkTechnology::Xgmi &&
+      if (addsNode && tallyLinks(machine_, device).technology == LinkTechnology::Xgmi &&
           !subject_.release.linksGpusOfLaterHosts && !subject_.release.overwritesHostHash) {
         finding.as(Severity::Error, Verdict::Rejected)
             .note("it omits that GPU's NUMA node too, which {} then adds as another host",

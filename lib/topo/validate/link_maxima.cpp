@@ -46,7 +46,8 @@ Diagnostic& reportNarrowLink(const Inventory& node, const SlowLink& slow, Span s
 
 void checkLinkMaxima(const Inventory& node, const Locator& locate, Findings& findings) {
   for (const auto& slow : findSlowLinks(node)) {
-    if (slow.reason == SlowLink::Reason::BelowMaximum) continue;
+    // A file's `narrow-uplink` covers a link below its port, in the figures of the library.
+    if (slow.reason == SlowLink::Reason::BelowMaximum || slow.reason == SlowLink::Reason::BelowPort) continue;
     const bool isUplink =
         slow.device->kind == DeviceKind::Switch && slow.reason != SlowLink::Reason::BelowPeers;
     (isUplink ? reportSlowUplink : reportNarrowLink)(node, slow, locate(*slow.device, Aspect::PcieLink),
