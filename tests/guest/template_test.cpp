@@ -42,8 +42,8 @@ TEST_CASE("a subset of identical GPUs needs a map", "[guest]") {
 
   pair.guest.write("map.csv", "host,guest\r\n0000:43:00.0,0000:00:05.0\r\n0000:13:00.0,0000:00:06.0\r\n");
   const auto mapped = pair.trim(Exit::Clean, "--map map.csv");
-  CHECK_THAT(mapped.out, says("0000:00:05.0\t0000:00:07.0\tPIX") && says("0000:00:06.0\t0000:00:07.0\tPHB"));
-  CHECK_THAT(mapped.err, says("is guest 0000:00:07.0 (by its GUID") &&
+  CHECK_THAT(mapped.out, says("0000:00:05.0\tib07\tPIX") && says("0000:00:06.0\tib07\tPHB"));
+  CHECK_THAT(mapped.err, says("paired 3 devices with the host's, each for certain") && says("names 1 net") &&
                              says("the guest has 1 NUMA node and the host 2") &&
                              says("SYS on the host, but PHB in the guest: 0000:00:06.0 to 0000:00:07.0") &&
                              !says("unverified"));

@@ -43,7 +43,7 @@ TEST_CASE("--anonymize replaces names and ids, each the same way everywhere", "[
   }
   CHECK(occurrences(detected, "<net ") == 5);
   CHECK_THAT(shell("topo check s.json --strict", machine.root()).out,
-             says("/etc/host.xml: loads in RCCL 2.21.5\n"));
+             says("/etc/host.xml: loads in RCCL 2.21.5 (1 note)\n"));
 }
 
 TEST_CASE("files of every released format version open", "[machine]") {

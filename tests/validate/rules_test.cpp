@@ -239,7 +239,7 @@ std::vector<RuleCase> machineAndGraphCases() {
   const auto withoutNic =
       kNcclFile.substr(0, kNcclFile.find("      <pci busid=\"0000:1c")) + "</pci></cpu></system>";
   return {
-      {"busid-stale", replacedAll(kNcclFile, "1a:00", "2a:00"), Misread, nccl("0000:10:00.0", "ffff:ff:01.0"),
+      {"busid-stale", replacedAll(kNcclFile, "1a:00", "2a:00"), Rejected, nccl("0000:10:00.0", "ffff:ff:01.0"),
        kAgainst},
       {"net-stale", nccl("mlx5_0", "mlx5_4"), Misread,
        nccl(R"(<net name="mlx5_0" dev="0" speed="400000" port="1" guid="0xa1" gdr="1"/>)", ""), kAgainst},
@@ -249,7 +249,7 @@ std::vector<RuleCase> machineAndGraphCases() {
        replaced(withoutNic, "</pci></cpu>", "<pci busid=\"0000:1c:00.0\"/></pci></cpu>"), kAgainst},
       {"numa-mismatch", nccl("numaid=\"0\"", "numaid=\"1\""), Loads, nccl("numaid=\"0\"", "numaid=\"0x0\""),
        kAgainst},
-      {"switch-mismatch", nccl("0000:10:00.0", "0000:1c:00.0"), Misread, nccl("0000:10:00.0", "ffff:ff:01.0"),
+      {"switch-mismatch", nccl("0000:10:00.0", "0000:1c:00.0"), Rejected, nccl("0000:10:00.0", "ffff:ff:01.0"),
        kAgainst},
       {"affinity-mismatch", nccl("000000ff", "0000000f"), Loads, nccl("000000ff", "00000000,000000ff"),
        kAgainst},
@@ -312,10 +312,11 @@ TEST_CASE("every rule has a file that fires it and a near miss", "[validate]") {
       covered.insert(ruleNamed(each.rule).name);
     }
   }
-  // A node's health has its cases in tests/health.
+  // A node's health has its cases in tests/health, and the result of a merge in merged_test.cpp.
   for (const auto& rule : allRules()) {
     INFO(std::string(rule.name));
-    CHECK(covered.contains(rule.name) == (rule.rule < Rule::LinkDegraded));
+    const bool needsMachine = rule.rule >= Rule::DevPinned && rule.rule <= Rule::NeedlessFile;
+    CHECK(covered.contains(rule.name) == (rule.rule < Rule::LinkDegraded && !needsMachine));
   }
 }
 

@@ -34,6 +34,8 @@ struct BusId {
   std::string str() const;
   /// The functions and partitions of one physical device have the same first function.
   BusId firstFunction() const { return {domain, bus, device, 0}; }
+  /// Function 0 of device 0 on the same bus.
+  BusId firstOnBus() const { return {domain, bus, 0, 0}; }
   bool isInSlotOf(const BusId& other) const { return firstFunction() == other.firstFunction(); }
 
   friend bool operator==(const BusId&, const BusId&) = default;

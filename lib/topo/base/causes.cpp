@@ -44,6 +44,7 @@ const std::vector<Causation>& causations() {
       {{LinkNarrow}, {NarrowUplink}},
       {{MergedFunctions}, {LinkUnstated}},
       {{BusIdStale}, {NetStale}},
+      {{DevPinned}, {AttributeOverride}},
       {{ChannelShape, ChannelGpuRepeated}, {GraphGpuMissing}},
   };
   return kTable;

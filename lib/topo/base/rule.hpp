@@ -37,6 +37,7 @@ enum class Rule : std::uint8_t {
   SlowSwitch, LinkNarrow, FlatTree, NarrowUplink, LinkUnstated, NoNumaLocality, MergedFunctions, PortUnused,
   // Against a machine
   BusIdStale, NetStale, DeviceOmitted, NumaMismatch, SwitchMismatch, AffinityMismatch, AttributeOverride,
+  DevPinned, DeviceLost, NetDoubled, NetDisconnected, NicMisplaced, NeedlessFile,
   // Graph files
   GraphIgnored, GraphPattern, PathTypeUnknown, ChannelCount, ChannelShape, ChannelGpuRepeated, DevReadAsHex,
   GraphGpuUnknown, GraphGpuMissing, GraphNetUnknown, GraphRankStale, HopWorseThanDeclared, LinkOversubscribed,

@@ -24,6 +24,7 @@ class FabricBuilder {
   void addPci(const Element& pci, NodeId parent);
   void addGpus(const Element& pci, NodeId parent);
   void addGpu(const Element& pci, const Element* gpu, NodeId parent);
+  void requireGpuIdentity(const Element& gpu);
   std::optional<NodeId> addNic(const Element& holder, NodeId parent);
   void addNet(const Element& net, NodeId nic);
   void refuseGpuInSwitch(const Element& pci);

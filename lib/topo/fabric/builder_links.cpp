@@ -24,12 +24,15 @@ void FabricBuilder::addPeerLinks(const Element& device) {
   if (!isBuilt) return;
   const auto& node = fabric_.nodes[*own];
   if (node.host != 0 && !release_.linksGpusOfLaterHosts) {
-    findings_
-        .add(Rule::HostHashMixed, pci.enclosing(Tag::Cpu)->spanOf(Key::HostHash),
-             "this cpu's host_hash is not the first one's, so {} cannot find {} to link it", release_.title,
-             describe(pci))
-        .as(Severity::Error, Verdict::Rejected)
-        .quote("{}", release_.unbuiltGpuMessage);
+    auto& finding = findings_
+                        .add(Rule::HostHashMixed, pci.enclosing(Tag::Cpu)->spanOf(Key::HostHash),
+                             "this cpu's host_hash is not the first one's, so {} cannot find {} to link it",
+                             release_.title, describe(pci))
+                        .as(Severity::Error, Verdict::Rejected)
+                        .quote("{}", release_.unbuiltGpuMessage);
+    if (merge_.isFinished())
+      finding.onceFor("merged").note(
+          "an absent host_hash counts as 0, and a cpu that the file omits is added with the machine's own");
   }
   // Of two GPUs with one bus id, the first gets the links of both.
   const auto from = isLaterPartition(device) ? *own : *find(node.kind, node.host, node.address);
@@ -71,6 +74,13 @@ void FabricBuilder::addPeerLink(const Element& link, NodeId from, double rate) {
   const auto role = classed ? readClass(release_, link.text(Key::TClass))
                     : peer  ? ClassRole::Gpu
                             : ClassRole::GpuSwitch;
+  if (role == ClassRole::Cpu && release_.crashesOnCpuLinkBelowSwitch &&
+      link.parent->parent->parent->tag == Tag::Pci) {
+    findings_
+        .add(Rule::ClassMisread, link.spanOf(Key::TClass),
+             "a link to the CPU from a GPU below a switch crashes {}", release_.title)
+        .as(Severity::Error, Verdict::Crashes);
+  }
   if (role != ClassRole::Gpu) {
     if (role != ClassRole::Cpu && !gpuSwitch_)
       gpuSwitch_ = addNode(NodeKind::GpuSwitch, nullptr, std::nullopt);

@@ -63,7 +63,8 @@ void FabricBuilder::requireCpuIdentity(const Element& cpu) {
 
 void FabricBuilder::addPci(const Element& pci, NodeId parent) {
   const bool classified = require(pci, Key::Class) && !merge_.supplies(pci, Key::Class);
-  require(pci, Key::BusId, merge_.fills(pci) ? Verdict::Crashes : Verdict::Rejected);
+  require(pci, Key::BusId,
+          merge_.fills(pci) || merge_.isInvented(pci) ? Verdict::Crashes : Verdict::Rejected);
   // Detection overwrites the class with the real one, which is taken to fit what the element holds.
   const auto kind = kindOf(pci);
   const bool holdsGpu = pci.child(Tag::Gpu) != nullptr;
@@ -113,7 +114,11 @@ void FabricBuilder::addGpus(const Element& pci, NodeId parent) {
   }
   addGpu(pci, gpu, parent);
   for (const auto& child : pci.children()) {
-    if (isLaterPartition(child) && merge_.keeps(child)) addGpu(pci, &child, parent);
+    if (isLaterPartition(child) && merge_.keeps(child)) {
+      addGpu(pci, &child, parent);
+    } else if (merge_.isFinished() && &child != gpu && child.tag == Tag::Gpu && child.has(Key::Rank)) {
+      requireGpuIdentity(child);  // another rank's copy
+    }
   }
 }
 
@@ -124,14 +129,17 @@ void FabricBuilder::addGpu(const Element& pci, const Element* gpu, NodeId parent
   fabric_.nodes[id].traits =
       GpuTraits{readInteger(*gpu, Key::Dev), readInteger(*gpu, Key::Rank), readInteger(*gpu, Key::Gdr) != 0};
   nodeOfElement_[gpu->index] = id;
-  if (!merge_.keeps(*gpu)) return;
-  require(*gpu, Key::Sm);
+  if (merge_.keeps(*gpu)) requireGpuIdentity(*gpu);
+}
+
+void FabricBuilder::requireGpuIdentity(const Element& gpu) {
+  require(gpu, Key::Sm);
   if (release_.readsGcn) {
-    require(*gpu, Key::Gcn, release_.gcnIsNumber ? Verdict::Rejected : Verdict::Crashes);
-    require(*gpu, Key::Arch);
+    require(gpu, Key::Gcn, release_.gcnIsNumber ? Verdict::Rejected : Verdict::Crashes);
+    require(gpu, Key::Arch);
   }
-  require(*gpu, Key::Dev);
-  require(*gpu, Key::Gdr);
+  require(gpu, Key::Dev);
+  require(gpu, Key::Gdr);
 }
 
 /// Returns the NIC's node if it is new, and so needs a link to its parent.
@@ -219,19 +227,7 @@ void FabricBuilder::dropSlowerPorts() {
 bool FabricBuilder::require(const Element& element, Key key, Verdict otherwise) {
   if (element.has(key) || merge_.supplies(element, key)) return true;
   auto& finding = reportMissing(release_, element, key, otherwise, findings_);
-  const auto* rule = ruleFor(element.tag).find(key);
-  if (!merge_.detects() || rule->atRunTime == AtRunTime::Untouched) return false;
-  if (merge_.fillsForSomeRanks(element)) {
-    finding.note(
-        "a net listed by name keeps this element in every rank, but only the ranks whose GPU is below it "
-        "fill it in");
-  } else if (!merge_.fills(element)) {
-    finding.note("a net listed by name keeps this element, but detection fills in nothing above such a net");
-  } else if (key == Key::ModelId) {
-    finding.note("detection supplies modelid only if familyid is absent too");
-  } else {
-    finding.note("the machine has no such device, so detection cannot supply it");
-  }
+  if (const auto reason = merge_.reasonNotSupplied(element, key); !reason.empty()) finding.note("{}", reason);
   return false;
 }
 

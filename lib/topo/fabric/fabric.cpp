@@ -49,4 +49,9 @@ Fabric fabricOf(const Inventory& node, const Release& release) {
   return fabricOf(Outline(topology), release);
 }
 
+Fabric fabricOf(const MergedTopology& merged, const Release& release) {
+  Findings ignored;
+  return buildFabric(merged.outline, release, merged.ofOutline, ignored);
+}
+
 }  // namespace topo

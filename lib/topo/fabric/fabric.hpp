@@ -7,6 +7,7 @@
 #include "topo/base/diagnostic.hpp"
 #include "topo/inventory/inventory.hpp"
 #include "topo/loader/merge.hpp"
+#include "topo/loader/merge_steps.hpp"
 
 namespace topo {
 
@@ -73,6 +74,8 @@ struct Fabric {
 /// Builds the system as `release` does, reporting what would stop it and going on as far as it can.
 Fabric buildFabric(const Outline& outline, const Release& release, const Merge& merge, Findings& findings);
 
+/// The fabric of a job on the machine that a file was merged with.
+Fabric fabricOf(const MergedTopology& merged, const Release& release);
 /// The fabric of a job on all that a topology or an inventory describes.
 Fabric fabricOf(const Outline& topology, const Release& release);
 Fabric fabricOf(const Inventory& node, const Release& release);

@@ -6,6 +6,7 @@
 
 #include "topo/base/text.hpp"
 #include "topo/inventory/names.hpp"
+#include "topo/loader/plugin_nets.hpp"
 
 namespace topo {
 namespace {
@@ -23,7 +24,7 @@ class GuestLayout {
     while (domains.contains(switchDomain_)) --switchDomain_;
   }
 
-  Inventory make() {
+  Inventory make(const Settings& settings) {
     layout_.hosts.emplace_back();
     addNumaNodes();
     const auto branches = placeBranches();
@@ -32,6 +33,7 @@ class GuestLayout {
       for (const auto* branch : branches[numaNode]) addBranch(*branch, numaNode, std::nullopt);
       for (const auto* device : unpaired[numaNode]) addDevice(*device, numaNode, std::nullopt);
     }
+    nameHiddenPorts(settings);
     layout_.derive();
     return std::move(layout_);
   }
@@ -126,6 +128,22 @@ class GuestLayout {
     }
   }
 
+  void nameHiddenPorts(const Settings& settings) {
+    std::set<std::string> names;
+    for (const auto& port : guest_.ports) {
+      if (!isFoundOnlyByName(guest_, port, settings) || !names.insert(*port.name).second) continue;
+      const auto nic = std::ranges::find(layout_.devices, guest_.deviceOf(port)->address, &Device::address);
+      if (nic != layout_.devices.end())
+        layout_.ports.push_back(
+            {port.name, static_cast<std::size_t>(nic - layout_.devices.begin()), nic->numaNode});
+    }
+    if (layout_.ports.empty()) return;
+    remarks_.push_back(
+        fmt::format("the template names {}, which the library would not find by bus id; guests that share it "
+                    "must call them the same",
+                    counted(layout_.ports.size(), "net")));
+  }
+
   BusId inventAddress() {
     constexpr unsigned kDevicesOnABus = 32;
     ++switches_;
@@ -145,8 +163,8 @@ class GuestLayout {
 }  // namespace
 
 Inventory layOutGuest(const Inventory& host, const Inventory& guest, const std::vector<Passthrough>& pairs,
-                      Remarks& remarks) {
-  return GuestLayout(host, guest, pairs, remarks).make();
+                      const Settings& settings, Remarks& remarks) {
+  return GuestLayout(host, guest, pairs, remarks).make(settings);
 }
 
 }  // namespace topo

@@ -5,12 +5,13 @@
 #include "topo/base/error.hpp"
 #include "topo/guest/passthrough.hpp"
 #include "topo/inventory/inventory.hpp"
+#include "topo/loader/settings.hpp"
 
 namespace topo {
 
 /// The host's switches and links with the guest's devices and NUMA nodes. It lists no accelerator's facts and
-/// no port, so that guests of one type can share it.
+/// names only the ports that a library would not find otherwise, so that guests of one type can share it.
 Inventory layOutGuest(const Inventory& host, const Inventory& guest, const std::vector<Passthrough>& pairs,
-                      Remarks& remarks);
+                      const Settings& settings, Remarks& remarks);
 
 }  // namespace topo

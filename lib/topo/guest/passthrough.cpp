@@ -1,9 +1,11 @@
 #include "topo/guest/passthrough.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <map>
 #include <set>
 
+#include "topo/base/error.hpp"
 #include "topo/base/text.hpp"
 #include "topo/inventory/names.hpp"
 #include "topo/machine/anonymize.hpp"

@@ -102,7 +102,8 @@ struct Device {
   std::optional<std::string> computeMode{};  ///< `CPX`
   std::optional<std::string> memoryMode{};   ///< `NPS4`
   IommuMode iommu = IommuMode::Unknown;
-  bool isOnRequestOnly = false;  ///< a virtual function beside its parent
+  bool isOnRequestOnly = false;     ///< a virtual function beside its parent
+  bool isNumaNodeInferred = false;  ///< sysfs names none, which is all that a library sees
 
   // Derived by Inventory::derive.
   std::size_t index = 0;
@@ -170,6 +171,16 @@ struct Bridge {
   friend auto operator<=>(const Bridge&, const Bridge&) = default;
 };
 
+/// A PCI function that is none of the devices, such as a port of a switch or a host bridge.
+struct OtherFunction {
+  BusId id;
+  std::optional<std::uint32_t> classCode{};
+  PcieLink maximumLink{};
+  std::optional<std::int64_t> numaNode{};  ///< as sysfs has it, where -1 is none
+
+  friend auto operator<=>(const OtherFunction&, const OtherFunction&) = default;
+};
+
 /// A node as typed values. Whatever is optional may be unknown, and unknown is neither off nor absent.
 struct Inventory {
   /// Whose terms its topology is written in.
@@ -189,6 +200,10 @@ struct Inventory {
   std::optional<std::vector<Bridge>> bridges{};
   std::optional<bool> showsPeerMemory{};  ///< DMA-BUF leaves no trace, so false does not rule GPUDirect out
   std::vector<BusId> unknownAccelerators{};  ///< of vendors that topo does not know
+
+  /// In bus order. They are known only of a machine that is listed with its virtual devices, and are not
+  /// stored.
+  std::optional<std::vector<OtherFunction>> otherFunctions{};
 
   /// Works out the derived fields from the others. Whoever makes or changes an inventory calls it last.
   void derive();

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
+#include "topo/base/text.hpp"
 #include "topo/inventory/bridges.hpp"
 #include "topo/machine/network.hpp"
 #include "topo/machine/processors.hpp"
@@ -123,6 +125,29 @@ void addMachineFacts(Inventory& node, const Machine& machine) {
   addSockets(node, machine);
   node.bridges = readBridgesOnDirectPaths(bus);
   node.unknownAccelerators = findUnknownAccelerators(bus);
+}
+
+void addRestOfBus(Inventory& node, const Machine& machine) {
+  const auto bus = readPciBus(machine);
+  std::set<BusId> listed;
+  std::set<BusId> besideNics;
+  for (auto& device : node.devices) {
+    const auto function =
+        device.id ? bus.find(device.isPartition() ? device.id->firstFunction() : *device.id) : bus.end();
+    if (function == bus.end()) continue;
+    listed.insert(function->first);
+    if (device.kind == DeviceKind::Nic)
+      besideNics.insert({device.id->firstOnBus(), device.id->firstFunction()});
+    if (!device.parent) device.isNumaNodeInferred = function->second.numaNode() < 0;
+  }
+  auto& others = node.otherFunctions.emplace();
+  for (const auto& [id, function] : bus) {
+    if (listed.contains(id)) continue;
+    auto& other = others.emplace_back(OtherFunction{id, function.ids().classCode});
+    if (!besideNics.contains(id)) continue;
+    other.maximumLink = function.maximumLink().link();
+    other.numaNode = parseInteger(function.value("numa_node").value_or(""));
+  }
 }
 
 void addFactsFrom(Inventory& node, const Inventory& source) {

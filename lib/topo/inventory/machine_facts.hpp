@@ -14,7 +14,9 @@ void addPartitionFacts(Inventory& node, const Machine& machine);
 /// Those, and drivers, firmware, current links, link layers, cores, ACS, the IOMMU and peer memory.
 void addMachineFacts(Inventory& node, const Machine& machine);
 
-/// The same, taken from the inventory out of which the topology was made.
+/// What a library may come upon when it merges a file: the other functions, and which NUMA nodes sysfs names.
+void addRestOfBus(Inventory& node, const Machine& machine);
+/// The facts of a machine, taken from the inventory out of which the topology was made.
 void addFactsFrom(Inventory& node, const Inventory& source);
 
 /// Names each device whose model has no name yet.

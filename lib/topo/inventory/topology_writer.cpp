@@ -1,6 +1,7 @@
 #include "topo/inventory/topology_writer.hpp"
 
 #include <fmt/format.h>
+#include <array>
 #include <map>
 
 #include "topo/machine/processors.hpp"
@@ -27,6 +28,12 @@ pugi::xml_node appendWith(pugi::xml_node parent, Tag tag, const Statements& stat
   for (const auto& [key, value] : statements)
     element.append_attribute(nameOf(key).data()).set_value(value.c_str());
   return element;
+}
+
+std::uint32_t classOfFarEnd(const Inventory& node, const PeerLink& link) {
+  if (link.end != FarEnd::Peer) return link.end == FarEnd::Switch ? kGpuSwitchClass : kLinkedCpuClass;
+  const auto ids = link.peer ? node.devices[*link.peer].ids : PciIds{};
+  return ids.isDisplay() || ids.hasAcceleratorClass() ? *ids.classCode : kGpuClass;
 }
 
 class TopologyWriter {
@@ -82,25 +89,8 @@ class TopologyWriter {
   }
 
   void writeLink(const PeerLink& link, pugi::xml_node accelerator) const {
-    Statements statements;
-    if (link.target) statements.push_back({Key::Target, link.target->str()});
-    if (link.technology == LinkTechnology::Hccs) {
-      state(statements, Key::Kind, link.variety);
-      return void(appendWith(accelerator, Tag::Hccs, statements));
-    }
-    state(statements, Key::Count, std::optional(link.count));
-    if (link.technology == LinkTechnology::C2c) {
-      state(statements, Key::Bw, link.megabytes);
-      return void(appendWith(accelerator, Tag::C2c, statements));
-    }
-    stateHex(statements, Key::TClass, std::optional(classOfFarEnd(link)), 6);
-    appendWith(accelerator, link.technology == LinkTechnology::Xgmi ? Tag::Xgmi : Tag::Nvlink, statements);
-  }
-
-  std::uint32_t classOfFarEnd(const PeerLink& link) const {
-    if (link.end != FarEnd::Peer) return link.end == FarEnd::Switch ? kGpuSwitchClass : kLinkedCpuClass;
-    const auto ids = link.peer ? node_.devices[*link.peer].ids : PciIds{};
-    return ids.isDisplay() || ids.hasAcceleratorClass() ? *ids.classCode : kGpuClass;
+    constexpr std::array kTags{Tag::Nvlink, Tag::Xgmi, Tag::C2c, Tag::Hccs};
+    appendWith(accelerator, kTags.at(static_cast<std::size_t>(link.technology)), statementsOf(node_, link));
   }
 
   const Inventory& node_;
@@ -158,6 +148,22 @@ Statements statementsOf(const Accelerator& accelerator, DeviceKind kind) {
   state(statements, Key::Gdr, accelerator.gpuDirect);
   state(statements, Key::MloPart, accelerator.partition);
   state(statements, Key::UniqueId, accelerator.uniqueId);
+  return statements;
+}
+
+Statements statementsOf(const Inventory& node, const PeerLink& link) {
+  Statements statements;
+  if (link.target) statements.push_back({Key::Target, link.target->str()});
+  if (link.technology == LinkTechnology::Hccs) {
+    state(statements, Key::Kind, link.variety);
+    return statements;
+  }
+  state(statements, Key::Count, std::optional(link.count));
+  if (link.technology == LinkTechnology::C2c) {
+    state(statements, Key::Bw, link.megabytes);
+  } else {
+    stateHex(statements, Key::TClass, std::optional(classOfFarEnd(node, link)), 6);
+  }
   return statements;
 }
 

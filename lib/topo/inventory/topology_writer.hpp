@@ -16,6 +16,7 @@ using Statements = std::vector<Statement>;
 Statements statementsOf(const NumaNode& numaNode);
 Statements statementsOf(const Device& device);
 Statements statementsOf(const Accelerator& accelerator, DeviceKind kind);
+Statements statementsOf(const Inventory& node, const PeerLink& link);
 Statements statementsOf(const Port& port);
 
 /// The topology of a node, less what is written only on request. Devices without a NUMA node go under

@@ -1,35 +1,31 @@
 #include "topo/loader/merge.hpp"
 
 #include <algorithm>
-#include <unordered_map>
-#include <unordered_set>
 
 #include "topo/loader/reading.hpp"
 #include "topo/xml/meaning.hpp"
 
 namespace topo {
+namespace {
+
+/// By custom, invented switches are in one of the last PCI domains. Hyper-V makes up domains too, but uses
+/// only bus 0.
+bool isAtInventedAddress(const Element& pci) {
+  constexpr std::uint32_t kLastDomains = 0xff;
+  const auto id = BusId::fromNumber(readBusNumber(pci, Key::BusId));
+  return id.domain >> 8U == kLastDomains && id.bus != 0 && pci.child(Tag::Pci) != nullptr;
+}
+
+}  // namespace
 
 /// Finds a file's devices as detection does: by the exact text of a bus id or a name, first match only.
 class Merge::Matcher {
  public:
-  Matcher(Merge& merge, const Release& release, const Inventory* machine)
-      : fates_(merge.fates_), release_(release), machine_(machine) {
-    if (machine == nullptr) return;
-    for (const auto& device : machine->devices) realFunctions_.emplace(device.address, device.kind);
-    for (const auto& port : machine->ports) {
-      if (port.name) realNets_.insert(*port.name);
-    }
-  }
+  Matcher(Merge& merge, const Release& release) : fates_(merge.fates_), release_(release) {}
 
   void match(const Element& pci) {
-    const auto busId = pci.text(Key::BusId);
     const auto* gpu = pci.child(Tag::Gpu);
     if (!mayBeDevice(pci) || !pci.isPlain(Key::BusId) || !isFirstAt(pci)) return;
-    if (machine_ != nullptr) {
-      const auto real = realFunctions_.find(busId);
-      if (real == realFunctions_.end() || real->second == DeviceKind::Switch) return;
-      if (real->second != DeviceKind::Gpu) gpu = nullptr;
-    }
     if (gpu != nullptr && holdsDroppedGpu(pci)) return;
     const auto nets = netsOf(pci);
     if (gpu == nullptr &&
@@ -70,15 +66,11 @@ class Merge::Matcher {
     return true;
   }
 
-  bool isReal(const Element& net) const {
-    const auto name = net.text(Key::Name);
-    return machine_ != nullptr ? realNets_.contains(name) : !name.empty();
-  }
+  static bool isReal(const Element& net) { return !net.text(Key::Name).empty(); }
 
   void raise(const Element* element, Fate fate) {
     for (; element != nullptr; element = element->parent) {
-      const bool invented = machine_ != nullptr && element->tag == Tag::Pci &&
-                            !realFunctions_.contains(element->text(Key::BusId));
+      const bool invented = element->tag == Tag::Pci && isAtInventedAddress(*element);
       auto& own = fates_[element->index];
       own = std::max(own, invented ? std::min(fate, Fate::FilledBlindly) : fate);
     }
@@ -86,9 +78,7 @@ class Merge::Matcher {
 
   std::vector<Fate>& fates_;
   const Release& release_;
-  const Inventory* machine_;
-  std::unordered_map<std::string_view, DeviceKind> realFunctions_;
-  std::unordered_set<std::string_view> realNets_;
+
   std::vector<std::uint64_t> seen_;         ///< sorted
   std::vector<const Element*> rankGpus_;    ///< in document order; a leaf without a class may be one
   std::vector<const Element*> placedNics_;  ///< found by bus id, which every rank does
@@ -117,12 +107,12 @@ Merge Merge::asDescribed(const Outline& file) {
   return merge;
 }
 
-Merge Merge::with(const Outline& file, const Release& release, const Inventory* machine) {
+Merge Merge::assumed(const Outline& file, const Release& release) {
   Merge merge(file, Fate::Trimmed, true);
   const auto* root = file.root();
   if (root == nullptr) return merge;
   merge.overwritesHosts_ = release.overwritesHostHash;
-  Matcher matcher(merge, release, machine);
+  Matcher matcher(merge, release);
   for (const auto& element : root->descendants()) {
     if (element.is(Tag::Pci)) matcher.match(element);
     if (element.is(Tag::Net)) matcher.matchNet(element);
@@ -132,6 +122,35 @@ Merge Merge::with(const Outline& file, const Release& release, const Inventory* 
     if (element.is(Tag::Pcilink) && merge.keeps(*element.parent)) merge.fates_[element.index] = Fate::Kept;
   }
   return merge;
+}
+
+Merge Merge::recorded(std::vector<Fate> fates) {
+  Merge merge;
+  merge.fates_ = std::move(fates);
+  merge.detects_ = true;
+  return merge;
+}
+
+Merge Merge::finished(std::vector<Fate> fates) {
+  Merge merge;
+  merge.fates_ = std::move(fates);
+  merge.isFinished_ = true;
+  return merge;
+}
+
+std::string_view Merge::reasonNotSupplied(const Element& element, Key key) const {
+  if ((!detects_ && !isFinished_) || ruleFor(element.tag).find(key)->atRunTime == AtRunTime::Untouched)
+    return "";
+  const auto fate = fates_[element.index];
+  if (fate < Fate::FilledBlindly && element.tag == Tag::Gpu)
+    return "a keep mark or a NIC keeps this GPU in the trees of other ranks, which do not fill it in";
+  if (fate == Fate::FilledBySome)
+    return "a net listed by name keeps this element in every rank, but only the ranks whose GPU is below it "
+           "fill it in";
+  if (fate == Fate::Kept)
+    return "a net listed by name or a keep mark keeps this element, but detection fills in nothing for those";
+  return key == Key::ModelId ? "detection supplies modelid only if familyid is absent too"
+                             : "the machine has no such device, so detection cannot supply it";
 }
 
 bool Merge::supplies(const Element& element, Key key) const {

@@ -74,7 +74,8 @@ constexpr auto kChanges = std::to_array<Change>({
        r.gpuPathName = "NVL";
        r.unbuiltGpuMessage = "Add NVLink error : could not find DEV for GPU";
        r.nvlinkRates = {{100, 40.1}, {90, 20.6}, {87, 20}, {86, 12}, {70, 20}, {60, 18}, {INT32_MIN, 20}};
-       r.gpusRelay = r.widthNeedsPort = true;
+       r.gpusRelay = r.widthNeedsPort = r.writesEmptyAffinity = true;
+       r.leastSmWithLinks = 60;
      }},
     {"nccl", {2, 11}, addKernelSpellings},
     {"nccl", {2, 12}, [](Release& r) {
@@ -91,9 +92,9 @@ constexpr auto kChanges = std::to_array<Change>({
        r.checksChildren = r.readsHostHash = r.overwritesHostHash = r.graphDevIsHex = true;
      }},
     // From 2.22 to 2.28, RCCL has the changes of the NCCL release with the same number.
-    {"nccl rccl", {2, 22}, [](Release& r) { r.readsPciLink = r.detectsPerRank = true; }},
+    {"nccl rccl", {2, 22}, [](Release& r) { r.readsPciLink = r.detectsPerRank = true; r.trimsGpus = false; }},
     {"nccl rccl", {2, 23}, [](Release& r) { r.settingsFiles.heedsConfFile = true; }},
-    {"nccl rccl", {2, 24}, [](Release& r) { r.mergesNicFunctions = false; }},
+    {"nccl rccl", {2, 24}, [](Release& r) { r.mergesNicFunctions = r.joinsPortsByName = false; }},
     {"nccl rccl", {2, 26}, [](Release& r) { r.hasC2cPath = true; addNewerIntelRates(r); }},
     {"nccl rccl", {2, 27}, [](Release& r) {
        r.longestValue = 253;
@@ -124,7 +125,7 @@ constexpr auto kChanges = std::to_array<Change>({
        r.mostNodesOfAKind = 64;
        r.mostLinksOfANode = 128;
        r.checksChildren = r.smIsComputeUnits = r.readsHostHash = r.graphDevIsHex = true;
-       r.isolatesUnknownNumaNode = r.crashesOnGpuWithNic = true;
+       r.isolatesUnknownNumaNode = r.crashesOnGpuWithNic = r.crashesOnCpuLinkBelowSwitch = r.joinsPortsByName = true;
        r.linksGpusOfLaterHosts = false;
      }},
     // RCCL's own changes came some time after 2.21.5; in which releases is not known.

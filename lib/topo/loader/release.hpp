@@ -126,6 +126,7 @@ struct Release {
   std::optional<std::size_t> mostLinksOfANode;
   bool isolatesUnknownNumaNode = false;  ///< `numaid` -1 is taken for another host
   bool crashesOnGpuWithNic = false;
+  bool crashesOnCpuLinkBelowSwitch = false;
 
   // Paths and policy.
   PathChoice pathChoice = PathChoice::FewestHops;
@@ -146,6 +147,10 @@ struct Release {
       false;  ///< each rank fills in only its own GPU's branch, and the trees are then fused
   bool overwritesHostHash = false;
   bool trimsNets = false;
+  bool trimsGpus = true;             ///< otherwise a `gpu` stays whenever its `pci` does
+  bool writesEmptyAffinity = false;  ///< for a NUMA node without a mask
+  bool joinsPortsByName = false;     ///< its plugin makes `mlx5_0+mlx5_1` of an adapter's two ports
+  int leastSmWithLinks = 0;
   bool devFollowsBusOrder = false;
   bool widthNeedsPort = false;  ///< a port without `max_link_width` makes the width 0
   int nodeOfUnplacedDevices = -1;

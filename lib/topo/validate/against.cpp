@@ -66,7 +66,7 @@ class MachineComparer {
   void compareCpu(const Element& cpu) {
     const auto id = numaNodeOf(cpu);
     if (id < 0) return;
-    listedNodes_.insert(*id);
+
     const auto real = numaNodes_.find(id);
     if (real == numaNodes_.end()) {
       findings_.add(Rule::NumaMismatch, cpu.spanOf(Key::NumaId), "the machine has no NUMA node {}", *id);
@@ -88,6 +88,7 @@ class MachineComparer {
     const auto& device = stated(pci);
     if (!device.id) return;
     const auto* real = realOf(pci);
+    if (real == nullptr && isHomeOfNets(pci)) return;
     if (!mayBeDevice(pci) && device.kind != DeviceKind::Npu) {
       if (real == nullptr) return;  // an invented switch
       if (real->kind == DeviceKind::Switch) return compareAttributes(pci, statementsOf(*real));
@@ -107,6 +108,12 @@ class MachineComparer {
     }
     compareAttributes(pci, statementsOf(*real));
     if (pci.child(Tag::Gpu) != nullptr && real->accelerator) compareGpu(*pci.child(Tag::Gpu), *real);
+  }
+
+  /// Whether the library itself puts nets at this address, although no NIC is there.
+  bool isHomeOfNets(const Element& pci) const {
+    return subject_.merged != nullptr &&
+           std::ranges::count(subject_.merged->nets, stated(pci).id, &PluginNet::address) > 0;
   }
 
   void reportStale(const Element& pci, const Device* real) {
@@ -143,7 +150,12 @@ class MachineComparer {
   }
 
   void compareNet(const Element& net) {
-    const auto [first, last] = ports_.equal_range(net.text(Key::Name));
+    // RCCL names two ports that it has joined after both.
+    const auto name = net.text(Key::Name);
+    const bool isJoined = subject_.merged != nullptr &&
+                          std::ranges::count(subject_.merged->nets, name, &PluginNet::name) > 0 &&
+                          contains(name, "+");
+    const auto [first, last] = ports_.equal_range(isJoined ? name.substr(0, name.find('+')) : name);
     const auto* pci = net.enclosing(Tag::Pci);
     if (first == last) {
       auto& finding = findings_.add(Rule::NetStale, net.spanOf(Key::Name), "the machine has no net {}",
@@ -157,7 +169,7 @@ class MachineComparer {
     }
     const auto* function = machine_.deviceOf(*real);
     listed_.insert(function);
-    if (pci != nullptr && function != nullptr && !isFunctionOfSameDevice(*pci, *function)) {
+    if (pci != nullptr && function != nullptr && !isAddressOfAdapter(*pci, *function)) {
       findings_
           .add(Rule::NetStale, net.spanOf(Key::Name), "the file puts {} at {}; on the machine it is at {}",
                net.text(Key::Name), pci->text(Key::BusId), function->address)
@@ -169,12 +181,39 @@ class MachineComparer {
       findings_.add(Rule::AttributeOverride, net.spanOf(Key::Speed),
                     "the file states a speed for {}, which is down on the machine", describe(net));
     }
-    compareAttributes(net, statementsOf(*real));
+    if (readInteger(net, Key::Gdr) > 0 && real->number != 0 && machine_.showsPeerMemory == false) {
+      findings_
+          .add(Rule::AttributeOverride, net.spanOf(Key::Gdr),
+               "gdr=\"{}\" on {} stands, although the machine shows no peer-memory module",
+               net.text(Key::Gdr), describe(net))
+          .note("{} then plans for GPUDirect, which works only if DMA-BUF does", subject_.release.title)
+          .onceFor("gdr");
+    }
+    auto facts = statementsOf(*real);
+    std::erase_if(facts, [&](const Statement& each) {
+      return each.key == Key::Port || (isJoined && each.key == Key::Speed);
+    });
+    compareAttributes(net, facts);
+    comparePortNumber(net);
   }
 
-  /// The libraries list all of an adapter's ports under its first function, which may have none of its own.
-  bool isFunctionOfSameDevice(const Element& pci, const Device& function) const {
-    return function.id && stated(pci).id && stated(pci).id->isInSlotOf(*function.id);
+  /// The library numbers the ports of an adapter through, whatever each function calls its own.
+  void comparePortNumber(const Element& net) {
+    if (subject_.merged == nullptr) return;
+    const auto& nets = subject_.merged->nets;
+    const auto offered = std::ranges::find(nets, net.text(Key::Name), &PluginNet::name);
+    if (offered == nets.end() || !subject_.merge.fills(net)) return;
+    const auto isOfSameAdapter = [&](const PluginNet& other) {
+      return other.port->guid == offered->port->guid;
+    };
+    if (offered->portNumber > 0 && std::ranges::count_if(nets, isOfSameAdapter) > 1)
+      compareAttributes(net, {{Key::Port, std::to_string(offered->portNumber)}});
+  }
+
+  /// The libraries list an adapter's ports under its first function, or under the first function on its bus.
+  bool isAddressOfAdapter(const Element& pci, const Device& function) const {
+    const auto id = stated(pci).id;
+    return function.id && id && (id->isInSlotOf(*function.id) || id == function.id->firstOnBus());
   }
 
   void compareAttributes(const Element& element, const Statements& real) {
@@ -201,19 +240,9 @@ class MachineComparer {
       if (device.kind == DeviceKind::Npu || device.isOnRequestOnly || !machine_.servesJobs(device) ||
           listed_.contains(functions_.at(device.id)))
         continue;
-      auto& finding = findings_
-                          .add(Rule::DeviceOmitted, root.span, "the file omits the machine's {}",
-                               describe(machine_, device))
-                          .on(device.id);
-      const bool addsNode = root.child(Tag::Cpu) != nullptr &&
-                            !listedNodes_.contains(machine_.nodeOf(device).number.value_or(-1));
-      if (addsNode && tallyLinks(machine_, device).technology == LinkTechnology::Xgmi &&
-          !subject_.release.linksGpusOfLaterHosts && !subject_.release.overwritesHostHash) {
-        finding.as(Severity::Error, Verdict::Rejected)
-            .note("it omits that GPU's NUMA node too, which {} then adds as another host",
-                  subject_.release.title)
-            .quote("{}", subject_.release.unbuiltGpuMessage);
-      }
+      findings_
+          .add(Rule::DeviceOmitted, root.span, "the file omits the machine's {}", describe(machine_, device))
+          .on(device.id);
     }
   }
 
@@ -224,7 +253,6 @@ class MachineComparer {
   std::map<std::optional<std::int64_t>, const NumaNode*> numaNodes_;
   std::multimap<std::string, const Port*, std::less<>> ports_;
   std::set<const Device*> listed_;
-  std::set<std::int64_t> listedNodes_;
 };
 
 }  // namespace

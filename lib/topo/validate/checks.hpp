@@ -21,7 +21,8 @@ struct FileUnderCheck {
   /// What its author means by it; empty for a graph file, or if its tags do not pair up.
   Inventory inventory{};
   Origins origins{};
-  Fabric fabric{};  ///< what the library builds of it
+  const MergedTopology* merged = nullptr;  ///< if it is held against a machine
+  Fabric fabric{};                         ///< what the library builds of it
 
   /// The elements of the document that the library uses, skipped ones too; the root is the first.
   std::span<const Element> elements() const {
@@ -37,6 +38,10 @@ void checkValues(const FileUnderCheck& subject);
 void checkIdentities(const FileUnderCheck& subject);
 void checkPeerLinks(const FileUnderCheck& subject);
 void checkPerformance(const FileUnderCheck& subject);
+/// Judges the result of the merge: what it has lost, doubled or cut off.
+void checkMerged(const FileUnderCheck& subject, const Inventory& machine);
+/// Notes a file without which the machine has the same paths.
+void checkFileIsNeeded(const FileUnderCheck& subject, const Inventory& machine);
 void checkAgainst(const FileUnderCheck& subject, const Inventory& machine);
 
 }  // namespace topo

@@ -109,7 +109,8 @@ class IdentityChecker {
                         .add(Rule::GpuAndNic, pci.child(Tag::Nic)->span, "{} holds both a gpu and a nic",
                              pci.text(Key::BusId))
                         .note("the NIC is probably attached to the wrong PCI device");
-    if (subject_.release.crashesOnGpuWithNic) {
+    if (subject_.release.crashesOnGpuWithNic &&
+        (subject_.merged == nullptr || subject_.merge.keeps(*pci.child(Tag::Nic)))) {
       finding.as(Severity::Error, Verdict::Crashes)
           .note("{} finds no path between them, and crashes", subject_.release.title);
     }

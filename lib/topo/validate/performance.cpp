@@ -136,7 +136,8 @@ class PerformanceChecker {
             .add(Rule::NoNumaLocality, cpu.spanOf(Key::NumaId), "numaid -1 leaves {} without NUMA locality",
                  devices.empty() ? "its nets" : listed(devices))
             .advise("list each device under its real NUMA node");
-    if (strandsNets && release_.isolatesUnknownNumaNode) {
+    if (strandsNets && release_.isolatesUnknownNumaNode &&
+        (subject_.merged == nullptr || subject_.merge.keeps(cpu))) {
       finding.as(Severity::Error, Verdict::Crashes)
           .note("{} finds no path from the GPUs on other nodes to a NIC here, and crashes", release_.title);
     } else if (load.gpus < total.gpus) {

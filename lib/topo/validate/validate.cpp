@@ -49,11 +49,23 @@ FileReport validateTopology(const Input& input, const Release& release, const Va
   Findings findings;
   const auto file = input.parse(release, FileKind::Topology, findings);
 
-  const auto merge =
-      options.complete ? Merge::none(file.outline) : Merge::with(file.outline, release, options.against);
-  FileUnderCheck subject{*input.source, release, file, merge, findings};
   const bool hasTree = file.nestingIsSound && file.outline.root() != nullptr;
-  if (hasTree) subject.fabric = buildFabric(file.outline, release, merge, findings);
+  const bool merges =
+      hasTree && options.against != nullptr && file.recognisedElements <= release.mostElements;
+  const auto merged = merges
+                          ? std::optional(mergeWithMachine(file.outline, *options.against, release, findings))
+                          : std::nullopt;
+  const auto merge = merged             ? merged->ofFile
+                     : options.complete ? Merge::none(file.outline)
+                                        : Merge::assumed(file.outline, release);
+  FileUnderCheck subject{*input.source, release, file, merge, findings};
+  if (merged) {
+    subject.merged = &*merged;
+    subject.fabric = buildFabric(merged->outline, release, merged->ofOutline, findings);
+    checkMerged(subject, *options.against);
+  } else if (hasTree) {
+    subject.fabric = buildFabric(file.outline, release, merge, findings);
+  }
   checkElements(subject, FileKind::Topology);
   checkAttributes(subject);
   checkValues(subject);
@@ -64,6 +76,7 @@ FileReport validateTopology(const Input& input, const Release& release, const Va
     checkPeerLinks(subject);
     checkHardware(subject);
     checkPerformance(subject);
+    if (merged) checkFileIsNeeded(subject, *options.against);
   }
   noteOlderReleases(input, release, file, FileKind::Topology, findings);
   return makeReport(input.source, release, std::move(findings), file.outline, file.comments, options.ignored);

@@ -224,6 +224,9 @@ void checkValues(const FileUnderCheck& subject) {
       if (element.hasStrayAttribute && (rule == nullptr || element.find(attribute.key) != &attribute))
         continue;
       if (attribute.isPlain && isRightIfPlain(*rule)) continue;
+      // What the machine's merge trims is never read, though a misspelt bus id may be why it is trimmed.
+      if (subject.merged != nullptr && !subject.merge.keeps(element) && rule->type != ValueType::BusId)
+        continue;
       if (rule->type == ValueType::PciClass && !subject.file.nestingIsSound) continue;
       checkValue({subject, element, attribute}, rule->type);
     }
