@@ -60,7 +60,11 @@ TEST_CASE("a link is the lower of its two ends, with the current one if that is 
   CHECK_THAT(detect(machine).out, !says("current_link"));
   machine.set("0000:13:00.0", "max_link_speed", "Unknown");
   machine.remove(machine.directoryOf("0000:13:00.0") + "/max_link_width");
-  CHECK_THAT(detect(machine).out, says(R"(link_speed="" link_width="0")"));
+  CHECK_THAT(detect(machine).out, says(R"(link_speed="16.0 GT/s PCIe" link_width="0")"));
+  machine.set("0000:13:00.0", "max_link_width", "255");
+  CHECK_THAT(detect(machine).out, says(R"(link_speed="16.0 GT/s PCIe" link_width="16")"));
+  machine.set("0000:12:00.0", "max_link_speed", "Unknown");
+  CHECK_THAT(detect(machine).out, says(R"(link_speed="" link_width="16")"));
 }
 
 TEST_CASE("ids are the same from uevent as from their own files, which win over a stale one", "[detect]") {

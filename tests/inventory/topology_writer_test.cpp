@@ -21,7 +21,7 @@ TEST_CASE("a random topology keeps its inventory through a topology", "[inventor
 
 TEST_CASE("devices without a NUMA node go where the library puts them", "[inventory]") {
   const auto node = inventoryIn(nodeWith(R"(</cpu><cpu numaid="-1"><pci busid="0000:01:00.0"/>)"));
-  CHECK_THAT(writeXml(topologyOf(node)), says("<cpu numaid=\"-1\">\n    <pci"));
+  CHECK_THAT(writeXml(topologyOf(node)), says("<cpu numaid=\"-1\" affinity=\"\">\n    <pci"));
   CHECK_THAT(writeXml(topologyOf(node, 0)), says("<cpu numaid=\"0\">\n    <pci") && !says("-1"));
 }
 

@@ -64,4 +64,12 @@ TEST_CASE("--nics takes a rail and a plane, and any number may be empty", "[trim
   CHECK_THAT(run(Exit::Trouble, "trim - --nics mlx5_0:1:0:1:1", kNcclFile).err, says("is not a name"));
 }
 
+TEST_CASE("trim --nics numbers the nets as detect --nics does", "[trim]") {
+  FakeMachine machine;
+  machine.addNode();
+  const auto trimmedFile = run("trim - --nics mlx5_1,mlx5_3", detect(machine).out).out;
+  CHECK_THAT(trimmedFile, says("name=\"mlx5_3\" dev=\"1\""));
+  CHECK(trimmedFile == detect(machine, "--nics mlx5_1,mlx5_3").out);
+}
+
 }  // namespace topo::test

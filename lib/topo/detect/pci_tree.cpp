@@ -29,8 +29,11 @@ bool isSlower(std::string_view speed, std::string_view other) {
 LinkFigures agreedLink(LinkFigures link, const PciFunction& function, const Release& release) {
   const auto port = function.port();
   const auto other = port ? port->maximumLink() : LinkFigures{};
-  if (isSlower(other.speed, link.speed)) link.speed = other.speed;
-  if (other.width || release.widthNeedsPort) link.width = std::min(link.width, other.width);
+  // An end that does not know gives way to the other.
+  if (link.speed.empty() || isSlower(other.speed, link.speed)) link.speed = other.speed;
+  if (link.isSilent) link.width = other.width;
+  if (!other.isSilent && (other.width || release.widthNeedsPort))
+    link.width = std::min(link.width, other.width);
   return link;
 }
 
@@ -131,6 +134,8 @@ void PciTree::fillCpu(pugi::xml_node element, int numaId) const {
     // A kernel built for thousands of CPUs pads the mask past the longest value that the library takes.
     fill(element, Key::Affinity, node->mask.size() > release_.longestValue ? node->cpus.mask() : node->mask);
   }
+  // Otherwise only the ranks below this cpu would add it, and their trees would not be fused.
+  if (release_.writesEmptyAffinity && numaId < 0) fill(element, Key::Affinity, "");
   if (!identity_.arch.empty()) fill(element, Key::Arch, identity_.arch);
   if (!identity_.vendor.empty()) fill(element, Key::Vendor, identity_.vendor);
   if (identity_.family) fill(element, Key::FamilyId, familyIdFor(release_, *identity_.family));

@@ -177,7 +177,8 @@ void Inventory::derive() {
 }
 
 bool Inventory::isTemplate() const {
-  return source == Source::File && !name && ports.empty() &&
+  return source == Source::File && !name &&
+         std::ranges::none_of(ports, [](const Port& port) { return port.isUp.has_value(); }) &&
          std::ranges::none_of(devices, [](const auto& device) { return device.accelerator.has_value(); });
 }
 

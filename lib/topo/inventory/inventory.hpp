@@ -208,7 +208,8 @@ struct Inventory {
   /// Works out the derived fields from the others. Whoever makes or changes an inventory calls it last.
   void derive();
 
-  /// Whether it is of a file that lists no more than a layout, and so says nothing of GPUs or ports.
+  /// Whether it is of a file that lists no more than a layout, and so says nothing of GPUs, and of ports at
+  /// most their names.
   bool isTemplate() const;
   const NumaNode& nodeOf(const Device& device) const { return numaNodes[device.numaNode]; }
   const NumaNode& nodeOf(const Port& port) const { return numaNodes[port.numaNode]; }

@@ -69,9 +69,11 @@ void addPortFacts(Inventory& node, const Machine& machine) {
   std::map<std::pair<std::string, std::optional<std::int64_t>>, const NetworkPort*> byName;
   for (const auto& port : ports) byName.try_emplace({port.name, port.number}, &port);
   for (auto& port : node.ports) {
-    const auto found = byName.find({port.name.value_or(""), port.number});
-    if (found == byName.end()) continue;
+    // A topology may leave a port's number to the library; it is then the adapter's first.
+    const auto found = byName.lower_bound({port.name.value_or(""), port.number});
+    if (found == byName.end() || found->first.first != port.name) continue;
     const auto& real = *found->second;
+    port.number = real.number;
     port.linkLayer = unlessEmpty(real.linkLayer);
     port.isUp = !real.isDown;
     port.isOnRequestOnly = real.isOnRequestOnly() && !port.libraryNumber;

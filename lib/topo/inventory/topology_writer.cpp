@@ -45,8 +45,19 @@ class TopologyWriter {
     if (node_.name) set(root_, Key::Name, *node_.name);
     writeNumaNodes(nodeOfUnplaced);
     for (const auto& device : node_.devices) writeDevice(device);
+    std::map<BusId, int> firstPortsOnBus;
+    const auto busOfFirstPort = [&](const Port& port) {
+      const auto id = port.number == 1 && !port.isOnRequestOnly ? node_.busIdOf(port) : std::nullopt;
+      return id ? std::optional(id->firstOnBus()) : std::nullopt;
+    };
     for (const auto& port : node_.ports) {
+      if (const auto bus = busOfFirstPort(port)) ++firstPortsOnBus[*bus];
+    }
+    for (auto port : node_.ports) {
       if (port.isOnRequestOnly) continue;
+      // As detection does, it leaves the numbers of several adapters on one bus to the library.
+      const auto bus = node_.source == Inventory::Source::Machine ? busOfFirstPort(port) : std::nullopt;
+      if (bus && firstPortsOnBus[*bus] > 1) port.number.reset();
       appendWith(findOrAppend(port.device ? pcis_[*port.device] : cpus_[port.numaNode], Tag::Nic), Tag::Net,
                  statementsOf(port));
     }
@@ -67,6 +78,8 @@ class TopologyWriter {
         identity.push_back({Key::NumaId, std::to_string(numaNode.number.value_or(nodeOfUnplaced))});
         cpu = appendWith(root_, Tag::Cpu, identity);
         for (const auto& [key, value] : statementsOf(numaNode)) set(cpu, key, value);
+        if (!placed && nodeOfUnplaced < 0 && node_.dialect == Inventory::Dialect::Nccl)
+          fill(cpu, Key::Affinity, "");
         if (numaNode.number == nodeOfUnplaced) homeOfUnplaced[numaNode.host] = cpu;
       }
     }

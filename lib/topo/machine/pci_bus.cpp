@@ -64,8 +64,8 @@ LinkFigures PciFunction::figures(std::string_view which) const {
   if (!leadingNumber(speed)) speed.clear();
   auto width = parseInteger(value(std::string(which) + "_link_width").value_or(""));
   // A function that does not answer reads as all ones: 63 or 255 lanes.
-  if (width > 32) width = 0;
-  return {speed, width};
+  const bool isSilent = width > 32;
+  return {speed, isSilent ? 0 : width, isSilent};
 }
 
 LinkFigures PciFunction::maximumLink() const {

@@ -15,6 +15,8 @@ struct LinkFigures {
   std::string speed;         ///< empty if unknown
   std::optional<int> width;  ///< nothing if there is no such file; the kernel says 0 for unknown
 
+  bool isSilent = false;  ///< it does not answer, so its width says nothing
+
   PcieLink link() const { return PcieLink::parse(speed, std::to_string(width.value_or(0))); }
 };
 

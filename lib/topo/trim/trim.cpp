@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <set>
 
 #include "topo/base/text.hpp"
 #include "topo/inventory/topology_reader.hpp"
+#include "topo/loader/plugin_nets.hpp"
 #include "topo/xml/meaning.hpp"
 
 namespace topo {
@@ -167,6 +169,35 @@ void removeDevices(Document& document, const std::vector<pugi::xml_node>& elemen
   });
 }
 
+/// Names the nets that a library would otherwise look for at another address than their NIC's.
+void nameHiddenNets(Document& document, const Inventory& node) {
+  std::map<std::string, std::set<std::string>, std::less<>> namesAt;
+  for (const auto& port : node.ports) {
+    if (isFoundOnlyByName(node, port, {})) namesAt[node.deviceOf(port)->address].insert(*port.name);
+  }
+  for (const auto pci : descendants(document.root(), Tag::Pci)) {
+    const auto found = namesAt.find(get(pci, Key::BusId).value_or(""));
+    if (found == namesAt.end()) continue;
+    for (const auto& name : found->second)
+      set(append(findOrAppend(pci, Tag::Nic), Tag::Net), Key::Name, name);
+  }
+}
+
+/// Closes the gaps in the nets' numbers, as a library does when it is given only these.
+void renumberNets(Document& document) {
+  const auto nets = descendants(document.root(), Tag::Net);
+  const auto devOf = [](pugi::xml_node net) { return parseInteger(get(net, Key::Dev).value_or("")); };
+  std::map<int, int> numbers;
+  for (const auto net : nets) {
+    if (const auto dev = devOf(net)) numbers[*dev];
+  }
+  int next = 0;
+  for (auto& [dev, number] : numbers) number = next++;
+  for (const auto net : nets) {
+    if (const auto dev = devOf(net)) set(net, Key::Dev, std::to_string(numbers[*dev]));
+  }
+}
+
 /// Indexed as the elements of the document's Outline are.
 std::vector<pugi::xml_node> elementsOf(const Document& document) {
   std::vector<pugi::xml_node> elements;
@@ -203,11 +234,14 @@ void trimToSelection(Document& document, const Selection& selection, Remarks& re
   doomed.reserve(unselected.size());
   for (const auto* element : unselected) doomed.push_back(nodes[element->index]);
   removeDevices(document, doomed);
+  if (selection.nics) renumberNets(document);
 }
 
 void trimToTemplate(Document& document) {
+  const auto node = inventoryOf(document);
   unset(document.root(), Key::Name);
   keepLayout(document.root());
+  nameHiddenNets(document, node);
 }
 
 void trimAsAsked(Document& document, const Selection& selection, bool asTemplate, Remarks& remarks) {
