@@ -45,18 +45,20 @@ std::vector<Option> SettingsArguments::options() {
 }
 
 std::vector<Option> ViewArguments::options() {
-  return joined({{releaseOption(release),
-                  formatOptionFor(format, allViews()),
-                  {"--policy", "", "Show paths after the P2P, GPUDirect and PXN rewrites", &policy}},
-                 settings.options(),
-                 {outputOption(output)}});
+  return joined(
+      {{releaseOption(release),
+        formatOptionFor(format, allViews()),
+        {"--policy", "", "Show paths after the P2P, GPUDirect and PXN rewrites", &policy},
+        {"--against", "NODE", "Show the paths that a job gets with this file on that machine", &against}},
+       settings.options(),
+       {outputOption(output)}});
 }
 
 void ViewArguments::write(Remarks& remarks,
                           const std::function<std::string(const ViewOptions&)>& show) const {
   Output out(output);
-  const auto text =
-      show({chosenFormat(format, allViews()), chosenRelease(release), out.style(), policy, settings.given()});
+  const auto text = show({chosenFormat(format, allViews()), chosenRelease(release), out.style(), policy,
+                          settings.given(), against});
   printRemarks(remarks);
   out.finish(text);
 }
@@ -64,7 +66,7 @@ void ViewArguments::write(Remarks& remarks,
 std::vector<Option> SelectionArguments::options() {
   return {{"--gpus", "LIST", "Keep these GPUs: numbers, ranges or bus ids", &gpus},
           {"--nics", "LIST", "Keep these NICs, as in NCCL_IB_HCA: mlx5, =mlx5_1:1, ^eth", &nics},
-          {"--template", "", "Keep only cpu and pci, for a file that hosts share", &asTemplate}};
+          {"--template", "", "Keep only the layout, for a file that hosts and jobs share", &asTemplate}};
 }
 
 Selection SelectionArguments::selection() const {

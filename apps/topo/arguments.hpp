@@ -57,6 +57,7 @@ struct ViewArguments {
   std::optional<std::string> release;
   std::optional<std::string> output;
   bool policy = false;
+  std::optional<std::string> against;
   SettingsArguments settings;
 
   std::vector<Option> options();

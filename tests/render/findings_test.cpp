@@ -97,4 +97,15 @@ TEST_CASE("graph-load shows channels as chains", "[render]") {
 }
 
 }  // namespace
+TEST_CASE("a finding that several releases share is printed once", "[render]") {
+  const auto file = replaced(kNcclFile, "400000", "400G");
+  const auto text = run(Exit::Findings, "validate - --for nccl-2.26 --for nccl", file).out;
+  CHECK(occurrences(text, "[number-misread]") == 1);
+  CHECK_THAT(text, says("the same for NCCL 2.30.7") && says("is misread by NCCL 2.26") &&
+                       says("is misread by NCCL 2.30.7"));
+  CHECK(run(Exit::Findings, "validate - --for nccl-2.26 --for nccl -f json", file)
+            .json()["files"][1]["diagnostics"]
+            .size() == 1);
+}
+
 }  // namespace topo::test

@@ -220,6 +220,11 @@ std::vector<RuleCase> meaningCases() {
       {"link-unstated", nccl("32.0 GT/s PCIe", ""), Loads, nccl(" link_speed=\"32.0 GT/s PCIe\"", "")},
       {"no-numa-locality", unplaced(kRcclFile, looseNet), Crashes, unplaced(kRcclFile, "")},
       {"no-numa-locality", unplaced(kNcclFile, looseNet), Loads, farNode(kNcclFile, looseNet)},
+      {"newer-hardware", rccl("gfx942", "gfx950"), Loads, rccl("gfx942", "gfx908")},
+      {"ignore-unknown", "<!-- topo-ignore: slow-swich -->" + kNcclFile, Loads,
+       "<!-- topo-ignore: slow-switch (it is by design) -->" + kNcclFile},
+      {"number-misread", nccl("400000", "100"), Misread,
+       farNode(kNcclFile, R"(<nic><net name="usb0" dev="1" speed="100" port="1"/></nic>)")},
       {"port-unused",
        rccl("</nic>", R"(<net name="mlx5_1" dev="1" speed="200000" port="2" guid="0xa1"/></nic>)"), Loads,
        rccl("</nic>", R"(<net name="mlx5_1" dev="1" speed="200000" port="2" guid="0xa2"/></nic>)")},
@@ -239,8 +244,8 @@ std::vector<RuleCase> machineAndGraphCases() {
   const auto withoutNic =
       kNcclFile.substr(0, kNcclFile.find("      <pci busid=\"0000:1c")) + "</pci></cpu></system>";
   return {
-      {"busid-stale", replacedAll(kNcclFile, "1a:00", "2a:00"), Rejected, nccl("0000:10:00.0", "ffff:ff:01.0"),
-       kAgainst},
+      {"busid-stale", replacedAll(kNcclFile, "1a:00", "2a:00"), Rejected,
+       nccl("0000:10:00.0", "ffff:ff:01.0"), kAgainst},
       {"net-stale", nccl("mlx5_0", "mlx5_4"), Misread,
        nccl(R"(<net name="mlx5_0" dev="0" speed="400000" port="1" guid="0xa1" gdr="1"/>)", ""), kAgainst},
       {"attribute-missing", nccl(R"(0000:10:00.0" class="0x060400")", "ffff:ff:01.0\""), Rejected,
@@ -249,8 +254,8 @@ std::vector<RuleCase> machineAndGraphCases() {
        replaced(withoutNic, "</pci></cpu>", "<pci busid=\"0000:1c:00.0\"/></pci></cpu>"), kAgainst},
       {"numa-mismatch", nccl("numaid=\"0\"", "numaid=\"1\""), Loads, nccl("numaid=\"0\"", "numaid=\"0x0\""),
        kAgainst},
-      {"switch-mismatch", nccl("0000:10:00.0", "0000:1c:00.0"), Rejected, nccl("0000:10:00.0", "ffff:ff:01.0"),
-       kAgainst},
+      {"switch-mismatch", nccl("0000:10:00.0", "0000:1c:00.0"), Rejected,
+       nccl("0000:10:00.0", "ffff:ff:01.0"), kAgainst},
       {"affinity-mismatch", nccl("000000ff", "0000000f"), Loads, nccl("000000ff", "00000000,000000ff"),
        kAgainst},
       {"attribute-override", nccl("400000", "100000"), Loads, nccl("32.0 GT/s PCIe", "32 GT/s"), kAgainst},
@@ -316,6 +321,7 @@ TEST_CASE("every rule has a file that fires it and a near miss", "[validate]") {
   for (const auto& rule : allRules()) {
     INFO(std::string(rule.name));
     const bool needsMachine = rule.rule >= Rule::DevPinned && rule.rule <= Rule::NeedlessFile;
+    if (rule.rule == Rule::HostHashAbsent) continue;  // it needs an older release, as in cli/merge_test.cpp
     CHECK(covered.contains(rule.name) == (rule.rule < Rule::LinkDegraded && !needsMachine));
   }
 }

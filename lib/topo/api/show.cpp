@@ -10,9 +10,17 @@ namespace {
 std::string render(const ViewRequest& request, const ViewOptions& options, Remarks& remarks) {
   if (options.policy && !options.view.showsPaths)
     throw Error("--policy changes paths, so it needs --format paths or matrix");
-  return options.view.render({request.document, options.settings.applyTo(request.release, remarks),
-                              request.source, options.style, options.policy, request.isAsRead},
-                             remarks);
+  if (options.against && !options.view.showsPaths)
+    throw Error("--against shows merged paths, so it needs --format paths or matrix");
+  const auto machine =
+      options.against
+          ? std::optional(
+                OpenedNode::open(*options.against, remarks).inventory(remarks, Listing::WithVirtualOnes))
+          : std::nullopt;
+  return options.view.render(
+      {request.document, options.settings.applyTo(request.release, remarks), request.source, options.style,
+       options.policy, request.isAsRead, machine ? &*machine : nullptr},
+      remarks);
 }
 
 std::optional<Release> releaseToWrite(const ViewOptions& options) {
@@ -73,7 +81,8 @@ ShownGuestTemplate showGuestTemplate(const OpenedNode& host, const Selection& se
                                      Remarks& remarks) {
   auto document = host.topology({}, remarks);
   if (!selection.empty()) trimToSelection(document, selection, remarks);
-  const auto release = view.release.value_or(releaseOf(document));
+  Remarks saidByTheView;
+  const auto release = view.settings.applyTo(view.release.value_or(releaseOf(document)), saidByTheView);
   const auto guestNode = OpenedNode::open(guest, remarks).inventory(remarks, Listing::WithVirtualOnes);
   auto result = makeGuestTemplate(inventoryOf(document), guestNode, map, release, remarks);
   return {render({result.document, release}, view, remarks), std::move(result.check)};

@@ -13,6 +13,7 @@ struct ViewOptions {
   Style style{};
   bool policy = false;
   GivenSettings settings{};
+  std::optional<std::string> against{};  ///< a node in any form
 };
 
 struct DetectRequest {

@@ -46,8 +46,11 @@ FileOutcome validateFile(const std::string& path, const ValidationRun& run) {
     for (const auto& report : validateInput(input, run.options)) {
       outcome.reports.push_back(run.format.report(report, run.style));
       outcome.onSettings.insert(outcome.onSettings.end(), report.remarks.begin(), report.remarks.end());
-      outcome.errors += countOf(report.diagnostics, Severity::Error);
-      outcome.warnings += countOf(report.diagnostics, Severity::Warning);
+      for (const auto& finding : report.diagnostics) {
+        if (finding.isShared) continue;
+        outcome.errors += finding.severity == Severity::Error ? 1 : 0;
+        outcome.warnings += finding.severity == Severity::Warning ? 1 : 0;
+      }
     }
   } catch (const Error& error) {
     outcome.trouble = error.what();

@@ -36,7 +36,12 @@ void remarkOnRefusal(const ViewRequest& request, Remarks& remarks) {
   const auto& original = request.document.source();
   const auto input = Input::fromBytes(
       original.name(), request.isAsRead ? std::string(original.text()) : writeXml(request.document));
-  const auto report = validateInput(input, {.releases = {request.release}}).front();
+  const auto report =
+      validateInput(input, {.releases = {request.release}, .against = request.against}).front();
+  for (const auto& finding : report.diagnostics) {
+    if (finding.rule == Rule::NewerHardware)
+      remarks.push_back(fmt::format("{}; {}", finding.message, finding.fix));
+  }
   const auto cause = std::find_if(report.diagnostics.begin(), report.diagnostics.end(),
                                   [&](const auto& each) { return each.effect == report.verdict; });
   if (report.verdict == Verdict::Loads || cause == report.diagnostics.end()) return;
@@ -91,9 +96,29 @@ std::string viewTree(const ViewRequest& request, Remarks& remarks) {
   return renderTree(namedInventoryToShow(request, remarks), request.style);
 }
 
+PathStage stageOf(const ViewRequest& request) {
+  return request.policy ? PathStage::AfterPolicy : PathStage::Hardware;
+}
+
+template <class Render>
+std::string viewOfMergedPaths(const ViewRequest& request, Remarks& remarks, Render render) {
+  const Outline outline(request.document);
+  if (outline.elements().size() > request.release.mostElements)
+    throw Error("{} does not read a file of this size, so there is no merge to show", request.release.title);
+  Findings saidAlready;
+  const auto merged = mergeWithMachine(outline, *request.against, request.release, saidAlready);
+  if (request.policy && request.against->showsPeerMemory == false)
+    remarks.emplace_back(
+        "the machine shows no peer-memory module, so a net without gdr is taken to lack GPUDirect; DMA-BUF "
+        "may still give it");
+  const auto node = inventoryOf(merged.outline);
+  return render(PathMatrix(node, fabricOf(merged, request.release), request.release, stageOf(request)));
+}
+
 template <class Render>
 std::string viewOfPaths(const ViewRequest& request, Remarks& remarks, Render render) {
   remarkOnRefusal(request, remarks);
+  if (request.against != nullptr) return viewOfMergedPaths(request, remarks, render);
   const Outline outline(request.document);
   auto node = inventoryOf(outline);
   if (request.source != nullptr) request.source->addFacts(node, OpenedNode::Facts::OfPartitions);
@@ -106,8 +131,7 @@ std::string viewOfPaths(const ViewRequest& request, Remarks& remarks, Render ren
                     counted(unclassed, "<pci> element")));
   }
 
-  return render(PathMatrix(node, fabricOf(outline, request.release), request.release,
-                           request.policy ? PathStage::AfterPolicy : PathStage::Hardware));
+  return render(PathMatrix(node, fabricOf(outline, request.release), request.release, stageOf(request)));
 }
 
 std::string viewPaths(const ViewRequest& request, Remarks& remarks) {

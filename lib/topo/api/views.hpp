@@ -17,6 +17,7 @@ struct ViewRequest {
   bool policy = false;  ///< paths after the policy rewrites, not the hardware's
   bool isAsRead =
       false;  ///< the document has not been edited, so its source text is what a library would get
+  const Inventory* against = nullptr;  ///< paths are those of the document merged with this machine
 };
 
 /// A way to show a topology: a value of `--format` on `detect`, `dump` and `trim`.

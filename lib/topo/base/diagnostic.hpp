@@ -37,6 +37,12 @@ struct Diagnostic {
   /// Of the findings of one rule that have the same key, only the first is shown, with a count of the others.
   std::optional<std::string> sameAs{};
 
+  /// Whether the report for an earlier release has the same finding, so that it need not be shown again.
+  bool isShared = false;
+
+  /// How its advice is headed: `fix` only if `--fix` carries it out.
+  std::string_view adviceLabel() const { return edits.empty() ? "advice" : "fix"; }
+
   Diagnostic& as(Severity newSeverity, Verdict newEffect) {
     severity = newSeverity;
     effect = newEffect;

@@ -23,13 +23,13 @@ enum class Rule : std::uint8_t {
   ByteOrderMark, Encoding, XmlDeclaration, UnsupportedMarkup, Tab, StrayText, WrappedTag, SingleQuotes,
   UnquotedValue, SpaceAroundEquals, MalformedTag, CommentStart, MismatchedTag, Truncated, WrongVersion,
   // Limits
-  ValueTooLong, TooManyAttributes, TooManyChildren, TooManyElements, NoHeadroom, TooManyNodes, OlderRelease,
+  ValueTooLong, TooManyAttributes, TooManyChildren, TooManyElements, NoHeadroom, TooManyNodes, OlderRelease, HostHashAbsent,
   // Elements and attributes
   NothingToLoad, SecondRoot, UnknownElement, MisplacedElement, UnknownAttribute, AttributeRepeated,
-  AttributeMissing, DeviceDropped, GpuFunction, FilledBySomeRanks,
+  AttributeMissing, DeviceDropped, GpuFunction, FilledBySomeRanks, IgnoreUnknown,
   // Values
   NumberMisread, NumberImpossible, EntityLiteral, LinkSpeedUnknown, AffinityMisread, BusIdSpelling, BusIdInvalid, ClassMisread,
-  CpuUnknown, CpuFamily, GcnUnknown,
+  CpuUnknown, CpuFamily, GcnUnknown, NewerHardware,
   // Contradictions
   BusIdRepeated, DevRepeated, RankRepeated, NetNameRepeated, NumaIdRepeated, AffinityOverlap, HostHashMixed,
   LinkOneWay, LinkUneven, LinkToSelf, LinkRepeated, LinkTargetUnknown, GpuAndNic, NpuCores, NpuMixed,

@@ -88,6 +88,10 @@ constexpr auto kRules = std::to_array<RuleInfo>({
   {Rule::OlderRelease, kLimits, "older-release", Severity::Note, Verdict::Loads,
    "The newest release loads the file, but an older one does not.",
    "A container with an older library fails on the same file.", "Run `topo validate --for` with that release."},
+  {Rule::HostHashAbsent, kLimits, "host-hash-absent", Severity::Note, Verdict::Loads,
+   "NCCL 2.21 to 2.26 add no `host_hash` to a `cpu` that the file lists.",
+   "Across hosts that share an NVLink domain, the ranks' trees cannot be told apart.",
+   "Use NCCL 2.27 or later there, or no file."},
 
   {Rule::NothingToLoad, kSchema, "nothing-to-load", Severity::Error, Verdict::Misread,
    "The file is empty, or has no `system` with a `cpu`, or no `graphs`.",
@@ -121,6 +125,8 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "its own GPU's branch, and branches that then differ are not fused.",
    "The element and the net appear twice, and the second net cannot be reached.",
    "State the attributes, or remove the `nic` and keep its `pci`."},
+  {Rule::IgnoreUnknown, kSchema, "ignore-unknown", Severity::Warning, Verdict::Loads,
+   "A `topo-ignore` comment names something that is no rule.", "It silences nothing.", "Correct the name; `topo explain` lists them."},
 
   {Rule::NumberMisread, kValues, "number-misread", Severity::Error, Verdict::Misread,
    "Numbers are read as C reads them: `x8` and `08` are 0, `010` is 8, `200G` is 200 and `9.0` is 9.",
@@ -151,11 +157,16 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "`arch` is not `x86_64`, `arm64` or `ppc64`, or `vendor` is not a CPUID name that the library knows.",
    "The link between CPUs is modelled at 5000 GB/s, so crossing it seems free.", "Use the library's spelling."},
   {Rule::CpuFamily, kValues, "cpu-family", Severity::Warning, Verdict::Misread,
-   "`familyid` is the number that `lscpu` shows. The libraries count differently: 23 is 143, 25 is 175, 26 is 191.",
+   "`familyid` is not in the release's numbering. Up to NCCL 2.30 and in RCCL, `lscpu`'s 23 is 143, 25 is 175 and 26 is "
+   "191; later NCCL counts as `lscpu` does.",
    "RCCL does not apply its tuning for that CPU.", "Use the library's number."},
   {Rule::GcnUnknown, kValues, "gcn-unknown", Severity::Error, Verdict::Misread,
    "`gcn` is neither a lower-case `gfx` name nor a number that the release knows.",
    "Each XGMI link is modelled at 24 GB/s.", "Use the name that `rocminfo` shows."},
+  {Rule::NewerHardware, kValues, "newer-hardware", Severity::Note, Verdict::Loads,
+   "The file has a GPU that came after the release that it is checked for.",
+   "That release models its links at a default rate, so every figure shown for them is too low.",
+   "Name the release that you run, as with `--for rocm-7.0`."},
 
   {Rule::BusIdRepeated, kContradictions, "busid-repeated", Severity::Error, Verdict::Loads,
    "Two `pci` elements of one host have the same bus id.",

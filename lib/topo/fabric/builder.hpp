@@ -29,6 +29,7 @@ class FabricBuilder {
   void addNet(const Element& net, NodeId nic);
   void refuseGpuInSwitch(const Element& pci);
   void flattenBroadcomSwitches();
+  void refuseEmptyLowerLevel(NodeId upper, NodeId lower);
   void dropSlowerPorts();
 
   void addPeerLinks(const Element& device);

@@ -74,6 +74,7 @@ void FabricBuilder::addPci(const Element& pci, NodeId parent) {
   if (classified && !(holdsGpu && release_.gpuChildOverridesClass))
     role = readClass(release_, pci.text(Key::Class));
 
+  if (holdsGpu && role != ClassRole::Switch && release_.buildsGpuUnderDeviceClasses) role = ClassRole::Gpu;
   const auto address = readBusNumber(pci, Key::BusId);
   const auto firstBuilt = static_cast<NodeId>(fabric_.nodes.size());
   if (role == ClassRole::Gpu && kind != DeviceKind::Npu) addGpus(pci, parent);
@@ -140,6 +141,14 @@ void FabricBuilder::requireGpuIdentity(const Element& gpu) {
   }
   require(gpu, Key::Dev);
   require(gpu, Key::Gdr);
+  if (const auto partition = readInteger(gpu, Key::MloPart);
+      partition > release_.mostGpuPartition && !merge_.fills(gpu)) {
+    findings_
+        .add(Rule::NumberImpossible, gpu.spanOf(Key::MloPart), "{} splits a GPU in two at most",
+             release_.title)
+        .as(Severity::Error, Verdict::Rejected)
+        .quote("MLOPart index {} out of range (max {})", *partition, release_.mostGpuPartition);
+  }
 }
 
 /// Returns the NIC's node if it is new, and so needs a link to its parent.
@@ -193,6 +202,7 @@ void FabricBuilder::flattenBroadcomSwitches() {
     const auto upper = *nodeOfElement_[elementOfNode_[lower]->parent->index];
     auto inherited = std::exchange(nodes[lower].links, {});
     std::erase_if(inherited, [&](const Link& link) { return link.to == upper; });
+    if (inherited.empty()) refuseEmptyLowerLevel(upper, lower);
     for (const auto& link : inherited) {
       for (auto& back : nodes[link.to].links) back.to = back.to == lower ? upper : back.to;
     }
@@ -200,6 +210,20 @@ void FabricBuilder::flattenBroadcomSwitches() {
     const auto place = std::ranges::find(links, lower, &Link::to);
     if (place != links.end()) links.insert(links.erase(place), inherited.begin(), inherited.end());
   }
+}
+
+/// In absorbing a level that has no links to hand over, a switch loses its uplink, unless that is its
+/// narrowest link.
+void FabricBuilder::refuseEmptyLowerLevel(NodeId upper, NodeId lower) {
+  const auto& links = fabric_.nodes[upper].links;
+  const auto uplink = readLinkBandwidth(release_, *elementOfNode_[upper]);
+  if (std::ranges::none_of(links, [&](const Link& link) { return link.bandwidth < uplink; })) return;
+  findings_
+      .add(Rule::LinkOneWay, elementOfNode_[lower]->span,
+           "{} loses the uplink of {} when it absorbs this empty level", release_.title,
+           describe(*elementOfNode_[upper]))
+      .quote("Failed to find reverse path from remNode")
+      .advise("remove the empty switch");
 }
 
 void FabricBuilder::dropSlowerPorts() {

@@ -90,6 +90,7 @@ constexpr auto kChanges = std::to_array<Change>({
        r.mostElements = 255;
        r.mostGraphElements = 4095;
        r.checksChildren = r.readsHostHash = r.overwritesHostHash = r.graphDevIsHex = true;
+       r.hashesListedCpus = false;
      }},
     // From 2.22 to 2.28, RCCL has the changes of the NCCL release with the same number.
     {"nccl rccl", {2, 22}, [](Release& r) { r.readsPciLink = r.detectsPerRank = true; r.trimsGpus = false; }},
@@ -98,7 +99,7 @@ constexpr auto kChanges = std::to_array<Change>({
     {"nccl rccl", {2, 26}, [](Release& r) { r.hasC2cPath = true; addNewerIntelRates(r); }},
     {"nccl rccl", {2, 27}, [](Release& r) {
        r.longestValue = 253;
-       r.singleQuotes = r.checksValueLength = r.hasP2cPath = r.trimsNets = true;
+       r.singleQuotes = r.checksValueLength = r.hasP2cPath = r.trimsNets = r.hashesListedCpus = true;
      }},
     {"nccl", {2, 29, 7}, [](Release& r) {
        r.mostChildren = 640;
@@ -107,7 +108,10 @@ constexpr auto kChanges = std::to_array<Change>({
      }},
     {"nccl", {2, 30}, [](Release& r) { r.graphRankOverridesDev = r.settingsFiles.takesHomeVariable = true; }},
     {"nccl", {2, 30, 5}, [](Release& r) { r.pathChoice = PathChoice::BestType; }},
-    {"nccl", {2, 30, 7}, [](Release& r) { r.reservesGpuFunctionBits = r.needsCpu = true; }},
+    {"nccl", {2, 30, 7}, [](Release& r) { 
+       r.reservesGpuFunctionBits = r.needsCpu = r.buildsGpuUnderDeviceClasses = true;
+       r.mostGpuPartition = 1;
+     }},
     {"nccl", {2, 31}, [](Release& r) {
        r.numbersFamiliesAsLinux = true;
        r.cpuRates.insert(r.cpuRates.begin(), {{{CpuMake::Amd, 26}, 32}, {{CpuMake::Amd, 25}, 24}});

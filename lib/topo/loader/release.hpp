@@ -121,6 +121,8 @@ struct Release {
   bool gpuChildOverridesClass = false;
   bool linksGpusOfLaterHosts = true;
   bool reservesGpuFunctionBits = false;
+  bool buildsGpuUnderDeviceClasses = false;  ///< under any class that it does not take for a switch
+  int mostGpuPartition = INT32_MAX;          ///< the highest `mlopart`
   bool mergesNicFunctions = true;
   std::optional<std::size_t> mostNodesOfAKind;
   std::optional<std::size_t> mostLinksOfANode;
@@ -146,6 +148,7 @@ struct Release {
   bool detectsPerRank =
       false;  ///< each rank fills in only its own GPU's branch, and the trees are then fused
   bool overwritesHostHash = false;
+  bool hashesListedCpus = true;  ///< otherwise only those that it adds, or that have a hash
   bool trimsNets = false;
   bool trimsGpus = true;             ///< otherwise a `gpu` stays whenever its `pci` does
   bool writesEmptyAffinity = false;  ///< for a NUMA node without a mask

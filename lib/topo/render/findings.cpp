@@ -68,13 +68,16 @@ std::string githubEscaped(std::string_view text, std::string_view special) {
 RenderedReport githubAnnotations(const FileReport& report, const Style& /*style*/) {
   std::string out;
   for (const auto& finding : report.diagnostics) {
+    if (finding.isShared) continue;
     out +=
         fmt::format("::{} file={},line={},col={},title={}::{}",
                     finding.severity == Severity::Note ? "notice" : nameOf(finding.severity),
                     githubEscaped(report.source->name(), "%:,"), finding.position.line,
                     finding.position.column, infoOf(finding.rule).name, githubEscaped(finding.message, "%"));
     for (const auto& note : finding.notes) out += "%0A" + githubEscaped(note, "%");
-    out += finding.fix.empty() ? "\n" : "%0Afix: " + githubEscaped(finding.fix, "%") + '\n';
+    out += finding.fix.empty()
+               ? "\n"
+               : fmt::format("%0A{}: {}\n", finding.adviceLabel(), githubEscaped(finding.fix, "%"));
   }
   return {std::move(out)};
 }
@@ -111,14 +114,16 @@ std::string renderFinding(const Diagnostic& finding, std::string_view place, con
   if (source != nullptr) out += excerpt(finding, *source, style);
   for (const auto& note : finding.notes) out += fmt::format("      = {}\n", printable(note));
   if (!finding.fix.empty())
-    out += fmt::format("      = {} {}\n", style(Ink::Green, "fix:"), printable(finding.fix));
+    out += fmt::format("      = {} {}\n", style(Ink::Green, fmt::format("{}:", finding.adviceLabel())),
+                       printable(finding.fix));
   return out;
 }
 
 std::string renderReportText(const FileReport& report, const Style& style) {
   std::string out;
-  for (const auto& finding : report.diagnostics)
-    out += renderFinding(finding, report.source->name(), report.source.get(), style);
+  for (const auto& finding : report.diagnostics) {
+    if (!finding.isShared) out += renderFinding(finding, report.source->name(), report.source.get(), style);
+  }
   return out + verdictLine(report, style);
 }
 

@@ -76,7 +76,7 @@ RenderedReport sarifResults(const FileReport& report, const Style& /*style*/) {
                                               {"startColumn", finding.position.column}};
     auto text = finding.message;
     for (const auto& note : finding.notes) text += '\n' + note;
-    if (!finding.fix.empty()) text += "\nfix: " + finding.fix;
+    if (!finding.fix.empty()) text += fmt::format("\n{}: {}", finding.adviceLabel(), finding.fix);
     rendered.items.push_back(
         {{"ruleId", infoOf(finding.rule).name},
          {"ruleIndex", static_cast<int>(finding.rule)},

@@ -79,7 +79,7 @@ class MachineComparer {
           .add(Rule::AffinityMismatch, cpu.spanOf(Key::Affinity),
                "the file gives NUMA node {} CPUs {}; on the machine it has CPUs {}", *id, cpus->list(),
                actual->list())
-          .advise(fmt::format("affinity=\"{}\"", actual->mask()));
+          .advise(fmt::format("write affinity=\"{}\"", actual->mask()));
     }
     compareAttributes(cpu, statementsOf(*real->second));
   }

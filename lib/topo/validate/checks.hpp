@@ -35,6 +35,8 @@ struct FileUnderCheck {
 void checkElements(const FileUnderCheck& subject, FileKind kind);
 void checkAttributes(const FileUnderCheck& subject);
 void checkValues(const FileUnderCheck& subject);
+/// Notes the jobs for which a sound file is unfit.
+void checkPortability(const FileUnderCheck& subject);
 void checkIdentities(const FileUnderCheck& subject);
 void checkPeerLinks(const FileUnderCheck& subject);
 void checkPerformance(const FileUnderCheck& subject);

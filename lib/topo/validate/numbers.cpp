@@ -76,10 +76,13 @@ void checkSpeedUnit(const Value& value, int speed) {
         .note("only its PCIe link limits it");
   }
   constexpr std::array kGigabitRates{25, 40, 50, 56, 200, 400, 800};
-  const bool isRdma =
-      readInteger(value.element, Key::Port) > 0 || value.element.text(Key::Name).starts_with("mlx");
+  // A USB or management interface may really run at 100 Mb/s, even with RDMA; an InfiniBand adapter cannot.
+  const auto* pci = value.element.enclosing(Tag::Pci);
+  if (pci == nullptr) return;
+  const bool isInfiniBand =
+      pci->text(Key::Class).starts_with("0x0207") || value.element.text(Key::Name).starts_with("mlx");
   if (std::find(kGigabitRates.begin(), kGigabitRates.end(), speed) == kGigabitRates.end() &&
-      !(speed == 100 && isRdma))
+      !(speed == 100 && isInfiniBand))
     return;
   auto& finding = value.report(Rule::NumberMisread, "speed is in Mb/s, so this net has {} Mb/s", speed);
   noteCost(value, speed * 1000, finding);

@@ -92,6 +92,7 @@ class PerformanceChecker {
     hasSwitch_ = hasSwitch_ || kind == DeviceKind::Switch;
     if (isAbsorbed(release_, pci)) return load;
     if (pci.has(Key::LinkSpeed) && (speed.empty() || speed.starts_with("Unknown"))) reportUnstatedLink(pci);
+    if (!pci.has(Key::LinkSpeed) && subject_.merge.isInvented(pci)) reportUnstatedLink(pci);
     if (!isStated) return load;
 
     if (hasGpus_ && load.gpus == 0 && outrunsLink(load.network, bandwidth)) {

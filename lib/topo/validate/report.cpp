@@ -1,6 +1,7 @@
 #include "topo/validate/report.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "topo/base/causes.hpp"
 #include "topo/base/text.hpp"
@@ -25,17 +26,32 @@ std::optional<BusId> deviceAt(const Outline& outline, std::uint32_t offset) {
   return pci != nullptr ? BusId::parseTyped(pci->text(Key::BusId)) : std::nullopt;
 }
 
+/// A plain word that is like no rule is taken for part of a reason, and passed over.
+void reportUnknownRule(const SourceText& source, std::string_view word, Findings& findings) {
+  std::vector<std::string_view> names;
+  for (const auto& rule : allRules()) names.push_back(rule.name);
+  const auto near = closestWord(word, names);
+  if (!near && word.find_first_of("-_", 1) >= word.size() - 1) return;
+  const auto start = static_cast<std::size_t>(word.data() - source.text().data());
+  auto& finding = findings.add(Rule::IgnoreUnknown, Span::between(start, start + word.size()),
+                               "there is no rule \"{}\", so this silences nothing", word.substr(0, 64));
+  if (near) finding.advise(fmt::format("did you mean {}?", *near));
+}
+
 /// `<!-- topo-ignore: rule, rule -->` silences them for the next element.
 std::set<std::pair<std::size_t, Rule>> silencedRules(const SourceText& source, const Outline& outline,
-                                                     const std::vector<Span>& comments) {
+                                                     const std::vector<Span>& comments, Findings& findings) {
   constexpr std::string_view kMarker = "topo-ignore";
   std::set<std::pair<std::size_t, Rule>> silenced;
   for (const auto comment : comments) {
     const auto text = trimmed(source.at(comment));
     if (!text.starts_with(kMarker)) continue;
     for (const auto word : split(text.substr(kMarker.size()), ":, \t\r\n")) {
-      if (const auto* info = findRule(word))
+      if (const auto* info = findRule(word)) {
         silenced.emplace(elementsUpTo(outline, comment.offset) + 1, info->rule);
+      } else {
+        reportUnknownRule(source, word, findings);
+      }
     }
   }
   return silenced;
@@ -48,13 +64,30 @@ std::size_t countOf(const std::vector<Diagnostic>& diagnostics, Severity severit
                                                 [&](const auto& each) { return each.severity == severity; }));
 }
 
+void markSharedFindings(std::vector<FileReport>& reports) {
+  if (reports.size() < 2) return;
+  using Identity = std::tuple<Rule, std::uint32_t, Severity, Verdict, std::optional<BusId>>;
+  std::map<std::pair<Identity, int>, Diagnostic*> firsts;
+  for (auto& report : reports) {
+    std::map<Identity, int> counts;
+    for (auto& finding : report.diagnostics) {
+      const Identity identity{finding.rule, finding.span.offset, finding.severity, finding.effect,
+                              finding.device};
+      const auto [first, isNew] = firsts.try_emplace({identity, counts[identity]++}, &finding);
+      if (isNew) continue;
+      finding.isShared = true;
+      first->second->note("the same for {}", report.libraryTitle);
+    }
+  }
+}
+
 FileReport makeReport(std::shared_ptr<const SourceText> source, const Release& release, Findings findings,
                       const Outline& outline, const std::vector<Span>& comments,
                       const std::set<Rule>& ignored) {
   sayEachFaultOnce(findings);
   FileReport report{std::move(source), release.name, release.title, findings.verdict()};
-  if (findings.all().empty()) return report;
-  const auto silenced = silencedRules(*report.source, outline, comments);
+
+  const auto silenced = silencedRules(*report.source, outline, comments, findings);
   for (auto& finding : findings.all()) {
     if (ignored.contains(finding.rule) ||
         silenced.contains({elementsUpTo(outline, finding.span.offset), finding.rule}))

@@ -21,6 +21,9 @@ struct FileReport {
 
 std::size_t countOf(const std::vector<Diagnostic>& diagnostics, Severity severity);
 
+/// Marks the findings of one file that the report for an earlier release has too, and names the others there.
+void markSharedFindings(std::vector<FileReport>& reports);
+
 /// Sorts and places the findings, less those of `ignored` rules and those that a `topo-ignore` comment
 /// silences. Neither changes the verdict: the library does not read them.
 FileReport makeReport(std::shared_ptr<const SourceText> source, const Release& release, Findings findings,

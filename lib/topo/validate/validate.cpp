@@ -76,6 +76,7 @@ FileReport validateTopology(const Input& input, const Release& release, const Va
     checkPeerLinks(subject);
     checkHardware(subject);
     checkPerformance(subject);
+    checkPortability(subject);
     if (merged) checkFileIsNeeded(subject, *options.against);
   }
   noteOlderReleases(input, release, file, FileKind::Topology, findings);
@@ -107,6 +108,7 @@ std::vector<FileReport> validateInput(const Input& input, const ValidationOption
         (isGraph ? validateGraphs : validateTopology)(input, configured ? *configured : release, options));
     reports.back().remarks = std::move(remarks);
   }
+  markSharedFindings(reports);
   return reports;
 }
 

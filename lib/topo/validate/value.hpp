@@ -19,12 +19,12 @@ struct Value {
   }
   /// Advises `right` in place of the value.
   Diagnostic& suggest(Diagnostic& finding, std::string_view right) const {
-    return finding.advise(fmt::format("{}=\"{}\"", attribute.name, right));
+    return finding.advise(fmt::format("write {}=\"{}\"", attribute.name, right));
   }
   /// The same, where it is the one right answer and `--fix` may apply it.
   Diagnostic& correct(Diagnostic& finding, std::string right) const {
     const auto start = static_cast<std::size_t>(text().data() - subject.source.text().data());
-    suggest(finding, right);
+    finding.advise(fmt::format("{}=\"{}\"", attribute.name, right));
     return finding.repair(Span::between(start, start + text().size()), std::move(right));
   }
 };

@@ -82,15 +82,19 @@ void checkClass(const Value& value) {
     finding =
         &value.report(Rule::ClassMisread, "{} takes {}=\"{}\" for a switch: it matches the text, with its 0x",
                       value.release().title, value.attribute.name, value.text());
-    if (parseInteger(value.text(), 16))
-      value.suggest(*finding, fmt::format("0x{:06x}", *parseInteger(value.text(), 16)));
+    // lspci prints the first four digits of a class, or the first two.
+    if (value.text().size() <= 6 && parseInteger<unsigned>(value.text(), 16))
+      value.suggest(*finding, fmt::format("0x{:0<6}", lowerCase(value.text().size() % 2 == 0
+                                                                    ? std::string(value.text())
+                                                                    : '0' + std::string(value.text()))));
   } else if (element.tag == Tag::Pci && element.child(Tag::Pci) != nullptr &&
              (role() != ClassRole::Switch || element.child(Tag::Nic) != nullptr)) {
     finding = &value.report(Rule::ClassMisread,
                             "{} does not take this for a switch, and so never reads the <pci> inside it",
                             value.release().title);
   } else if (element.tag == Tag::Pci && element.child(Tag::Gpu) != nullptr &&
-             !value.release().gpuChildOverridesClass && role() != ClassRole::Gpu) {
+             !value.release().gpuChildOverridesClass && role() != ClassRole::Gpu &&
+             (role() == ClassRole::Switch || !value.release().buildsGpuUnderDeviceClasses)) {
     finding = &value.report(Rule::ClassMisread, "{} builds no GPU for class \"{}\"", value.release().title,
                             value.text());
   }
@@ -158,11 +162,27 @@ bool isGfxName(std::string_view name) {
   return name.size() > 5 && name.starts_with("gfx") && isDigit(name[3]) && name == lowerCase(name);
 }
 
+void noteNewerGpu(const Value& value) {
+  const auto& release = value.release();
+  const auto modelled = readGpuLinkRate(release, value.element);
+  if (modelled != release.xgmiRates.back().rate || value.element.child(Tag::Xgmi) == nullptr) return;
+  const auto& latest = latestRelease(release.library);
+  const auto real = readGpuLinkRate(latest, value.element);
+  if (real <= modelled) return;
+  value
+      .report(Rule::NewerHardware,
+              "{} is newer than {}, which models each of its XGMI links at {} GB/s instead of {}",
+              gcnName(value.text()), release.title, formatNumber(modelled), formatNumber(real))
+      .advise(fmt::format("name the release that you run, such as --for {}", latest.name))
+      .onceFor(gcnName(value.text()));
+}
+
 void checkGcn(const Value& value) {
   const auto& release = value.release();
   const auto name = gcnName(value.text());
   const bool isNumber = parseInteger(value.text()).has_value();
-  if (!release.readsGcn || (release.gcnIsNumber ? isNumber : isGfxName(name))) return;
+  if (!release.readsGcn) return;
+  if (release.gcnIsNumber ? isNumber : isGfxName(name)) return noteNewerGpu(value);
   auto& finding =
       value.report(Rule::GcnUnknown, "{} does not know the gcn \"{}\"", release.title, value.text())
           .note("each XGMI link of this GPU is modelled at {} GB/s",
