@@ -157,7 +157,7 @@ void readFleet(Fleet& fleet, const std::vector<std::string>& operands,
     } else if (operand == OpenedNode::kLive) {
       // On this thread and before any other starts, since the vendors' libraries are asked in a forked child.
       readFiles(fleet, std::exchange(paths, {}), progress);
-      auto filed = fileMachine(fleet.catalogue, operand);
+      const auto filed = fileMachine(fleet.catalogue, operand);
       fleet.hosts.push_back({filed.systemName.empty() ? operand : filed.systemName, filed.variant});
     } else if (!std::filesystem::is_directory(operand, ignored)) {
       paths.push_back(operand);
