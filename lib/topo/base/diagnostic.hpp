@@ -87,8 +87,10 @@ struct Diagnostic {
 /// The findings of one input, in the order in which the library would meet their causes.
 class Findings {
  public:
+  /// Marked cold, so that the compiler keeps the wording of findings out of the checks' loops.
   template <class... Args>
-  Diagnostic& add(Rule rule, Span span, fmt::format_string<Args...> message, Args&&... args) {
+  [[gnu::cold, gnu::noinline]] Diagnostic& add(Rule rule, Span span, fmt::format_string<Args...> message,
+                                               Args&&... args) {
     return addText(rule, span, fmt::format(message, std::forward<Args>(args)...));
   }
   /// The first fatal effect, else the worst.

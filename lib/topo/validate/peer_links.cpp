@@ -18,6 +18,7 @@ class PeerLinkChecker {
   explicit PeerLinkChecker(const FileUnderCheck& subject) : subject_(subject), findings_(subject.findings) {}
 
   void run() {
+    links_.reserve(subject_.elements().size());
     std::vector<const Element*> gpus;
     for (const auto& element : subject_.elements()) {
       if (element.is(Tag::Pci) && kindOf(element) == DeviceKind::Gpu)
@@ -29,12 +30,20 @@ class PeerLinkChecker {
         if (isPeerLink(link) && link.has(Key::Target)) checkLink(link);
       }
     }
+    if (!std::ranges::is_sorted(links_, {}, &Listed::ends))
+      std::ranges::stable_sort(links_, {}, &Listed::ends);
+    checkRepeats();
     checkDirections();
     reportUnknownTargets();
     checkTotals();
   }
 
  private:
+  using Ends = std::pair<const Element*, const Element*>;  ///< the owner's `pci` and the target's
+  struct Listed {
+    Ends ends;
+    const Element* element;
+  };
   using Address = std::pair<std::uint64_t, std::uint64_t>;
 
   Address addressOf(const Element& element, Key key) const {
@@ -69,15 +78,29 @@ class PeerLinkChecker {
                describe(own), target)
           .as(Severity::Error, Verdict::Loads)
           .note("it is modelled at 0 GB/s, and may still be preferred to PCIe");
-    } else if (const auto [entry, isNew] = links_.try_emplace({peer, &own}, &link); !isNew) {
-      repeats_.emplace(peer, &link);
+    } else {
+      links_.push_back({{&own, peer}, &link});
+    }
+  }
+
+  void checkRepeats() {
+    for (auto first = links_.begin(), each = first; each != links_.end(); ++each) {
+      if (each->ends != first->ends) first = each;
+      if (each == first) continue;
+      const auto& link = *each->element;
       findings_
           .add(Rule::LinkRepeated, link.spanOf(Key::Target), "{} lists {} again, after line {}",
-               describe(own), target, subject_.lineOf(*entry->second))
+               describe(*each->ends.first), link.text(Key::Target), subject_.lineOf(*first->element))
           .note("the entries add up, to {} GB/s instead of {}",
-                formatNumber(bandwidthOf(link) + bandwidthOf(*entry->second)),
-                formatNumber(bandwidthOf(*entry->second)));
+                formatNumber(bandwidthOf(link) + bandwidthOf(*first->element)),
+                formatNumber(bandwidthOf(*first->element)));
     }
+  }
+
+  /// The first link from one GPU to another, or null.
+  const Element* linkBetween(const Element* from, const Element* to) const {
+    const auto found = std::ranges::lower_bound(links_, Ends(from, to), {}, &Listed::ends);
+    return found != links_.end() && found->ends == Ends(from, to) ? found->element : nullptr;
   }
 
   double bandwidthOf(const Element& link) const {
@@ -85,32 +108,32 @@ class PeerLinkChecker {
   }
 
   void checkDirections() {
+    const Ends* previous = nullptr;
     for (const auto& [ends, link] : links_) {
-      const auto back = links_.find({ends.second, ends.first});
-      if (back == links_.end() || link->text(Key::Count) == back->second->text(Key::Count)) continue;
+      const bool isRepeat = previous != nullptr && *previous == ends;
+      previous = &ends;
+      const auto* back = isRepeat ? nullptr : linkBetween(ends.second, ends.first);
+      if (back == nullptr) continue;
       const auto count = readInteger(*link, Key::Count);
-      const auto otherCount = readInteger(*back->second, Key::Count);
+      const auto otherCount = readInteger(*back, Key::Count);
       if (!count || !otherCount || count >= otherCount) continue;
       findings_
           .add(Rule::LinkUneven, link->spanOf(Key::Count),
-               "{} counts {} to {}, which counts {} back on line {}", describe(*ends.second),
-               counted(*count, "link"), link->text(Key::Target), *otherCount, subject_.lineOf(*back->second))
+               "{} counts {} to {}, which counts {} back on line {}", describe(*ends.first),
+               counted(*count, "link"), link->text(Key::Target), *otherCount, subject_.lineOf(*back))
           .as(Severity::Error, Verdict::Loads)
           .note("one direction is modelled at {} GB/s, the other at {}", formatNumber(bandwidthOf(*link)),
-                formatNumber(bandwidthOf(*back->second)))
-          .restsOn(back->second->spanOf(Key::Count));
+                formatNumber(bandwidthOf(*back)))
+          .restsOn(back->spanOf(Key::Count));
     }
   }
 
   /// The links that lead to a GPU.
-  std::vector<const Element*> linksTo(const Element& pci) const {
-    std::vector<const Element*> links;
-    for (auto entry = links_.lower_bound({&pci, nullptr});
-         entry != links_.end() && entry->first.first == &pci; ++entry)
-      links.push_back(entry->second);
-    for (auto [entry, end] = repeats_.equal_range(&pci); entry != end; ++entry)
-      links.push_back(entry->second);
-    return links;
+  const std::vector<const Element*>& linksTo(const Element& pci) {
+    if (byTarget_.empty()) {
+      for (const auto& [ends, link] : links_) byTarget_[ends.second].push_back(link);
+    }
+    return byTarget_[&pci];
   }
 
   void reportUnknownTargets() {
@@ -124,10 +147,9 @@ class PeerLinkChecker {
     for (const auto* link : unknownTargets_) {
       // A mistyped target leaves a peer's link unanswered. The others name GPUs that the file leaves out.
       const auto& own = *link->parent->parent;
-      const auto incoming = linksTo(own);
-      const auto unanswered = std::ranges::find_if(incoming, [&](const auto* each) {
-        return !links_.contains({each->parent->parent, &own});
-      });
+      const auto& incoming = linksTo(own);
+      const auto unanswered = std::ranges::find_if(
+          incoming, [&](const auto* each) { return linkBetween(&own, each->parent->parent) == nullptr; });
       if (unanswered != incoming.end()) {
         report(*link, std::string(link->text(Key::Target))).restsOn((*unanswered)->spanOf(Key::Target));
         continue;
@@ -162,9 +184,8 @@ class PeerLinkChecker {
   Findings& findings_;
   std::pmr::monotonic_buffer_resource arena_{8192};
   std::pmr::map<Address, const Element*> byAddress_{&arena_};
-  std::pmr::map<std::pair<const Element*, const Element*>, const Element*> links_{
-      &arena_};                                            ///< by target, then owner
-  std::multimap<const Element*, const Element*> repeats_;  ///< by target
+  std::vector<Listed> links_;  ///< sorted by their ends, once all are known
+  std::map<const Element*, std::vector<const Element*>> byTarget_;  ///< made when first needed
   std::vector<const Element*> unknownTargets_;
 };
 
