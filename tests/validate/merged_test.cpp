@@ -44,6 +44,16 @@ TEST_CASE("a net above which only some ranks fill something in is doubled", "[va
   CHECK_THAT(node.judge(Exit::Clean, file, "--for rocm-6.3"), !says("[net-doubled]"));
 }
 
+TEST_CASE("a keep mark above a GPU without gdr is fatal, with a machine or without", "[validate]") {
+  const MergedNode node;
+  const auto marked = replaced(node.own, "<cpu ", "<cpu keep=\"1\" ");
+  CHECK_THAT(node.judge(Exit::Findings, marked, "--for rocm-7.0"),
+             says("Attribute gdr of node gpu not found"));
+  CHECK_THAT(run(Exit::Findings, "validate - --for rocm-7.0", marked).out,
+             says("Attribute gdr of node gpu not found"));
+  run("validate - --for rocm-6.3", marked);
+}
+
 TEST_CASE("a NIC below what is no switch is lost", "[validate]") {
   const MergedNode node;
   const auto below = [](const std::string& parent) {

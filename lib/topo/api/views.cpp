@@ -39,6 +39,7 @@ void remarkOnRefusal(const ViewRequest& request, Remarks& remarks) {
   const auto report =
       validateInput(input, {.releases = {request.release}, .against = request.against}).front();
   for (const auto& finding : report.diagnostics) {
+    if (finding.rule == Rule::SettingIgnored) remarks.push_back("warning: " + finding.message);
     if (finding.rule == Rule::NewerHardware)
       remarks.push_back(fmt::format("{}; {}", finding.message, finding.fix));
   }
@@ -96,6 +97,10 @@ std::string viewTree(const ViewRequest& request, Remarks& remarks) {
   return renderTree(namedInventoryToShow(request, remarks), request.style);
 }
 
+constexpr const char* kNoPeerMemory =
+    "the machine shows no peer-memory module, so a net without gdr is taken to lack GPUDirect; DMA-BUF may "
+    "still give it";
+
 PathStage stageOf(const ViewRequest& request) {
   return request.policy ? PathStage::AfterPolicy : PathStage::Hardware;
 }
@@ -107,10 +112,7 @@ std::string viewOfMergedPaths(const ViewRequest& request, Remarks& remarks, Rend
     throw Error("{} does not read a file of this size, so there is no merge to show", request.release.title);
   Findings saidAlready;
   const auto merged = mergeWithMachine(outline, *request.against, request.release, saidAlready);
-  if (request.policy && request.against->showsPeerMemory == false)
-    remarks.emplace_back(
-        "the machine shows no peer-memory module, so a net without gdr is taken to lack GPUDirect; DMA-BUF "
-        "may still give it");
+  if (request.policy && request.against->showsPeerMemory == false) remarks.emplace_back(kNoPeerMemory);
   const auto node = inventoryOf(merged.outline);
   return render(PathMatrix(node, fabricOf(merged, request.release), request.release, stageOf(request)));
 }
@@ -121,7 +123,18 @@ std::string viewOfPaths(const ViewRequest& request, Remarks& remarks, Render ren
   if (request.against != nullptr) return viewOfMergedPaths(request, remarks, render);
   const Outline outline(request.document);
   auto node = inventoryOf(outline);
-  if (request.source != nullptr) request.source->addFacts(node, OpenedNode::Facts::OfPartitions);
+  if (request.source != nullptr)
+    request.source->addFacts(node, request.policy ? OpenedNode::Facts::All : OpenedNode::Facts::OfPartitions);
+  auto fabric = fabricOf(outline, request.release);
+  const auto statesGpuDirect = [](const Port& port) { return port.gpuDirect.has_value(); };
+  if (request.policy && node.showsPeerMemory == false && std::ranges::none_of(node.ports, statesGpuDirect)) {
+    remarks.emplace_back(kNoPeerMemory);
+    for (const auto net : fabric.all(NodeKind::Net))
+      std::get<NetTraits>(fabric.nodes[net].traits).gpuDirect = false;
+  }
+  if (request.release.settings.rdmaPorts || request.release.settings.disablesRdma)
+    remarks.emplace_back(
+        "NCCL_IB_HCA and NCCL_IB_DISABLE choose among a machine's ports, so they count only with --against");
   const auto unclassed = std::ranges::count_if(node.devices, [](const Device& device) {
     return device.kind == DeviceKind::Other && !device.ids.classCode;
   });
@@ -131,7 +144,7 @@ std::string viewOfPaths(const ViewRequest& request, Remarks& remarks, Render ren
                     counted(unclassed, "<pci> element")));
   }
 
-  return render(PathMatrix(node, fabricOf(outline, request.release), request.release, stageOf(request)));
+  return render(PathMatrix(node, std::move(fabric), request.release, stageOf(request)));
 }
 
 std::string viewPaths(const ViewRequest& request, Remarks& remarks) {

@@ -24,12 +24,13 @@ void FabricBuilder::addPeerLinks(const Element& device) {
   if (!isBuilt) return;
   const auto& node = fabric_.nodes[*own];
   if (node.host != 0 && !release_.linksGpusOfLaterHosts) {
-    auto& finding = findings_
-                        .add(Rule::HostHashMixed, pci.enclosing(Tag::Cpu)->spanOf(Key::HostHash),
-                             "this cpu's host_hash is not the first one's, so {} cannot find {} to link it",
-                             release_.title, describe(pci))
-                        .as(Severity::Error, Verdict::Rejected)
-                        .quote("{}", release_.unbuiltGpuMessage);
+    auto& finding =
+        findings_
+            .add(Rule::HostHashMixed, pci.enclosing(Tag::Cpu)->spanOf(Key::HostHash),
+                 "the cpu of {} has another host_hash than the first, so {} cannot find the GPU to link it",
+                 describe(pci), release_.title)
+            .as(Severity::Error, Verdict::Rejected)
+            .quote("{}", release_.unbuiltGpuMessage);
     if (merge_.isFinished())
       finding.onceFor("merged").note(
           "an absent host_hash counts as 0, and a cpu that the file omits is added with the machine's own");

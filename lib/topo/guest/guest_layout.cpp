@@ -137,6 +137,10 @@ class GuestLayout {
         layout_.ports.push_back(
             {port.name, static_cast<std::size_t>(nic - layout_.devices.begin()), nic->numaNode});
     }
+    const auto isHiddenByDefault = [&](const Port& port) { return isFoundOnlyByName(guest_, port, {}); };
+    if (!settings.mergesVirtualFunctions && std::ranges::any_of(guest_.ports, isHiddenByDefault))
+      remarks_.emplace_back(
+          "the template names no net, so it applies only to jobs that set NCCL_IB_MERGE_VFS=0");
     if (layout_.ports.empty()) return;
     remarks_.push_back(
         fmt::format("the template names {}, which the library would not find by bus id; guests that share it "

@@ -57,6 +57,14 @@ class Merge::Matcher {
     }
   }
 
+  /// A keep mark on or above a ranked GPU keeps it in the other ranks' trees too, and they do not fill it in.
+  void splitIfMarked(const Element& gpu) {
+    if (rankGpus_.size() < 2 || !gpu.has(Key::Rank) || fates_[gpu.index] != Fate::Filled) return;
+    for (const auto* element = &gpu; element != nullptr; element = element->parent) {
+      if (element->text(Key::Keep) == "1") fates_[gpu.index] = Fate::FilledBySome;
+    }
+  }
+
  private:
   bool isFirstAt(const Element& pci) {
     const auto address = readBusNumber(pci, Key::BusId);
@@ -119,6 +127,7 @@ Merge Merge::assumed(const Outline& file, const Release& release) {
   }
   for (const auto& element : root->descendants()) {
     if (release.detectsPerRank && element.is(Tag::Net) && merge.keeps(element)) matcher.splitAbove(element);
+    if (release.detectsPerRank && element.is(Tag::Gpu)) matcher.splitIfMarked(element);
     if (element.is(Tag::Pcilink) && merge.keeps(*element.parent)) merge.fates_[element.index] = Fate::Kept;
   }
   return merge;

@@ -151,7 +151,7 @@ const Device* MergeFiller::sourceOfLinks(const MergeElement& gpu, std::size_t ra
                                          Findings& findings) const {
   const auto dev = static_cast<std::size_t>(readInteger(*gpu.get(Key::Dev)));
   const bool asksForLinks = release_.addsMissingGpuLinks || gpu.child(release_.gpuLink) == nullptr;
-  if (!release_.devFollowsBusOrder || !asksForLinks || dev == rank) return gpus_[rank];
+  if (!release_.devFollowsBusOrder || dev == rank) return gpus_[rank];
   const auto* source = dev < gpus_.size() ? gpus_[dev] : nullptr;
   auto& finding =
       findings
@@ -160,6 +160,13 @@ const Device* MergeFiller::sourceOfLinks(const MergeElement& gpu, std::size_t ra
                *gpu.get(Key::Dev), describe(machine_, *gpus_[rank]), counted(gpus_.size(), "GPU"), rank)
           .as(Severity::Warning, Verdict::Loads)
           .advise("remove every GPU's dev, or use a template");
+  if (!asksForLinks) {
+    finding.note(
+        "RCCL 2.21 misreads or crashes on this; some later release stops asking for the links of a GPU that "
+        "lists them, and {} is only assumed to",
+        release_.title);
+    return gpus_[rank];
+  }
   if (source != nullptr) {
     finding.note("{} gives it the links of {}", release_.title, describe(machine_, *source));
   } else if (dev == gpus_.size()) {

@@ -43,7 +43,7 @@ std::vector<PluginNet> pluginNetsOf(const Inventory& machine, const Release& rel
   std::map<std::optional<BusId>, std::int64_t> portsAt;
   for (const auto* port : portsOfJob(machine, release.settings)) {
     const auto address = lookupAddressOf(machine, *port, release.settings);
-    const auto number = isSocket(*port) ? 0 : port->number.value_or(1) + portsAt[address]++;
+    const auto number = isSocket(*port) ? 0 : port->number.value_or(1) + (address ? portsAt[address]++ : 0);
     const auto isOtherPortOfAdapter = [&](const PluginNet& net) {
       return net.name == net.port->name && net.address == address && port->guid &&
              net.port->guid == port->guid && net.port->linkLayer == port->linkLayer;

@@ -69,6 +69,7 @@ class MachineComparer {
 
     const auto real = numaNodes_.find(id);
     if (real == numaNodes_.end()) {
+      if (id == subject_.release.nodeOfUnplacedDevices && numaNodes_.contains(std::nullopt)) return;
       findings_.add(Rule::NumaMismatch, cpu.spanOf(Key::NumaId), "the machine has no NUMA node {}", *id);
       return;
     }

@@ -73,7 +73,7 @@ void checkSlotsAfterMerge(const FileUnderCheck& subject, const Element& element)
 
 void checkFusion(const FileUnderCheck& subject) {
   for (const auto& element : subject.elements()) {
-    if (!subject.merge.fillsForSomeRanks(element)) continue;
+    if (!subject.merge.fillsForSomeRanks(element) || element.tag == Tag::Gpu) continue;
     const auto key = element.tag == Tag::Cpu ? Key::Affinity : Key::Vendor;
     if (element.has(key)) continue;
     subject.findings

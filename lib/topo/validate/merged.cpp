@@ -28,6 +28,7 @@ class MergeJudge {
     }
     if (!cutOff_.empty()) reportCutOff();
     reportStrayNets();
+    judgePortList();
   }
 
  private:
@@ -111,6 +112,18 @@ class MergeJudge {
     }
   }
 
+  void judgePortList() {
+    const auto& settings = subject_.release.settings;
+    const auto isRdma = [](const Port& port) { return port.number != 0 && !port.isDown(); };
+    if (!settings.rdmaPorts || settings.disablesRdma || std::ranges::none_of(machine_.ports, isRdma) ||
+        std::ranges::any_of(merged_.nets, [&](const PluginNet& net) { return isRdma(*net.port); }))
+      return;
+    subject_.findings
+        .add(Rule::SettingIgnored, subject_.elements().front().span,
+             "NCCL_IB_HCA selects none of the machine's RDMA ports")
+        .note("{} then falls back on sockets", title_);
+  }
+
   void reportCutOff() {
     std::vector<std::string> names;
     names.reserve(cutOff_.size());
@@ -180,7 +193,10 @@ void checkMerged(const FileUnderCheck& subject, const Inventory& machine) {
 }
 
 void checkFileIsNeeded(const FileUnderCheck& subject, const Inventory& machine) {
-  const auto isFault = [](const Diagnostic& finding) { return finding.severity == Severity::Error; };
+  const auto isFault = [](const Diagnostic& finding) {
+    return finding.severity == Severity::Error || finding.rule == Rule::AttributeOverride ||
+           finding.rule == Rule::DevPinned || finding.rule == Rule::SettingIgnored;
+  };
   if (machine.source != Inventory::Source::Machine || subject.merged->gpus.empty() ||
       std::ranges::any_of(subject.findings.all(), isFault))
     return;

@@ -36,8 +36,7 @@ void noteUnhashedCpus(const FileUnderCheck& subject) {
 
 void checkPortability(const FileUnderCheck& subject) {
   if (!subject.merge.detects()) return;
-  if (subject.release.devFollowsBusOrder && subject.release.addsMissingGpuLinks && subject.merged == nullptr)
-    notePinnedDevs(subject);
+  if (subject.release.devFollowsBusOrder && subject.merged == nullptr) notePinnedDevs(subject);
   if (!subject.release.hashesListedCpus) noteUnhashedCpus(subject);
 }
 
