@@ -4,9 +4,46 @@
 namespace topo::test {
 namespace {
 
+/// The cases that have files for both libraries.
+std::vector<FolderCase> casesOf(const std::string& library) {
+  using enum Exit;
+  const auto guest = library + "-guest.json";
+  const auto against = " --against " + guest;
+  const auto trim = "trim " + library + "-host.xml --guest " + guest + " --map " + library + "-map.txt";
+  const auto detect = "detect --sysroot " + library + ".json";
+  return {{"dual-function-port", detect, Clean, {"mlx5_0", "mlx5_1"}, {" port="}},
+          {"link-end-unknown", detect + " -f paths", Clean, {"mlx5_0\tPIX\t24", "mlx5_1\tPIX\t24"}, {"\t12"}},
+          {"link-end-unknown", detect + " --template", Clean, {}, {"link_speed=\"\""}},
+          {"guest-flat-bus-nics",
+           trim + " 2>&1",
+           Clean,
+           {"<net name=", "every GPU-NIC path has the type"},
+           {"is guest"}},
+          {"guest-flat-bus-nics",
+           trim + " --env NCCL_IB_MERGE_VFS=0 2>&1",
+           Clean,
+           {"only to jobs that set NCCL_IB_MERGE_VFS=0"},
+           {"<net "}},
+          {"guest-flat-bus-nics", trim + " -f paths" + against, Clean, {"PIX\t24"}},
+          {"guest-flat-bus-nics",
+           "validate --strict " + library + "-unnamed.xml" + against,
+           Findings,
+           {"name each net", "NCCL_IB_MERGE_VFS=0", "is misread"}},
+          {"guest-flat-bus-nics",
+           "validate --strict " + library + "-unnamed.xml --env NCCL_IB_MERGE_VFS=0" + against,
+           Clean,
+           {}},
+          {"guest-flat-bus-nics", "validate --strict " + library + "-named.xml" + against, Clean, {}},
+          {"guest-flat-bus-nics",
+           "dump -f paths " + library + "-unnamed.xml" + against,
+           Clean,
+           {"PHB\t12"},
+           {"PIX"}}};
+}
+
 TEST_CASE("files do on the machine what topo says that they do", "[cli]") {
   using enum Exit;
-  std::vector<FolderCase> cases{
+  const std::vector<FolderCase> cases{
       {"amd-family-new-numbering", "diff before.xml after.xml", Clean, {"no hardware difference"}},
       {"amd-family-new-numbering",
        "validate --for nccl-2.32 after.xml",
@@ -110,43 +147,9 @@ TEST_CASE("files do on the machine what topo says that they do", "[cli]") {
        Clean,
        {},
        {"[host-hash-absent]"}}};
-  for (const std::string library : {"nccl", "rccl"}) {
-    const auto guest = library + "-guest.json";
-    const auto against = " --against " + guest;
-    const auto trim = "trim " + library + "-host.xml --guest " + guest + " --map " + library + "-map.txt";
-    const auto detect = "detect --sysroot " + library + ".json";
-    cases.insert(
-        cases.end(),
-        {{"dual-function-port", detect, Clean, {"mlx5_0", "mlx5_1"}, {" port="}},
-         {"link-end-unknown", detect + " -f paths", Clean, {"mlx5_0\tPIX\t24", "mlx5_1\tPIX\t24"}, {"\t12"}},
-         {"link-end-unknown", detect + " --template", Clean, {}, {"link_speed=\"\""}},
-         {"guest-flat-bus-nics",
-          trim + " 2>&1",
-          Clean,
-          {"<net name=", "every GPU-NIC path has the type"},
-          {"is guest"}},
-         {"guest-flat-bus-nics",
-          trim + " --env NCCL_IB_MERGE_VFS=0 2>&1",
-          Clean,
-          {"only to jobs that set NCCL_IB_MERGE_VFS=0"},
-          {"<net "}},
-         {"guest-flat-bus-nics", trim + " -f paths" + against, Clean, {"PIX\t24"}},
-         {"guest-flat-bus-nics",
-          "validate --strict " + library + "-unnamed.xml" + against,
-          Findings,
-          {"name each net", "NCCL_IB_MERGE_VFS=0", "is misread"}},
-         {"guest-flat-bus-nics",
-          "validate --strict " + library + "-unnamed.xml --env NCCL_IB_MERGE_VFS=0" + against,
-          Clean,
-          {}},
-         {"guest-flat-bus-nics", "validate --strict " + library + "-named.xml" + against, Clean, {}},
-         {"guest-flat-bus-nics",
-          "dump -f paths " + library + "-unnamed.xml" + against,
-          Clean,
-          {"PHB\t12"},
-          {"PIX"}}});
-  }
   checkCases("merge", cases);
+  checkCases("merge", casesOf("nccl"));
+  checkCases("merge", casesOf("rccl"));
 }
 
 }  // namespace
