@@ -24,6 +24,6 @@ completes() {
   echo "${COMPREPLY[*]}"
 }
 [[ $(completes gr) == graph-load ]]
-[[ $(completes validate --co) == --complete ]]
+[[ $(completes validate --com) == --complete ]]
 [[ $(completes dump -f ma) == matrix ]]
 [[ $(completes explain link-on) == link-one-way ]]
