@@ -34,10 +34,24 @@ Policy::Policy(const Paths& paths)
     auto owner = usesPxn ? ownerOf(net) : std::nullopt;
     for (const auto gpu : gpus_) {
       if (owner) relayThroughOwner(gpu, net, *owner);
-      const bool hasChanged = detourWithoutGpuDirect(gpu, net) || path(gpu, net).type == PathType::Pxn;
-      if (usesPxn && hasChanged) owner = ownerOf(net);
+      const bool isDetoured = detourWithoutGpuDirect(gpu, net);
+      // A relay changes only that GPU's own preferences, which count only if it could be the owner.
+      const bool isRelayedRival =
+          path(gpu, net).type == PathType::Pxn && std::ranges::binary_search(nearestTo(net), gpu);
+      if (usesPxn && (isDetoured || isRelayedRival)) owner = ownerOf(net);
     }
   }
+}
+
+void Policy::rewrite(NodeId from, NodeId to, const Path& rewritten) {
+  rewritten_[{from, to}] = rewritten;
+  nearest_.erase(from);
+}
+
+const std::vector<NodeId>& Policy::nearestTo(NodeId from) const {
+  const auto [entry, isNew] = nearest_.try_emplace(from);
+  if (isNew) entry->second = nearest(from, nodes_[from].kind == NodeKind::Gpu ? nets_ : gpus_);
+  return entry->second;
 }
 
 const Path& Policy::path(NodeId from, NodeId to) const {
@@ -49,7 +63,7 @@ void Policy::detourGpuPairs() {
   for (const auto from : gpus_) {
     for (const auto to : gpus_) {
       const auto type = path(from, to).type;
-      if (type > p2pLevel() && type != PathType::Dis) rewritten_[{from, to}] = throughHome(from, to, to);
+      if (type > p2pLevel() && type != PathType::Dis) rewrite(from, to, throughHome(from, to, to));
     }
   }
 }
@@ -69,7 +83,7 @@ void Policy::preferFasterNets() {
           std::min(bestNearNet[from], bestNearNet[to]) <= between.bandwidth)
         continue;
       if (between.type != PathType::Dis) between.type = PathType::Net;
-      rewritten_[{from, to}] = between;
+      rewrite(from, to, between);
     }
   }
 }
@@ -82,7 +96,7 @@ void Policy::promoteNetsBehindC2c() {
       for (const auto& ends : {std::pair(gpu, net), std::pair(net, gpu)}) {
         auto promoted = path(ends.first, ends.second);
         promoted.type = std::min(promoted.type, PathType::P2c);
-        rewritten_[ends] = promoted;
+        rewrite(ends.first, ends.second, promoted);
       }
     }
   }
@@ -95,16 +109,17 @@ void Policy::relayThroughOwner(NodeId gpu, NodeId net, NodeId owner) {
   if (onward.type > PathType::P2c || (release_.pxnNeedsGpuDirect && !hasGpuDirect(owner, net))) return;
   if (onward.bandwidth <= own.bandwidth && own.type < PathType::Phb) return;
   const auto& toOwner = path(gpu, owner);
-  rewritten_[{gpu, net}] = {.type = PathType::Pxn,
-                            .bandwidth = std::min(toOwner.bandwidth, onward.bandwidth),
-                            .hops = toOwner.hops + onward.hops,
-                            .via = owner};
+  rewrite(gpu, net,
+          {.type = PathType::Pxn,
+           .bandwidth = std::min(toOwner.bandwidth, onward.bandwidth),
+           .hops = toOwner.hops + onward.hops,
+           .via = owner});
 }
 
 bool Policy::detourWithoutGpuDirect(NodeId gpu, NodeId net) {
   if (path(gpu, net).type >= PathType::Phb || hasGpuDirect(gpu, net)) return false;
-  rewritten_[{gpu, net}] = throughHome(gpu, gpu, net);
-  rewritten_[{net, gpu}] = throughHome(net, gpu, gpu);
+  rewrite(gpu, net, throughHome(gpu, gpu, net));
+  rewrite(net, gpu, throughHome(net, gpu, gpu));
   return true;
 }
 
@@ -158,8 +173,8 @@ NodeId Policy::findHome(NodeId gpu) const {
 }
 
 std::vector<NodeId> Policy::preferredNets(NodeId gpu) const {
-  const auto nets = nearest(gpu, nets_);
-  const auto rivals = nets.empty() ? nets : nearest(nets.front(), gpus_);
+  const auto& nets = nearestTo(gpu);
+  const auto& rivals = nets.empty() ? nets : nearestTo(nets.front());
   if (rivals.empty()) return {};
   const auto placeAmong = [&](const std::vector<NodeId>& all) {
     return static_cast<std::size_t>(std::ranges::find(all, gpu) - all.begin());
@@ -178,7 +193,7 @@ std::vector<NodeId> Policy::preferredNets(NodeId gpu) const {
 std::optional<NodeId> Policy::ownerOf(NodeId net) const {
   std::optional<NodeId> owner;
   auto earliest = PTRDIFF_MAX;
-  for (const auto gpu : nearest(net, gpus_)) {
+  for (const auto gpu : nearestTo(net)) {
     const auto preferred = preferredNets(gpu);
     const auto place = std::ranges::find(preferred, net) - preferred.begin();
     if (place == std::ssize(preferred) || place >= earliest) continue;

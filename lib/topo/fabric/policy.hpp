@@ -34,6 +34,9 @@ class Policy {
 
   /// Those of `candidates` with the greatest bandwidth from a node, and then the best type.
   std::vector<NodeId> nearest(NodeId from, const std::vector<NodeId>& candidates) const;
+  /// The same for a GPU's nets and a net's GPUs, remembered until one of its paths is rewritten.
+  const std::vector<NodeId>& nearestTo(NodeId from) const;
+  void rewrite(NodeId from, NodeId to, const Path& rewritten);
   /// The nearest CPU with the fewest hops, which need not be the one that the GPU hangs from.
   NodeId findHome(NodeId gpu) const;
   /// The share of its nearest nets that a GPU takes, so that GPUs which are equally near spread over them.
@@ -48,6 +51,7 @@ class Policy {
   std::vector<NodeId> nets_;  ///< without those that the release drops
   std::map<NodeId, NodeId> homes_;
   std::map<std::pair<NodeId, NodeId>, Path> rewritten_;
+  mutable std::map<NodeId, std::vector<NodeId>> nearest_;
 };
 
 }  // namespace topo
