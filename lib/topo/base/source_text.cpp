@@ -9,11 +9,12 @@
 namespace topo {
 
 int SourceText::line(std::size_t offset) const {
-  if (lineStarts_.empty()) {
-    lineStarts_.push_back(0);
-    for (auto at = text_.find('\n'); at != std::string::npos; at = text_.find('\n', at + 1)) {
-      lineStarts_.push_back(static_cast<std::uint32_t>(at + 1));
-    }
+  // The text is searched only as far as the end of the last line that was asked for.
+  if (lineStarts_.empty()) lineStarts_.push_back(0);
+  while (lineStarts_.back() <= offset && !hasFoundAllLines_) {
+    const auto end = text_.find('\n', lineStarts_.back());
+    hasFoundAllLines_ = end == std::string::npos;
+    if (!hasFoundAllLines_) lineStarts_.push_back(static_cast<std::uint32_t>(end + 1));
   }
   return static_cast<int>(std::upper_bound(lineStarts_.begin(), lineStarts_.end(), offset) -
                           lineStarts_.begin());

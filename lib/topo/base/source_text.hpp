@@ -46,6 +46,7 @@ class SourceText {
   std::string name_;
   std::string text_;
   mutable std::vector<std::uint32_t> lineStarts_;
+  mutable bool hasFoundAllLines_ = false;
   mutable std::size_t lastOffset_ = 0;
   mutable Position lastPosition_;
 };
