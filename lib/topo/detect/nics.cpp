@@ -61,8 +61,13 @@ void addNics(PciTree& tree, const std::optional<NicSelection>& selection, bool e
   const bool gpuDirect =
       hasRdma(ports) && hasDeviceOf(tree.bus(), vendor) && showsGpuDirect(tree.machine(), vendor);
   std::map<BusId, std::set<std::string>> namesOnBus;
+  std::set<const NetworkPort*> onRequestOnly;
   for (const auto& port : ports) {
-    if (port.kind == PortKind::Rdma && port.function && !port.isOnRequestOnly())
+    if (port.isOnRequestOnly()) {
+      onRequestOnly.insert(&port);
+      continue;
+    }
+    if (port.kind == PortKind::Rdma && port.function)
       namesOnBus[port.function->id().firstOnBus()].insert(port.name);
   }
   ListedNets listedNets(tree.root());
@@ -71,7 +76,8 @@ void addNics(PciTree& tree, const std::optional<NicSelection>& selection, bool e
     const NicSelection::Candidate candidate{
         port.name, port.number, port.function ? std::optional(port.function->id()) : std::nullopt};
     auto net = listedNets.claim(port);
-    const bool isWanted = !port.isOnRequestOnly() || net || (selection && selection->asksFor(candidate));
+    const bool isWanted =
+        !onRequestOnly.contains(&port) || net || (selection && selection->asksFor(candidate));
     if (!isWanted && !everything) continue;
     if (!net) net = makeNet(tree, port);
 
