@@ -53,14 +53,14 @@ std::optional<std::uint64_t> numberOfCanonicalBusId(std::string_view text) {
   if (tail[0] != ':' || tail[3] != ':' || tail[6] != '.') return std::nullopt;
   // Device and function are not held to their five and three bits: invented ids exceed them, and load.
   std::uint64_t number = 0;
-  bool isValid = true;
-  const auto take = [&](char c) {
-    isValid = isValid && hexDigit(c) >= 0 && (c < 'A' || c > 'F');
-    number = number * 16 + static_cast<std::uint64_t>(hexDigit(c));
-  };
-  std::for_each(text.data(), tail, take);
+  int faults = 0;  // below 0 after any character that is no digit, or a capital
+const auto take = [&](char c) {
+faults |= hexDigit(c) | ((c & 0x20) - 1);
+number = number * 16 + static_cast<std::uint64_t>(hexDigit(c));
+};
+std::for_each(text.data(), tail, take);
   for (const int place : {1, 2, 4, 5, 7}) take(tail[place]);
-  return isValid ? std::optional(number) : std::nullopt;
+  return faults >= 0 ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace topo

@@ -52,7 +52,10 @@ std::size_t InputFile::read(char* into, std::size_t size) {
 }
 
 std::string InputFile::readAll(std::size_t limit) {
-  std::string bytes(std::size_t{16} * 1024, '\0');
+  struct stat status {};
+  // A pipe has no size, and a file may grow, so this is only where to start.
+  const auto expected = fstat(file_.get(), &status) == 0 ? static_cast<std::size_t>(status.st_size) : 0;
+  std::string bytes(std::min(std::max<std::size_t>(expected, 4096), limit) + 1, '\0');
   std::size_t size = 0;
   while (const auto got = read(bytes.data() + size, bytes.size() - size)) {
     size += got;

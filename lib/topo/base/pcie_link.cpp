@@ -17,7 +17,7 @@ constexpr std::array<std::string_view, kGigatransfers.size()> kSpellings{
 
 std::optional<int> generationOf(std::string_view speed) {
   // The kernel's own spelling is by far the commonest, and quicker to look up than to read.
-  const auto* spelling = std::ranges::find(kSpellings, speed);
+  const auto* spelling = std::ranges::find_if(kSpellings, [&](std::string_view known) { return speed.starts_with(known[0]) && speed == known; });
   if (spelling != kSpellings.end()) return static_cast<int>(spelling - kSpellings.begin()) + 1;
   speed = trimmed(speed);
   if (const auto rate = leadingNumber(speed)) {
@@ -53,11 +53,6 @@ bool PcieLink::isPossible() const {
          lanes.value_or(1) >= 1;
 }
 
-std::optional<double> PcieLink::bandwidth() const {
-  if (!generation || !lanes) return std::nullopt;
-  return pcieBandwidth(*generation, *lanes);
-}
-
 std::string PcieLink::str() const {
   if (generation && lanes) return fmt::format("Gen{} x{}", *generation, *lanes);
   if (generation) return fmt::format("Gen{}", *generation);
@@ -66,11 +61,6 @@ std::string PcieLink::str() const {
 
 std::string speedSpelling(int generation) {
   return std::string(kSpellings.at(static_cast<std::size_t>(generation - 1)));
-}
-
-double pcieBandwidth(int generation, double lanes) {
-  constexpr double kFirstGenerationLane = 15.0 / 80;
-  return kFirstGenerationLane * (1 << (generation - 1)) * lanes;
 }
 
 }  // namespace topo

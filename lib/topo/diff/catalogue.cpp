@@ -13,7 +13,7 @@
 namespace topo {
 namespace {
 
-constexpr std::size_t kMostSpellingBytes = 8 * kMebibyte;
+constexpr std::size_t kMostSpellingBytes = kMebibyte;
 
 /// In a dump of several hosts, hashes and ranks are how a message names a device, so there they stay.
 void forgetIdentity(Inventory& node) {

@@ -86,20 +86,21 @@ class SlowLinkFinder {
   }
 
   /// Devices are alike if they are of one model and, for switches, have as much behind them.
-  using Design = std::array<std::uint32_t, 7>;
+  using Design = std::tuple<DeviceKind, std::uint32_t, std::uint32_t, std::uint32_t, std::uint32_t, std::uint32_t, std::uint32_t>;
 
   Design designOf(const Device& device) const {
     const auto& behind = behind_[device.index];
     const auto narrow = [](auto number) { return static_cast<std::uint32_t>(number); };
     const auto capability = device.accelerator ? device.accelerator->capability : std::nullopt;
-    return {narrow(device.kind),           device.ids.vendor.value_or(0),
+    return {device.kind,           device.ids.vendor.value_or(0),
             device.ids.device.value_or(0), narrow(capability.value_or(0)),
             narrow(behind.accelerators),   narrow(behind.jobNics),
             narrow(device.descendantCount)};
   }
 
   void compareWithPeers() {
-    std::ranges::sort(comparable_);
+    std::ranges::sort(comparable_, [](const Comparable& a, const Comparable& b) {
+return a.design != b.design ? a.design < b.design : a.bandwidth < b.bandwidth; });
     for (auto first = comparable_.begin(); first != comparable_.end();) {
       const auto end = std::find_if(first, comparable_.end(),
                                     [&](const auto& each) { return each.design != first->design; });
@@ -146,7 +147,7 @@ class SlowLinkFinder {
     double bandwidth;
     const Device* device;
 
-    friend auto operator<=>(const Comparable&, const Comparable&) = default;
+    
   };
 
   const Inventory& node_;

@@ -28,10 +28,9 @@ std::uint64_t readDigits(std::string_view text, int base) {
   return negative ? 0 - value : value;
 }
 
-/// The prefixes of one table differ in their first or last letter, so those are compared before the rest.
+/// Compared in place: the prefixes are so short that calling memcmp would take longer.
 bool hasPrefix(std::string_view text, std::string_view prefix) {
-  return text.size() >= prefix.size() && text[0] == prefix[0] && text[prefix.size() - 1] == prefix.back() &&
-         text.starts_with(prefix);
+  return text.size() >= prefix.size() && std::mismatch(prefix.begin(), prefix.end(), text.begin()).first == prefix.end();
 }
 
 double rateFrom(const std::vector<RateFrom>& rates, int number) {
@@ -57,12 +56,6 @@ bool isOfKind(const Release& release, const Element& cpu, const CpuKind& kind) {
 
 int readInteger(std::string_view text) {
   return static_cast<int>(readDigits(text, 0));
-}
-
-std::optional<int> readInteger(const Element& element, Key key) {
-  const auto* attribute = element.find(key);
-  if (attribute == nullptr) return std::nullopt;
-  return attribute->isPlain ? static_cast<int>(attribute->number) : readInteger(attribute->value);
 }
 
 std::uint64_t readHex(std::string_view text) {

@@ -10,7 +10,11 @@ namespace topo {
 /// As C's strtol with automatic base, cut to an int: `0x` is hex, `010` is 8, `x8` is 0, and a tail is
 /// ignored.
 int readInteger(std::string_view text);
-std::optional<int> readInteger(const Element& element, Key key);
+inline std::optional<int> readInteger(const Element& element, Key key) {
+const auto* attribute = element.find(key);
+if (attribute == nullptr) return std::nullopt;
+return attribute->isPlain ? static_cast<int>(attribute->number) : readInteger(attribute->value);
+}
 /// As strtoull in base 16.
 std::uint64_t readHex(std::string_view text);
 /// The hex digits up to the first other character, skipping `:` and `.`.

@@ -12,32 +12,26 @@ std::optional<std::int64_t> numberOf(std::string_view text) {
   return parseInteger<std::int64_t>(text, text.starts_with("0x") || text.starts_with("0X") ? 16 : 10);
 }
 
-std::optional<std::int64_t> numberOf(const Element& element, Key key) {
-  const auto* attribute = element.find(key);
-  if (attribute == nullptr) return std::nullopt;
-  if (attribute->isPlain) return static_cast<std::int64_t>(attribute->number);
-  return numberOf(trimmed(attribute->value));
-}
-
-std::optional<BusId> busIdOf(const Element& element, Key key) {
-  const auto* attribute = element.find(key);
-  if (attribute == nullptr) return std::nullopt;
-  return attribute->isPlain ? BusId::fromNumber(attribute->number) : BusId::parseTyped(attribute->value);
-}
-
 PciIds idsOf(const Element& pci) {
-  const auto id = [&](Key key) -> std::optional<std::uint32_t> {
-    const auto* attribute = pci.find(key);
-    if (attribute == nullptr) return std::nullopt;
-    if (attribute->isPlain && attribute->value.starts_with("0x"))
-      return static_cast<std::uint32_t>(attribute->number);
-    return parseInteger<std::uint32_t>(attribute->value, 16);
-  };
-  auto classCode = id(Key::Class);
-  // The libraries write a bare base class, 0x03, for a device that sysfs does not show.
-  const auto classText = pci.text(Key::Class);
-  if (classCode && classText.size() == (classText.starts_with("0x") ? 4 : 2)) *classCode <<= 16U;
-  return {classCode, id(Key::Vendor), id(Key::Device), id(Key::SubsystemVendor), id(Key::SubsystemDevice)};
+  PciIds ids;
+const auto read = [&](Key key, std::optional<std::uint32_t>& id) {
+const auto* attribute = pci.find(key);
+if (attribute == nullptr) return;
+if (attribute->isPlain && attribute->value.starts_with("0x")) {
+id = static_cast<std::uint32_t>(attribute->number);
+} else {
+id = parseInteger<std::uint32_t>(attribute->value, 16);
+}
+};
+read(Key::Class, ids.classCode);
+read(Key::Vendor, ids.vendor);
+read(Key::Device, ids.device);
+read(Key::SubsystemVendor, ids.subsystemVendor);
+read(Key::SubsystemDevice, ids.subsystemDevice);
+// The libraries write a bare base class, 0x03, for a device that sysfs does not show.
+const auto classText = pci.text(Key::Class);
+if (ids.classCode && classText.size() == (classText.starts_with("0x") ? 4 : 2)) *ids.classCode <<= 16U;
+return ids;
 }
 
 PcieLink linkOf(const Element& pci) {

@@ -8,9 +8,6 @@
 namespace topo {
 namespace {
 
-/// A bus id has thirteen digits at most.
-constexpr std::uint64_t kNumberMask = (std::uint64_t{1} << 52U) - 1;
-
 std::optional<std::uint64_t> plainNumberOf(std::string_view text) {
   constexpr std::size_t kLongest = 9;
   if (text.empty() || text.size() > kLongest) return std::nullopt;
@@ -92,7 +89,8 @@ Element& Outline::Builder::open(std::string_view name, Span span) {
   const auto index = static_cast<std::uint32_t>(outline_.elements_.size());
   open_.push_back(index);
   firstAttributes_.push_back(outline_.attributes_.size());
-  auto& element = outline_.elements_.emplace_back();
+  static constexpr Element kBlank{};
+ auto& element = outline_.elements_.emplace_back(kBlank);
   rule_ = &ruleFor(tag);
   element.tag = tag;
   element.index = index;
@@ -102,14 +100,15 @@ Element& Outline::Builder::open(std::string_view name, Span span) {
 }
 
 void Outline::Builder::add(const Attribute& attribute) {
-  auto& added = outline_.attributes_.emplace_back(attribute);
-  const bool isAddress = added.key == Key::BusId || added.key == Key::Target;
-  const auto number = isAddress ? numberOfCanonicalBusId(added.value) : plainNumberOf(added.value);
-  added.isPlain = number.has_value();
-  added.number = number.value_or(0) & kNumberMask;
-  auto& element = outline_.elements_.back();
-  auto& place = element.places[static_cast<std::size_t>(added.key)];
-  if (place != 0 || rule_->find(added.key) == nullptr) element.hasStrayAttribute = true;
+  const auto key = attribute.key;
+const bool isAddress = key == Key::BusId || key == Key::Target;
+const auto number = isAddress ? numberOfCanonicalBusId(attribute.value) : plainNumberOf(attribute.value);
+auto& added = outline_.attributes_.emplace_back(attribute);
+added.isPlain = number.has_value();
+added.number = number.value_or(0);
+auto& element = outline_.elements_.back();
+  auto& place = element.places[static_cast<std::size_t>(key)];
+  if (place != 0 || rule_->find(key) == nullptr) element.hasStrayAttribute = true;
   if (place == 0)
     place = static_cast<std::uint8_t>(
         std::min<std::size_t>(outline_.attributes_.size() - firstAttributes_.back(), UINT8_MAX));

@@ -16,12 +16,12 @@ struct Attribute {
   std::string_view name;
   std::string_view value;
   Span span;  ///< `name="value"` in the source
-  Key key : 8 = Key::Unknown;
+  Key key = Key::Unknown;
   /// Whether a person and a library are sure to read the same number: the value is a short decimal without a
   /// leading 0, short hex with its `0x`, or a bus id as the kernel spells it. Nearly all are, so they are
   /// read once.
-  bool isPlain : 1 = false;
-  std::uint64_t number : 52 = 0;  ///< of a plain value
+  bool isPlain = false;
+  std::uint64_t number = 0;  ///< of a plain value
 };
 
 /// An element of an Outline. Its descendants follow it in memory.
