@@ -12,7 +12,7 @@ struct ValidationRun {
   const ReportFormat& format;
   Style style{};
   bool fix = false;
-  /// Both are called on the calling thread, in the order of the files.
+  /// Both are called one at a time, in the order of the files.
   std::function<void(std::string_view)> write{};
   std::function<void(const Remarks& changes, const std::string& trouble)> remark{};
 };

@@ -28,9 +28,11 @@ std::uint64_t readDigits(std::string_view text, int base) {
   return negative ? 0 - value : value;
 }
 
-/// Compared in place: the prefixes are so short that calling memcmp would take longer.
+/// The prefixes of one table mostly differ in their last or their first few letters, so those are compared
+/// before the rest.
 bool hasPrefix(std::string_view text, std::string_view prefix) {
-  return text.size() >= prefix.size() && std::mismatch(prefix.begin(), prefix.end(), text.begin()).first == prefix.end();
+  return text.size() >= prefix.size() && text[0] == prefix[0] && text[prefix.size() - 1] == prefix.back() &&
+         text[2] == prefix[2] && text.starts_with(prefix);
 }
 
 double rateFrom(const std::vector<RateFrom>& rates, int number) {
