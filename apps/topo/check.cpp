@@ -32,8 +32,7 @@ ExitStatus runCheck(const CheckArguments& arguments) {
 
 Command checkCommand() {
   const auto arguments = std::make_shared<CheckArguments>();
-  return {"check",
-          "Check a node's health",
+  return {"Check a node's health",
           joined({{{"NODE", "", "live (default), a tree, a snapshot, an inventory, a topology file or -",
                     &arguments->operand},
                    {"--expect", "NODE", "Also report the differences from this known good node",

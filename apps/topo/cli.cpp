@@ -47,21 +47,40 @@ std::string examplesOf(const Command& command) {
               near ? fmt::format("did you mean {}?", *near) : "see `topo --help`");
 }
 
+/// Returns false if it has printed help or the version, so that nothing is left to do.
+bool parse(CLI::App& app, int argc, char** argv) {
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text);
+    Output(std::nullopt).finish(text.str());
+    return false;
+  } catch (const CLI::ParseError& error) {
+    throw Error("{}; see `{} --help`", error.what(), app.get_name());
+  }
+  return true;
+}
+
+ExitStatus runCommand(const Command& command, int argc, char** argv) {
+  CLI::App app(command.summary, "topo " + command.name);
+  app.footer(examplesOf(command));
+  for (const auto& option : command.options) declare(app, option);
+  return parse(app, argc, argv) ? command.run() : ExitStatus::Clean;
+}
+
 }  // namespace
 
 ExitStatus runCommandLine(int argc, char** argv) {
-  const auto commands = allCommands();
   const std::string_view word = argc > 1 ? argv[1] : "";
-  const auto chosen =
-      std::find_if(commands.begin(), commands.end(), [&](const auto& each) { return each.name == word; });
-  if (chosen == commands.end() && argc > 1 && !word.starts_with('-')) refuseCommand(word, commands);
+  if (const auto command = commandNamed(word)) return runCommand(*command, argc - 1, argv + 1);
+  const auto commands = allCommands();
+  if (argc > 1 && !word.starts_with('-')) refuseCommand(word, commands);
 
   CLI::App app(kProgramSummary, "topo");
   app.set_version_flag("--version", "topo " TOPO_VERSION, "Print the version and exit");
   app.require_subcommand(1);
   for (const auto& command : commands) {
-    // Setting up the commands that will not run would be a measurable part of a short run.
-    if (chosen != commands.end() && &command != &*chosen) continue;
     auto* const subcommand = app.add_subcommand(command.name, command.summary)->footer(examplesOf(command));
     for (const auto& option : command.options) declare(*subcommand, option);
   }
@@ -70,18 +89,8 @@ ExitStatus runCommandLine(int argc, char** argv) {
     printToStderr(app.help());
     return ExitStatus::Trouble;
   }
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success& request) {
-    std::ostringstream text;
-    app.exit(request, text);
-    Output(std::nullopt).finish(text.str());
-    return ExitStatus::Clean;
-  } catch (const CLI::ParseError& error) {
-    throw Error("{}; see `topo {}--help`", error.what(), chosen == commands.end() ? "" : chosen->name + " ");
-  }
-  if (chosen == commands.end()) throw Error("the command must come first; see `topo --help`");
-  return chosen->run();
+  if (parse(app, argc, argv)) throw Error("the command must come first; see `topo --help`");
+  return ExitStatus::Clean;
 }
 
 }  // namespace topo

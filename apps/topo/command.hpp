@@ -29,15 +29,17 @@ struct Example {
 };
 
 struct Command {
-  std::string name;
   std::string summary;
   std::vector<Option> options;
   std::vector<Example> examples;
   /// Owns the arguments that the options point into.
   std::function<ExitStatus()> run;
+  std::string name{};  ///< from the table of commands
 };
 
 std::vector<Command> allCommands();
+/// Sets up only that one: the others would be a measurable part of a short run.
+std::optional<Command> commandNamed(std::string_view name);
 
 Command detectCommand();
 Command dumpCommand();

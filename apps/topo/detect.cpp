@@ -32,8 +32,7 @@ ExitStatus runDetect(const DetectArguments& arguments) {
 
 Command detectCommand() {
   const auto arguments = std::make_shared<DetectArguments>();
-  return {"detect",
-          "Write this machine as a topology file",
+  return {"Write this machine as a topology file",
           joined({arguments->machine.options(),
                   {{"--from", "FILE", "Complete this partial file; what it says stays", &arguments->from},
                    {"--name", "NAME", "Name the system, in place of the host's name", &arguments->name},

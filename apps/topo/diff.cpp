@@ -44,7 +44,6 @@ ExitStatus runDiff(const DiffArguments& arguments) {
 Command diffCommand() {
   const auto arguments = std::make_shared<DiffArguments>();
   return {
-      "diff",
       "Show how two hosts differ, or find a fleet's odd ones",
       {{"INPUT", "",
         "Nodes in any form, a directory of them, or - for the output of clush, pdsh or srun --label",

@@ -19,8 +19,7 @@ ExitStatus runDump(const DumpArguments& arguments) {
 
 Command dumpCommand() {
   const auto arguments = std::make_shared<DumpArguments>();
-  return {"dump",
-          "Show a node as a canonical topology file, or as a view",
+  return {"Show a node as a canonical topology file, or as a view",
           joined({{{"NODE", "", kNodeForms, &arguments->file}}, arguments->view.options()}),
           {{"topo dump node.xml --format tree", "Show what the file holds."},
            {"topo dump node.xml --format matrix", "Show which GPU is near which NIC."},

@@ -27,8 +27,7 @@ ExitStatus runExplain(const ExplainArguments& arguments) {
 
 Command explainCommand() {
   const auto arguments = std::make_shared<ExplainArguments>();
-  return {"explain",
-          "Give a rule's cause, cost and cure",
+  return {"Give a rule's cause, cost and cure",
           {{"RULE", "", "The name in brackets after a finding; without one, list them all", &arguments->rule},
            formatOption(arguments->format, {"text", "markdown"}),
            outputOption(arguments->output)},

@@ -44,8 +44,7 @@ ExitStatus runGraphLoad(const GraphLoadArguments& arguments) {
 
 Command graphLoadCommand() {
   const auto arguments = std::make_shared<GraphLoadArguments>();
-  return {"graph-load",
-          "Load, check and show a graph file",
+  return {"Load, check and show a graph file",
           joined({{{"GRAPH", "", "A graph file, or - for standard input", &arguments->file},
                    {"--topology", "NODE", "Hold the channels to this node's devices and links",
                     &arguments->topology},

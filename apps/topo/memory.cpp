@@ -35,8 +35,7 @@ ExitStatus runMemory(const MemoryArguments& arguments) {
 
 Command memoryCommand() {
   const auto arguments = std::make_shared<MemoryArguments>();
-  return {"memory",
-          "Show who holds each device's memory",
+  return {"Show who holds each device's memory",
           joined({arguments->machine.options(),
                   {{"--trace", "FILE", "Decompose a MemScope CSV dump by owner", &arguments->trace},
                    {"--at", "INSTANT", "peak (default), end, or a timestamp of the trace", &arguments->at},

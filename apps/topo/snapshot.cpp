@@ -26,8 +26,7 @@ ExitStatus runSnapshot(const SnapshotArguments& arguments) {
 
 Command snapshotCommand() {
   const auto arguments = std::make_shared<SnapshotArguments>();
-  return {"snapshot",
-          "Record all that detect and check read, as one file",
+  return {"Record all that detect and check read, as one file",
           joined({arguments->machine.options(),
                   {{"--anonymize", "", "Replace host names, GUIDs and MAC addresses", &arguments->anonymize},
                    outputOption(arguments->output)}}),

@@ -43,8 +43,7 @@ ExitStatus runTrim(const TrimArguments& arguments) {
 
 Command trimCommand() {
   const auto arguments = std::make_shared<TrimArguments>();
-  return {"trim",
-          "Cut a topology file down: to its keep=\"1\" marks, a selection or a template",
+  return {"Cut a topology file down: to its keep=\"1\" marks, a selection or a template",
           joined({{{"NODE", "", kNodeForms, &arguments->file}},
                   arguments->selection.options(),
                   {{"--guest", "NODE", "Write the template for this virtual machine, in any of those forms",

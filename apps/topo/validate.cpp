@@ -60,7 +60,6 @@ ExitStatus runValidate(const ValidateArguments& arguments) {
 Command validateCommand() {
   const auto arguments = std::make_shared<ValidateArguments>();
   return {
-      "validate",
       "Predict what the library will do with each file",
       joined(
           {{{"FILE", "", "Topology or graph files, directories to search for *.xml, or -", &arguments->files},
