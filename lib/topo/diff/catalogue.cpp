@@ -55,10 +55,12 @@ Catalogue::Filed Catalogue::file(Inventory node) {
   forgetIdentity(node);
   const std::unique_lock writing(mutex_);
   Variant variant{};
-  variant.devices.reserve(node.devices.size());
+  std::vector<const Device*> devices;
+  devices.reserve(node.devices.size());
   variant.ports.reserve(node.ports.size());
   for (auto& device : std::exchange(node.devices, {}))
-    variant.devices.push_back(&*devices_.insert(std::move(device)).first);
+    devices.push_back(&*devices_.insert(std::move(device)).first);
+  variant.devices = &*deviceLists_.insert(std::move(devices)).first;
   for (auto& port : std::exchange(node.ports, {}))
     variant.ports.push_back(&*ports_.insert(std::move(port)).first);
   variant.rest = &*rests_.insert(std::move(node)).first;
@@ -76,9 +78,9 @@ Inventory Catalogue::inventory(VariantId variant) const {
   const std::shared_lock reading(mutex_);
   const auto& stored = *byId_[variant];
   auto node = *stored.rest;
-  node.devices.reserve(stored.devices.size());
+  node.devices.reserve(stored.devices->size());
   node.ports.reserve(stored.ports.size());
-  for (const auto* device : stored.devices) node.devices.push_back(*device);
+  for (const auto* device : *stored.devices) node.devices.push_back(*device);
   for (const auto* port : stored.ports) node.ports.push_back(*port);
   return node;
 }

@@ -31,13 +31,14 @@ class Catalogue {
   // A fleet's hosts have nearly all their devices and ports in common, so each of those is kept once.
   struct Variant {
     const Inventory* rest;
-    std::vector<const Device*> devices;
+    const std::vector<const Device*>* devices;
     std::vector<const Port*> ports;
 
     friend auto operator<=>(const Variant&, const Variant&) = default;
   };
   std::set<Inventory> rests_;
   std::set<Device> devices_;
+  std::set<std::vector<const Device*>> deviceLists_;
   std::set<Port> ports_;
   std::map<Variant, VariantId> variants_;
   std::vector<const Variant*> byId_;
