@@ -1,10 +1,10 @@
 #include "topo/detect/nics.hpp"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "topo/detect/numbering.hpp"
+#include "topo/inventory/shared_buses.hpp"
 #include "topo/machine/network.hpp"
 
 namespace topo {
@@ -31,15 +31,6 @@ class ListedNets {
   std::vector<pugi::xml_node> nets_;
 };
 
-/// The libraries number the RDMA ports on one bus through, counting only those that a job selects. No file
-/// can say that for every job, and two ports with one guid and number count as one wire, so the number is
-/// left to them.
-bool sharesLookupAddress(const NetworkPort& port, const std::map<BusId, std::set<std::string>>& namesOnBus) {
-  if (port.kind != PortKind::Rdma || !port.function || port.number != 1) return false;
-  const auto found = namesOnBus.find(port.function->id().firstOnBus());
-  return found != namesOnBus.end() && found->second.size() + (found->second.contains(port.name) ? 0 : 1) > 1;
-}
-
 pugi::xml_node makeNet(PciTree& tree, const NetworkPort& port) {
   const auto holder = port.function ? tree.place(*port.function) : tree.firstCpu();
   if (port.function) fill(holder, Key::Class, "0x02");
@@ -60,15 +51,14 @@ void addNics(PciTree& tree, const std::optional<NicSelection>& selection, bool e
   const auto vendor = tree.release().gpuVendor;
   const bool gpuDirect =
       hasRdma(ports) && hasDeviceOf(tree.bus(), vendor) && showsGpuDirect(tree.machine(), vendor);
-  std::map<BusId, std::set<std::string>> namesOnBus;
+  SharedBuses buses;
   std::set<const NetworkPort*> onRequestOnly;
   for (const auto& port : ports) {
     if (port.isOnRequestOnly()) {
       onRequestOnly.insert(&port);
       continue;
     }
-    if (port.kind == PortKind::Rdma && port.function)
-      namesOnBus[port.function->id().firstOnBus()].insert(port.name);
+    if (port.kind == PortKind::Rdma && port.function) buses.addAdapter(port.function->id(), port.name);
   }
   ListedNets listedNets(tree.root());
   Numbering devs(tree.root(), Tag::Net, Key::Dev);
@@ -82,7 +72,8 @@ void addNics(PciTree& tree, const std::optional<NicSelection>& selection, bool e
     if (!net) net = makeNet(tree, port);
 
     fill(net, Key::Name, port.name);
-    if (!sharesLookupAddress(port, namesOnBus)) fill(net, Key::Port, port.number);
+    if (!port.function || !buses.leaveNumberToLibrary(port.function->id(), port.name, port.number))
+      fill(net, Key::Port, port.number);
     if (port.isDown) {
       // Nothing more: the library would keep a stale speed after the repair.
       if (get(net, Key::Dev) || get(net, Key::Speed)) {

@@ -86,21 +86,26 @@ class SlowLinkFinder {
   }
 
   /// Devices are alike if they are of one model and, for switches, have as much behind them.
-  using Design = std::tuple<DeviceKind, std::uint32_t, std::uint32_t, std::uint32_t, std::uint32_t, std::uint32_t, std::uint32_t>;
+  using Design = std::tuple<DeviceKind, std::uint32_t, std::uint32_t, std::uint32_t, std::uint32_t,
+                            std::uint32_t, std::uint32_t>;
 
   Design designOf(const Device& device) const {
     const auto& behind = behind_[device.index];
     const auto narrow = [](auto number) { return static_cast<std::uint32_t>(number); };
     const auto capability = device.accelerator ? device.accelerator->capability : std::nullopt;
-    return {device.kind,           device.ids.vendor.value_or(0),
-            device.ids.device.value_or(0), narrow(capability.value_or(0)),
-            narrow(behind.accelerators),   narrow(behind.jobNics),
+    return {device.kind,
+            device.ids.vendor.value_or(0),
+            device.ids.device.value_or(0),
+            narrow(capability.value_or(0)),
+            narrow(behind.accelerators),
+            narrow(behind.jobNics),
             narrow(device.descendantCount)};
   }
 
   void compareWithPeers() {
     std::ranges::sort(comparable_, [](const Comparable& a, const Comparable& b) {
-return a.design != b.design ? a.design < b.design : a.bandwidth < b.bandwidth; });
+      return a.design != b.design ? a.design < b.design : a.bandwidth < b.bandwidth;
+    });
     for (auto first = comparable_.begin(); first != comparable_.end();) {
       const auto end = std::find_if(first, comparable_.end(),
                                     [&](const auto& each) { return each.design != first->design; });
@@ -146,8 +151,6 @@ return a.design != b.design ? a.design < b.design : a.bandwidth < b.bandwidth; }
     Design design;
     double bandwidth;
     const Device* device;
-
-    
   };
 
   const Inventory& node_;

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "topo/inventory/shared_buses.hpp"
 #include "topo/machine/processors.hpp"
 
 namespace topo {
@@ -45,19 +46,16 @@ class TopologyWriter {
     if (node_.name) set(root_, Key::Name, *node_.name);
     writeNumaNodes(nodeOfUnplaced);
     for (const auto& device : node_.devices) writeDevice(device);
-    std::map<BusId, int> firstPortsOnBus;
-    const auto busOfFirstPort = [&](const Port& port) {
-      const auto id = port.number == 1 && !port.isOnRequestOnly ? node_.busIdOf(port) : std::nullopt;
-      return id ? std::optional(id->firstOnBus()) : std::nullopt;
-    };
+    SharedBuses buses;
     for (const auto& port : node_.ports) {
-      if (const auto bus = busOfFirstPort(port)) ++firstPortsOnBus[*bus];
+      const auto id = node_.busIdOf(port);
+      if (node_.source == Inventory::Source::Machine && id && port.number > 0 && !port.isOnRequestOnly)
+        buses.addAdapter(*id, port.name.value_or(""));
     }
     for (auto port : node_.ports) {
       if (port.isOnRequestOnly) continue;
-      // As detection does, it leaves the numbers of several adapters on one bus to the library.
-      const auto bus = node_.source == Inventory::Source::Machine ? busOfFirstPort(port) : std::nullopt;
-      if (bus && firstPortsOnBus[*bus] > 1) port.number.reset();
+      const auto id = node_.busIdOf(port);
+      if (id && buses.leaveNumberToLibrary(*id, port.name.value_or(""), port.number)) port.number.reset();
       appendWith(findOrAppend(port.device ? pcis_[*port.device] : cpus_[port.numaNode], Tag::Nic), Tag::Net,
                  statementsOf(port));
     }
