@@ -54,11 +54,11 @@ std::optional<std::uint64_t> numberOfCanonicalBusId(std::string_view text) {
   // Device and function are not held to their five and three bits: invented ids exceed them, and load.
   std::uint64_t number = 0;
   int faults = 0;  // below 0 after any character that is no digit, or a capital
-const auto take = [&](char c) {
-faults |= hexDigit(c) | ((c & 0x20) - 1);
-number = number * 16 + static_cast<std::uint64_t>(hexDigit(c));
-};
-std::for_each(text.data(), tail, take);
+  const auto take = [&](char c) {
+    faults |= hexDigit(c) | ((c & 0x20) - 1);
+    number = number * 16 + static_cast<std::uint64_t>(hexDigit(c));
+  };
+  std::for_each(text.data(), tail, take);
   for (const int place : {1, 2, 4, 5, 7}) take(tail[place]);
   return faults >= 0 ? std::optional(number) : std::nullopt;
 }

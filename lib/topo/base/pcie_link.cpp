@@ -17,7 +17,8 @@ constexpr std::array<std::string_view, kGigatransfers.size()> kSpellings{
 
 std::optional<int> generationOf(std::string_view speed) {
   // The kernel's own spelling is by far the commonest, and quicker to look up than to read.
-  const auto* spelling = std::ranges::find_if(kSpellings, [&](std::string_view known) { return speed.starts_with(known[0]) && speed == known; });
+  const auto* spelling = std::ranges::find_if(
+      kSpellings, [&](std::string_view known) { return speed.starts_with(known[0]) && speed == known; });
   if (spelling != kSpellings.end()) return static_cast<int>(spelling - kSpellings.begin()) + 1;
   speed = trimmed(speed);
   if (const auto rate = leadingNumber(speed)) {

@@ -10,8 +10,8 @@ namespace topo {
 
 /// GB/s of `lanes` lanes of a generation, counted as the libraries count them.
 constexpr double pcieBandwidth(int generation, double lanes) {
-constexpr double kFirstGenerationLane = 15.0 / 80;
-return kFirstGenerationLane * (1 << (generation - 1)) * lanes;
+  constexpr double kFirstGenerationLane = 15.0 / 80;
+  return kFirstGenerationLane * (1 << (generation - 1)) * lanes;
 }
 
 /// A PCI Express link. Either figure may be unknown.
@@ -26,9 +26,9 @@ struct PcieLink {
   bool isPossible() const;
   /// GB/s, counted as the libraries count them.
   std::optional<double> bandwidth() const {
-if (!generation || !lanes) return std::nullopt;
-return pcieBandwidth(*generation, *lanes);
-}
+    if (!generation || !lanes) return std::nullopt;
+    return pcieBandwidth(*generation, *lanes);
+  }
   /// `Gen4 x16`, with what is unknown left out.
   std::string str() const;
 
@@ -37,8 +37,6 @@ return pcieBandwidth(*generation, *lanes);
 
 /// The kernel's present spelling of a generation's speed: `16.0 GT/s PCIe`.
 std::string speedSpelling(int generation);
-
-
 
 /// GB/s of a network port's Mb/s.
 constexpr double netBandwidth(std::int64_t megabits) {

@@ -127,8 +127,9 @@ std::string printable(std::string_view text) {
   std::string out;
   out.reserve(text.size());
   while (!text.empty()) {
-    const auto ascii = static_cast<std::size_t>(std::ranges::find_if(text, [](char c) { return c < ' ' || c > '~'; }) - text.begin());
-const auto length = ascii > 0 ? ascii : printableLength(text);
+    const auto ascii = static_cast<std::size_t>(
+        std::ranges::find_if(text, [](char c) { return c < ' ' || c > '~'; }) - text.begin());
+    const auto length = ascii > 0 ? ascii : printableLength(text);
     if (length > 0) {
       out.append(text.substr(0, length));
     } else if (text[0] == '\n' || text[0] == '\t' || text[0] == '\r') {

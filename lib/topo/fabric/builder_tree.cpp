@@ -20,7 +20,7 @@ Fabric FabricBuilder::build(const Outline& outline) {
   nodeOfElement_.resize(outline.elements().size());
   fabric_.nodes.reserve(std::min<std::size_t>(root->descendantCount, 128));
   elementOfNode_.reserve(fabric_.nodes.capacity());
-directedLinks_.reserve(fabric_.nodes.capacity());
+  directedLinks_.reserve(fabric_.nodes.capacity());
   for (const auto& cpu : root->children()) {
     if (merge_.keeps(cpu)) addCpu(cpu);
   }
@@ -271,9 +271,9 @@ NodeId FabricBuilder::addNode(NodeKind kind, const Element* element, std::option
                                                                                 : Key::BusId);
   elementOfNode_.push_back(element);
   const auto cpu = parent ? fabric_.nodes[*parent].cpu : id;
-auto& node = fabric_.nodes.emplace_back(Node{.kind = kind, .host = host, .address = address, .cpu = cpu});
-node.name = name;
-node.links.reserve(kind == NodeKind::Gpu ? 8 : 3);
+  auto& node = fabric_.nodes.emplace_back(Node{.kind = kind, .host = host, .address = address, .cpu = cpu});
+  node.name = name;
+  node.links.reserve(kind == NodeKind::Gpu ? 8 : 3);
   const bool isLookedUp = kind != NodeKind::Cpu && (kind != NodeKind::Switch || release_.readsPciLink);
   if (isLookedUp) byAddress_.try_emplace({address, kind, host}, id);
   if (element != nullptr && !nodeOfElement_[element->index]) nodeOfElement_[element->index] = id;

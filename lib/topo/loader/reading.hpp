@@ -11,9 +11,9 @@ namespace topo {
 /// ignored.
 int readInteger(std::string_view text);
 inline std::optional<int> readInteger(const Element& element, Key key) {
-const auto* attribute = element.find(key);
-if (attribute == nullptr) return std::nullopt;
-return attribute->isPlain ? static_cast<int>(attribute->number) : readInteger(attribute->value);
+  const auto* attribute = element.find(key);
+  if (attribute == nullptr) return std::nullopt;
+  return attribute->isPlain ? static_cast<int>(attribute->number) : readInteger(attribute->value);
 }
 /// As strtoull in base 16.
 std::uint64_t readHex(std::string_view text);

@@ -61,7 +61,9 @@ void checkSlotsAfterMerge(const FileUnderCheck& subject, const Element& element)
   for (const auto& rule : rules) {
     const bool isForeign = !subject.release.readsGcn && element.tag == Tag::Gpu &&
                            (rule.key == Key::Gcn || rule.key == Key::Arch);
-    if (rule.atRunTime != AtRunTime::Untouched && !isForeign && !element.has(rule.key) && subject.merge.supplies(element, rule.key)) ++slots;
+    if (rule.atRunTime != AtRunTime::Untouched && !isForeign && !element.has(rule.key) &&
+        subject.merge.supplies(element, rule.key))
+      ++slots;
   }
   if (slots <= subject.release.attributeSlots + 1) return;
   auto& finding = subject.findings.add(

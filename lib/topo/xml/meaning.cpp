@@ -14,24 +14,24 @@ std::optional<std::int64_t> numberOf(std::string_view text) {
 
 PciIds idsOf(const Element& pci) {
   PciIds ids;
-const auto read = [&](Key key, std::optional<std::uint32_t>& id) {
-const auto* attribute = pci.find(key);
-if (attribute == nullptr) return;
-if (attribute->isPlain && attribute->value.starts_with("0x")) {
-id = static_cast<std::uint32_t>(attribute->number);
-} else {
-id = parseInteger<std::uint32_t>(attribute->value, 16);
-}
-};
-read(Key::Class, ids.classCode);
-read(Key::Vendor, ids.vendor);
-read(Key::Device, ids.device);
-read(Key::SubsystemVendor, ids.subsystemVendor);
-read(Key::SubsystemDevice, ids.subsystemDevice);
-// The libraries write a bare base class, 0x03, for a device that sysfs does not show.
-const auto classText = pci.text(Key::Class);
-if (ids.classCode && classText.size() == (classText.starts_with("0x") ? 4 : 2)) *ids.classCode <<= 16U;
-return ids;
+  const auto read = [&](Key key, std::optional<std::uint32_t>& id) {
+    const auto* attribute = pci.find(key);
+    if (attribute == nullptr) return;
+    if (attribute->isPlain && attribute->value.starts_with("0x")) {
+      id = static_cast<std::uint32_t>(attribute->number);
+    } else {
+      id = parseInteger<std::uint32_t>(attribute->value, 16);
+    }
+  };
+  read(Key::Class, ids.classCode);
+  read(Key::Vendor, ids.vendor);
+  read(Key::Device, ids.device);
+  read(Key::SubsystemVendor, ids.subsystemVendor);
+  read(Key::SubsystemDevice, ids.subsystemDevice);
+  // The libraries write a bare base class, 0x03, for a device that sysfs does not show.
+  const auto classText = pci.text(Key::Class);
+  if (ids.classCode && classText.size() == (classText.starts_with("0x") ? 4 : 2)) *ids.classCode <<= 16U;
+  return ids;
 }
 
 PcieLink linkOf(const Element& pci) {

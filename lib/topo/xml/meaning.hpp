@@ -10,24 +10,24 @@
 #include "topo/base/cpu_set.hpp"
 #include "topo/base/pci_ids.hpp"
 #include "topo/base/pcie_link.hpp"
-#include "topo/xml/outline.hpp"
 #include "topo/base/text.hpp"
+#include "topo/xml/outline.hpp"
 
 namespace topo {
 
 /// A whole decimal or `0x` number.
 std::optional<std::int64_t> numberOf(std::string_view text);
 inline std::optional<std::int64_t> numberOf(const Element& element, Key key) {
-const auto* attribute = element.find(key);
-if (attribute == nullptr) return std::nullopt;
-if (attribute->isPlain) return static_cast<std::int64_t>(attribute->number);
-return numberOf(trimmed(attribute->value));
+  const auto* attribute = element.find(key);
+  if (attribute == nullptr) return std::nullopt;
+  if (attribute->isPlain) return static_cast<std::int64_t>(attribute->number);
+  return numberOf(trimmed(attribute->value));
 }
 
 inline std::optional<BusId> busIdOf(const Element& element, Key key = Key::BusId) {
-const auto* attribute = element.find(key);
-if (attribute == nullptr) return std::nullopt;
-return attribute->isPlain ? BusId::fromNumber(attribute->number) : BusId::parseTyped(attribute->value);
+  const auto* attribute = element.find(key);
+  if (attribute == nullptr) return std::nullopt;
+  return attribute->isPlain ? BusId::fromNumber(attribute->number) : BusId::parseTyped(attribute->value);
 }
 PciIds idsOf(const Element& pci);
 PcieLink linkOf(const Element& pci);

@@ -90,7 +90,7 @@ Element& Outline::Builder::open(std::string_view name, Span span) {
   open_.push_back(index);
   firstAttributes_.push_back(outline_.attributes_.size());
   static constexpr Element kBlank{};
- auto& element = outline_.elements_.emplace_back(kBlank);
+  auto& element = outline_.elements_.emplace_back(kBlank);
   rule_ = &ruleFor(tag);
   element.tag = tag;
   element.index = index;
@@ -101,12 +101,12 @@ Element& Outline::Builder::open(std::string_view name, Span span) {
 
 void Outline::Builder::add(const Attribute& attribute) {
   const auto key = attribute.key;
-const bool isAddress = key == Key::BusId || key == Key::Target;
-const auto number = isAddress ? numberOfCanonicalBusId(attribute.value) : plainNumberOf(attribute.value);
-auto& added = outline_.attributes_.emplace_back(attribute);
-added.isPlain = number.has_value();
-added.number = number.value_or(0);
-auto& element = outline_.elements_.back();
+  const bool isAddress = key == Key::BusId || key == Key::Target;
+  const auto number = isAddress ? numberOfCanonicalBusId(attribute.value) : plainNumberOf(attribute.value);
+  auto& added = outline_.attributes_.emplace_back(attribute);
+  added.isPlain = number.has_value();
+  added.number = number.value_or(0);
+  auto& element = outline_.elements_.back();
   auto& place = element.places[static_cast<std::size_t>(key)];
   if (place != 0 || rule_->find(key) == nullptr) element.hasStrayAttribute = true;
   if (place == 0)
