@@ -17,7 +17,7 @@ std::optional<Input> findFileInUse(const Machine& machine, FileKind kind, const 
 
   const auto path =
       setting ? absolutePath(machine, setting->value) : std::string(release.defaultTopologyPath);
-  auto bytes = machine.ask(Topic::File, path);
+  auto bytes = machine.ask(Topic::File, path, setting ? Need::None : Need::Detail);
   if (!bytes && !setting) return std::nullopt;
   const auto origin = setting ? fmt::format("{} from {}", variable, setting->origin) : "the default path";
   auto& finding =

@@ -61,7 +61,7 @@ void addFunctionFacts(Device& device, const PciFunction& function, const Machine
   if (now.lanes && now.lanes == device.maximumLink.lanes) device.trainedLink.lanes = now.lanes;
   if (!device.computes()) return;
   device.iommu = readIommuMode(machine, function);
-  device.firmware = unlessEmpty(function.value("vbios_version"));
+  device.firmware = unlessEmpty(function.value("vbios_version", Need::Detail));
 }
 
 void addPortFacts(Inventory& node, const Machine& machine) {
@@ -107,8 +107,8 @@ void addPartitionFacts(Inventory& node, const Machine& machine) {
   for (auto& device : node.devices) {
     if (device.kind != DeviceKind::Gpu || !device.isPhysical() || !device.id) continue;
     const auto directory = "/sys/bus/pci/devices/" + device.id->firstFunction().str();
-    device.computeMode = unlessEmpty(machine.value(directory + "/current_compute_partition"));
-    device.memoryMode = unlessEmpty(machine.value(directory + "/current_memory_partition"));
+    device.computeMode = unlessEmpty(machine.value(directory + "/current_compute_partition", Need::Detail));
+    device.memoryMode = unlessEmpty(machine.value(directory + "/current_memory_partition", Need::Detail));
   }
 }
 

@@ -34,7 +34,7 @@ std::array<std::string, 2> platformDirectories(const Machine& machine) {
 std::vector<std::string> listPlatformSocs(const Machine& machine) {
   std::vector<std::string> socs;
   for (const auto& directory : platformDirectories(machine)) {
-    for (const auto& name : machine.list(directory)) {
+    for (const auto& name : machine.list(directory, Need::Detail)) {
       if (name.ends_with(".ini")) socs.push_back(name.substr(0, name.size() - 4));
     }
   }
@@ -44,7 +44,7 @@ std::vector<std::string> listPlatformSocs(const Machine& machine) {
 std::optional<CoreCounts> readPlatformCores(const Machine& machine, const std::string& soc) {
   if (contains(soc, "/")) return std::nullopt;
   for (const auto& directory : platformDirectories(machine)) {
-    const auto file = machine.ask(Topic::File, fmt::format("{}/{}.ini", directory, soc));
+    const auto file = machine.ask(Topic::File, fmt::format("{}/{}.ini", directory, soc), Need::Detail);
     if (const auto cores = coresInPlatformFile(file.value_or(""))) return cores;
   }
   return std::nullopt;

@@ -1,6 +1,7 @@
 #include "topo/machine/machine.hpp"
 
 #include <algorithm>
+#include <system_error>
 
 #include "topo/base/error.hpp"
 
@@ -16,13 +17,28 @@ Machine Machine::at(const std::string& path) {
   return machine;
 }
 
-Answer Machine::value(const std::string& path) const {
-  const auto contents = ask(Topic::File, path);
+Answer Machine::ask(Topic topic, const std::string& subject, Need need) const {
+  auto answer = source_->ask(topic, subject);
+  if (answer || need == Need::None) return answer;
+  const auto failure = parseInteger(source_->ask(Topic::Failure, subject).value_or(""));
+  if (!failure || (need == Need::IfAllowed && (*failure == EPERM || *failure == EACCES))) return std::nullopt;
+  const auto what = topic == Topic::Processor ? "/proc/cpuinfo"
+                    : topic == Topic::Symbol  ? "/proc/kallsyms"
+                                              : subject;
+  const auto cause = std::generic_category().message(*failure);
+  if (need != Need::Detail)
+    throw Error("{}: cannot read: {}; without it the result would be wrong", what, cause);
+  unreadFiles_.insert(fmt::format("{}: {}", what, cause));
+  return std::nullopt;
+}
+
+Answer Machine::value(const std::string& path, Need need) const {
+  const auto contents = ask(Topic::File, path, need);
   return contents ? Answer(trimmed(*contents)) : std::nullopt;
 }
 
-std::vector<std::string> Machine::list(const std::string& path) const {
-  const auto joined = ask(Topic::Directory, path).value_or("");
+std::vector<std::string> Machine::list(const std::string& path, Need need) const {
+  const auto joined = ask(Topic::Directory, path, need).value_or("");
   auto names = split(joined, "/");
   std::sort(names.begin(), names.end(), naturalLess);
   return {names.begin(), names.end()};
@@ -38,7 +54,7 @@ const std::optional<ProbeReport>& Machine::report(const Probe& probe) const {
 
 Answer Machine::hostName() const {
   for (const char* path : {"/proc/sys/kernel/hostname", "/etc/hostname"}) {
-    if (auto name = value(path); name && !name->empty()) return name;
+    if (auto name = value(path, Need::Detail); name && !name->empty()) return name;
   }
   return std::nullopt;
 }

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "topo/base/text.hpp"
@@ -9,6 +10,15 @@
 #include "topo/machine/probe.hpp"
 
 namespace topo {
+
+/// What it means if a file is there and cannot be read. That is never the same as its absence.
+enum class Need : std::uint8_t {
+  Vital,      ///< the result would be wrong, so it is an Error
+  IfAllowed,  ///< a refusal is to be expected, and the caller takes it into account; any other failure is an
+              ///< Error
+  Detail,     ///< one value stays unknown, and the file is named among `Machine::unreadFiles`
+  None,       ///< the caller says what it could not read
+};
 
 /// A machine to inspect: this one, a tree of files, or a snapshot.
 class Machine {
@@ -20,15 +30,15 @@ class Machine {
   static Machine at(const std::string& path);
 
   const std::shared_ptr<Source>& source() const { return source_; }
-  Answer ask(Topic topic, const std::string& subject = {}) const { return source_->ask(topic, subject); }
+  Answer ask(Topic topic, const std::string& subject = {}, Need need = Need::Vital) const;
   /// A file's contents without the space around them.
-  Answer value(const std::string& path) const;
+  Answer value(const std::string& path, Need need = Need::Vital) const;
   template <class T = int>
-  std::optional<T> number(const std::string& path, int base = 10) const {
-    return parseInteger<T>(value(path).value_or(""), base);
+  std::optional<T> number(const std::string& path, Need need = Need::Vital) const {
+    return parseInteger<T>(value(path, need).value_or(""));
   }
   /// The names in a directory, in natural order; none if it is missing.
-  std::vector<std::string> list(const std::string& path) const;
+  std::vector<std::string> list(const std::string& path, Need need = Need::Vital) const;
   Answer realPath(const std::string& path) const { return ask(Topic::RealPath, path); }
   bool exists(const std::string& path) const { return realPath(path).has_value(); }
 
@@ -37,10 +47,13 @@ class Machine {
   bool wasAsked(const Probe& probe) const { return reports_.contains(&probe); }
 
   Answer hostName() const;
+  /// The details that could not be read so far, each as `path: cause`.
+  const std::set<std::string>& unreadFiles() const { return unreadFiles_; }
 
  private:
   std::shared_ptr<Source> source_;
   mutable std::map<const Probe*, std::optional<ProbeReport>> reports_;
+  mutable std::set<std::string> unreadFiles_;
 };
 
 }  // namespace topo

@@ -85,7 +85,7 @@ void addInterfaces(const Machine& machine, std::vector<NetworkPort>& ports) {
     port.linkLayer = "Ethernet";
     port.isDown = isInterfaceDown(machine, directory);
     // Unknown is -1, which some drivers print unsigned.
-    if (const auto speed = machine.number(directory + "/speed"); speed > 0 && speed != 0xffff)
+    if (const auto speed = machine.number(directory + "/speed", Need::Detail); speed > 0 && speed != 0xffff)
       port.megabits = *speed;
     ports.push_back(std::move(port));
   }
@@ -102,7 +102,7 @@ std::vector<NetworkPort> readNetworkPorts(const Machine& machine) {
 }
 
 Answer readAdapterFirmware(const Machine& machine, const std::string& rdmaName) {
-  return machine.value("/sys/class/infiniband/" + rdmaName + "/fw_ver");
+  return machine.value("/sys/class/infiniband/" + rdmaName + "/fw_ver", Need::Detail);
 }
 
 bool showsGpuDirect(const Machine& machine, std::uint32_t gpuVendor) {
@@ -110,7 +110,8 @@ bool showsGpuDirect(const Machine& machine, std::uint32_t gpuVendor) {
   for (const auto path : split(vendor.peerMemoryFiles, " ")) {
     if (machine.exists(std::string(path))) return true;
   }
-  return !vendor.peerMemorySymbol.empty() && machine.ask(Topic::Symbol, std::string(vendor.peerMemorySymbol));
+  return !vendor.peerMemorySymbol.empty() &&
+         machine.ask(Topic::Symbol, std::string(vendor.peerMemorySymbol), Need::Detail);
 }
 
 }  // namespace topo

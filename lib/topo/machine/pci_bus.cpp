@@ -8,14 +8,14 @@
 
 namespace topo {
 
-Answer PciFunction::value(std::string_view file) const {
-  return machine_->value(joinPath(path_, file));
+Answer PciFunction::value(std::string_view file, Need need) const {
+  return machine_->value(joinPath(path_, file), need);
 }
 
 std::array<std::string, 5> PciFunction::idTexts() const {
   // uevent holds all five, and opening files is most of the time that detection takes. But captures often
   // lack it, and an edited tree's may be stale, so it counts only if it agrees with what is known.
-  const auto event = value("uevent").value_or("");
+  const auto event = value("uevent", Need::None).value_or("");
   std::vector<std::uint32_t> numbers;
   for (const std::string_view label : {"PCI_CLASS=", "PCI_ID=", "PCI_SUBSYS_ID="}) {
     const auto rest = std::string_view(event).substr(std::min(event.find(label), event.size()));
@@ -78,7 +78,8 @@ LinkFigures PciFunction::currentLink() const {
 
 std::optional<bool> PciFunction::redirectsPeerTraffic() const {
   if (isAsleep()) return std::nullopt;
-  const auto control = parseInteger<std::uint16_t>(machine_->ask(Topic::Acs, path_).value_or(""), 16);
+  const auto control =
+      parseInteger<std::uint16_t>(machine_->ask(Topic::Acs, path_, Need::None).value_or(""), 16);
   return control ? std::optional((*control & kAcsRedirects) != 0) : std::nullopt;
 }
 

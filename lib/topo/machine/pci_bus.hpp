@@ -27,7 +27,8 @@ class PciFunction {
       : machine_(&machine), id_(id), path_(std::move(path)) {}
 
   BusId id() const { return id_; }
-  Answer value(std::string_view file) const;
+  const std::string& path() const { return path_; }
+  Answer value(std::string_view file, Need need = Need::Vital) const;
   /// `class`, `vendor`, `device`, `subsystem_vendor` and `subsystem_device`, as the kernel spells them.
   /// Empty where unknown.
   std::array<std::string, 5> idTexts() const;

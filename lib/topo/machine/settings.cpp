@@ -41,7 +41,8 @@ std::optional<Setting> findSetting(const Machine& machine, std::string_view vari
   for (const auto& path :
        {usersFile(machine, files), std::optional(fmt::format("/etc/{}.conf", files.name))}) {
     if (!path) continue;
-    for (auto& setting : parseSettingsFile(*path, machine.ask(Topic::File, *path).value_or(""), files)) {
+    for (auto& setting :
+         parseSettingsFile(*path, machine.ask(Topic::File, *path, Need::Detail).value_or(""), files)) {
       if (setting.name == variable) return std::move(setting);
     }
   }
@@ -49,7 +50,9 @@ std::optional<Setting> findSetting(const Machine& machine, std::string_view vari
 }
 
 std::string absolutePath(const Machine& machine, const std::string& path) {
-  return path.starts_with('/') ? path : joinPath(machine.realPath("/proc/self/cwd").value_or(""), path);
+  return path.starts_with('/')
+             ? path
+             : joinPath(machine.ask(Topic::RealPath, "/proc/self/cwd", Need::Detail).value_or(""), path);
 }
 
 }  // namespace topo

@@ -17,12 +17,16 @@ enum class Topic : std::uint8_t {
   Processor,    ///< what the CPU says of itself, in the lines of /proc/cpuinfo
   Environment,  ///< the value of a variable
   Vendor,       ///< a probe's report, encoded
+  Failure,      ///< the errno with which a question about a path went unanswered, if it was not for absence
+  Confinement,  ///< what keeps this process from devices: `container`, `job` or `none`
+  User,         ///< the name of a numeric user id
 };
 
 /// Asked of the environment, it gives the home that the password database has for this account.
 inline constexpr const char* kAccountHome = "~";
 
 /// Nothing if the machine has no answer: the path is missing or unreadable, or the variable unset.
+/// `Topic::Failure` tells the first two apart.
 using Answer = std::optional<std::string>;
 
 /// The one seam between topo and a machine. Every answer passes through it as text, which is what lets a

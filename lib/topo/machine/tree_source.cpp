@@ -57,7 +57,7 @@ void FileCloser::closeAll() {
 }
 
 TreeSource::TreeSource(std::string root)
-    : rootName_(std::move(root)), root_(open(rootName_.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)) {
+    : rootName_(std::move(root)), root_(::open(rootName_.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)) {
   if (!root_) throw Error("{}: cannot read: {}", rootName_, lastSystemError());
   auto& top = entries_.emplace_back();
   top.parent = lastResolved_ = &top;
@@ -65,6 +65,40 @@ TreeSource::TreeSource(std::string root)
 }
 
 Answer TreeSource::ask(Topic topic, const std::string& subject) {
+  failure_ = 0;
+  auto found = answer(topic, subject);
+  if (!found && failure_ != 0) failures_[subject] = failure_;
+  return found;
+}
+
+void TreeSource::noteFailure() {
+  // Drivers answer with the later ones for a value that does not apply, such as the speed of a link that is
+  // down.
+  constexpr std::array kAbsences{ENOENT, ENOTDIR, ENAMETOOLONG, ELOOP, EINVAL, EOPNOTSUPP, ENODATA, ENODEV};
+  if (std::ranges::count(kAbsences, errno) == 0) failure_ = errno;
+}
+
+int TreeSource::open(const std::string& realPath, int flags) {
+  int file = openat(root_.get(), belowRoot(realPath), flags);
+  if (file < 0 && errno == EMFILE) {
+    closer_.closeAll();
+    file = openat(root_.get(), belowRoot(realPath), flags);
+  }
+  if (file < 0) noteFailure();
+  return file;
+}
+
+Answer TreeSource::nameOfUser(const std::string& id) {
+  const auto accounts = read("/etc/passwd", kMostFileBytes).value_or("");
+  for (const auto line : split(accounts, "\n")) {
+    const auto afterPassword = line.find(':', line.find(':') + 1);
+    if (afterPassword != std::string_view::npos && line.substr(afterPassword + 1).starts_with(id + ':'))
+      return Answer(line.substr(0, line.find(':')));
+  }
+  return std::nullopt;
+}
+
+Answer TreeSource::answer(Topic topic, const std::string& subject) {
   switch (topic) {
     case Topic::File: return read(subject, kMostFileBytes);
     case Topic::Directory: return list(subject);
@@ -88,6 +122,12 @@ Answer TreeSource::ask(Topic topic, const std::string& subject) {
       const auto info = read("/proc/cpuinfo", kMostFileBytes);
       return info ? Answer(info->substr(0, info->find("\n\n"))) : std::nullopt;
     }
+    case Topic::Failure: {
+      const auto failure = failures_.find(subject);
+      return failure != failures_.end() ? Answer(std::to_string(failure->second)) : std::nullopt;
+    }
+    case Topic::User: return nameOfUser(subject);
+    case Topic::Confinement:
     case Topic::Environment:
     case Topic::Vendor: break;
   }
@@ -95,7 +135,7 @@ Answer TreeSource::ask(Topic topic, const std::string& subject) {
 }
 
 TreeSource::Entry* TreeSource::resolve(std::string_view path) {
-  if (path == lastPath_) return lastResolved_;
+  if (path == lastPath_ && lastResolved_ != nullptr) return lastResolved_;
   int linksLeft = kMostLinksInPath;
   // Paths are long, and the next is usually just below or above the last.
   const auto isBelow = [](std::string_view lower, std::string_view upper) {
@@ -120,7 +160,8 @@ TreeSource::Entry* TreeSource::resolve(Entry* from, std::string_view path, int& 
       from = known->second;
     } else if (!name.empty() && name != ".") {
       auto* const found = lookUp(*from, name, linksLeft);
-      from = from->children[std::string(name)] = found;
+      if (failure_ == 0) from->children[std::string(name)] = found;
+      from = found;
     }
   }
   return from;
@@ -134,9 +175,10 @@ TreeSource::Entry* TreeSource::lookUp(Entry& directory, std::string_view name, i
   return resolve(&directory, *target, linksLeft);
 }
 
-Answer TreeSource::readLink(const std::string& realPath) const {
+Answer TreeSource::readLink(const std::string& realPath) {
   std::array<char, PATH_MAX> target;
   const auto length = readlinkat(root_.get(), belowRoot(realPath), target.data(), target.size());
+  if (length < 0) noteFailure();
   return length < 0 ? std::nullopt : Answer(std::in_place, target.data(), static_cast<std::size_t>(length));
 }
 
@@ -148,10 +190,10 @@ int TreeSource::openFile(std::string_view path) {
   // Most paths end in a plain file, for which resolving the directory alone saves a system call.
   const auto* directory = resolve(parentPath(path));
   if (directory == nullptr || baseName(path) == ".." || baseName(path).empty()) return -1;
-  const int file = openat(root_.get(), belowRoot(joinPath(directory->path, baseName(path))), kFileFlags);
+  const int file = open(joinPath(directory->path, baseName(path)), kFileFlags);
   if (file >= 0 || errno != ELOOP) return file;
   const auto* target = resolve(path);
-  return target != nullptr ? openat(root_.get(), belowRoot(target->path), kFileFlags) : -1;
+  return target != nullptr ? open(target->path, kFileFlags) : -1;
 }
 
 Answer TreeSource::read(const std::string& path, std::size_t limit) {
@@ -163,7 +205,10 @@ Answer TreeSource::read(const std::string& path, std::size_t limit) {
     const auto got = pread(file, buffer.data(), buffer.size(), static_cast<off_t>(bytes.size()));
     if (got < 0 && errno == ESPIPE)
       throw Error("{}{}: a FIFO stands where a file should be", rootName_, path);
-    if (got < 0) return std::nullopt;
+    if (got < 0) {
+      noteFailure();
+      return std::nullopt;
+    }
     bytes.append(buffer.data(), static_cast<std::size_t>(got));
     if (bytes.size() > limit)
       throw Error("{}{}: larger than the limit of {} MiB", rootName_, path, limit / kMebibyte);
@@ -176,11 +221,15 @@ Answer TreeSource::read(const std::string& path, std::size_t limit) {
 Answer TreeSource::list(const std::string& path) {
   auto* const found = resolve(path);
   if (found == nullptr) return std::nullopt;
-  const int directory = closer_.adopt(openat(root_.get(), belowRoot(found->path), kFileFlags | O_DIRECTORY));
+  const int directory = closer_.adopt(open(found->path, kFileFlags | O_DIRECTORY));
   if (directory < 0) return std::nullopt;
   std::vector<std::string> names;
   alignas(dirent64) std::array<char, 16384> buffer;
-  for (ssize_t got = 0; (got = getdents64(directory, buffer.data(), buffer.size())) > 0;) {
+  for (ssize_t got = 0; (got = getdents64(directory, buffer.data(), buffer.size())) != 0;) {
+    if (got < 0) {
+      noteFailure();
+      return std::nullopt;
+    }
     for (ssize_t at = 0; at < got;) {
       const auto* entry = reinterpret_cast<const dirent64*>(buffer.data() + at);
       const std::string_view name = entry->d_name;

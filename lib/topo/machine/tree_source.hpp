@@ -20,9 +20,9 @@ class FileCloser {
   /// Returns `file`, which stays open until the next call.
   int adopt(int file);
 
- private:
   void closeAll();
 
+ private:
   std::vector<int> files_;
 };
 
@@ -41,11 +41,16 @@ class TreeSource : public Source {
     std::map<std::string, Entry*, std::less<>> children{};  ///< null for a name that leads nowhere
   };
 
+  Answer answer(Topic topic, const std::string& subject);
+  /// Keeps `errno`, unless it says only that there is no such file or value.
+  void noteFailure();
+  int open(const std::string& realPath, int flags);
+  Answer nameOfUser(const std::string& id);
   Entry* resolve(std::string_view path);
   Entry* resolve(Entry* from, std::string_view path, int& linksLeft);
   Entry* lookUp(Entry& directory, std::string_view name, int& linksLeft);
   Entry& addEntry(Entry& directory, std::string_view name);
-  Answer readLink(const std::string& realPath) const;
+  Answer readLink(const std::string& realPath);
   int openFile(std::string_view path);
   Answer read(const std::string& path, std::size_t limit);
   Answer list(const std::string& path);
@@ -56,6 +61,8 @@ class TreeSource : public Source {
   FileCloser closer_;
   std::string lastPath_;
   Entry* lastResolved_ = nullptr;
+  int failure_ = 0;  ///< of the question in hand
+  std::map<std::string, int> failures_;
 };
 
 }  // namespace topo
