@@ -36,7 +36,7 @@ Command detectCommand() {
           joined({arguments->machine.options(),
                   {{"--from", "FILE", "Complete this partial file; what it says stays", &arguments->from},
                    {"--name", "NAME", "Name the system, in place of the host's name", &arguments->name},
-                   {"--probe", "LIST", "Ask only these sources: kfd, rocm-smi, hip, nvml, dcmi, acl",
+                   {"--probe", "LIST", "Ask only these sources: kfd, rocm-smi, amd-smi, hip, nvml, dcmi, acl",
                     &arguments->probes},
                    {"--simulate-soc", "NAME",
                     "Take the NPUs' core counts from this Ascend SoC, not from the runtime",

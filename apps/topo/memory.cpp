@@ -21,14 +21,20 @@ ExitStatus runMemory(const MemoryArguments& arguments) {
   const auto& view = chosenFormat(arguments.format, allMemoryViews());
   Output out(arguments.output);
   Remarks remarks;
-  const auto text = arguments.trace
-                        ? view.trace(decomposeTrace(*arguments.trace,
-                                                    Instant::parse(arguments.at.value_or("peak")), remarks),
-                                     out.style())
-                        : view.holders(findHoldersOn(arguments.machine.open(remarks), remarks), out.style());
+  std::string text;
+  auto status = ExitStatus::Clean;
+  if (arguments.trace) {
+    text =
+        view.trace(decomposeTrace(*arguments.trace, Instant::parse(arguments.at.value_or("peak")), remarks),
+                   out.style());
+  } else {
+    const auto report = findHoldersOn(arguments.machine.open(remarks), remarks);
+    text = view.holders(report.devices, out.style());
+    if (!report.isWhole) status = ExitStatus::Trouble;
+  }
   printRemarks(remarks);
   out.finish(text);
-  return ExitStatus::Clean;
+  return status;
 }
 
 }  // namespace

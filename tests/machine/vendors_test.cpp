@@ -34,7 +34,7 @@ TEST_CASE("NVML gives NVSwitch, peer and C2C links", "[machine][live]") {
   FakeMachine machine;
   machine.addNode(kNvidiaGpu);
   CHECK_THAT(runLive(machine, "detect").out, says(R"(<gpu dev="3" sm="90" rank="0">
-          <nvlink count="9" tclass="0x068000"/>
+          <nvlink count="10" tclass="0x068000"/>
           <nvlink target="0000:c1:00.0" count="8" tclass="0x068000"/>
         </gpu>)"));
   CHECK(runLive(machine, "detect -f inventory").json()["gpus"][0]["firmware"] == "96.00.74.00.01");
@@ -42,6 +42,22 @@ TEST_CASE("NVML gives NVSwitch, peer and C2C links", "[machine][live]") {
   CHECK(occurrences(mesh, R"(<nvlink target="0000:13:00.0" count="4" tclass="0x030200"/>)") == 3);
   run("validate --strict -", mesh);
   CHECK(occurrences(runLive(machine, "detect", "nvml:grace").out, R"(<c2c bw="44712" count="9"/>)") == 4);
+}
+
+TEST_CASE("NVML's links count while they sleep, and beyond eighteen", "[machine][live]") {
+  FakeMachine machine;
+  machine.addNode(kNvidiaGpu);
+  CHECK(runLive(machine, "detect", "nvml:asleep").out == runLive(machine, "detect").out);
+  CHECK_THAT(runLive(machine, "detect", "nvml:wide").out, says(R"(<nvlink count="28")"));
+}
+
+TEST_CASE("AMD SMI gives the links that KFD does, and is spared when KFD has answered", "[machine][live]") {
+  FakeMachine machine;
+  machine.addNode();
+  CHECK(occurrences(runLive(machine, "detect --probe amd-smi").out, R"(count="1" tclass="0x120000"/>)") ==
+        12);
+  CHECK_THAT(runLive(machine, "detect --probe amd-smi", "amd-smi:fail").err, says("amdsmi_init returned 34"));
+  CHECK_THAT(runLive(machine, "detect", "amd-smi:crash").err, !says("AMD SMI"));
 }
 
 TEST_CASE("a library that misbehaves spoils nothing", "[machine][live]") {
@@ -86,11 +102,12 @@ TEST_CASE("DCMI names and links the NPUs, and ACL counts their cores", "[machine
           <hccs target="0000:33:00.0"/>)"));
   CHECK(run("detect --sysroot -", runLive(machine, "snapshot").out).out == xml);
   const auto second = runLive(machine, "detect --probe dcmi", "dcmi:v2").out;
-  CHECK_THAT(second, says(R"(<npu dev="0" soc="Ascend950PR_9599">)"));
+  CHECK_THAT(second, says(R"(<npu dev="0" soc="Ascend950PR_9599" ai_cores="21">)"));
   CHECK(occurrences(second, "kind=\"ub\"") == 12);
 }
 
-TEST_CASE("Ascend error codes and a missing symbol leave values unknown", "[machine][live]") {
+TEST_CASE("Ascend error codes leave values unknown, and older releases give the same counts",
+          "[machine][live]") {
   FakeMachine machine;
   machine.addNode(kAscendNpu);
   CHECK_THAT(runLive(machine, "detect", "dcmi:denied").out,
@@ -99,8 +116,9 @@ TEST_CASE("Ascend error codes and a missing symbol leave values unknown", "[mach
   CHECK_THAT(runLive(machine, "detect", "acl:unsupported").out, says(R"(soc="Ascend910B3" ai_cores="20">)"));
   CHECK_THAT(runLive(machine, "detect", "acl:fail").err, says("aclInit returned 500000"));
   const auto old = runLive(machine, "detect", "none STAND_IN_PATH=old");
-  CHECK_THAT(old.err, says("has no function aclrtGetDeviceInfo"));
-  CHECK_THAT(old.out, says(R"(soc="Ascend910B3">)"));
+  CHECK(old.out + old.err == runLive(machine, "detect").out);
+  CHECK_THAT(runLive(machine, "detect", "acl:fail").out, says(R"(soc="Ascend910B3" ai_cores="21">)"));
+  CHECK_THAT(runLive(machine, "detect", "dcmi:plain").out, says(R"(soc="Ascend910B2")"));
 }
 
 TEST_CASE("a simulation answers the core counts, and forwards all else", "[machine][live]") {
@@ -122,13 +140,20 @@ TEST_CASE("memory takes DCMI's 64 processes, and all of NVML's once", "[machine]
   const auto npu = runLive(ascend, "memory -f json").json()["devices"][0];
   CHECK(npu["workloads"][0]["processes"].size() == 64);
   CHECK(npu["unaccounted"] == 36 << 20);
-  CHECK(runLive(ascend, "memory -f json", "dcmi:denied").json()["devices"][0]["workloads"].empty());
+  const auto denied = runLive(ascend, "memory -f json", "dcmi:denied");
+  CHECK(denied.json()["devices"][0]["unaccounted"].is_null());
+  CHECK_THAT(denied.err, says("DCMI does not tell the processes of NPU 0000:13:00.0"));
   FakeMachine nvidia;
   nvidia.addNode(kNvidiaGpu);
   const auto gpu = runLive(nvidia, "memory -f json").json()["devices"][0];
   CHECK(gpu["workloads"][0]["processes"].size() == 70);
   CHECK(gpu["workloads"][0]["processes"][69]["bytes"].is_null());
-  CHECK(gpu["unaccounted"] == 31000);
+  CHECK(gpu["unaccounted"] == 11000);
+  CHECK(gpu["reserved"] == 20000);
+  CHECK(gpu["number"] == 3);
+  const auto refused = runLive(nvidia, "memory", "nvml:mig", Exit::Trouble);
+  CHECK_THAT(refused.err, says("the memory of GPU 0000:13:00.0: nvmlDeviceGetMemoryInfo returned 4"));
+  CHECK_THAT(refused.out, says("GPU 3  0000:13:00.0") && says("does not tell all of its processes"));
 }
 
 }  // namespace

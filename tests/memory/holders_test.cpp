@@ -34,7 +34,8 @@ TEST_CASE("KFD's holders, by job and process, and the rest", "[memory]") {
   }
   machine.write("sys/class/kfd/kfd/proc/13/vram_1000", "2048\n");
   machine.makeDirectory("sys/class/kfd/kfd/proc/14");
-  CHECK(run("memory --sysroot " + machine.root()).out == R"(GPU 0000:13:00.0  gfx942  8.0 KiB used of 16.0 KiB
+  CHECK(run("memory --sysroot " + machine.root()).out ==
+        R"(GPU 0  0000:13:00.0  gfx942  8.0 KiB used of 16.0 KiB
 ├─ Slurm job 7                       4.0 KiB   50.0%
 │  ├─ 12 python\x1b                  3.0 KiB   37.5%
 │  └─ 11 python\x1b                  1.0 KiB   12.5%
@@ -42,9 +43,22 @@ TEST_CASE("KFD's holders, by job and process, and the rest", "[memory]") {
 │  └─ 13 (ended, or not visible)     2.0 KiB   25.0%
 └─ no process accounts for           2.0 KiB   25.0%
 
-GPU 0000:23:00.0  gfx942  0 B used by processes
+GPU 1  0000:23:00.0  gfx942  0 B used by processes
 )");
 }
 
 }  // namespace
+TEST_CASE("a process is shown with its user", "[memory]") {
+  FakeMachine machine;
+  machine.addNode();
+  for (const std::string pid : {"11", "12"}) {
+    machine.write("sys/class/kfd/kfd/proc/" + pid + "/vram_1000", "1024\n");
+    machine.write("proc/" + pid + "/comm", "python\n");
+    machine.write("proc/" + pid + "/status", fmt::format("Name:\tpython\nUid:\t10{0}\t10{0}\n", pid));
+  }
+  machine.write("etc/passwd", "root:x:0:1011::/root:/bin/sh\ntrainer:x:1011:100::/home:/bin/sh\n");
+  CHECK_THAT(run("memory --sysroot " + machine.root()).out,
+             says("11 python (trainer)") && says("12 python (1012)"));
+}
+
 }  // namespace topo::test

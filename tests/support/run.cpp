@@ -33,8 +33,10 @@ Outcome detect(const FakeMachine& machine, const std::string& arguments) {
   return run(fmt::format("detect --sysroot {} {}", machine.root(), arguments));
 }
 
-Outcome runLive(const FakeMachine& machine, const std::string& arguments, const std::string& behaviour) {
+Outcome runLive(const FakeMachine& machine, const std::string& arguments, const std::string& behaviour,
+                Exit demanded) {
   return shell(
+      demanded,
       fmt::format("export STAND_IN={0}; LD_LIBRARY_PATH='{1}/stand_ins/'$STAND_IN_PATH:'{1}/stand_ins' "
                   "HOME=$PWD '{2}/tests/system/with_sys.sh' . topo {3}",
                   behaviour, TOPO_BINARY_DIR, TOPO_SOURCE_DIR, arguments),

@@ -34,7 +34,8 @@ Outcome detect(const FakeMachine& machine, const std::string& arguments = "");
 /// Runs `topo ARGUMENTS` on the live machine, in a mount namespace that has `machine`'s tree for /sys and
 /// stand-ins for the vendor libraries. `behaviour` is `LIBRARY:MODE`, as stand_in.hpp describes, and may go
 /// on with other variables.
-Outcome runLive(const FakeMachine& machine, const std::string& arguments, const std::string& behaviour = "");
+Outcome runLive(const FakeMachine& machine, const std::string& arguments, const std::string& behaviour = "",
+                Exit demanded = Exit::Clean);
 
 /// A file of the source tree.
 std::string sourceFile(const std::string& name);

@@ -4,7 +4,7 @@
 
 namespace topo {
 
-std::vector<DeviceMemory> findHoldersOn(const OpenedNode& node, Remarks& remarks) {
+MemoryReport findHoldersOn(const OpenedNode& node, Remarks& remarks) {
   const auto* machine = node.machine();
   if (machine == nullptr || dynamic_cast<const Snapshot*>(machine->source().get()) != nullptr) {
     throw Error("{}: {} records no processes or memory; use live, or a directory that holds sys/ and proc/",

@@ -67,7 +67,10 @@ void addNpus(PciTree& tree, const std::vector<const Probe*>& probes,
     if (npu.model) fill(element, Key::Soc, *npu.model);
     if (simulation && !(get(element, Key::AiCores) && get(element, Key::VectorCores)))
       set(element, Key::Simulated, simulation->soc);
-    fill(element, Key::AiCores, simulation ? simulation->cores.ai : npu.aiCores);
+    fill(element, Key::AiCores,
+         simulation    ? simulation->cores.ai
+         : npu.aiCores ? npu.aiCores
+                       : npu.coresOfChip);
     fill(element, Key::VectorCores, simulation ? simulation->cores.vector : npu.vectorCores);
     writeNpuLinks(element, npu.links.value_or(std::vector<ProbedLink>()));
   }

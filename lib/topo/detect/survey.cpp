@@ -36,7 +36,9 @@ void ProbeSurvey::ask(const Probe& probe) {
       remarks_.push_back(fmt::format("{} was not asked: no vendor library is loaded under --sysroot", title));
     return;
   }
-  if (report->devices.empty()) {
+  // A node need not have a library that only repeats what the kernel has told.
+  const bool isSpare = report->isAbsent && !devices_.empty() && probe.listsDevices() && !wasNamed(probe);
+  if (report->devices.empty() && !isSpare) {
     remarks_.push_back(
         fmt::format("{} {}", title, report->failure.empty() ? "found no device" : report->failure));
   }

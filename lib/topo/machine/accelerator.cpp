@@ -2,6 +2,7 @@
 
 #include "topo/base/error.hpp"
 #include "topo/base/json.hpp"
+#include "topo/base/text.hpp"
 
 namespace topo {
 namespace {
@@ -16,17 +17,35 @@ struct AcceleratorField {
 void forEachField(const auto& visit) {
   using Number = AcceleratorField<std::int64_t>;
   using Text = AcceleratorField<std::string>;
-  for (const auto& field :
-       {Number{"index", &ProbedDevice::index}, Number{"compute_units", &ProbedDevice::computeUnits},
-        Number{"capability", &ProbedDevice::capability}, Number{"features", &ProbedDevice::features},
-        Number{"c2c_count", &ProbedDevice::c2cCount}, Number{"c2c_bw", &ProbedDevice::c2cMegabytes},
-        Number{"ai_cores", &ProbedDevice::aiCores}, Number{"vector_cores", &ProbedDevice::vectorCores},
-        Number{"render_node", &ProbedDevice::renderNode}, Number{"memory_total", &ProbedDevice::memoryTotal},
-        Number{"memory_used", &ProbedDevice::memoryUsed}}) {
+  for (const auto& field : {Number{"index", &ProbedDevice::index},
+                            Number{"compute_units", &ProbedDevice::computeUnits},
+                            Number{"capability", &ProbedDevice::capability},
+                            Number{"features", &ProbedDevice::features},
+                            Number{"c2c_count", &ProbedDevice::c2cCount},
+                            Number{"c2c_bw", &ProbedDevice::c2cMegabytes},
+                            Number{"ai_cores", &ProbedDevice::aiCores},
+                            Number{"vector_cores", &ProbedDevice::vectorCores},
+                            Number{"render_node", &ProbedDevice::renderNode},
+                            Number{"memory_total", &ProbedDevice::memoryTotal},
+                            Number{"memory_used", &ProbedDevice::memoryUsed},
+                            Number{"memory_reserved", &ProbedDevice::memoryReserved},
+                            Number{"cores_of_chip", &ProbedDevice::coresOfChip},
+                            Number{"links_present", &ProbedDevice::linksPresent},
+                            Number{"links_up", &ProbedDevice::linksUp},
+                            Number{"fabric_state", &ProbedDevice::fabricState},
+                            Number{"fabric_status", &ProbedDevice::fabricStatus},
+                            Number{"fabric_health", &ProbedDevice::fabricHealth},
+                            Number{"peers_without_p2p", &ProbedDevice::peersWithoutP2p},
+                            Number{"busy_percent", &ProbedDevice::busyPercent},
+                            Number{"uncorrected_errors", &ProbedDevice::uncorrectedErrors}}) {
     visit(field);
   }
-  for (const auto& field : {Text{"model", &ProbedDevice::model}, Text{"unique_id", &ProbedDevice::uniqueId},
-                            Text{"firmware", &ProbedDevice::firmware}}) {
+  for (const auto& field :
+       {Text{"model", &ProbedDevice::model}, Text{"unique_id", &ProbedDevice::uniqueId},
+        Text{"firmware", &ProbedDevice::firmware}, Text{"mode", &ProbedDevice::mode},
+        Text{"clique", &ProbedDevice::clique}, Text{"memory_refusal", &ProbedDevice::memoryRefusal},
+        Text{"process_refusal", &ProbedDevice::processRefusal},
+        Text{"link_refusal", &ProbedDevice::linkRefusal}}) {
     visit(field);
   }
 }
@@ -53,6 +72,7 @@ nlohmann::json encodeDevice(const ProbedDevice& device) {
     links.push_back(
         {{"count", link.count}, {"kind", kPeerKindNames.at(static_cast<std::size_t>(link.kind))}});
     if (link.target) links.back()["target"] = link.target->str();
+    if (link.megabytes) links.back()["megabytes"] = *link.megabytes;
   }
   return out;
 }
@@ -78,6 +98,7 @@ ProbedDevice decodeDevice(const nlohmann::json& in) {
     device.links->push_back(
         {link.contains("target") ? std::optional(decodeBusId(link.at("target"))) : std::nullopt,
          link.at("count").get<int>(), static_cast<PeerKind>(kind - kPeerKindNames.begin())});
+    if (link.contains("megabytes")) device.links->back().megabytes = link.at("megabytes").get<std::int64_t>();
   }
   return device;
 }
@@ -94,6 +115,9 @@ void ProbedDevice::completeFrom(const ProbedDevice& other) {
 std::string encodeReport(const ProbeReport& report) {
   nlohmann::json out{
       {"devices", nlohmann::json::array()}, {"failure", report.failure}, {"absent", report.isAbsent}};
+  if (report.status) out["status"] = *report.status;
+  out["hidden"] = report.hiddenDevices;
+  out["lost"] = report.lostDevices;
   for (const auto& device : report.devices) out["devices"].push_back(encodeDevice(device));
   return out.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
@@ -103,17 +127,30 @@ ProbeReport decodeReport(const std::string& text) {
     const auto in = parseJson("a vendor library's recorded answer", text);
     ProbeReport report{.failure = in.at("failure").get<std::string>(), .isAbsent = in.value("absent", false)};
     for (const auto& device : in.at("devices")) report.devices.push_back(decodeDevice(device));
+    report.hiddenDevices = in.value("hidden", 0);
+    report.lostDevices = in.value("lost", 0);
+    if (in.contains("status")) {
+      report.status = in.at("status").get<int>();
+    } else if (report.failure.starts_with("failed: ")) {
+      // Older snapshots have the status only at the end of the sentence.
+      report.status = parseInteger(report.failure.substr(report.failure.rfind(' ') + 1));
+    }
     return report;
   } catch (const nlohmann::json::exception& error) {
     throw Error("a vendor library's recorded answer is damaged: {}", error.what());
   }
 }
 
-int xgmiLinkCount(std::uint64_t weight, std::uint64_t leastBandwidth, std::uint64_t mostBandwidth) {
+std::optional<ProbedLink> directXgmiLink(BusId peer, std::uint64_t weight, std::uint64_t leastBandwidth,
+                                         std::uint64_t mostBandwidth) {
   // 13 joins partitions of one GPU, 15 two GPUs, 41 partitions of two GPUs. Others are routes of several
   // hops.
-  if (weight != 13 && weight != 15 && weight != 41) return 0;
-  return leastBandwidth == 0 || mostBandwidth == 0 ? 1 : static_cast<int>(mostBandwidth / leastBandwidth);
+  if (weight != 13 && weight != 15 && weight != 41) return std::nullopt;
+  if (leastBandwidth == 0 || mostBandwidth == 0) return ProbedLink{peer};
+  const auto count = static_cast<int>(mostBandwidth / leastBandwidth);
+  if (count <= 0) return std::nullopt;
+  return ProbedLink{peer, count, PeerKind::Device,
+                    weight == 15 ? std::optional<std::int64_t>(leastBandwidth) : std::nullopt};
 }
 
 }  // namespace topo

@@ -16,6 +16,7 @@ struct ProbedLink {
   std::optional<BusId> target{};  ///< a switch may have no address
   int count = 1;
   PeerKind kind = PeerKind::Device;
+  std::optional<std::int64_t> megabytes{};  ///< per second, of each link
 
   friend bool operator==(const ProbedLink&, const ProbedLink&) = default;
 };
@@ -36,12 +37,28 @@ struct ProbedDevice {
   std::optional<std::int64_t> c2cMegabytes{};
   std::optional<std::int64_t> aiCores{};
   std::optional<std::int64_t> vectorCores{};
-  std::optional<std::int64_t> memoryTotal{};  ///< bytes
+  std::optional<std::int64_t> coresOfChip{};  ///< AI cores, as the management library has them
+  std::optional<std::int64_t> linksPresent{};
+  std::optional<std::int64_t> linksUp{};      ///< or asleep
+  std::optional<std::int64_t> fabricState{};  ///< these three in NVML's numbers
+  std::optional<std::int64_t> fabricStatus{};
+  std::optional<std::int64_t> fabricHealth{};
+  std::optional<std::int64_t> peersWithoutP2p{};
+  std::optional<std::int64_t> busyPercent{};
+  std::optional<std::int64_t> uncorrectedErrors{};  ///< of its memory, since the driver was loaded
+  std::optional<std::int64_t> memoryReserved{};     ///< by the driver; not part of `memoryUsed`
+  std::optional<std::int64_t> memoryTotal{};        ///< bytes
   std::optional<std::int64_t> memoryUsed{};
   std::optional<std::int64_t> renderNode{};
   std::optional<std::string> firmware{};
   std::optional<std::string> model{};  ///< `gfx942`, `Ascend910B3`
   std::optional<std::string> uniqueId{};
+  std::optional<std::string> mode{};    ///< `MIG`
+  std::optional<std::string> clique{};  ///< the NVLink domain's UUID, a colon and the clique's number
+  /// Why a question went unanswered: `nvmlDeviceGetMemoryInfo returned 4`.
+  std::optional<std::string> memoryRefusal{};
+  std::optional<std::string> processRefusal{};
+  std::optional<std::string> linkRefusal{};
   std::optional<std::vector<ProbedLink>> links{};
 
   std::vector<ProcessMemory> processes{};
@@ -54,14 +71,18 @@ struct ProbedDevice {
 struct ProbeReport {
   std::vector<ProbedDevice> devices{};
   std::string failure{};
-  bool isAbsent = false;  ///< the failure is only that the library is not there
+  bool isAbsent = false;        ///< the failure is only that the library is not there
+  std::optional<int> status{};  ///< with which the library refused to start
+  int hiddenDevices = 0;        ///< that it knows of, and this process may not use
+  int lostDevices = 0;          ///< that it knows of, and that do not answer
 };
 
 /// How a report crosses from a child process, and lies in a snapshot.
 std::string encodeReport(const ProbeReport& report);
 ProbeReport decodeReport(const std::string& text);
 
-/// The number of XGMI links that RCCL counts for a connection with these figures; 0 if it is not direct.
-int xgmiLinkCount(std::uint64_t weight, std::uint64_t leastBandwidth, std::uint64_t mostBandwidth);
+/// The XGMI links that RCCL counts for a connection with these figures; nothing if it is not direct.
+std::optional<ProbedLink> directXgmiLink(BusId peer, std::uint64_t weight, std::uint64_t leastBandwidth,
+                                         std::uint64_t mostBandwidth);
 
 }  // namespace topo

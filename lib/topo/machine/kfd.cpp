@@ -1,6 +1,7 @@
 #include "topo/machine/kfd.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include "topo/base/pci_ids.hpp"
 
@@ -15,7 +16,7 @@ constexpr std::uint64_t kXgmiLinkType = 11;
 class KfdProperties {
  public:
   KfdProperties(const Machine& machine, const std::string& directory)
-      : text_('\n' + machine.value(directory + "/properties").value_or("")) {}
+      : text_('\n' + machine.value(directory + "/properties", Need::IfAllowed).value_or("")) {}
 
   std::optional<std::uint64_t> find(std::string_view name) const {
     auto at = text_.find(name);
@@ -25,6 +26,7 @@ class KfdProperties {
     const auto rest = std::string_view(text_).substr(at + name.size());
     return parseInteger<std::uint64_t>(trimmed(rest.substr(0, rest.find('\n'))));
   }
+  bool isEmpty() const { return text_.size() == 1; }
   std::uint64_t operator[](std::string_view name) const { return find(name).value_or(0); }
 
  private:
@@ -51,40 +53,50 @@ ProbedDevice factsOf(const KfdProperties& node) {
   return gpu;
 }
 
-/// By node number.
-std::map<std::uint64_t, KfdGpu> kfdGpus(const Machine& machine) {
-  std::map<std::uint64_t, KfdGpu> gpus;
+struct KfdNodes {
+  std::map<std::uint64_t, KfdGpu> gpus;  ///< by node number
+  int hidden = 0;  ///< a GPU that the control group denies stays listed, and cannot be read
+};
+
+KfdNodes readKfdNodes(const Machine& machine) {
+  KfdNodes nodes;
   for (const auto& name : machine.list(kKfdNodes)) {
     const auto directory = fmt::format("{}/{}", kKfdNodes, name);
     const auto number = parseInteger<std::uint64_t>(name);
-    const auto gpuId = machine.number<std::uint64_t>(directory + "/gpu_id").value_or(0);
-    if (!number || gpuId == 0) continue;
+    const auto gpuId = machine.number<std::uint64_t>(directory + "/gpu_id", Need::IfAllowed);
+    if (!number || gpuId == 0U) continue;
     const KfdProperties node(machine, directory);
+    if (node.isEmpty()) ++nodes.hidden;
+    if (!gpuId) continue;
     if (!node.find("location_id") || node.find("vendor_id").value_or(kAmdVendor) != kAmdVendor) continue;
-    gpus.emplace(*number, KfdGpu{directory, gpuId, factsOf(node)});
+    nodes.gpus.emplace(*number, KfdGpu{directory, *gpuId, factsOf(node)});
   }
-  return gpus;
+  return nodes;
 }
 
 }  // namespace
 
 std::vector<ProbedDevice> readKfdMemory(const Machine& machine) {
-  const auto pids = machine.list(kProcesses);
+  const auto pids = machine.list(kProcesses, Need::None);
   std::map<BusId, ProbedDevice> byDevice;
-  for (const auto& [number, gpu] : kfdGpus(machine)) {
+  const auto gpus = readKfdNodes(machine).gpus;
+  for (const auto& [number, gpu] : gpus) {
     const auto id = gpu.facts.id.firstFunction();
     const auto [entry, isNew] = byDevice.try_emplace(id, ProbedDevice{.id = id, .model = gpu.facts.model});
     auto& device = entry->second;
     if (isNew) {
-      device.memoryTotal =
-          machine.number<std::int64_t>(fmt::format("/sys/bus/pci/devices/{}/mem_info_vram_total", id.str()));
-      device.memoryUsed =
-          machine.number<std::int64_t>(fmt::format("/sys/bus/pci/devices/{}/mem_info_vram_used", id.str()));
+      // Its number in the views, where GPUs and partitions count in bus order.
+      device.index =
+          std::ranges::count_if(gpus, [&](const auto& other) { return other.second.facts.id < id; });
+      device.memoryTotal = machine.number<std::int64_t>(
+          fmt::format("/sys/bus/pci/devices/{}/mem_info_vram_total", id.str()), Need::Detail);
+      device.memoryUsed = machine.number<std::int64_t>(
+          fmt::format("/sys/bus/pci/devices/{}/mem_info_vram_used", id.str()), Need::Detail);
     }
     for (const auto& name : pids) {
       const auto pid = parseInteger(name);
-      const auto bytes =
-          machine.number<std::int64_t>(fmt::format("{}/{}/vram_{}", kProcesses, name, gpu.gpuId));
+      const auto bytes = machine.number<std::int64_t>(
+          fmt::format("{}/{}/vram_{}", kProcesses, name, gpu.gpuId), Need::Detail);
       if (pid && bytes > 0) device.processes.push_back({*pid, bytes});
     }
   }
@@ -95,13 +107,13 @@ std::vector<ProbedDevice> readKfdMemory(const Machine& machine) {
 }
 
 bool listsKfdProcesses(const Machine& machine) {
-  return machine.ask(Topic::Directory, kProcesses).has_value();
+  return machine.ask(Topic::Directory, kProcesses, Need::None).has_value();
 }
 
 ProbeReport readKfd(const Machine& machine) {
   if (!machine.exists(kKfdNodes)) return {.failure = "is absent: the amdgpu driver is not loaded"};
-  const auto gpus = kfdGpus(machine);
-  ProbeReport report;
+  const auto [gpus, hidden] = readKfdNodes(machine);
+  ProbeReport report{.hiddenDevices = hidden};
   for (const auto& [number, gpu] : gpus) {
     auto& device = report.devices.emplace_back(gpu.facts);
     for (const auto& name : machine.list(gpu.directory + "/io_links")) {
@@ -109,8 +121,9 @@ ProbeReport readKfd(const Machine& machine) {
       const KfdProperties link(machine, gpu.directory + "/io_links/" + name);
       const auto peer = gpus.find(link["node_to"]);
       if (link["type"] != kXgmiLinkType || peer == gpus.end() || peer->first == number) continue;
-      const int count = xgmiLinkCount(link["weight"], link["min_bandwidth"], link["max_bandwidth"]);
-      if (count > 0) device.links->push_back({peer->second.facts.id, count});
+      if (const auto direct = directXgmiLink(peer->second.facts.id, link["weight"], link["min_bandwidth"],
+                                             link["max_bandwidth"]))
+        device.links->push_back(*direct);
     }
   }
   return report;

@@ -9,8 +9,10 @@
 #include <cpuid.h>
 #include <pwd.h>
 #include <unistd.h>
+#include <algorithm>
 #endif
 
+#include "topo/base/text.hpp"
 #include "topo/machine/child_process.hpp"
 #include "topo/machine/probe.hpp"
 #include "topo/machine/vendors/shared_library.hpp"
@@ -24,11 +26,13 @@ Answer describeProcessor() {
   unsigned unused = 0;
   std::array<unsigned, 3> vendor{};
   __get_cpuid(0, &unused, vendor.data(), &vendor[2], &vendor[1]);
-  __get_cpuid(1, &signature, &unused, &unused, &unused);
-  return fmt::format("vendor_id\t: {}\ncpu family\t: {}\nmodel\t\t: {}",
+  unsigned features = 0;
+  __get_cpuid(1, &signature, &unused, &features, &unused);
+  return fmt::format("vendor_id\t: {}\ncpu family\t: {}\nmodel\t\t: {}\nflags\t\t: {}",
                      std::string_view(reinterpret_cast<const char*>(vendor.data()), sizeof vendor),
                      (signature >> 8U & 0xfU) + (signature >> 20U & 0xffU),
-                     (signature >> 4U & 0xfU) + 16 * (signature >> 16U & 0xfU));
+                     (signature >> 4U & 0xfU) + 16 * (signature >> 16U & 0xfU),
+                     features >> 31U != 0 ? "hypervisor" : "");
 #elif defined(__aarch64__)
   return "CPU architecture: 8";
 #elif defined(__powerpc64__)
@@ -36,6 +40,14 @@ Answer describeProcessor() {
 #else
   return std::nullopt;
 #endif
+}
+
+Answer describeConfinement(const Answer& controlGroups, bool hasContainerFile) {
+  const auto isSet = [](const char* name) { return std::getenv(name) != nullptr; };
+  if (contains(controlGroups.value_or(""), "/job_")) return "job";
+  const std::array kMarks{"KUBERNETES_SERVICE_HOST", "container", "APPTAINER_CONTAINER",
+                          "SINGULARITY_CONTAINER", "ENROOT_PID"};
+  return hasContainerFile || std::ranges::any_of(kMarks, isSet) ? "container" : "none";
 }
 
 Answer homeOfAccount() {
@@ -53,9 +65,11 @@ std::string runProbe(const Probe& probe, std::chrono::milliseconds timeout) {
           unsetenv(name);
         }
         try {
-          return encodeReport({.devices = probe.askLibrary()});
+          return encodeReport(probe.askLibrary());
         } catch (const LibraryAbsent& error) {
           return encodeReport({.failure = error.what(), .isAbsent = true});
+        } catch (const CallFailed& error) {
+          return encodeReport({.failure = error.what(), .status = error.status});
         } catch (const std::exception& error) {
           return encodeReport({.failure = error.what()});
         }
@@ -69,6 +83,15 @@ std::string runProbe(const Probe& probe, std::chrono::milliseconds timeout) {
 Answer LiveSource::ask(Topic topic, const std::string& subject) {
   if (topic == Topic::Processor) return describeProcessor();
   if (topic == Topic::Vendor) return runProbe(probeNamed(subject), probeTimeout_);
+  if (topic == Topic::Confinement) {
+    return describeConfinement(
+        ask(Topic::File, "/proc/self/cgroup"),
+        ask(Topic::RealPath, "/.dockerenv") || ask(Topic::RealPath, "/run/.containerenv"));
+  }
+  if (topic == Topic::User) {
+    const auto* account = getpwuid(parseInteger<uid_t>(subject).value_or(-1));
+    return account != nullptr ? Answer(account->pw_name) : std::nullopt;
+  }
   if (topic != Topic::Environment) return TreeSource::ask(topic, subject);
   if (subject == kAccountHome) return homeOfAccount();
   const char* value = std::getenv(subject.c_str());

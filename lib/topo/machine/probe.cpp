@@ -11,13 +11,14 @@
 namespace topo {
 namespace {
 
-// KFD comes before ROCm-SMI, which reads the same files: some of its releases miss partitions, and all report
-// XGMI as PCIe when a container hides other GPUs.
+// KFD comes before ROCm-SMI and AMD SMI, which read the same files: some of their releases miss partitions,
+// and all report XGMI as PCIe when a container hides other GPUs.
 constexpr auto kProbes = std::to_array<Probe>({
     {"kfd", "KFD", kAmdVendor, Probe::Use::Topology, nullptr, readKfd},
     {"rocm-smi", "ROCm-SMI", kAmdVendor, Probe::Use::Topology, queryRocmSmi},
+    {"amd-smi", "AMD SMI", kAmdVendor, Probe::Use::SecondOpinion, queryAmdSmi, nullptr, 34},
     {"hip", "HIP", kAmdVendor, Probe::Use::TopologyGaps, queryHip},
-    {"nvml", "NVML", kNvidiaVendor, Probe::Use::Topology, queryNvml},
+    {"nvml", "NVML", kNvidiaVendor, Probe::Use::Topology, queryNvml, nullptr, 9, 18},
     {"dcmi", "DCMI", kHuaweiVendor, Probe::Use::Topology, queryDcmi},
     {"acl", "the ACL runtime", kHuaweiVendor, Probe::Use::TopologyGaps, queryAcl},
     {"nvml-memory", "NVML", kNvidiaVendor, Probe::Use::Memory, queryNvmlMemory},

@@ -13,6 +13,9 @@ class Machine;
 struct Probe {
   enum class Use : std::uint8_t {
     Topology,
+    /// It repeats what the kernel tells and adds the state of the moment, so a topology needs it only to fill
+    /// gaps.
+    SecondOpinion,
     /// Slow to start, so it is asked only for what the probes before it left unknown.
     TopologyGaps,
     Memory,
@@ -23,8 +26,15 @@ struct Probe {
   std::uint32_t vendor;
   Use use;
   /// Asks the library, in a child process; throws if it cannot.
-  std::vector<ProbedDevice> (*askLibrary)() = nullptr;
+  ProbeReport (*askLibrary)() = nullptr;
   ProbeReport (*readKernel)(const Machine& machine) = nullptr;
+  /// With which status the library refuses to start if its driver is not loaded, and if that is of another
+  /// release.
+  std::optional<int> statusWithoutDriver{};
+  std::optional<int> statusOfMismatch{};
+
+  /// Whether it should list each device of its vendor that a job could use.
+  bool listsDevices() const { return use == Use::Topology || use == Use::SecondOpinion; }
 };
 
 /// In order of priority: where two of a vendor's probes disagree, the earlier one counts.

@@ -4,9 +4,10 @@
 
 namespace topo {
 
-/// Both are empty for a process that has ended, or that belongs to another namespace or user.
+/// All are empty for a process that has ended, or that belongs to another namespace or user.
 struct ProcessFacts {
   std::string command;
+  std::string user;           ///< its name, or failing that its number
   std::string controlGroups;  ///< as /proc/PID/cgroup has them
 };
 

@@ -26,9 +26,10 @@ DeviceMemory groupHolders(const Machine& machine, DeviceKind kind, ProbedDevice 
     const auto workload = workloadOf(facts.controlGroups);
     auto& group = byWorkload.try_emplace(workload, WorkloadMemory{workload}).first->second;
     group.bytes += bytes.value_or(0);
-    group.processes.push_back({pid, std::move(facts.command), bytes});
+    group.processes.push_back({pid, std::move(facts.command), bytes, std::move(facts.user)});
   }
   device.memoryUsed = plausibleBytes(device.memoryUsed);
+  device.memoryReserved = plausibleBytes(device.memoryReserved);
   DeviceMemory memory{kind, std::move(device)};
   const auto larger = [](const auto& a, const auto& b) { return a.bytes > b.bytes; };
   for (auto& [workload, group] : byWorkload) {
@@ -42,15 +43,20 @@ DeviceMemory groupHolders(const Machine& machine, DeviceKind kind, ProbedDevice 
 }  // namespace
 
 std::optional<std::int64_t> DeviceMemory::unaccounted() const {
-  if (!device.memoryUsed) return std::nullopt;
+  if (!device.memoryUsed || device.processRefusal) return std::nullopt;
   auto rest = *device.memoryUsed;
   for (const auto& group : workloads) rest -= group.bytes;
   // Shared buffers count for each process, and the figures are not from one instant.
   return std::max<std::int64_t>(rest, 0);
 }
 
-std::vector<DeviceMemory> findHolders(const Machine& machine, Remarks& remarks) {
-  std::vector<DeviceMemory> devices;
+MemoryReport findHolders(const Machine& machine, Remarks& remarks) {
+  MemoryReport found;
+  const auto fail = [&](std::string remark) {
+    found.isWhole = false;
+    remarks.push_back(std::move(remark));
+  };
+  auto& devices = found.devices;
   for (auto& gpu : readKfdMemory(machine))
     devices.push_back(groupHolders(machine, DeviceKind::Gpu, std::move(gpu)));
   if (!devices.empty() && !listsKfdProcesses(machine))
@@ -59,18 +65,31 @@ std::vector<DeviceMemory> findHolders(const Machine& machine, Remarks& remarks) 
   for (const auto& probe : allProbes()) {
     if (probe.use != Probe::Use::Memory || !hasDeviceOf(bus, probe.vendor)) continue;
     const auto& report = machine.report(probe);
-    if (!report || !report->failure.empty()) {
-      remarks.push_back(fmt::format(
-          "{} {}", probe.title,
-          report ? report->failure : "was not asked: no vendor library is loaded under --sysroot"));
+    if (!report) {
+      remarks.push_back(
+          fmt::format("{} was not asked: no vendor library is loaded under --sysroot", probe.title));
       continue;
     }
-    for (const auto& device : report->devices)
-      devices.push_back(groupHolders(machine, vendorWithId(probe.vendor).kind, device));
+    const auto kind = vendorWithId(probe.vendor).kind;
+    if (!report->failure.empty()) fail(fmt::format("{} {}", probe.title, report->failure));
+    if (report->lostDevices > 0)
+      fail(fmt::format("{} cannot reach {}", probe.title, counted(report->lostDevices, nameOf(kind))));
+    for (const auto& device : report->devices) {
+      const auto name = describeDevice(kind, device.id.str());
+      if (device.memoryRefusal && device.processRefusal) found.isWhole = false;
+      if (device.memoryRefusal)
+        remarks.push_back(
+            fmt::format("{} does not tell the memory of {}: {}", probe.title, name, *device.memoryRefusal));
+      if (device.processRefusal)
+        remarks.push_back(fmt::format("{} does not tell the processes of {}: {}", probe.title, name,
+                                      *device.processRefusal));
+      devices.push_back(groupHolders(machine, kind, device));
+    }
   }
+  for (const auto& file : machine.unreadFiles()) remarks.push_back("could not read " + file);
   std::sort(devices.begin(), devices.end(),
             [](const auto& a, const auto& b) { return a.device.id < b.device.id; });
-  return devices;
+  return found;
 }
 
 }  // namespace topo

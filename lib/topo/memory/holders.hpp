@@ -11,6 +11,7 @@ struct Holder {
   std::int64_t pid;
   std::string command;                ///< empty if the process cannot be read
   std::optional<std::int64_t> bytes;  ///< a driver may list a process without saying
+  std::string user{};                 ///< empty if the process cannot be read
 };
 
 struct WorkloadMemory {
@@ -24,11 +25,17 @@ struct DeviceMemory {
   ProbedDevice device;
   std::vector<WorkloadMemory> workloads{};  ///< largest first
 
-  /// What the driver has handed out and no process accounts for; nothing if it does not give its total.
+  /// What the driver has handed out and no process accounts for; nothing if it does not give its total, or
+  /// its processes.
   std::optional<std::int64_t> unaccounted() const;
 };
 
-/// Who holds each device's memory now, in bus order.
-std::vector<DeviceMemory> findHolders(const Machine& machine, Remarks& remarks);
+struct MemoryReport {
+  std::vector<DeviceMemory> devices;  ///< in bus order
+  bool isWhole = true;                ///< otherwise nothing is known of some device, which a remark says
+};
+
+/// Who holds each device's memory now.
+MemoryReport findHolders(const Machine& machine, Remarks& remarks);
 
 }  // namespace topo

@@ -38,21 +38,31 @@ std::string holdersAsTree(const std::vector<DeviceMemory>& devices, const Style&
     const auto& device = memory.device;
     auto whole = memory.unaccounted().value_or(0);
     for (const auto& group : memory.workloads) whole += group.bytes;
-    out += fmt::format("{}{}  {}{} used{}\n", out.empty() ? "" : "\n",
-                       style(Ink::Bold, fmt::format("{} {}", nameOf(memory.kind), device.id.str())),
-                       device.model ? printable(*device.model) + "  " : "",
-                       sizeText(device.memoryUsed.value_or(whole)),
-                       !device.memoryUsed   ? " by processes"
-                       : device.memoryTotal ? " of " + sizeText(device.memoryTotal)
-                                            : "");
+    out +=
+        fmt::format("{}{}  {}{} used{}\n", out.empty() ? "" : "\n",
+                    style(Ink::Bold, fmt::format("{} {}{}", nameOf(memory.kind),
+                                                 device.index ? fmt::format("{}  ", *device.index) : "",
+                                                 device.id.str())),
+                    device.model ? printable(*device.model) + "  " : "",
+                    device.processRefusal && !device.memoryUsed ? "unknown how much is"
+                                                                : sizeText(device.memoryUsed.value_or(whole)),
+                    !device.memoryUsed   ? " by processes"
+                    : device.memoryTotal ? " of " + sizeText(device.memoryTotal)
+                                         : "");
+    if (device.memoryReserved)
+      out += style(Ink::Dim, fmt::format("(the driver reserves {} more)", sizeText(device.memoryReserved))) +
+             '\n';
+    if (device.processRefusal)
+      out += style(Ink::Yellow, "(the driver does not tell all of its processes)") + '\n';
     Table table;
     for (const auto& group : memory.workloads) {
       const auto branch = Branch().below(&group == &memory.workloads.back() && !memory.unaccounted());
       addShare(table, branch.own + titleOf(group.workload), group.bytes, whole);
       for (const auto& process : group.processes) {
         addShare(table,
-                 fmt::format("{}{} {}", branch.below(&process == &group.processes.back()).own, process.pid,
-                             process.command.empty() ? "(ended, or not visible)" : process.command),
+                 fmt::format("{}{} {}{}", branch.below(&process == &group.processes.back()).own, process.pid,
+                             process.command.empty() ? "(ended, or not visible)" : process.command,
+                             process.user.empty() ? "" : " (" + process.user + ")"),
                  process.bytes, whole);
       }
     }
@@ -71,8 +81,10 @@ std::string holdersAsJson(const std::vector<DeviceMemory>& devices, const Style&
     for (const auto& group : memory.workloads) {
       auto processes = Json::array();
       for (const auto& process : group.processes)
-        processes.push_back(
-            {{"pid", process.pid}, {"command", process.command}, {"bytes", orNull(process.bytes)}});
+        processes.push_back({{"pid", process.pid},
+                             {"command", process.command},
+                             {"user", process.user.empty() ? Json() : Json(process.user)},
+                             {"bytes", orNull(process.bytes)}});
       workloads.push_back({{"kind", kKinds.at(static_cast<std::size_t>(group.workload.kind))},
                            {"id", group.workload.id},
                            {"bytes", group.bytes},
@@ -81,9 +93,12 @@ std::string holdersAsJson(const std::vector<DeviceMemory>& devices, const Style&
     const auto& device = memory.device;
     out.push_back({{"busid", device.id.str()},
                    {"kind", lowerCase(nameOf(memory.kind))},
+                   {"number", orNull(device.index)},
                    {"model", orNull(device.model)},
                    {"total", orNull(device.memoryTotal)},
                    {"used", orNull(device.memoryUsed)},
+                   {"reserved", orNull(device.memoryReserved)},
+                   {"refusal", orNull(device.memoryRefusal ? device.memoryRefusal : device.processRefusal)},
                    {"unaccounted", orNull(memory.unaccounted())},
                    {"workloads", std::move(workloads)}});
   }

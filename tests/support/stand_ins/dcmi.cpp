@@ -1,4 +1,5 @@
-// Two cards of two chips. Modes of its own: `v2` is the 950's interface; `denied` refuses all but addresses.
+// Two cards of two chips. Modes of its own: `v2` is the 950's interface; `denied` refuses all but addresses;
+// `plain` refuses the longer record of a chip.
 
 #include <cstdint>
 
@@ -21,6 +22,7 @@ int address(int index, std::uint32_t* fields) {
 
 int chip(char* fields, const char* name, const char* npuName) {
   std::snprintf(fields + 32, 32, "%s", name);
+  fields[96] = 21;
   std::snprintf(fields + 100, 32, "%s", npuName);
   return inMode("dcmi:denied") ? -8002 : 0;
 }
@@ -48,7 +50,10 @@ STAND_IN_CALL int dcmi_get_device_pcie_info_v2(int card, int number, std::uint32
   return address((card - 4) * 2 + number, fields);
 }
 STAND_IN_CALL int dcmi_get_device_chip_info_v2(int /*card*/, int /*number*/, char* fields) {
-  return chip(fields, "910B3", "");
+  return inMode("dcmi:plain") ? -8255 : chip(fields, "910B3", "");
+}
+STAND_IN_CALL int dcmi_get_device_chip_info(int /*card*/, int /*number*/, char* fields) {
+  return chip(fields, "910B2", "");
 }
 STAND_IN_CALL int dcmi_get_topo_info_by_device_id(int card, int /*number*/, int otherCard,
                                                   int /*otherNumber*/, int* type) {

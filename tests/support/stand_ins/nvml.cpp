@@ -1,4 +1,7 @@
-// Modes of its own: `mesh` links the GPUs to each other, not to switches; `grace` adds C2C; `lost` loses one.
+// Modes of its own: `mesh` links the GPUs to each other, not to switches; `grace` adds C2C; `lost` loses one;
+// `denied` hides two; `mismatch` is of another release than the driver; `down`, `dead` and `asleep` are
+// states of the links, and `wide` has 36; `unregistered`, `rejected` and `degraded` are states of the fabric;
+// `mig` refuses what concerns memory, and has no links; `busy`, `ecc` and `no-p2p` are what they say.
 
 #include <cstdint>
 
@@ -41,7 +44,7 @@ int listProcesses(unsigned present, unsigned* count, Process* out) {
 }  // namespace
 
 STAND_IN_CALL int nvmlInit_v2() {
-  return topo::test::misbehave("nvml") ? 9 : 0;
+  return topo::test::misbehave("nvml") ? 9 : inMode("nvml:mismatch") ? 18 : 0;
 }
 STAND_IN_CALL int nvmlDeviceGetCount_v2(unsigned* count) {
   *count = topo::test::kStandInDevices;
@@ -50,6 +53,7 @@ STAND_IN_CALL int nvmlDeviceGetCount_v2(unsigned* count) {
 STAND_IN_CALL int nvmlDeviceGetHandleByIndex_v2(unsigned index, const int** device) {
   static const int kIndices[] = {0, 1, 2, 3};
   *device = &kIndices[index];
+  if (inMode("nvml:denied") && index < 2) return 4;
   return inMode("nvml:lost") && index == 0 ? 15 : 0;
 }
 STAND_IN_CALL int nvmlDeviceGetPciInfo_v3(const int* device, PciInfo* info) {
@@ -85,9 +89,12 @@ STAND_IN_CALL int nvmlDeviceGetNvLinkRemotePciInfo_v2(const int* device, unsigne
   }
   return 0;
 }
-STAND_IN_CALL int nvmlDeviceGetFieldValues(const int* /*device*/, int /*count*/, Field* field) {
-  field->status = field->id == 165 || inMode("nvml:grace") ? 0 : 3;
-  if (field->id == 165) field->value = field->scope < 17 ? 1 : 0;
+STAND_IN_CALL int nvmlDeviceGetFieldValues(const int* device, int /*count*/, Field* field) {
+  field->status = field->id == 91 || field->id == 165 || inMode("nvml:grace") ? 0 : 3;
+  const bool isDown =
+      inMode("nvml:dead") || inMode("nvml:mig") || (inMode("nvml:down") && *device == 0 && field->scope > 15);
+  if (field->id == 91) field->value = inMode("nvml:wide") ? 36 : inMode("nvml:mesh") ? 12 : 18;
+  if (field->id == 165) field->value = isDown ? 0 : inMode("nvml:asleep") ? 2 : 1;
   if (field->id == 170) field->value = 10;
   if (field->id == 171) field->value = field->scope < 9 ? 1 : 0;
   if (field->id == 172) field->value = 44712;
@@ -96,11 +103,43 @@ STAND_IN_CALL int nvmlDeviceGetFieldValues(const int* /*device*/, int /*count*/,
 STAND_IN_CALL int nvmlDeviceGetMemoryInfo(const int* /*device*/, unsigned long long* totalFreeUsed) {
   totalFreeUsed[0] = 1000000;
   totalFreeUsed[2] = 100000;
+  return inMode("nvml:mig") ? 4 : 0;
+}
+STAND_IN_CALL int nvmlDeviceGetMemoryInfo_v2(const int* /*device*/, unsigned long long* fields) {
+  fields[1] = 1000000;
+  fields[2] = 20000;
+  fields[4] = 80000;
+  return static_cast<unsigned>(fields[0]) != 0x02000028 ? 25 : inMode("nvml:mig") ? 4 : 0;
+}
+STAND_IN_CALL int nvmlDeviceGetGpuFabricInfoV(const int* /*device*/, unsigned* words) {
+  words[1] = 0x04030201;
+  words[5] = inMode("nvml:rejected") ? 999 : 0;
+  words[6] = 7;
+  words[7] = inMode("nvml:unregistered") ? 2 : 3;
+  words[8] = inMode("nvml:degraded") ? 0xa9 : 0xaa;
+  return words[0] == 0x02000024 ? 0 : 25;
+}
+STAND_IN_CALL int nvmlDeviceGetMigMode(const int* /*device*/, unsigned* current, unsigned* pending) {
+  *current = *pending = inMode("nvml:mig") ? 1 : 0;
+  return 0;
+}
+STAND_IN_CALL int nvmlDeviceGetUtilizationRates(const int* /*device*/, unsigned* gpuAndMemory) {
+  gpuAndMemory[0] = inMode("nvml:busy") ? 97 : 0;
+  return 0;
+}
+STAND_IN_CALL int nvmlDeviceGetTotalEccErrors(const int* device, int type, int counter,
+                                              unsigned long long* count) {
+  *count = inMode("nvml:ecc") && *device == 0 && type == 1 && counter == 0 ? 3 : 0;
+  return 0;
+}
+STAND_IN_CALL int nvmlDeviceGetP2PStatus(const int* /*device*/, const int* /*peer*/, int /*what*/,
+                                         int* status) {
+  *status = inMode("nvml:no-p2p") ? 1 : 0;
   return 0;
 }
 STAND_IN_CALL int nvmlDeviceGetComputeRunningProcesses_v3(const int* /*device*/, unsigned* count,
                                                           Process* out) {
-  return listProcesses(70, count, out);
+  return inMode("nvml:mig") ? 4 : listProcesses(70, count, out);
 }
 STAND_IN_CALL int nvmlDeviceGetGraphicsRunningProcesses_v3(const int* /*device*/, unsigned* count,
                                                            Process* out) {
