@@ -48,7 +48,7 @@ TEST_CASE("a GPU that a container cannot read is a bare leaf without links to it
   const auto outcome = detect(machine);
   CHECK(occurrences(outcome.out, "<gpu ") == 3);
   CHECK(occurrences(outcome.out, "0000:23:00.0") == 1);
-  CHECK_THAT(outcome.err, says("no driver describes GPU 0000:23:00.0"));
+  CHECK_THAT(outcome.err, says("1 GPU not visible here, and written as a bare <pci>: 0000:23:00.0"));
 }
 
 TEST_CASE("a simulated SoC's counts come from its platform file, else from the table", "[detect]") {

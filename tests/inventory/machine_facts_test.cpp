@@ -35,7 +35,7 @@ TEST_CASE("a machine tells what no topology file holds, and the rest stays unkno
   CHECK(gpu.trainedLink.str() == "Gen5 x16");
   CHECK(node.devices[2].firmware == "28.39.1002");
   CHECK(node.ports[0].linkLayer == "InfiniBand");
-  CHECK(node.showsPeerMemory == true);
+  CHECK(node.peerMemory == PeerMemory::AsClient);
   CHECK(node.sockets->at(1).cores.at(3).list() == "14-15");
 }
 

@@ -88,6 +88,11 @@ void FakeMachine::addInterface(const std::string& owner, const std::string& name
   linkWithin("sys/class/net/" + name, directory);
 }
 
+void FakeMachine::addVerbs(const std::vector<std::string>& names) const {
+  for (std::size_t i = 0; i < names.size(); ++i)
+    write(fmt::format("sys/class/infiniband_verbs/uverbs{}/ibdev", i), names[i] + '\n');
+}
+
 void FakeMachine::addKfd(const std::vector<std::string>& gpus) {
   for (std::size_t node = 0; node < kCpuNodes; ++node) {
     const auto directory = fmt::format("sys/class/kfd/kfd/topology/nodes/{}", node);

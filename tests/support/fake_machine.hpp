@@ -39,6 +39,8 @@ class FakeMachine : public Scratch {
                    const std::string& rate = "400 Gb/sec (4X NDR)");
   /// `owner` is a directory, as `directoryOf` gives it or below sys/devices.
   void addInterface(const std::string& owner, const std::string& name, int megabits);
+  /// Gives each of these RDMA devices its verbs device.
+  void addVerbs(const std::vector<std::string>& names) const;
   /// KFD's nodes and DRM's cards for these GPUs or partitions, in that order, with XGMI between all.
   void addKfd(const std::vector<std::string>& gpus);
 

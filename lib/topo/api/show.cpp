@@ -28,7 +28,9 @@ std::optional<Release> releaseToWrite(const ViewOptions& options) {
 }
 
 Document topologyToShow(const OpenedNode& node, const ViewOptions& options, Remarks& remarks) {
-  return node.topology({.release = releaseToWrite(options), .marksUnplaced = options.view.isOfHardware},
+  return node.topology({.release = releaseToWrite(options),
+                        .marksUnplaced = options.view.isOfHardware,
+                        .asksSecondOpinions = options.view.isOfHardware},
                        remarks);
 }
 
@@ -54,7 +56,7 @@ std::string showDetected(const OpenedNode& node, DetectRequest request, const Vi
                          Remarks& remarks) {
   const auto& machine = node.requireMachine("detection");
   request.options.release = releaseToWrite(view);
-  request.options.marksUnplaced = view.view.isOfHardware;
+  request.options.marksUnplaced = request.options.asksSecondOpinions = view.view.isOfHardware;
   auto document = request.from
                       ? OpenedNode::open(*request.from, remarks).topology({.release = view.release}, remarks)
                       : Document();

@@ -75,6 +75,10 @@ void remarkOnLinksWithoutTarget(const Inventory& node, Remarks& remarks) {
 std::string viewInventory(const ViewRequest& request, Remarks& remarks) {
   auto node = inventoryToShow(request, OpenedNode::Facts::All);
   remarkOnLinksWithoutTarget(node, remarks);
+  for (const auto& file : node.unreadFiles) {
+    if (const auto remark = "could not read " + file; std::ranges::count(remarks, remark) == 0)
+      remarks.push_back(remark);
+  }
   addModelNames(node, PciNames::installed());
   const auto& own = releaseOf(node);
   const PathMatrix matrix(node, own.gpuVendor == request.release.gpuVendor ? request.release : own);
@@ -88,7 +92,7 @@ std::string viewInventory(const ViewRequest& request, Remarks& remarks) {
 
 Inventory namedInventoryToShow(const ViewRequest& request, Remarks& remarks) {
   remarkOnRefusal(request, remarks);
-  auto node = inventoryToShow(request, OpenedNode::Facts::OfPartitions);
+  auto node = inventoryToShow(request, OpenedNode::Facts::ForViews);
   addModelNames(node, PciNames::installed());
   return node;
 }
@@ -98,8 +102,13 @@ std::string viewTree(const ViewRequest& request, Remarks& remarks) {
 }
 
 constexpr const char* kNoPeerMemory =
-    "the machine shows no peer-memory module, so a net without gdr is taken to lack GPUDirect; DMA-BUF may "
+    "the library sees no peer-memory module on the machine, so a net without gdr is taken to lack GPUDirect; "
+    "DMA-BUF may "
     "still give it";
+
+bool lacksPeerMemory(const Inventory& node, const Release& release) {
+  return node.peerMemory && !release.sees(*node.peerMemory);
+}
 
 PathStage stageOf(const ViewRequest& request) {
   return request.policy ? PathStage::AfterPolicy : PathStage::Hardware;
@@ -112,7 +121,8 @@ std::string viewOfMergedPaths(const ViewRequest& request, Remarks& remarks, Rend
     throw Error("{} does not read a file of this size, so there is no merge to show", request.release.title);
   Findings saidAlready;
   const auto merged = mergeWithMachine(outline, *request.against, request.release, saidAlready);
-  if (request.policy && request.against->showsPeerMemory == false) remarks.emplace_back(kNoPeerMemory);
+  if (request.policy && lacksPeerMemory(*request.against, request.release))
+    remarks.emplace_back(kNoPeerMemory);
   const auto node = inventoryOf(merged.outline);
   return render(PathMatrix(node, fabricOf(merged, request.release), request.release, stageOf(request)));
 }
@@ -124,10 +134,11 @@ std::string viewOfPaths(const ViewRequest& request, Remarks& remarks, Render ren
   const Outline outline(request.document);
   auto node = inventoryOf(outline);
   if (request.source != nullptr)
-    request.source->addFacts(node, request.policy ? OpenedNode::Facts::All : OpenedNode::Facts::OfPartitions);
+    request.source->addFacts(node, request.policy ? OpenedNode::Facts::All : OpenedNode::Facts::ForViews);
   auto fabric = fabricOf(outline, request.release);
   const auto statesGpuDirect = [](const Port& port) { return port.gpuDirect.has_value(); };
-  if (request.policy && node.showsPeerMemory == false && std::ranges::none_of(node.ports, statesGpuDirect)) {
+  if (request.policy && lacksPeerMemory(node, request.release) &&
+      std::ranges::none_of(node.ports, statesGpuDirect)) {
     remarks.emplace_back(kNoPeerMemory);
     for (const auto net : fabric.all(NodeKind::Net))
       std::get<NetTraits>(fabric.nodes[net].traits).gpuDirect = false;

@@ -11,6 +11,7 @@ namespace topo {
 inline constexpr std::uint32_t kAmdVendor = 0x1002;
 inline constexpr std::uint32_t kNvidiaVendor = 0x10de;
 inline constexpr std::uint32_t kBroadcomVendor = 0x1000;
+inline constexpr std::uint32_t kMellanoxVendor = 0x15b3;
 inline constexpr std::uint32_t kHuaweiVendor = 0x19e5;
 
 inline constexpr std::uint32_t kGpuClass = 0x030200;
@@ -41,6 +42,12 @@ struct PciIds {
   bool isDisplay() const { return classCode.value_or(0) >> 16U == 0x03; }
   bool hasAcceleratorClass() const { return classCode.value_or(0) >> 8U == 0x1200; }
 
+  bool isConnectX8() const { return vendor == kMellanoxVendor && device == 0x1023U; }
+  /// The second PCI function of a ConnectX-8, beside the GPU. Its class must do where its ids are unknown.
+  bool isDataDirect() const {
+    return classCode.value_or(0) >> 8U == 0x0801 && vendor.value_or(kMellanoxVendor) == kMellanoxVendor &&
+           device.value_or(0x2100) == 0x2100;
+  }
   /// Only a known vendor's display and accelerator functions are GPUs; a server's VGA chip is not.
   DeviceKind kind() const;
 

@@ -24,14 +24,14 @@ bool isAscendNpu(const PciIds& ids) {
 }
 
 constexpr auto kVendors = std::to_array<Vendor>({
-    {kNvidiaVendor, DeviceKind::Gpu, isNvidiaGpu,
-     "/sys/module/nvidia_peermem/version /sys/kernel/mm/memory_peers/nv_mem "
-     "/sys/kernel/mm/memory_peers/nv_mem_nc"},
-    {kAmdVendor, DeviceKind::Gpu, isAmdGpu,
+    {kNvidiaVendor, DeviceKind::Gpu, isNvidiaGpu, "nvidia",
+     "/sys/kernel/mm/memory_peers/nv_mem /sys/kernel/mm/memory_peers/nv_mem_nc", "",
+     "/sys/module/nvidia_peermem/version"},
+    {kAmdVendor, DeviceKind::Gpu, isAmdGpu, "",
      "/sys/kernel/mm/memory_peers/amdkfd/version /sys/kernel/memory_peers/amdkfd/version "
      "/sys/memory_peers/amdkfd/version",
      "ib_register_peer_memory_client"},
-    {kHuaweiVendor, DeviceKind::Npu, isAscendNpu},
+    {kHuaweiVendor, DeviceKind::Npu, isAscendNpu, "davinci"},
 });
 
 }  // namespace

@@ -52,15 +52,16 @@ Release detectInto(Document& document, const Machine& machine, const DetectOptio
     fill(document.root(), Key::Name, *name);
   }
 
+  for (const auto pci : descendants(document.root(), Tag::Pci)) unset(pci, Key::State);
   PciTree tree(document, machine, bus, release);
   for (const auto& [id, function] : bus) {
     const auto kind = function.kind();
-    if (kind == DeviceKind::Switch || kind == DeviceKind::Other) continue;
+    if (kind == DeviceKind::Switch || (kind == DeviceKind::Other && !function.isDataDirectPath())) continue;
     if (options.everything || !function.hasVisibleParent() || isSelectedByAddress(options.selection, id))
       tree.place(function);
   }
-  addGpus(tree, options.probes, remarks);
-  addNpus(tree, options.probes, options.simulatedSoc, remarks);
+  addGpus(tree, {options.probes, options.asksSecondOpinions}, remarks);
+  addNpus(tree, {options.probes, options.asksSecondOpinions}, options.simulatedSoc, remarks);
   addNics(tree, options.selection.nics, options.everything, remarks);
   tree.finish(remarks);
   if (!tree.withoutNode().empty() && !options.marksUnplaced) {
@@ -69,14 +70,17 @@ Release detectInto(Document& document, const Machine& machine, const DetectOptio
                     listed(tree.withoutNode()), release.nodeOfUnplacedDevices, release.title));
   }
   remarkOnUnknownAccelerators(findUnknownAccelerators(bus), remarks);
+  for (const auto& file : machine.unreadFiles()) remarks.push_back("could not read " + file);
   if (!options.selection.empty()) trimToSelection(document, options.selection, remarks);
   return release;
 }
 
 Inventory inventoryOf(const Machine& machine, Listing listing, Remarks& remarks) {
   Document document;
-  detectInto(document, machine, {.everything = listing == Listing::WithVirtualOnes, .marksUnplaced = true},
-             remarks);
+  detectInto(
+      document, machine,
+      {.everything = listing == Listing::WithVirtualOnes, .marksUnplaced = true, .asksSecondOpinions = true},
+      remarks);
   auto node = inventoryOf(document);
   addMachineFacts(node, machine);
   if (listing == Listing::WithVirtualOnes) addRestOfBus(node, machine);

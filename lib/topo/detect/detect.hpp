@@ -21,6 +21,8 @@ struct DetectOptions {
   bool everything = false;
   /// Puts devices without a NUMA node under -1 whatever the library would do, and makes no remark of it.
   bool marksUnplaced = false;
+  /// Also asks the libraries that add only the state of the moment, which an inventory holds.
+  bool asksSecondOpinions = false;
 };
 
 /// The first library that drives any of the GPUs; RCCL if none does.

@@ -74,7 +74,9 @@ void remarkOnBareGpus(const PciTree& tree, Remarks& remarks) {
   std::vector<std::string> foreign;
   for (const auto& [id, function] : tree.bus()) {
     const auto element = tree.find(id);
-    if (function.kind() != DeviceKind::Gpu || !element || childOf(element, Tag::Gpu)) continue;
+    if (function.kind() != DeviceKind::Gpu || !element || childOf(element, Tag::Gpu) ||
+        get(element, Key::State))
+      continue;
     const bool driven = function.ids().vendor.value_or(tree.release().gpuVendor) == tree.release().gpuVendor;
     (driven ? silent : foreign).push_back(id.str());
   }
@@ -88,7 +90,7 @@ void remarkOnBareGpus(const PciTree& tree, Remarks& remarks) {
 
 }  // namespace
 
-void addGpus(PciTree& tree, const std::vector<const Probe*>& probes, Remarks& remarks) {
+void addGpus(PciTree& tree, const ProbeChoice& probes, Remarks& remarks) {
   const auto& release = tree.release();
   ProbeSurvey survey(tree.machine(), probes, remarks);
   if (hasGpusOf(tree, release.gpuVendor)) {
@@ -108,6 +110,7 @@ void addGpus(PciTree& tree, const std::vector<const Probe*>& probes, Remarks& re
     ranks.give(element, position++);
     writeGpu(tree, gpu, element);
   }
+  tree.markHidden(release.gpuVendor, remarks);
   remarkOnBareGpus(tree, remarks);
 }
 

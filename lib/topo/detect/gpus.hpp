@@ -1,11 +1,12 @@
 #pragma once
 
 #include "topo/detect/pci_tree.hpp"
+#include "topo/detect/survey.hpp"
 
 namespace topo {
 
 /// Writes `gpu` elements, with their links, for the GPUs that the tree's library drives. Only `probes` are
 /// asked, or all if there are none; and none is asked unless the bus has a GPU of its vendor.
-void addGpus(PciTree& tree, const std::vector<const Probe*>& probes, Remarks& remarks);
+void addGpus(PciTree& tree, const ProbeChoice& probes, Remarks& remarks);
 
 }  // namespace topo

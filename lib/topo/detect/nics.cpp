@@ -1,9 +1,11 @@
 #include "topo/detect/nics.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "topo/detect/numbering.hpp"
+#include "topo/inventory/inventory.hpp"
 #include "topo/inventory/shared_buses.hpp"
 #include "topo/machine/network.hpp"
 
@@ -44,13 +46,59 @@ pugi::xml_node makeNet(PciTree& tree, const NetworkPort& port) {
   return append(nic, Tag::Net);
 }
 
+bool seesGpuDirect(const PciTree& tree, const std::vector<NetworkPort>& ports, Remarks& remarks) {
+  const auto& release = tree.release();
+  if (!hasRdma(ports) || !hasDeviceOf(tree.bus(), release.gpuVendor)) return false;
+  const auto shown = readPeerMemory(tree.machine(), release.gpuVendor);
+  if (shown != PeerMemory::None && !release.sees(shown))
+    remarks.push_back(fmt::format(
+        "{} does not see the peer-memory module, so the nets are written without gdr", release.title));
+  return release.sees(shown);
+}
+
+void remarkOnClosedPorts(const std::vector<NetworkPort>& ports, Remarks& remarks) {
+  std::vector<std::string> names;
+  bool areLeftOut = false;
+  for (const auto& port : ports) {
+    if (port.canBeOpened != false || port.isOnRequestOnly()) continue;
+    names.push_back(port.name);
+    areLeftOut = port.isLeftOut;
+  }
+  if (!names.empty())
+    remarks.push_back(fmt::format("{} cannot be opened here for want of a node in /dev/infiniband{}",
+                                  listed(names), areLeftOut ? "; left out" : ""));
+}
+
+/// Says of each NIC without a net why it has none, so that the file does not pass for one of a lost driver.
+void markNicsWithoutNets(const PciTree& tree, const std::vector<NetworkPort>& ports) {
+  std::map<BusId, const NetworkPort*> leftOut;
+  std::set<BusId> withNets;
+  std::set<BusId> slotsOfRdmaBonds;
+  for (const auto& port : ports) {
+    if (port.function && !port.isLeftOut) withNets.insert(port.function->id());
+    if (port.function && port.isLeftOut) leftOut.emplace(port.function->id(), &port);
+    if (port.function && !port.members.empty()) slotsOfRdmaBonds.insert(port.function->id().firstFunction());
+  }
+  for (const auto& [id, function] : tree.bus()) {
+    const auto pci = function.kind() == DeviceKind::Nic ? tree.find(id) : pugi::xml_node();
+    if (!pci || childOf(pci, Tag::Nic) || withNets.contains(id)) continue;
+    const auto port = leftOut.find(id);
+    const auto availability = port == leftOut.end() ? availabilityOfPortlessNic(tree.machine(), function)
+                              : port->second->role == PortRole::BondMember ? Availability::Bonded
+                                                                           : Availability::Hidden;
+    if (availability == Availability::Bonded && slotsOfRdmaBonds.contains(id.firstFunction())) {
+      removeElement(pci);
+    } else if (!stateOf(availability).empty()) {
+      set(pci, Key::State, stateOf(availability));
+    }
+  }
+}
+
 }  // namespace
 
 void addNics(PciTree& tree, const std::optional<NicSelection>& selection, bool everything, Remarks& remarks) {
   const auto ports = readNetworkPorts(tree.machine());
-  const auto vendor = tree.release().gpuVendor;
-  const bool gpuDirect =
-      hasRdma(ports) && hasDeviceOf(tree.bus(), vendor) && showsGpuDirect(tree.machine(), vendor);
+  const bool gpuDirect = seesGpuDirect(tree, ports, remarks);
   SharedBuses buses;
   std::set<const NetworkPort*> onRequestOnly;
   for (const auto& port : ports) {
@@ -58,7 +106,8 @@ void addNics(PciTree& tree, const std::optional<NicSelection>& selection, bool e
       onRequestOnly.insert(&port);
       continue;
     }
-    if (port.kind == PortKind::Rdma && port.function) buses.addAdapter(port.function->id(), port.name);
+    if (port.kind == PortKind::Rdma && port.function && !port.isLeftOut)
+      buses.addAdapter(port.function->id(), port.name);
   }
   ListedNets listedNets(tree.root());
   Numbering devs(tree.root(), Tag::Net, Key::Dev);
@@ -66,6 +115,7 @@ void addNics(PciTree& tree, const std::optional<NicSelection>& selection, bool e
     const NicSelection::Candidate candidate{
         port.name, port.number, port.function ? std::optional(port.function->id()) : std::nullopt};
     auto net = listedNets.claim(port);
+    if (port.isLeftOut && !net) continue;
     const bool isWanted =
         !onRequestOnly.contains(&port) || net || (selection && selection->asksFor(candidate));
     if (!isWanted && !everything) continue;
@@ -90,6 +140,8 @@ void addNics(PciTree& tree, const std::optional<NicSelection>& selection, bool e
     if (port.guid) fill(net, Key::Guid, fmt::format("{:#x}", *port.guid));
     if (gpuDirect && port.kind == PortKind::Rdma && port.function) fill(net, Key::Gdr, 1);
   }
+  markNicsWithoutNets(tree, ports);
+  remarkOnClosedPorts(ports, remarks);
 }
 
 }  // namespace topo

@@ -44,8 +44,8 @@ void writeNpuLinks(pugi::xml_node element, std::vector<ProbedLink> links) {
 
 }  // namespace
 
-void addNpus(PciTree& tree, const std::vector<const Probe*>& probes,
-             const std::optional<std::string>& simulatedSoc, Remarks& remarks) {
+void addNpus(PciTree& tree, const ProbeChoice& probes, const std::optional<std::string>& simulatedSoc,
+             Remarks& remarks) {
   const auto simulation = simulatedSoc ? simulate(tree.machine(), *simulatedSoc, remarks) : std::nullopt;
   if (!hasDeviceOf(tree.bus(), kHuaweiVendor)) {
     if (simulatedSoc) remarks.emplace_back("--simulate-soc: the machine has no Ascend device to simulate");
@@ -56,8 +56,10 @@ void addNpus(PciTree& tree, const std::vector<const Probe*>& probes,
   const auto& known = survey.devices();
 
   auto npus = known;
+  const auto hidden = tree.markHidden(kHuaweiVendor, remarks);
   for (const auto& [id, function] : tree.bus()) {
-    if (function.kind() == DeviceKind::Npu && tree.find(id)) npus.try_emplace(id, ProbedDevice{id});
+    if (function.kind() == DeviceKind::Npu && tree.find(id) && !hidden.contains(id))
+      npus.try_emplace(id, ProbedDevice{id});
   }
   const bool useIndices = !known.empty() && survey.isNumbered();
   std::int64_t position = 0;

@@ -82,7 +82,7 @@ Document OpenedNode::topology(const DetectOptions& options, Remarks& remarks) co
 
 void OpenedNode::addFacts(Inventory& node, Facts facts) const {
   if (const auto* stored = std::get_if<Inventory>(&form_)) addFactsFrom(node, *stored);
-  if (machine() != nullptr) (facts == Facts::All ? addMachineFacts : addPartitionFacts)(node, *machine());
+  if (machine() != nullptr) (facts == Facts::All ? addMachineFacts : addFactsForViews)(node, *machine());
 }
 
 }  // namespace topo

@@ -38,7 +38,7 @@ class OpenedNode {
 
   /// Adds to the inventory of such a topology, which may have been trimmed since, what the node knows beyond
   /// it.
-  enum class Facts : std::uint8_t { OfPartitions, All };
+  enum class Facts : std::uint8_t { ForViews, All };
   void addFacts(Inventory& node, Facts facts) const;
 
  private:

@@ -1,4 +1,6 @@
 #include "topo/detect/pci_tree.hpp"
+#include "topo/base/vendor.hpp"
+#include "topo/inventory/inventory.hpp"
 
 #include <algorithm>
 
@@ -162,6 +164,16 @@ void PciTree::fillPci(pugi::xml_node element, const PciFunction& function) const
   if (!release_.readsPciLink || !isBroadcom || childOf(element, Tag::Pcilink)) return;
   for (const auto peer : function.linkedSwitches())
     set(append(element, Tag::Pcilink), Key::Target, peer.str());
+}
+
+std::set<BusId> PciTree::markHidden(std::uint32_t vendor, Remarks& remarks) const {
+  auto unlisted = findUnlisted(machine_, bus_, vendor);
+  if (unlisted.availability != Availability::Hidden || unlisted.devices.empty()) return {};
+  for (const auto id : unlisted.devices) set(find(id), Key::State, stateOf(Availability::Hidden));
+  remarks.push_back(fmt::format("{} not visible here, and written as a bare <pci>: {}",
+                                counted(unlisted.devices.size(), nameOf(vendorWithId(vendor).kind)),
+                                listedBusIds({unlisted.devices.begin(), unlisted.devices.end()})));
+  return std::move(unlisted.devices);
 }
 
 void PciTree::finish(Remarks& remarks) {

@@ -29,6 +29,8 @@ class PciTree {
 
   /// The bus ids of the functions that were placed without knowing their NUMA node.
   const std::vector<std::string>& withoutNode() const { return withoutNode_; }
+  /// Marks a vendor's accelerators that this process may not use, remarks on them, and returns them.
+  std::set<BusId> markHidden(std::uint32_t vendor, Remarks& remarks) const;
   /// Completes the elements that the document came with, and names those that the machine lacks.
   void finish(Remarks& remarks);
 

@@ -23,7 +23,8 @@ void ProbeSurvey::askAbout(std::uint32_t vendor, const std::function<bool(const 
     const bool hasGaps =
         devices_.empty() || !std::all_of(devices_.begin(), devices_.end(),
                                          [&](const auto& entry) { return isComplete(entry.second); });
-    if (probe.use == Probe::Use::Topology || hasGaps || wasNamed(probe)) ask(probe);
+    const bool isDue = probe.use == Probe::Use::Topology || (probe.listsDevices() && asksSecondOpinions_);
+    if (isDue || hasGaps || wasNamed(probe)) ask(probe);
   }
 }
 

@@ -7,12 +7,19 @@
 
 namespace topo {
 
+struct ProbeChoice {
+  const std::vector<const Probe*>& named;  ///< none means all
+  bool asksSecondOpinions = false;
+};
+
 /// Joins what several probes say of the same devices, by address. The first to state a fact wins.
 class ProbeSurvey {
  public:
-  /// Only `chosen` probes will be asked, or all if there are none.
-  ProbeSurvey(const Machine& machine, const std::vector<const Probe*>& chosen, Remarks& remarks)
-      : machine_(machine), chosen_(chosen), remarks_(remarks) {}
+  ProbeSurvey(const Machine& machine, const ProbeChoice& choice, Remarks& remarks)
+      : machine_(machine),
+        chosen_(choice.named),
+        asksSecondOpinions_(choice.asksSecondOpinions),
+        remarks_(remarks) {}
 
   /// Asks a vendor's chosen probes in turn, and remarks on their failures. A probe that only fills gaps is
   /// left alone if `isComplete` holds of every device.
@@ -27,6 +34,7 @@ class ProbeSurvey {
 
   const Machine& machine_;
   const std::vector<const Probe*>& chosen_;
+  bool asksSecondOpinions_;
   Remarks& remarks_;
   std::map<BusId, ProbedDevice> devices_;
 };

@@ -51,8 +51,7 @@ PathMatrix::PathMatrix(const Inventory& inventory, Fabric fabric, const Release&
 void PathMatrix::findAccelerators() {
   NodesByName nodes(fabric_, {NodeKind::Gpu, NodeKind::Npu});
   for (const auto& device : inventory_.devices) {
-    const auto node =
-        device.computes() && !device.isOnRequestOnly ? nodes.take(device.address) : std::nullopt;
+    const auto node = device.number && !device.isOnRequestOnly ? nodes.take(device.address) : std::nullopt;
     if (!node) continue;
     const auto host = inventory_.hosts.size() > 1 ? fmt::format("{}/", device.host) : "";
     accelerators_.push_back(
@@ -87,7 +86,7 @@ void PathMatrix::findNets() {
 }
 
 bool PathMatrix::servesJobs(const Endpoint& net) const {
-  return net.port != nullptr ? net.port->role == PortRole::Jobs && !net.port->isDown()
+  return net.port != nullptr ? carriesJobs(net.port->role) && !net.port->isDown()
                              : inventory_.servesJobs(*net.device);
 }
 

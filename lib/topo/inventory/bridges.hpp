@@ -5,7 +5,8 @@
 
 namespace topo {
 
-/// In bus order, each with the first pair of devices whose traffic crosses it.
-std::vector<Bridge> readBridgesOnDirectPaths(const PciBus& bus);
+/// The PCIe ports that traffic crosses between accelerators and their NICs or peers, each with its ACS
+/// setting. Root ports are among them only where nothing nearer carries that traffic.
+std::vector<Bridge> readBridgesOnDirectPaths(const Inventory& node, const PciBus& bus);
 
 }  // namespace topo

@@ -3,16 +3,13 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <map>
-#include <set>
 #include <tuple>
 
 #include "topo/base/text.hpp"
+#include "topo/inventory/roles.hpp"
 
 namespace topo {
 namespace {
-
-/// A slower port is taken for one that manages the node.
-constexpr std::int64_t kSlowestJobMegabits = 25000;
 
 void deriveTree(Inventory& node) {
   for (std::size_t index = 0; index < node.devices.size(); ++index) {
@@ -106,7 +103,8 @@ void numberAccelerators(std::vector<Device*> devices) {
 void deriveNumbers(Inventory& node) {
   std::map<std::pair<std::size_t, DeviceKind>, std::vector<Device*>> groups;
   for (auto& device : node.devices) {
-    if (device.computes()) groups[{device.host, device.kind}].push_back(&device);
+    if (device.computes() && device.availability != Availability::Hidden)
+      groups[{device.host, device.kind}].push_back(&device);
   }
   for (auto& [key, devices] : groups) numberAccelerators(std::move(devices));
 }
@@ -123,28 +121,6 @@ std::string labelOf(const Inventory& node, const Port& port) {
   return sharesName ? fmt::format("{}:{}", *port.name, *port.number) : *port.name;
 }
 
-/// A port without a speed may be fast if it has RDMA. So may a slow one, if other adapters of its model are.
-void deriveRoles(Inventory& node) {
-  const auto isFast = [](const Port& port) {
-    return port.megabits ? *port.megabits >= kSlowestJobMegabits : port.number != 0;
-  };
-  const auto modelOf = [&](const Port& port) {
-    const auto* device = node.deviceOf(port);
-    return device != nullptr && device->ids.device
-               ? std::optional(std::pair(device->ids.vendor, device->ids.device))
-               : std::nullopt;
-  };
-  for (auto& port : node.ports) port.role = isFast(port) ? PortRole::Jobs : PortRole::Management;
-  if (std::ranges::all_of(node.ports, isFast)) return;
-  std::set<std::invoke_result_t<decltype(modelOf), Port>> fastModels;
-  for (const auto& port : node.ports) {
-    if (port.megabits && isFast(port) && modelOf(port)) fastModels.insert(modelOf(port));
-  }
-  for (auto& port : node.ports) {
-    if (fastModels.contains(modelOf(port))) port.role = PortRole::Jobs;
-  }
-}
-
 void derivePorts(Inventory& node) {
   for (std::size_t index = 0; index < node.ports.size(); ++index) {
     auto& port = node.ports[index];
@@ -152,6 +128,9 @@ void derivePorts(Inventory& node) {
     port.label = labelOf(node, port);
     if (port.device) node.devices[*port.device].ports.push_back(index);
   }
+  for (auto& port : node.otherPorts)
+    port.label =
+        port.number > 1 ? fmt::format("{}:{}", port.name.value_or(""), *port.number) : port.name.value_or("");
   deriveRoles(node);
 }
 
@@ -209,6 +188,19 @@ std::vector<const Device*> Inventory::endpoints() const {
   return found;
 }
 
+const Device* Inventory::dataDirectPathOf(const Device& gpu) const {
+  const auto* top = &gpu;
+  while (top->parent) top = parentOf(*top);
+  const auto branch = branchOf(*top);
+  const auto found =
+      std::ranges::find_if(branch, [](const Device& device) { return device.ids.isDataDirect(); });
+  return gpu.kind == DeviceKind::Gpu && found != branch.end() ? &*found : nullptr;
+}
+
+bool Inventory::hasDataDirect() const {
+  return std::ranges::any_of(devices, [](const Device& device) { return device.ids.isDataDirect(); });
+}
+
 bool Inventory::servesJobs(const Device& device) const {
   if (device.kind != DeviceKind::Nic) return device.computes();
   if (device.ports.empty()) {
@@ -216,9 +208,8 @@ bool Inventory::servesJobs(const Device& device) const {
     const auto bandwidth = device.maximumLink.bandwidth();
     return !bandwidth || *bandwidth >= netBandwidth(kSlowestJobMegabits);
   }
-  return std::ranges::any_of(device.ports, [&](std::size_t port) {
-    return ports[port].role == PortRole::Jobs && !ports[port].isDown();
-  });
+  return std::ranges::any_of(
+      device.ports, [&](std::size_t port) { return carriesJobs(ports[port].role) && !ports[port].isDown(); });
 }
 
 }  // namespace topo

@@ -10,7 +10,10 @@
 #include "topo/base/cpu_set.hpp"
 #include "topo/base/pci_ids.hpp"
 #include "topo/base/pcie_link.hpp"
+#include "topo/machine/availability.hpp"
 #include "topo/machine/iommu.hpp"
+#include "topo/machine/peer_memory.hpp"
+#include "topo/machine/port_role.hpp"
 
 namespace topo {
 
@@ -56,11 +59,22 @@ struct PeerLink {
   FarEnd end = FarEnd::Peer;
   std::optional<BusId> target{};
   std::int64_t count = 1;
-  std::optional<std::int64_t> megabytes{};  ///< per second, of each C2C link
+  std::optional<std::int64_t> megabytes{};  ///< per second, of each C2C or XGMI link
   std::optional<std::string> variety{};     ///< of an HCCS link that is not a plain one
   std::optional<std::size_t> peer{};        ///< derived: the target among the devices
 
   friend auto operator<=>(const PeerLink&, const PeerLink&) = default;
+};
+
+/// A GPU's registration with the manager of its NVLink fabric.
+struct FabricState {
+  enum class Stage : std::uint8_t { Unknown, NotStarted, InProgress, Complete };
+  Stage stage = Stage::Unknown;
+  std::optional<std::int32_t>
+      status{};  ///< 0 for success; it means something only once the stage is complete
+  std::optional<std::uint32_t> health{};  ///< NVML's mask
+
+  friend auto operator<=>(const FabricState&, const FabricState&) = default;
 };
 
 /// What a driver says of a GPU, a partition of one, or an NPU.
@@ -79,6 +93,14 @@ struct Accelerator {
   std::optional<bool> gpuDirect{};
   std::optional<std::int64_t> renderNode{};  ///< 128 for /dev/dri/renderD128
   std::vector<PeerLink> links{};
+
+  // What no topology file holds.
+  std::optional<int> linksPresent{};
+  std::optional<int> linksUp{};       ///< or asleep
+  std::optional<bool> supportsP2p{};  ///< with any other GPU of the node
+  std::optional<bool> isBusy{};       ///< known only where a link that leads to it has trained low
+  FabricState fabric{};
+  std::optional<std::string> clique{};
 
   friend auto operator<=>(const Accelerator&, const Accelerator&) = default;
 };
@@ -99,11 +121,14 @@ struct Device {
   std::optional<bool> hasDriver{};
   std::optional<std::string> driver{};
   std::optional<std::string> firmware{};
-  std::optional<std::string> computeMode{};  ///< `CPX`
-  std::optional<std::string> memoryMode{};   ///< `NPS4`
+  std::optional<std::string> computeMode{};    ///< `CPX`, `MIG`
+  std::optional<std::string> memoryMode{};     ///< `NPS4`
+  std::optional<std::int64_t> memoryErrors{};  ///< these two count the uncorrected ones
+  std::optional<std::int64_t> busErrors{};
   IommuMode iommu = IommuMode::Unknown;
-  bool isOnRequestOnly = false;     ///< a virtual function beside its parent
-  bool isNumaNodeInferred = false;  ///< sysfs names none, which is all that a library sees
+  Availability availability = Availability::Usual;  ///< a file states Hidden and Bonded
+  bool isOnRequestOnly = false;                     ///< a virtual function beside its parent
+  bool isNumaNodeInferred = false;                  ///< sysfs names none, which is all that a library sees
 
   // Derived by Inventory::derive.
   std::size_t index = 0;
@@ -112,7 +137,7 @@ struct Device {
   std::optional<BusId> id{};
   std::size_t physical = 0;              ///< the first function or partition of the same physical device
   std::size_t functionCount = 1;         ///< of that physical device
-  std::optional<std::int64_t> number{};  ///< of a GPU or NPU, within its host
+  std::optional<std::int64_t> number{};  ///< of a GPU or NPU that is not hidden, within its host
   std::vector<std::size_t> ports{};
 
   bool computes() const { return isAccelerator(kind); }
@@ -134,8 +159,6 @@ struct Device {
   friend auto operator<=>(const Device&, const Device&) = default;
 };
 
-enum class PortRole : std::uint8_t { Jobs, Management };
-
 struct Port {
   std::optional<std::string> name{};
   std::optional<std::size_t> device{};  ///< none for USB, paravirtual and software interfaces
@@ -149,6 +172,11 @@ struct Port {
 
   // What no topology file holds.
   std::optional<std::string> linkLayer{};
+  std::optional<PortRole> shownRole{};  ///< where the machine shows one that its speed does not tell
+  std::optional<bool> canBeOpened{};
+  bool awaitsManager = false;        ///< its link is up, and no subnet manager has brought it into the fabric
+  std::vector<Interface> members{};  ///< of a bond
+  std::vector<std::string> saturatedCounters{};
   bool isOnRequestOnly = false;  ///< a software interface, or a port of such a virtual function
 
   // Derived by Inventory::derive.
@@ -157,16 +185,22 @@ struct Port {
   PortRole role = PortRole::Jobs;
 
   bool isDown() const { return isUp == false; }
+  bool isRdma() const { return number != 0; }
 
   friend auto operator<=>(const Port&, const Port&) = default;
 };
 
-/// A PCIe port that traffic crosses between an accelerator and a NIC or peer under the same root port.
+/// A PCIe port that traffic crosses between an accelerator and a NIC or peer.
 struct Bridge {
+  /// Data Direct needs other ACS bits on each of its three ports.
+  enum class Place : std::uint8_t { Switch, Root, DataDirectRoot, TowardsDataDirect, TowardsGpu };
+
   BusId id;
   std::optional<bool> redirects{};  ///< whether ACS sends that traffic through the CPU
   BusId accelerator{};
   BusId other{};
+  Place place = Place::Switch;
+  std::optional<std::uint16_t> control{};  ///< of ACS
 
   friend auto operator<=>(const Bridge&, const Bridge&) = default;
 };
@@ -198,7 +232,14 @@ struct Inventory {
   // What no topology file holds.
   std::optional<std::vector<Socket>> sockets{};
   std::optional<std::vector<Bridge>> bridges{};
-  std::optional<bool> showsPeerMemory{};  ///< DMA-BUF leaves no trace, so false does not rule GPUDirect out
+  std::vector<Port>
+      otherPorts{};  ///< those that no library is offered, for their role or for want of a device node
+  std::optional<PeerMemory> peerMemory{};
+  std::optional<bool> isGuest{};
+  std::optional<std::string> kernel{};
+  bool hidesDevices = false;  ///< this process may not use some of the accelerators, or of their partitions
+  std::vector<SourceFailure> failedSources{};
+  std::vector<std::string> unreadFiles{};    ///< each as `path: cause`
   std::vector<BusId> unknownAccelerators{};  ///< of vendors that topo does not know
 
   /// In bus order. They are known only of a machine that is listed with its virtual devices, and are not
@@ -234,11 +275,21 @@ struct Inventory {
   std::vector<const Device*> inOrder(DeviceKind kind) const;
   /// The GPUs, NPUs and NICs in bus order, one for each address.
   std::vector<const Device*> endpoints() const;
+  /// The function through which a ConnectX-8 reaches this GPU without the CPU; null if there is none.
+  const Device* dataDirectPathOf(const Device& gpu) const;
+  bool hasDataDirect() const;
   /// Whether it is an accelerator, or a NIC that a job may use now.
   bool servesJobs(const Device& device) const;
 
   friend auto operator<=>(const Inventory&, const Inventory&) = default;
 };
+
+/// The `state` of a `pci` in a topology file; empty for what no file states.
+constexpr std::string_view stateOf(Availability availability) {
+  return availability == Availability::Hidden   ? "hidden"
+         : availability == Availability::Bonded ? "bonded"
+                                                : "";
+}
 
 // A topology file tells its dialect by its version.
 constexpr int fileVersionOf(Inventory::Dialect dialect) {

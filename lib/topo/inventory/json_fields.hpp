@@ -18,7 +18,16 @@ inline constexpr std::array<std::string_view, 2> kSourceNames{"file", "machine"}
 inline constexpr std::array<std::string_view, 4> kIommuNames{"", "off", "passthrough", "translating"};
 inline constexpr std::array<std::string_view, 4> kTechnologyNames{"nvlink", "xgmi", "c2c", "hccs"};
 inline constexpr std::array<std::string_view, 3> kFarEndNames{"peer", "switch", "cpu"};
-inline constexpr std::array<std::string_view, 2> kRoleNames{"jobs", "management"};
+inline constexpr std::array<std::string_view, 7> kRoleNames{
+    "jobs", "management", "plane", "representor", "switch-management", "bond-member", "data-direct"};
+inline constexpr std::array<std::string_view, 5> kAvailabilityNames{"", "hidden", "bonded", "lost",
+                                                                    "unknown"};
+inline constexpr std::array<std::string_view, 4> kFabricStageNames{"", "not-started", "in-progress",
+                                                                   "complete"};
+inline constexpr std::array<std::string_view, 5> kBridgePlaceNames{"switch", "root", "data-direct-root",
+                                                                   "towards-data-direct", "towards-gpu"};
+inline constexpr std::array<std::string_view, 6> kSourceFailureNames{"not-asked", "absent", "no-driver",
+                                                                     "mismatch",  "failed", "lost-devices"};
 /// The list that holds each kind of device.
 inline constexpr std::array<const char*, 5> kDeviceLists{"gpus", "npus", "nics", "switches", "other_devices"};
 
@@ -45,7 +54,9 @@ void visitFields(auto& visitor, Is<Device> auto& device) {
   visitor.plain("link_lanes", device.maximumLink.lanes);
   visitor.plain("current_link_generation", device.trainedLink.generation);
   visitor.plain("current_link_lanes", device.trainedLink.lanes);
+  visitor.plain("bus_errors", device.busErrors);
   if (device.kind == DeviceKind::Switch) return;
+  visitor.named("availability", device.availability, kAvailabilityNames);
   visitor.plain("has_driver", device.hasDriver);
   visitor.plain("driver", device.driver);
   visitor.plain("firmware", device.firmware);
@@ -53,6 +64,7 @@ void visitFields(auto& visitor, Is<Device> auto& device) {
   visitor.named("iommu", device.iommu, kIommuNames);
   visitor.plain("compute_mode", device.computeMode);
   visitor.plain("memory_mode", device.memoryMode);
+  visitor.plain("memory_errors", device.memoryErrors);
 }
 
 void visitFields(auto& visitor, Is<Accelerator> auto& accelerator) {
@@ -69,6 +81,14 @@ void visitFields(auto& visitor, Is<Accelerator> auto& accelerator) {
   visitor.plain("unique_id", accelerator.uniqueId);
   visitor.plain("gpudirect", accelerator.gpuDirect);
   visitor.plain("render_node", accelerator.renderNode);
+  visitor.plain("links_present", accelerator.linksPresent);
+  visitor.plain("links_up", accelerator.linksUp);
+  visitor.plain("p2p", accelerator.supportsP2p);
+  visitor.plain("busy", accelerator.isBusy);
+  visitor.named("fabric_state", accelerator.fabric.stage, kFabricStageNames);
+  visitor.plain("fabric_status", accelerator.fabric.status);
+  visitor.hex("fabric_health", accelerator.fabric.health, 1);
+  visitor.plain("clique", accelerator.clique);
 }
 
 void visitFields(auto& visitor, Is<PeerLink> auto& link) {
@@ -76,7 +96,8 @@ void visitFields(auto& visitor, Is<PeerLink> auto& link) {
   visitor.named("to", link.end, kFarEndNames);
   visitor.plain("target", link.target);
   visitor.plain("count", link.count);
-  if (link.technology == LinkTechnology::C2c) visitor.plain("megabytes", link.megabytes);
+  if (link.technology == LinkTechnology::C2c || link.technology == LinkTechnology::Xgmi)
+    visitor.plain("megabytes", link.megabytes);
   if (link.technology == LinkTechnology::Hccs) visitor.plain("variety", link.variety);
 }
 
@@ -89,6 +110,31 @@ void visitFields(auto& visitor, Is<Port> auto& port) {
   visitor.plain("link_layer", port.linkLayer);
   visitor.hex("guid", port.guid, 1);
   visitor.plain("gpudirect", port.gpuDirect);
+  visitor.plain("can_be_opened", port.canBeOpened);
+  visitor.flag("awaits_subnet_manager", port.awaitsManager);
+  visitor.texts("saturated_counters", port.saturatedCounters);
+  visitor.records("members", port.members);
+}
+
+void visitFields(auto& visitor, Is<Interface> auto& member) {
+  visitor.plain("name", member.name);
+  visitor.plain("up", member.isUp);
+  visitor.plain("megabits", member.megabits);
+}
+
+void visitFields(auto& visitor, Is<SourceFailure> auto& failure) {
+  visitor.named("kind", failure.kind, kSourceFailureNames);
+  visitor.plain("source", failure.source);
+  visitor.plain("cause", failure.cause);
+}
+
+/// Those of the node's own values that have no shape of their own.
+void visitFields(auto& visitor, Is<Inventory> auto& node) {
+  visitor.plain("guest", node.isGuest);
+  visitor.plain("kernel", node.kernel);
+  visitor.flag("hides_devices", node.hidesDevices);
+  visitor.records("failed_sources", node.failedSources);
+  visitor.texts("unread_files", node.unreadFiles);
 }
 
 void visitFields(auto& visitor, Is<Bridge> auto& bridge) {
@@ -96,6 +142,8 @@ void visitFields(auto& visitor, Is<Bridge> auto& bridge) {
   visitor.plain("acs_redirects", bridge.redirects);
   visitor.plain("from", bridge.accelerator);
   visitor.plain("to", bridge.other);
+  visitor.named("place", bridge.place, kBridgePlaceNames);
+  visitor.hex("acs_control", bridge.control, 2);
 }
 
 }  // namespace topo

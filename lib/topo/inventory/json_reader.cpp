@@ -64,6 +64,14 @@ class FieldReader {
     if (text && !(value = parseInteger<T>(*text, 16))) refuse(key, "is not a hexadecimal number");
   }
 
+  void flag(const char* key, bool& value) const { value = get<bool>(key).value_or(false); }
+  void texts(const char* key, std::vector<std::string>& values) const {
+    for (const auto& item : items(key)) values.push_back(item.as<std::string>());
+  }
+  template <class T>
+  void records(const char* key, std::vector<T>& values) const {
+    for (const auto& item : items(key)) visitFields(item, values.emplace_back());
+  }
   template <class Enum>
   void named(const char* key, Enum& value, std::span<const std::string_view> names) const {
     const auto name = get<std::string>(key);
@@ -221,8 +229,17 @@ class InventoryReader {
   }
 
   void addPorts(const FieldReader& holder, std::optional<std::size_t> device, std::size_t numaNode) {
-    for (const auto& fields : holder.items("ports"))
-      visitFields(fields, node_.ports.emplace_back(Port{.device = device, .numaNode = numaNode}));
+    for (const auto& [key, ports] :
+         {std::pair("ports", &node_.ports), std::pair("other_ports", &node_.otherPorts)}) {
+      for (const auto& fields : holder.items(key)) {
+        auto& port = ports->emplace_back(Port{.device = device, .numaNode = numaNode});
+        visitFields(fields, port);
+        // The other roles are worked out again.
+        auto role = PortRole::Jobs;
+        fields.named("role", role, kRoleNames);
+        if (!carriesJobs(role) && role != PortRole::Management) port.shownRole = role;
+      }
+    }
   }
 
   void readMachineFacts() {
@@ -234,7 +251,11 @@ class InventoryReader {
     }
     if (file_.has("bridges")) node_.bridges.emplace();
     for (const auto& fields : file_.items("bridges")) visitFields(fields, node_.bridges->emplace_back());
-    file_.plain("peer_memory", node_.showsPeerMemory);
+    if (const auto isShown = file_.get<bool>("peer_memory"))
+      node_.peerMemory = !*isShown                                               ? PeerMemory::None
+                         : file_.get<bool>("peer_memory_only_as_module") == true ? PeerMemory::AsModule
+                                                                                 : PeerMemory::AsClient;
+    visitFields(file_, node_);
     for (const auto& id : file_.items("unknown_accelerators"))
       node_.unknownAccelerators.push_back(id.as<BusId>());
   }

@@ -25,6 +25,16 @@ struct FieldWriter {
   void hex(const char* key, const std::optional<T>& value, int digits) {
     out[key] = value ? Json(fmt::format("0x{:0{}x}", *value, digits)) : Json();
   }
+  void flag(const char* key, bool value) { out[key] = value; }
+  void texts(const char* key, const std::vector<std::string>& values) { out[key] = values; }
+  template <class T>
+  void records(const char* key, const std::vector<T>& values) {
+    auto& list = out[key] = Json::array();
+    for (const auto& value : values) {
+      FieldWriter writer{list.emplace_back()};
+      visitFields(writer, value);
+    }
+  }
   template <class Enum>
   void named(const char* key, Enum value, std::span<const std::string_view> names) {
     const auto name = names[static_cast<std::size_t>(value)];
@@ -70,6 +80,10 @@ Json jsonOfDevice(const Inventory& node, const Device& device, const NearestNics
   }
   if (device.kind == DeviceKind::Nic) out["ports"] = Json::array();
   for (const auto* port : node.portsOf(device)) out["ports"].push_back(jsonOfPort(*port));
+  if (device.kind == DeviceKind::Nic) out["other_ports"] = Json::array();
+  for (const auto& port : node.otherPorts) {
+    if (port.device == device.index) out["other_ports"].push_back(jsonOfPort(port));
+  }
   return out;
 }
 
@@ -116,7 +130,10 @@ Json jsonOf(const Inventory& node, const NearestNics& nearestNics) {
   out["bridges"] = node.bridges ? Json::array() : Json();
   for (const auto& bridge : node.bridges.value_or(std::vector<Bridge>()))
     out["bridges"].push_back(withFields(Json::object(), bridge));
-  writer.plain("peer_memory", node.showsPeerMemory);
+  out["peer_memory"] = node.peerMemory ? Json(node.peerMemory != PeerMemory::None) : Json();
+  out["peer_memory_only_as_module"] =
+      node.peerMemory ? Json(node.peerMemory == PeerMemory::AsModule) : Json();
+  visitFields(writer, node);
   out["unknown_accelerators"] = node.source == Inventory::Source::Machine ? Json::array() : Json();
   for (const auto id : node.unknownAccelerators) out["unknown_accelerators"].push_back(id.str());
   return out;

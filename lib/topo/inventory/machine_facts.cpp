@@ -5,9 +5,13 @@
 #include <set>
 
 #include "topo/base/text.hpp"
+#include "topo/inventory/accelerator_facts.hpp"
 #include "topo/inventory/bridges.hpp"
+#include "topo/inventory/port_facts.hpp"
 #include "topo/machine/network.hpp"
+#include "topo/machine/platform.hpp"
 #include "topo/machine/processors.hpp"
+#include "topo/machine/wear.hpp"
 
 namespace topo {
 namespace {
@@ -20,21 +24,6 @@ const PciFunction* functionOf(const PciBus& bus, const Device& device) {
 
 std::optional<std::string> unlessEmpty(const Answer& answer) {
   return answer == "" ? std::nullopt : answer;
-}
-
-/// Calls `visit` with each accelerator and what a probe that detection asked says of it.
-void forEachReport(Inventory& node, const Machine& machine, const auto& visit) {
-  for (auto& device : node.devices) {
-    const auto* vendor = vendorOf(device.ids);
-    for (const auto& probe : allProbes()) {
-      if (!device.accelerator || vendor == nullptr || probe.vendor != vendor->id || !machine.wasAsked(probe))
-        continue;
-      const auto& report = machine.report(probe);
-      if (!report) continue;
-      const auto found = std::ranges::find(report->devices, device.id, &ProbedDevice::id);
-      if (found != report->devices.end()) visit(device, *found);
-    }
-  }
 }
 
 void addDrivers(Inventory& node, const PciBus& bus) {
@@ -59,36 +48,39 @@ void addFunctionFacts(Device& device, const PciFunction& function, const Machine
   if (now.generation && now.generation == device.maximumLink.generation)
     device.trainedLink.generation = now.generation;
   if (now.lanes && now.lanes == device.maximumLink.lanes) device.trainedLink.lanes = now.lanes;
+  device.busErrors = readUncorrectedBusErrors(function);
   if (!device.computes()) return;
   device.iommu = readIommuMode(machine, function);
   device.firmware = unlessEmpty(function.value("vbios_version", Need::Detail));
 }
 
-void addPortFacts(Inventory& node, const Machine& machine) {
-  const auto ports = readNetworkPorts(machine);
-  std::map<std::pair<std::string, std::optional<std::int64_t>>, const NetworkPort*> byName;
-  for (const auto& port : ports) byName.try_emplace({port.name, port.number}, &port);
-  for (auto& port : node.ports) {
-    // A topology may leave a port's number to the library; it is then the adapter's first.
-    const auto found = byName.lower_bound({port.name.value_or(""), port.number});
-    if (found == byName.end() || found->first.first != port.name) continue;
-    const auto& real = *found->second;
-    port.number = real.number;
-    port.linkLayer = unlessEmpty(real.linkLayer);
-    port.isUp = !real.isDown;
-    port.isOnRequestOnly = real.isOnRequestOnly() && !port.libraryNumber;
-    if (port.device && real.kind == PortKind::Rdma)
-      node.devices[*port.device].firmware = unlessEmpty(readAdapterFirmware(machine, real.name));
-  }
-  // A virtual function that was asked for is listed like any other device.
-  for (const auto& port : node.ports) {
-    if (port.device && !port.isOnRequestOnly) node.devices[*port.device].isOnRequestOnly = false;
-  }
+void addPeerMemory(Inventory& node, const std::vector<NetworkPort>& ports, const Machine& machine) {
   const auto gpu = std::ranges::find_if(node.devices, [](const auto& device) {
-    return device.kind == DeviceKind::Gpu && vendorOf(device.ids) != nullptr;
+    return device.kind == DeviceKind::Gpu && vendorOf(device.ids) != nullptr && device.accelerator;
   });
   if (gpu != node.devices.end() && hasRdma(ports))
-    node.showsPeerMemory = showsGpuDirect(machine, vendorOf(gpu->ids)->id);
+    node.peerMemory = readPeerMemory(machine, vendorOf(gpu->ids)->id);
+}
+
+void addAvailability(Inventory& node, const PciBus& bus, const Machine& machine) {
+  std::map<std::uint32_t, Unlisted> byVendor;
+  for (auto& device : node.devices) {
+    const auto* function = functionOf(bus, device);
+    if (function == nullptr || device.isOnRequestOnly) continue;
+    if (const auto* vendor = device.computes() ? vendorOf(device.ids) : nullptr) {
+      const auto [entry, isNew] = byVendor.try_emplace(vendor->id);
+      auto& unlisted = entry->second;
+      if (isNew) unlisted = findUnlisted(machine, bus, vendor->id);
+      if (isNew && unlisted.failure) node.failedSources.push_back(*unlisted.failure);
+      node.hidesDevices = node.hidesDevices || unlisted.hidesAny;
+      if (unlisted.devices.contains(*device.id)) device.availability = unlisted.availability;
+    } else if (device.kind == DeviceKind::Nic && device.ports.empty() &&
+               device.availability == Availability::Usual) {
+      device.availability = availabilityOfPortlessNic(machine, *function);
+    }
+    if (device.kind != DeviceKind::Switch && function->currentLink().isSilent)
+      device.availability = Availability::Lost;
+  }
 }
 
 void addSockets(Inventory& node, const Machine& machine) {
@@ -100,33 +92,31 @@ void addSockets(Inventory& node, const Machine& machine) {
 
 }  // namespace
 
-void addPartitionFacts(Inventory& node, const Machine& machine) {
-  forEachReport(node, machine, [](Device& device, const ProbedDevice& probed) {
-    device.accelerator->renderNode = probed.renderNode;
-  });
-  for (auto& device : node.devices) {
-    if (device.kind != DeviceKind::Gpu || !device.isPhysical() || !device.id) continue;
-    const auto directory = "/sys/bus/pci/devices/" + device.id->firstFunction().str();
-    device.computeMode = unlessEmpty(machine.value(directory + "/current_compute_partition", Need::Detail));
-    device.memoryMode = unlessEmpty(machine.value(directory + "/current_memory_partition", Need::Detail));
-  }
+void addFactsForViews(Inventory& node, const Machine& machine) {
+  addPartitionFacts(node, machine);
+  addPortRoles(node, readNetworkPorts(machine), machine);
 }
 
 void addMachineFacts(Inventory& node, const Machine& machine) {
   const auto bus = readPciBus(machine);
   node.source = Inventory::Source::Machine;
+  const auto ports = readNetworkPorts(machine);
   addPartitionFacts(node, machine);
+  addPortRoles(node, ports, machine);
   addDrivers(node, bus);
   for (auto& device : node.devices) {
     if (const auto* function = functionOf(bus, device)) addFunctionFacts(device, *function, machine);
   }
-  forEachReport(node, machine, [](Device& device, const ProbedDevice& probed) {
-    device.firmware = device.firmware ? device.firmware : probed.firmware;
-  });
-  addPortFacts(node, machine);
+  addAvailability(node, bus, machine);
+  addAcceleratorStates(node, bus, machine);
+  addPortDetails(node, ports, machine);
+  addPeerMemory(node, ports, machine);
   addSockets(node, machine);
-  node.bridges = readBridgesOnDirectPaths(bus);
+  node.bridges = readBridgesOnDirectPaths(node, bus);
   node.unknownAccelerators = findUnknownAccelerators(bus);
+  node.isGuest = isGuest(machine);
+  node.kernel = readKernelRelease(machine);
+  node.unreadFiles.assign(machine.unreadFiles().begin(), machine.unreadFiles().end());
 }
 
 void addRestOfBus(Inventory& node, const Machine& machine) {
@@ -150,41 +140,6 @@ void addRestOfBus(Inventory& node, const Machine& machine) {
     other.maximumLink = function.maximumLink().link();
     other.numaNode = parseInteger(function.value("numa_node").value_or(""));
   }
-}
-
-void addFactsFrom(Inventory& node, const Inventory& source) {
-  const auto keyOf = [](const Device& device) {
-    return std::tuple(device.host, device.address,
-                      device.accelerator ? device.accelerator->partition : std::nullopt);
-  };
-  std::map<decltype(keyOf(Device{})), const Device*> devices;
-  for (const auto& device : source.devices) devices.emplace(keyOf(device), &device);
-  for (auto& device : node.devices) {
-    const auto found = devices.find(keyOf(device));
-    if (found == devices.end()) continue;
-    const auto& known = *found->second;
-    const auto facts = [](auto& each) {
-      return std::tie(each.trainedLink, each.model, each.hasDriver, each.driver, each.firmware,
-                      each.computeMode, each.memoryMode, each.iommu);
-    };
-    facts(device) = facts(known);
-    if (device.accelerator && known.accelerator)
-      device.accelerator->renderNode = known.accelerator->renderNode;
-  }
-  std::map<std::pair<std::size_t, std::string>, const Port*> ports;
-  for (const auto& port : source.ports) ports.emplace(std::pair(source.nodeOf(port).host, port.label), &port);
-  for (auto& port : node.ports) {
-    const auto found = ports.find({node.nodeOf(port).host, port.label});
-    if (found != ports.end())
-      std::tie(port.linkLayer, port.isUp) = std::tie(found->second->linkLayer, found->second->isUp);
-  }
-  const auto facts = [](auto& each) {
-    return std::tie(each.source, each.sockets, each.bridges, each.showsPeerMemory, each.unknownAccelerators);
-  };
-  facts(node) = facts(source);
-  const auto isGone = [&](BusId id) { return std::ranges::count(node.devices, id, &Device::id) == 0; };
-  if (node.bridges)
-    std::erase_if(*node.bridges, [&](const Bridge& bridge) { return isGone(bridge.accelerator); });
 }
 
 void addModelNames(Inventory& node, const PciNames& names) {

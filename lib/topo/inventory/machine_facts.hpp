@@ -8,10 +8,11 @@
 
 namespace topo {
 
-/// Each GPU's modes and render nodes. This reads little, so the views can afford it.
-void addPartitionFacts(Inventory& node, const Machine& machine);
+/// Each GPU's modes and render nodes, and each port's role. This reads little, so the views can afford it.
+void addFactsForViews(Inventory& node, const Machine& machine);
 
-/// Those, and drivers, firmware, current links, link layers, cores, ACS, the IOMMU and peer memory.
+/// Those, and drivers, firmware, current links, link layers, cores, ACS, the IOMMU, peer memory, counters and
+/// what is hidden.
 void addMachineFacts(Inventory& node, const Machine& machine);
 
 /// What a library may come upon when it merges a file: the other functions, and which NUMA nodes sysfs names.

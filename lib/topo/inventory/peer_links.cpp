@@ -1,4 +1,5 @@
 #include "topo/inventory/peer_links.hpp"
+#include "topo/inventory/boards.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -25,16 +26,32 @@ struct Counted {
   LinkTally tally;
 };
 
+/// Cards are bridged in twos or fours, and any that is left over has no link by design.
+bool mayBeUnbridgedCards(const Inventory& node, std::span<const Counted> peers) {
+  return std::ranges::all_of(peers, [&](const Counted& each) {
+    const auto bridged = linksToPhysicalPeers(node, *each.device).size() + 1;
+    return boardOf(*each.device) == nullptr && each.tally.total() == each.tally.toPeers &&
+           (each.tally.total() == 0 || bridged == 2 || (bridged == 4 && each.device->ids.device));
+  });
+}
+
 /// `peers` are of one model, in ascending order of their links.
-void addShortfalls(std::span<const Counted> peers, std::vector<LinkShortfall>& shortfalls) {
+void addShortfalls(const Inventory& node, std::span<const Counted> peers,
+                   std::vector<LinkShortfall>& shortfalls) {
+  if (peers.front().tally.total() == peers.back().tally.total()) return;
+  if (mayBeUnbridgedCards(node, peers)) {
+    while (peers.front().tally.total() == 0) peers = peers.subspan(1);
+  }
+  // Half the dies of an MI250X node have fewer by design; those nodes are known by their links of mixed
+  // widths. Elsewhere the best counts, since one failed link costs both of its ends and a failed switch costs
+  // nearly all.
   const auto& median = peers[peers.size() / 2];
-  const auto usual = median.tally.total();
-  // One failed link costs both of its ends, which in a node of four is half of them. But half the dies of
-  // an MI250X node have fewer by design; those nodes are known by their links of mixed widths.
-  if (peers[(peers.size() - 1) / 2].tally.total() != usual && hasMixedWidths(*median.device)) return;
+  const bool isUneven = hasMixedWidths(*peers.back().device) && peers.back().tally.toSwitch == 0;
+  if (isUneven && peers[(peers.size() - 1) / 2].tally.total() != median.tally.total()) return;
+  const auto& usual = (isUneven ? median : peers.back()).tally;
   for (const auto& [device, tally] : peers) {
-    if (tally.total() < usual && median.tally.technology)
-      shortfalls.push_back({device, *median.tally.technology, tally.total(), usual});
+    if (tally.total() < usual.total() && usual.technology)
+      shortfalls.push_back({device, *usual.technology, tally.total(), usual.total()});
   }
 }
 
@@ -75,7 +92,9 @@ std::int64_t linksBetween(const Inventory& node, const Device& from, const Devic
 std::vector<LinkShortfall> findLinkShortfalls(const Inventory& node) {
   std::vector<Counted> counted;
   for (const auto& device : node.devices) {
-    if (device.accelerator && device.isPhysical()) counted.push_back({&device, tallyLinks(node, device)});
+    // MIG turns the links off.
+    if (device.accelerator && device.isPhysical() && device.computeMode != "MIG")
+      counted.push_back({&device, tallyLinks(node, device)});
   }
   std::ranges::sort(counted, {}, [](const Counted& each) {
     return std::tuple(modelOf(*each.device), each.tally.total(), each.device->index);
@@ -85,7 +104,7 @@ std::vector<LinkShortfall> findLinkShortfalls(const Inventory& node) {
     const auto end = std::find_if(first, counted.end(), [&](const auto& each) {
       return modelOf(*each.device) != modelOf(*first->device);
     });
-    addShortfalls({first, end}, shortfalls);
+    addShortfalls(node, {first, end}, shortfalls);
     first = end;
   }
   std::ranges::sort(shortfalls, {}, &LinkShortfall::device);

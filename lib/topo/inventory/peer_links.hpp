@@ -30,7 +30,7 @@ std::map<std::size_t, std::int64_t> linksToPhysicalPeers(const Inventory& node, 
 /// either has to a switch.
 std::int64_t linksBetween(const Inventory& node, const Device& from, const Device& to);
 
-/// An accelerator with fewer links than most of its model have.
+/// An accelerator with fewer links than others of its model have.
 struct LinkShortfall {
   const Device* device;
   LinkTechnology technology;

@@ -6,6 +6,8 @@
 #include <tuple>
 
 #include "topo/base/text.hpp"
+#include "topo/inventory/boards.hpp"
+#include "topo/inventory/roles.hpp"
 
 namespace topo {
 namespace {
@@ -109,7 +111,8 @@ class SlowLinkFinder {
     for (auto first = comparable_.begin(); first != comparable_.end();) {
       const auto end = std::find_if(first, comparable_.end(),
                                     [&](const auto& each) { return each.design != first->design; });
-      const auto& usual = first[(end - first) / 2];
+      // The GPUs of a board are all built alike, so there the best is the usual one, however few have it.
+      const auto& usual = boardOf(*first->device) != nullptr ? end[-1] : first[(end - first) / 2];
       for (auto each = first; each->bandwidth < usual.bandwidth; ++each) {
         if (isHeldBack(*each->device))
           add(*each->device, SlowLink::Reason::BelowPeers, each->device->maximumLink,
@@ -128,7 +131,8 @@ class SlowLinkFinder {
       const auto isOfIt = [own = device](const SlowLink& slow) {
         return slow.device == own && slow.reason == SlowLink::Reason::BelowPeers;
       };
-      if (std::ranges::any_of(device->ports, isFaster) && std::ranges::none_of(found_, isOfIt))
+      if (std::ranges::any_of(device->ports, isFaster) &&
+          !(device->ids.isConnectX8() && node_.hasDataDirect()) && std::ranges::none_of(found_, isOfIt))
         add(*device, SlowLink::Reason::BelowPort, device->maximumLink, {});
     }
   }
@@ -144,7 +148,12 @@ class SlowLinkFinder {
     const bool isOnlySpeed =
         (reason == SlowLink::Reason::BelowMaximum || reason == SlowLink::Reason::BelowPeers) &&
         !(actual.lanes < expected.lanes);
-    found_.push_back({&device, reason, actual, expected, isOnlySpeed && leadsToOneGpu(node_, device)});
+    const auto isBusy = [](const Device& each) {
+      return each.accelerator && each.accelerator->isBusy == true;
+    };
+    found_.push_back({&device, reason, actual, expected,
+                      isOnlySpeed && leadsToOneGpu(node_, device) &&
+                          std::ranges::none_of(node_.branchOf(device), isBusy)});
   }
 
   struct Comparable {
@@ -158,17 +167,6 @@ class SlowLinkFinder {
   std::vector<Comparable> comparable_;
   std::vector<SlowLink> found_;
 };
-
-/// Ports are peers if their adapters are of one model. Without a PCI function, the name's stem is all that
-/// tells it.
-auto peerGroupOf(const Inventory& node, const Port& port) {
-  const auto* device = node.deviceOf(port);
-  const auto name = port.name.value_or("");
-  const auto ids = device != nullptr ? device->ids : PciIds{};
-  return std::tuple(ids.vendor, ids.device,
-                    device != nullptr ? "" : name.substr(0, name.find_last_not_of(kDigits) + 1),
-                    port.linkLayer, port.number == 0);
-}
 
 }  // namespace
 
@@ -192,15 +190,17 @@ bool leadsToJobDevice(const Inventory& node, const Device& device) {
 }
 
 std::vector<SlowPort> findSlowPorts(const Inventory& node) {
-  std::map<decltype(peerGroupOf(node, Port{})), std::int64_t> fastest;
+  const auto groupOf = [&](const Port& port) { return std::pair(peerGroupOf(node, port), port.linkLayer); };
+  std::map<decltype(groupOf(Port{})), std::int64_t> fastest;
   for (const auto& port : node.ports) {
-    auto& megabits = fastest[peerGroupOf(node, port)];
+    auto& megabits = fastest[groupOf(port)];
     megabits = std::max(megabits, port.megabits.value_or(0));
   }
   std::vector<SlowPort> slow;
   for (const auto& port : node.ports) {
-    const auto peers = fastest[peerGroupOf(node, port)];
-    if (port.megabits && *port.megabits < peers) slow.push_back({&port, peers});
+    // What manages the node runs at whatever its switch offers.
+    if (!carriesJobs(port.role) || !port.megabits) continue;
+    if (const auto peers = fastest[groupOf(port)]; *port.megabits < peers) slow.push_back({&port, peers});
   }
   return slow;
 }

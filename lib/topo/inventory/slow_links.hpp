@@ -37,7 +37,7 @@ constexpr bool outrunsLink(double ports, double link) {
   return ports > 1.1 * link;
 }
 
-/// A port that runs slower than others of its model and link layer.
+/// A port for jobs that is slower than its peers of the same link layer.
 struct SlowPort {
   const Port* port;
   std::int64_t peersMegabits;

@@ -147,6 +147,10 @@ class TopologyReader {
     if (device.ids.vendor == 0U) device.ids.vendor = device.ids.device = std::nullopt;
     device.numaNode = node_.numaNodes.size() - 1;
     device.parent = parent;
+    for (const auto stated : {Availability::Hidden, Availability::Bonded}) {
+      if (pci.has(Key::State) && pci.text(Key::State) == stateOf(stated) && accelerator == nullptr)
+        device.availability = stated;
+    }
     device.maximumLink = linkOf(pci);
     if (pci.has(Key::CurrentLinkSpeed) || pci.has(Key::CurrentLinkWidth))
       device.trainedLink = PcieLink::parse(pci.text(Key::CurrentLinkSpeed), pci.text(Key::CurrentLinkWidth));

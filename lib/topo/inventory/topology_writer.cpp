@@ -139,6 +139,8 @@ Statements statementsOf(const Device& device) {
   if (now.generation < most.generation)
     statements.push_back({Key::CurrentLinkSpeed, speedSpelling(*now.generation)});
   if (now.lanes < most.lanes) state(statements, Key::CurrentLinkWidth, now.lanes);
+  if (const auto word = stateOf(device.availability); !word.empty())
+    statements.push_back({Key::State, std::string(word)});
   return statements;
 }
 

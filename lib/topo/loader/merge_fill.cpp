@@ -245,8 +245,8 @@ MergeElement& MergeFiller::fillNet(MergeElement& root, const PluginNet& net, std
   if (net.megabits) element->fill(Key::Speed, std::to_string(*net.megabits));
   element->fill(Key::Port, std::to_string(net.portNumber));
   element->fill(Key::Guid, fmt::format("{:#x}", net.port->guid.value_or(number)));
-  const bool hasGpuDirect =
-      net.port->gpuDirect.value_or(net.portNumber != 0 && machine_.showsPeerMemory != false);
+  const bool hasGpuDirect = net.port->gpuDirect.value_or(
+      net.portNumber != 0 && release_.sees(machine_.peerMemory.value_or(PeerMemory::AsClient)));
   element->fill(Key::Gdr, hasGpuDirect ? "1" : "0");
   element->set(Key::Keep, "1");
   return *element;

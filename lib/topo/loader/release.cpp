@@ -95,12 +95,14 @@ constexpr auto kChanges = std::to_array<Change>({
     // From 2.22 to 2.28, RCCL has the changes of the NCCL release with the same number.
     {"nccl rccl", {2, 22}, [](Release& r) { r.readsPciLink = r.detectsPerRank = true; r.trimsGpus = false; }},
     {"nccl rccl", {2, 23}, [](Release& r) { r.settingsFiles.heedsConfFile = true; }},
+    {"nccl", {2, 23}, [](Release& r) { r.seesPeerMemoryModule = true; }},
     {"nccl rccl", {2, 24}, [](Release& r) { r.mergesNicFunctions = r.joinsPortsByName = false; }},
     {"nccl rccl", {2, 26}, [](Release& r) { r.hasC2cPath = true; addNewerIntelRates(r); }},
     {"nccl rccl", {2, 27}, [](Release& r) {
        r.longestValue = 253;
        r.singleQuotes = r.checksValueLength = r.hasP2cPath = r.trimsNets = r.hashesListedCpus = true;
      }},
+    {"nccl", {2, 27}, [](Release& r) { r.usesDataDirect = true; }},
     {"nccl", {2, 29, 7}, [](Release& r) {
        r.mostChildren = 640;
        r.mostGraphElements = 65535;

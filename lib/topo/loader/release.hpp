@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "topo/loader/settings.hpp"
+#include "topo/machine/peer_memory.hpp"
 #include "topo/xml/outline.hpp"
 
 namespace topo {
@@ -150,9 +151,11 @@ struct Release {
   bool overwritesHostHash = false;
   bool hashesListedCpus = true;  ///< otherwise only those that it adds, or that have a hash
   bool trimsNets = false;
-  bool trimsGpus = true;             ///< otherwise a `gpu` stays whenever its `pci` does
-  bool writesEmptyAffinity = false;  ///< for a NUMA node without a mask
-  bool joinsPortsByName = false;     ///< its plugin makes `mlx5_0+mlx5_1` of an adapter's two ports
+  bool trimsGpus = true;              ///< otherwise a `gpu` stays whenever its `pci` does
+  bool writesEmptyAffinity = false;   ///< for a NUMA node without a mask
+  bool joinsPortsByName = false;      ///< its plugin makes `mlx5_0+mlx5_1` of an adapter's two ports
+  bool seesPeerMemoryModule = false;  ///< by its entry in /sys/module
+  bool usesDataDirect = false;
   int leastSmWithLinks = 0;
   bool devFollowsBusOrder = false;
   bool widthNeedsPort = false;  ///< a port without `max_link_width` makes the width 0
@@ -169,6 +172,9 @@ struct Release {
 
   /// Whether the release has such an element at all.
   bool reads(Tag tag) const;
+  bool sees(PeerMemory shown) const {
+    return shown == PeerMemory::AsClient || (shown == PeerMemory::AsModule && seesPeerMemoryModule);
+  }
 };
 
 /// Reads `nccl`, `rccl-2.20`, `rocm-7.0` and so on. A bare name is the newest release whose code was run, and

@@ -154,8 +154,8 @@ Snapshot anonymized(const Snapshot& snapshot, const std::vector<std::string_view
         topic == Topic::Environment || (subject.starts_with('/') && !subject.starts_with("/sys"));
     auto scrubbedSubject =
         anonymizer.scrub(subject, isUsers && topic != Topic::Environment && baseName(subject) != "hostname");
-    const bool isSetting =
-        isUsers && topic == Topic::File && baseName(subject) != "hostname" && !subject.ends_with(".ini");
+    const bool isSetting = isUsers && topic == Topic::File && baseName(subject) != "hostname" &&
+                           subject != "/proc/sys/kernel/osrelease" && !subject.ends_with(".ini");
     const bool isXml = isSetting && (contains(answer, "<system") || contains(answer, "<graphs"));
     answers[{topic, std::move(scrubbedSubject)}] = anonymizer.scrub(
         isSetting ? withoutFreeText(answer, isXml, keptVariables) : answer, isUsers && !isXml);

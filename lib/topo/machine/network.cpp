@@ -1,4 +1,5 @@
 #include "topo/machine/network.hpp"
+#include "topo/machine/port_evidence.hpp"
 
 #include <fmt/format.h>
 
@@ -44,6 +45,7 @@ void addRdmaPorts(const Machine& machine, std::vector<NetworkPort>& ports) {
       const auto state = machine.value(files + "state");
       port.number = parseInteger(number);
       port.isDown = state && !state->starts_with("4:");
+      port.awaitsManager = state && (state->starts_with("2:") || state->starts_with("3:"));
       port.megabits = megabitsOf(machine.value(files + "rate").value_or(""));
       port.linkLayer = machine.value(files + "link_layer").value_or("");
       ports.push_back(port);
@@ -61,41 +63,51 @@ void addSlingshotPorts(const Machine& machine, std::vector<NetworkPort>& ports) 
   }
 }
 
-bool isInterfaceDown(const Machine& machine, const std::string& directory) {
-  const auto state = machine.value(directory + "/operstate");
-  return state && state != "up" && state != "unknown";
-}
-
 void addInterfaces(const Machine& machine, std::vector<NetworkPort>& ports) {
   std::map<BusId, std::size_t> adapters;
   for (std::size_t i = 0; i < ports.size(); ++i) {
-    if (ports[i].function) adapters.emplace(ports[i].function->id(), i);
+    if (ports[i].function && ports[i].role != PortRole::Plane) adapters.emplace(ports[i].function->id(), i);
   }
-  for (const auto& name : machine.list("/sys/class/net")) {
+  const auto interfaces = machine.list("/sys/class/net");
+  std::map<std::string, std::size_t> ipSides;
+  for (const auto& name : interfaces) {
     if (name == "bonding_masters") continue;
     const auto directory = "/sys/class/net/" + name;
     auto port = locatePort(machine, directory, PortKind::Ethernet);
     if (const auto adapter = port.function ? adapters.find(port.function->id()) : adapters.end();
         adapter != adapters.end()) {
       auto& same = ports[adapter->second];
-      if (same.kind == PortKind::Slingshot) same.isDown = isInterfaceDown(machine, directory);
+      if (same.kind == PortKind::Slingshot) same.isDown = readInterfaceState(machine, name).isUp == false;
+      ipSides[name] = adapter->second;
       continue;
     }
     port.number = 0;
     port.linkLayer = "Ethernet";
-    port.isDown = isInterfaceDown(machine, directory);
-    // Unknown is -1, which some drivers print unsigned.
-    if (const auto speed = machine.number(directory + "/speed", Need::Detail); speed > 0 && speed != 0xffff)
-      port.megabits = *speed;
+    const auto state = readInterfaceState(machine, name);
+    port.isDown = state.isUp == false;
+    port.megabits = state.megabits;
     ports.push_back(std::move(port));
   }
+  markInterfaces(machine, interfaces, ipSides, ports);
 }
 
 }  // namespace
 
+Interface readInterfaceState(const Machine& machine, const std::string& name) {
+  const auto directory = "/sys/class/net/" + name;
+  Interface interface { name };
+  if (const auto state = machine.value(directory + "/operstate"))
+    interface.isUp = state == "up" || state == "unknown";
+  // Unknown is -1, which some drivers print unsigned.
+  if (const auto speed = machine.number(directory + "/speed", Need::Detail); speed > 0 && speed != 0xffff)
+    interface.megabits = *speed;
+  return interface;
+}
+
 std::vector<NetworkPort> readNetworkPorts(const Machine& machine) {
   std::vector<NetworkPort> ports;
   addRdmaPorts(machine, ports);
+  markRdmaPorts(machine, ports);
   addSlingshotPorts(machine, ports);
   addInterfaces(machine, ports);
   return ports;
@@ -103,15 +115,6 @@ std::vector<NetworkPort> readNetworkPorts(const Machine& machine) {
 
 Answer readAdapterFirmware(const Machine& machine, const std::string& rdmaName) {
   return machine.value("/sys/class/infiniband/" + rdmaName + "/fw_ver", Need::Detail);
-}
-
-bool showsGpuDirect(const Machine& machine, std::uint32_t gpuVendor) {
-  const auto& vendor = vendorWithId(gpuVendor);
-  for (const auto path : split(vendor.peerMemoryFiles, " ")) {
-    if (machine.exists(std::string(path))) return true;
-  }
-  return !vendor.peerMemorySymbol.empty() &&
-         machine.ask(Topic::Symbol, std::string(vendor.peerMemorySymbol), Need::Detail);
 }
 
 }  // namespace topo

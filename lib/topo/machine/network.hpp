@@ -1,6 +1,7 @@
 #pragma once
 
 #include "topo/machine/pci_bus.hpp"
+#include "topo/machine/port_role.hpp"
 
 namespace topo {
 
@@ -16,10 +17,17 @@ struct NetworkPort {
   std::optional<std::int64_t> megabits{};
   std::optional<std::uint64_t> guid{};  ///< in the byte order that the libraries print
   std::string linkLayer{};
+  bool awaitsManager = false;      ///< its link is up, and no subnet manager has brought it into the fabric
+  std::optional<PortRole> role{};  ///< where the machine shows one that its speed does not tell
+  std::optional<bool> canBeOpened{};  ///< whether this process has its verbs device
+  std::vector<Interface> members{};   ///< of a bond
+  bool isLeftOut = false;             ///< no library is offered it
 
   /// Whether detection lists it only if it is asked for: a software interface, or a virtual function beside
   /// its parent.
-  bool isOnRequestOnly() const { return isSoftware || (function && function->hasVisibleParent()); }
+  bool isOnRequestOnly() const {
+    return (isSoftware && members.empty()) || (function && function->hasVisibleParent());
+  }
 };
 
 /// One entry for each port: RDMA first, then Slingshot, then the interfaces that are neither's IP side.
@@ -29,10 +37,7 @@ inline bool hasRdma(const std::vector<NetworkPort>& ports) {
   return !ports.empty() && ports.front().kind == PortKind::Rdma;
 }
 
+Interface readInterfaceState(const Machine& machine, const std::string& name);
 Answer readAdapterFirmware(const Machine& machine, const std::string& rdmaName);
-
-/// Whether the kernel shows that RDMA adapters can reach that vendor's GPU memory. DMA-BUF is a route that
-/// leaves no trace here, so `false` proves nothing.
-bool showsGpuDirect(const Machine& machine, std::uint32_t gpuVendor);
 
 }  // namespace topo

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "topo/machine/acs.hpp"
-
 namespace topo {
 
 Answer PciFunction::value(std::string_view file, Need need) const {
@@ -40,8 +38,9 @@ const PciIds& PciFunction::ids() const {
   };
   auto& ids = ids_.emplace(PciIds{read("class")});
   const auto base = ids.classCode.value_or(0) >> 16U;
-  if (base == 0x03 || base == 0x12) ids.vendor = read("vendor");
-  if (base == 0x02 || base == 0x03 || base == 0x12) ids.device = read("device");
+  const bool movesData = ids.classCode.value_or(0) >> 8U == 0x0801;
+  if (base == 0x03 || base == 0x12 || movesData) ids.vendor = read("vendor");
+  if (base == 0x02 || base == 0x03 || base == 0x12 || movesData) ids.device = read("device");
   return ids;
 }
 
@@ -76,11 +75,16 @@ LinkFigures PciFunction::currentLink() const {
   return isAsleep() ? LinkFigures{} : figures("current");
 }
 
-std::optional<bool> PciFunction::redirectsPeerTraffic() const {
+std::optional<std::uint16_t> PciFunction::acsControl() const {
   if (isAsleep()) return std::nullopt;
-  const auto control =
-      parseInteger<std::uint16_t>(machine_->ask(Topic::Acs, path_, Need::None).value_or(""), 16);
-  return control ? std::optional((*control & kAcsRedirects) != 0) : std::nullopt;
+  return parseInteger<std::uint16_t>(machine_->ask(Topic::Acs, path_, Need::None).value_or(""), 16);
+}
+
+bool PciFunction::isDataDirectPath() const {
+  if (!ids().isDataDirect()) return false;
+  const auto above = upstream();
+  return ids().device ||
+         (above && parseInteger<std::uint32_t>(above->value("vendor").value_or(""), 16) == kMellanoxVendor);
 }
 
 Answer PciFunction::driver() const {

@@ -20,6 +20,19 @@ struct LinkFigures {
   PcieLink link() const { return PcieLink::parse(speed, std::to_string(width.value_or(0))); }
 };
 
+inline constexpr const char* kPassthroughDriver = "vfio-pci";
+
+/// Whether it holds a device for a virtual machine, or for a program that drives it itself.
+inline bool holdsForOthers(std::string_view driver) {
+  return contains(driver, "vfio") || driver == "pci-stub" || driver == "igb_uio" ||
+         driver == "uio_pci_generic";
+}
+
+/// Whether a job can use a device through that driver. The GPUs' other drivers only draw.
+inline bool drivesJobs(std::string_view driver) {
+  return !holdsForOthers(driver) && driver != "nouveau" && driver != "radeon";
+}
+
 /// A PCI function's directory in sysfs.
 class PciFunction {
  public:
@@ -49,9 +62,10 @@ class PciFunction {
   /// Unknown for a sleeping device, which the read would wake.
   LinkFigures currentLink() const;
   bool isAsleep() const { return value("power/runtime_status") == "suspended"; }
-  /// Whether it sends peer-to-peer traffic up to the root complex. Only root can tell, and only while it is
-  /// awake.
-  std::optional<bool> redirectsPeerTraffic() const;
+  /// Only root can read it, and only while the function is awake.
+  std::optional<std::uint16_t> acsControl() const;
+  bool isDataDirectPath() const;
+
   /// The name of the driver that is bound to it.
   Answer driver() const;
   /// -1 if the firmware does not say.

@@ -17,6 +17,8 @@ enum class Topic : std::uint8_t {
   Processor,    ///< what the CPU says of itself, in the lines of /proc/cpuinfo
   Environment,  ///< the value of a variable
   Vendor,       ///< a probe's report, encoded
+  ProductData,  ///< the model field in the vital product data of the PCI function at a path, without its
+                ///< serial numbers
   Failure,      ///< the errno with which a question about a path went unanswered, if it was not for absence
   Confinement,  ///< what keeps this process from devices: `container`, `job` or `none`
   User,         ///< the name of a numeric user id

@@ -122,6 +122,13 @@ Answer TreeSource::answer(Topic topic, const std::string& subject) {
       const auto info = read("/proc/cpuinfo", kMostFileBytes);
       return info ? Answer(info->substr(0, info->find("\n\n"))) : std::nullopt;
     }
+    case Topic::ProductData: {
+      const auto data = read(subject + "/vpd", kMostFileBytes).value_or("");
+      const auto field = std::string_view(data).substr(std::min(data.find("SMDL="), data.size()));
+      return field.empty()
+                 ? std::nullopt
+                 : Answer(field.substr(0, field.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_=")));
+    }
     case Topic::Failure: {
       const auto failure = failures_.find(subject);
       return failure != failures_.end() ? Answer(std::to_string(failure->second)) : std::nullopt;

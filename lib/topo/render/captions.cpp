@@ -24,7 +24,10 @@ std::string physicalTitleOf(const Inventory& node, const Device& device) {
   if (partitions.empty()) return titleOf(device);
   std::vector<std::int64_t> numbers;
   numbers.reserve(partitions.size());
-  for (const auto* partition : partitions) numbers.push_back(*partition->number);
+  for (const auto* partition : partitions) {
+    if (partition->number) numbers.push_back(*partition->number);
+  }
+  if (numbers.empty()) return titleOf(device);
   const bool isRange = numbers.back() - numbers.front() + 1 == std::ssize(numbers);
   return isRange ? fmt::format("{} {}-{}", nameOf(device.kind), numbers.front(), numbers.back())
                  : fmt::format("{} {}", nameOf(device.kind), fmt::join(numbers, ","));
@@ -41,6 +44,9 @@ std::string partitionText(const Device& device) {
 }
 
 std::string acceleratorText(const Device& device) {
+  if (device.ids.isDataDirect()) return "Data Direct path of a ConnectX-8";
+  if (device.availability == Availability::Hidden) return "not visible here";
+  if (device.availability == Availability::Bonded) return "member of a bond";
   if (!device.accelerator) return "";
   const auto& facts = *device.accelerator;
   std::vector<std::string> parts;

@@ -1,6 +1,7 @@
 #include "topo/render/marks.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include "topo/base/text.hpp"
 #include "topo/inventory/names.hpp"
@@ -36,10 +37,20 @@ Caption Marks::pcieLink(const Device& device) const {
 }
 
 Caption Marks::port(const Port& port) const {
-  if (port.isDown()) return {"down", true};
+  if (port.isDown()) return {port.awaitsManager ? "no subnet manager" : "down", true};
   if (!port.megabits) return {"speed unknown"};
   const bool isSlow = slowPorts_.contains(port.index);
-  return {netSpeedText(*port.megabits) + (isSlow ? " (slow)" : ""), isSlow};
+  Caption caption{netSpeedText(*port.megabits) + (isSlow ? " (slow)" : ""), isSlow};
+  if (port.role == PortRole::SwitchManagement) caption.text += ", manages the NVSwitches";
+  if (port.members.empty()) return caption;
+  const auto fastest = std::ranges::max(port.members, {}, &Interface::megabits).megabits;
+  const auto down = std::ranges::count(port.members, false, &Interface::isUp);
+  const auto noun = fastest ? netSpeedText(*fastest) + " port" : "port";
+  caption.text += ", a bond of " + (port.members.size() == 2 ? fmt::format("two {}s", noun)
+                                                             : counted(port.members.size(), noun));
+  if (down > 0) caption.text += fmt::format(" ({} down)", down);
+  caption.isFault = caption.isFault || down > 0;
+  return caption;
 }
 
 Caption Marks::peerLinks(const Device& device) const {

@@ -220,6 +220,12 @@ class MatrixPrinter {
   std::string faultList() const {
     std::string out;
     for (const auto& sentence : marks_.sentences()) out += style_(Ink::Red, "! " + sentence) + '\n';
+    for (const auto& gpu : matrix_.accelerators()) {
+      if (const auto* direct = matrix_.inventory().dataDirectPathOf(*gpu.device);
+          direct != nullptr && direct->ports.empty())
+        out += fmt::format("{} also reaches its ConnectX-8 by the Data Direct path {}, without the CPU.\n",
+                           gpu.label, printable(direct->address));
+    }
     return out.empty() ? out : out + '\n';
   }
 

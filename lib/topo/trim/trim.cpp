@@ -65,7 +65,7 @@ bool keepMarked(pugi::xml_node node) {
 }
 
 void keepLayout(pugi::xml_node node) {
-  for (const auto key : {Key::HostHash, Key::CurrentLinkSpeed, Key::CurrentLinkWidth, Key::Keep})
+  for (const auto key : {Key::HostHash, Key::CurrentLinkSpeed, Key::CurrentLinkWidth, Key::State, Key::Keep})
     unset(node, key);
   forEachChild(node, [](pugi::xml_node child) {
     if (tagOf(child) == Tag::Cpu || tagOf(child) == Tag::Pci) {
@@ -96,8 +96,9 @@ std::vector<const Element*> unselectedAccelerators(const Outline& outline, const
       if (std::any_of(devices.begin(), devices.end(), isThere)) continue;
       std::vector<std::string> known;
       known.reserve(devices.size());
-      for (const auto* device : devices)
-        known.push_back(fmt::format("{} ({})", *device->number, device->address));
+      for (const auto* device : devices) {
+        if (device->number) known.push_back(fmt::format("{} ({})", *device->number, device->address));
+      }
       throw Error("--gpus: there is no GPU {}; {}", entry.id ? entry.text : std::to_string(end),
                   known.empty() ? "there are no GPUs" : "the GPUs are " + listed(known, 8));
     }

@@ -182,7 +182,7 @@ class MachineComparer {
       findings_.add(Rule::AttributeOverride, net.spanOf(Key::Speed),
                     "the file states a speed for {}, which is down on the machine", describe(net));
     }
-    if (readInteger(net, Key::Gdr) > 0 && real->number != 0 && machine_.showsPeerMemory == false) {
+    if (readInteger(net, Key::Gdr) > 0 && real->number != 0 && machine_.peerMemory == PeerMemory::None) {
       findings_
           .add(Rule::AttributeOverride, net.spanOf(Key::Gdr),
                "gdr=\"{}\" on {} stands, although the machine shows no peer-memory module",

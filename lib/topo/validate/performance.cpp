@@ -95,7 +95,7 @@ class PerformanceChecker {
     if (!pci.has(Key::LinkSpeed) && subject_.merge.isInvented(pci)) reportUnstatedLink(pci);
     if (!isStated) return load;
 
-    if (hasGpus_ && load.gpus == 0 && outrunsLink(load.network, bandwidth)) {
+    if (hasGpus_ && load.gpus == 0 && outrunsLink(load.network, bandwidth) && !hasSecondPath(device)) {
       auto& finding =
           findings_
               .add(Rule::NarrowUplink, pci.spanOf(Key::LinkSpeed),
@@ -110,6 +110,14 @@ class PerformanceChecker {
     }
     load.network = std::min(load.network, bandwidth);
     return load;
+  }
+
+  /// Whether the NICs at or behind a device reach the GPUs by Data Direct too.
+  bool hasSecondPath(const Device& top) const {
+    const auto& node = subject_.inventory;
+    return release_.usesDataDirect && node.hasDataDirect() &&
+           std::ranges::any_of(node.branchOf(top),
+                               [](const Device& device) { return device.ids.isConnectX8(); });
   }
 
   void checkMergedFunctions(const Element& pci) {

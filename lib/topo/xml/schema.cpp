@@ -118,6 +118,7 @@ std::vector<ElementRule> makeSchema() {
         {Key::LinkWidth, Type::Integer, Required, Filled},
         {Key::CurrentLinkSpeed},
         {Key::CurrentLinkWidth},
+        {Key::State},
         keep}},
       {Tag::Gpu,
        "gpu",
