@@ -14,7 +14,9 @@ std::string wordsFor(const Option& option) {
   std::vector<std::string_view> words(option.choices.begin(), option.choices.end());
   if (placeholder == "LIBRARY") words = {"nccl", "rccl", "sccl"};
   if (placeholder == "INSTANT") words = {"peak", "end"};
-  if (placeholder == "KIND") words = differenceKindNames();
+  if (placeholder == "KIND") {
+    for (const auto& kind : allDifferenceKinds()) words.push_back(kind.name);
+  }
   if (placeholder == "RULE") {
     for (const auto& rule : allRules()) words.push_back(rule.name);
   }

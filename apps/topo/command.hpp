@@ -11,13 +11,17 @@ namespace topo {
 /// Ordered so that the worst of several is the greatest.
 enum class ExitStatus : int { Clean = 0, Findings = 1, Trouble = 2 };
 
+/// The target of the option that names a file of further options.
+struct ConfigFile {};
+
 /// An option or operand. Help, the man page and the completions are all made from these.
 struct Option {
   std::string flags;  ///< `-o,--output`, or an operand's name: `FILE`
   std::string value;  ///< what stands after it: `LIST`; empty for a switch or an operand
   std::string help;
   /// A plain string is a required operand or has a default; a vector may be given many times.
-  std::variant<bool*, std::string*, std::optional<std::string>*, std::vector<std::string>*> target;
+  std::variant<bool*, std::string*, std::optional<std::string>*, std::vector<std::string>*, ConfigFile>
+      target;
   std::vector<std::string> choices{};
 
   bool isOperand() const { return !flags.starts_with('-'); }

@@ -8,7 +8,9 @@ namespace {
 
 struct DiffArguments {
   std::vector<std::string> inputs;
-  std::optional<std::string> baseline;
+  std::vector<std::string> baselines;
+  bool byKind = false;
+  ScopeArguments scope;
   std::optional<std::string> hosts;
   bool strict = false;
   std::vector<std::string> ignored;
@@ -19,9 +21,12 @@ struct DiffArguments {
 
 ExitStatus runDiff(const DiffArguments& arguments) {
   FleetRequest request{arguments.inputs,
-                       arguments.baseline,
+                       arguments.baselines,
+                       arguments.byKind,
                        arguments.hosts.value_or(""),
-                       {.strict = arguments.strict, .release = chosenRelease(arguments.release)}};
+                       {.strict = arguments.strict,
+                        .selection = arguments.scope.selection(),
+                        .release = chosenRelease(arguments.release)}};
   for (const auto& name : itemsOf(arguments.ignored))
     request.options.ignored.insert(differenceKindNamed(name));
   Remarks remarks;
@@ -32,7 +37,7 @@ ExitStatus runDiff(const DiffArguments& arguments) {
   }
   printRemarks(remarks);
   const auto& view = chosenFormat(arguments.format, allFleetViews());
-  if (!view.showsUnreadable) printToStderr(renderAbsentHosts(report, {}));
+  if (!view.showsUnreadable) printToStderr(renderAbsentHosts(report.unreadable, report.silent, {}));
   Output out(arguments.output);
   out.finish(view.render(report, out.style()));
   if (!report.unreadable.empty() || !report.silent.empty()) return ExitStatus::Trouble;
@@ -45,19 +50,23 @@ Command diffCommand() {
   const auto arguments = std::make_shared<DiffArguments>();
   return {
       "Show how two hosts differ, or find a fleet's odd ones",
-      {{"INPUT", "",
-        "Nodes in any form, a directory of them, or - for the output of clush, pdsh or srun --label",
-        &arguments->inputs},
-       {"--baseline", "NODE", "Compare with this node, not with the largest group", &arguments->baseline},
-       {"--hosts", "RANGE", "Report which of these did not answer: gpu[001-512]", &arguments->hosts},
-       {"--strict", "", "Count notes as differences", &arguments->strict},
-       {"--ignore", "KIND", "Leave out a kind of difference; may be repeated", &arguments->ignored},
-       releaseOption(arguments->release),
-       formatOptionFor(arguments->format, allFleetViews()),
-       outputOption(arguments->output)},
+      joined({{{"INPUT", "",
+                "Nodes in any form, a directory of them, or - for the output of clush, pdsh, srun or mpirun",
+                &arguments->inputs},
+               {"--baseline", "NODE",
+                "Compare with this node, one for each design if repeated; or by name with an earlier fleet",
+                &arguments->baselines},
+               {"--by-kind", "", "Compare each host with those of its own design", &arguments->byKind},
+               {"--hosts", "RANGE", "Report which of these did not answer: gpu[001-512]", &arguments->hosts},
+               {"--strict", "", "Count notes as differences", &arguments->strict},
+               {"--ignore", "KIND", "Leave out a kind of difference; may be repeated", &arguments->ignored}},
+              arguments->scope.options(),
+              {releaseOption(arguments->release), configOption(),
+               formatOptionFor(arguments->format, allFleetViews()), outputOption(arguments->output)}}),
       {{"topo diff node.xml other.xml", "Compare two hosts."},
-       {"clush -w 'gpu[001-512]' topo detect | topo diff -", "Find the odd ones."},
-       {"topo diff hosts/ --baseline node.xml --format hosts", "List those that differ from a good one."}},
+       {"clush -w 'gpu[001-512]' topo detect -f inventory | topo diff --by-kind -", "Find the odd ones."},
+       {"topo diff hosts/ --baseline node.xml --format hosts", "List those that differ from a good one."},
+       {"topo diff today/ --baseline yesterday/", "Show what has changed on each host."}},
       [arguments] { return runDiff(*arguments); }};
 }
 

@@ -93,7 +93,8 @@ TEST_CASE("a missing device or switch is one finding, with its links and renumbe
 TEST_CASE("other bus ids are matched by structure, which hides no NUMA swap", "[diff]") {
   const auto node = sourceFile("share/examples/node.xml");
   const auto renumbered = replacedAll(node, "\"0000:", "\"0007:");
-  CHECK(differences(node, renumbered) == "by structure\n");
+  CHECK_THAT(differences(node, renumbered),
+             says("by structure\nnote busids: the bus ids of 8 devices have shifted"));
   const auto shifted =
       replaced(replaced(replaced(run("trim - --nics ^mlx5_0", renumbered).out, "mlx5_1", "mlx5_0"), "mlx5_2",
                         "mlx5_1"),
@@ -103,7 +104,7 @@ TEST_CASE("other bus ids are matched by structure, which hides no NUMA swap", "[
   const auto swapped =
       replaced(replaced(replaced(renumbered, "numaid=\"0\"", "numaid=\"x\""), "numaid=\"1\"", "numaid=\"0\""),
                "numaid=\"x\"", "numaid=\"1\"");
-  CHECK_THAT(differences(node, swapped), says("numa: switch 0000:11:00.0 is on NUMA node 1 instead of 0"));
+  CHECK_THAT(differences(node, swapped), says("numa: switch 0007:11:00.0 is on NUMA node 1 instead of 0"));
   CHECK(differences(node, run("trim - --gpus 0,1,3", renumbered).out) ==
         "by structure\nmissing: GPU 0000:33:00.0 is missing\n");
 }

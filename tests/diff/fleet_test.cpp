@@ -32,7 +32,7 @@ TEST_CASE("streams are taken apart, however the engine mangled them", "[diff]") 
   const auto hostsIn = [](const std::string& stream) {
     std::map<std::string, std::string> hosts;
     StreamSplitter splitter(
-        [&](const HostText& host) { hosts[host.label] += host.text + host.failure + '|'; });
+        "stream", [&](const HostText& host) { hosts[host.label] += host.text + host.failure + '|'; });
     for (const char& c : stream) splitter.feed({&c, 1});
     splitter.finish();
     return hosts;
@@ -44,7 +44,7 @@ TEST_CASE("streams are taken apart, however the engine mangled them", "[diff]") 
         Hosts{{"a", "<cpu x=\"0|"}, {"b1", "<system>\n</system>|"}});
   CHECK(hostsIn("a: <cpu x=\"0b1: <system>\nb1: </system>\n")["b1"] == "<system>\n</system>|");
   CHECK(hostsIn("<!-- </system> -->\n<system>\n<system/><!-- end -->\n") ==
-        Hosts{{"", "<!-- </system> -->\n<system>\n|<system/>|"}});
+        Hosts{{"", "<system>\n|<system/>|"}});
   CHECK(hostsIn("a: topo: a remark\nclush: b: exited with exit code 3\n") ==
         Hosts{{"a", "topo: a remark|"}, {"b", "exited with exit code 3|"}});
   CHECK(hostsIn("Warning: from ssh\n<system/>\ntopo: error: x\n<system/>\n") ==

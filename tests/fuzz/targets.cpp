@@ -71,7 +71,7 @@ void fuzzHostRange(const std::string& bytes) {
 void fuzzStream(const std::string& bytes) {
   const auto splitAt = [&](std::size_t cut) {
     std::vector<std::string> texts;
-    StreamSplitter splitter([&](const HostText& host) { texts.push_back(host.text); });
+    StreamSplitter splitter("fuzz", [&](const HostText& host) { texts.push_back(host.text); });
     splitter.feed(std::string_view(bytes).substr(0, cut));
     splitter.feed(std::string_view(bytes).substr(cut));
     splitter.finish();
@@ -80,7 +80,7 @@ void fuzzStream(const std::string& bytes) {
   const auto texts = splitAt(0);
   mustHold(texts == splitAt(bytes.size() / 2));
   Catalogue catalogue;
-  for (const auto& text : texts) catalogue.file("fuzz", text);
+  for (const auto& text : texts) catalogue.take("fuzz", text);
 }
 
 void fuzzSnapshot(const std::string& bytes) {

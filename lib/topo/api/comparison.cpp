@@ -2,25 +2,55 @@
 
 #include "topo/detect/opener.hpp"
 #include "topo/diff/compare.hpp"
+#include "topo/diff/history.hpp"
 #include "topo/diff/host_range.hpp"
 
 namespace topo {
+namespace {
 
-FleetReport compareFleet(const FleetRequest& request, Remarks& remarks,
-                         const std::function<void(std::size_t)>& progress) {
-  const auto expected = expandHosts(request.expectedHosts);
-  std::optional<Baseline> baseline;
-  if (request.baseline) {
-    const auto node = OpenedNode::open(*request.baseline, remarks);
-    baseline = {node.name(), withUnplacedAsInFile(node.inventory(remarks))};
+FleetReport compareWithEarlier(NodeOrFleet& earlier, const FleetRequest& request, Remarks& remarks,
+                               const Progression& progress) {
+  const auto& name = request.baselines.front();
+  if (request.baselines.size() > 1 || request.byKind)
+    throw Error(
+        "{}: a fleet as the baseline pairs hosts by name, so it takes no other --baseline and no --by-kind",
+        name);
+  History history;
+  const auto before = earlier.readHosts(history);
+  HostList after;
+  readHosts(after, request.inputs, history, progress);
+  for (const auto& host : before.unreadable)
+    remarks.push_back(fmt::format("the baseline of {} is unreadable: {}", host.name, host.cause));
+  remarks.insert(remarks.end(), after.remarks.begin(), after.remarks.end());
+  auto report = history.compare(inputName(name), before, after, request.options);
+  if (after.unreadable.empty() && report.unpaired.size() == after.hosts.size())
+    throw Error("nothing to compare: {} has no host of the same name as any of these", name);
+  return report;
+}
+
+FleetReport compareHostsOf(const FleetRequest& request, Remarks& remarks, const Progression& progress) {
+  std::vector<Baseline> baselines;
+  for (const auto& operand : request.baselines) {
+    NodeOrFleet opened(operand, remarks);
+    if (opened.node() == nullptr) return compareWithEarlier(opened, request, remarks, progress);
+    baselines.push_back({opened.node()->name(), withUnplacedAsInFile(opened.node()->inventory(remarks))});
   }
   Fleet fleet;
   readFleet(fleet, request.inputs, progress);
-  if (fleet.unreadable.empty() && expected.empty() && fleet.hosts.size() < (baseline ? 1U : 2U)) {
+  remarks.insert(remarks.end(), fleet.remarks.begin(), fleet.remarks.end());
+  if (fleet.unreadable.empty() && request.expectedHosts.empty() &&
+      fleet.hosts.size() < (baselines.empty() ? 2U : 1U)) {
     throw Error("nothing to compare: found {}; give two or more, or --baseline",
                 counted(fleet.hosts.size(), "host"));
   }
-  auto report = groupFleet(fleet, baseline ? &*baseline : nullptr, request.options);
+  return groupFleet(fleet, baselines, request.byKind, request.options);
+}
+
+}  // namespace
+
+FleetReport compareFleet(const FleetRequest& request, Remarks& remarks, const Progression& progress) {
+  const auto expected = expandHosts(request.expectedHosts);
+  auto report = compareHostsOf(request, remarks, progress);
   findSilentHosts(report, expected);
   return report;
 }

@@ -7,14 +7,14 @@ namespace topo {
 
 struct FleetRequest {
   std::vector<std::string> inputs;
-  std::optional<std::string> baseline{};
+  /// Nodes, or one fleet whose hosts are paired with these by name.
+  std::vector<std::string> baselines{};
+  bool byKind = false;
   std::string expectedHosts{};  ///< a range
   DiffOptions options{};
 };
 
-/// Reads the hosts and groups them. Too few to compare is an Error. `progress` is told from time to time how
-/// many have been read.
-FleetReport compareFleet(const FleetRequest& request, Remarks& remarks,
-                         const std::function<void(std::size_t)>& progress);
+/// Reads the hosts and groups them. Too few to compare is an Error.
+FleetReport compareFleet(const FleetRequest& request, Remarks& remarks, const Progression& progress);
 
 }  // namespace topo

@@ -51,18 +51,23 @@ std::size_t InputFile::read(char* into, std::size_t size) {
   }
 }
 
-std::string InputFile::readAll(std::size_t limit) {
+std::string InputFile::readUpTo(std::size_t most) {
   struct stat status {};
   // A pipe has no size, and a file may grow, so this is only where to start.
   const auto expected = fstat(file_.get(), &status) == 0 ? static_cast<std::size_t>(status.st_size) : 0;
-  std::string bytes(std::min(std::max<std::size_t>(expected, 4096), limit) + 1, '\0');
+  std::string bytes(std::min(std::max<std::size_t>(expected, 4096) + 1, most), '\0');
   std::size_t size = 0;
-  while (const auto got = read(bytes.data() + size, bytes.size() - size)) {
+  while (const auto got = size < most ? read(bytes.data() + size, bytes.size() - size) : 0) {
     size += got;
-    if (size > limit) throw Error("{}: larger than the limit of {} MiB", name_, limit / kMebibyte);
-    if (size == bytes.size()) bytes.resize(size * 2 >= limit ? limit + 1 : size * 2);
+    if (size == bytes.size()) bytes.resize(std::min(size * 2, most));
   }
   bytes.resize(size);
+  return bytes;
+}
+
+std::string InputFile::readAll(std::size_t limit) {
+  auto bytes = readUpTo(limit + 1);
+  if (bytes.size() > limit) throw Error("{}: larger than the limit of {} MiB", name_, limit / kMebibyte);
   return bytes;
 }
 

@@ -31,6 +31,8 @@ class InputFile {
   const std::string& name() const { return name_; }
   /// Reads up to `size` bytes; 0 means the end.
   std::size_t read(char* into, std::size_t size);
+  /// What is left, but no more than `most` bytes.
+  std::string readUpTo(std::size_t most);
   /// All that is left. More than `limit` bytes is an Error.
   std::string readAll(std::size_t limit);
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "topo/base/file.hpp"
+#include "topo/base/interface_name.hpp"
 #include "topo/base/text.hpp"
 #include "topo/detect/opener.hpp"
 #include "topo/diff/compare.hpp"
@@ -22,16 +23,29 @@ void forgetIdentity(Inventory& node) {
   const bool isOneHost = node.hosts.size() == 1;
   if (isOneHost) node.hosts.front().hash.reset();
   for (auto& device : node.devices) {
+    device.memoryErrors = device.busErrors = std::nullopt;
     if (!device.accelerator) continue;
-    device.accelerator->uniqueId.reset();
+    device.accelerator->uniqueId = device.accelerator->clique = std::nullopt;
     if (isOneHost) device.accelerator->rank.reset();
   }
-  for (auto& port : node.ports) port.guid.reset();
+  for (auto& port : node.ports) {
+    if (port.guid) port.guid = 0;
+    if (port.name) port.name = withoutAddress(*port.name);
+    port.label = withoutAddress(port.label);
+    port.saturatedCounters.clear();
+  }
+  node.otherPorts.clear();
+  node.kernel.reset();
 }
 
 }  // namespace
 
-Catalogue::Filed Catalogue::file(const std::string& name, std::string text) {
+HostTaker::Taken Catalogue::take(const OpenedNode& node) {
+  Remarks saidByDifferences;
+  return file(node.inventory(saidByDifferences));
+}
+
+HostTaker::Taken Catalogue::take(const std::string& name, std::string text) {
   Spelling spelling(text);
   const std::string apparentName(spelling.systemName);
   {
@@ -39,17 +53,16 @@ Catalogue::Filed Catalogue::file(const std::string& name, std::string text) {
     if (const auto known = spellings_.find(spelling.text); known != spellings_.end())
       return {known->second, apparentName};
   }
-  Remarks ignored;
-  auto filed = file(OpenedNode::parse(name, std::move(text), ignored).inventory(ignored));
+  auto filed = HostTaker::take(name, std::move(text));
   const std::unique_lock writing(mutex_);
   if (filed.systemName == apparentName && spellingBytes_ + spelling.text.size() <= kMostSpellingBytes) {
     spellingBytes_ += spelling.text.size();
-    spellings_.emplace(std::move(spelling.text), filed.variant);
+    spellings_.emplace(std::move(spelling.text), filed.ticket);
   }
   return filed;
 }
 
-Catalogue::Filed Catalogue::file(Inventory node) {
+HostTaker::Taken Catalogue::file(Inventory node) {
   auto systemName = node.name.value_or("");
   node = withUnplacedAsInFile(std::move(node));
   forgetIdentity(node);

@@ -5,24 +5,21 @@
 #include <shared_mutex>
 #include <unordered_map>
 
+#include "topo/diff/hosts.hpp"
 #include "topo/inventory/inventory.hpp"
 
 namespace topo {
 
 using VariantId = std::uint32_t;
 
-/// The distinct nodes of a fleet, less what is particular to one host but no difference: its name, hashes and
-/// GUIDs. It may be used by several threads at once.
-class Catalogue {
+/// The distinct nodes of a fleet, less what is particular to one host but no difference: its name, hashes,
+/// GUIDs and counters. It may be used by several threads at once.
+class Catalogue : public HostTaker {
  public:
-  struct Filed {
-    VariantId variant;
-    std::string systemName;
-  };
+  Taken take(const OpenedNode& node) override;
+  Taken take(const std::string& name, std::string text) override;
+  Taken file(Inventory node);
 
-  /// Text that is no form of a node is an Error that names `name`.
-  Filed file(const std::string& name, std::string text);
-  Filed file(Inventory node);
   std::size_t size() const;
   Inventory inventory(VariantId variant) const;
 

@@ -4,6 +4,7 @@
 
 #include "topo/detect/opener.hpp"
 #include "topo/diff/ledger.hpp"
+#include "topo/diff/scope.hpp"
 #include "topo/fabric/path_matrix.hpp"
 #include "topo/inventory/machine_facts.hpp"
 #include "topo/inventory/names.hpp"
@@ -84,6 +85,59 @@ void noteChangedPaths(Ledger& ledger, const std::map<const Device*, NetworkAcces
   }
 }
 
+/// Only where the layout is the same; otherwise that is what differs.
+void noteShiftedBusIds(Ledger& ledger) {
+  const auto isOfLayout = [](const Ledger::Entry& entry) {
+    using enum DifferenceKind;
+    const auto kind = entry.difference.kind;
+    return kind == Missing || kind == Added || kind == Moved || kind == Numa;
+  };
+  if (std::ranges::any_of(ledger.entries, isOfLayout)) return;
+  const auto& pairing = ledger.pairing;
+  Parts before;
+  Parts after;
+  for (const auto* device : pairing.before().endpoints()) {
+    const auto* partner = pairing.afterOf(*device);
+    if (partner == nullptr || partner->address == device->address) continue;
+    before.push_back(partOf(pairing.before(), *device));
+    after.push_back(partOf(pairing.after(), *partner));
+  }
+  if (!before.empty())
+    ledger.add({{DifferenceKind::BusIds, {}, std::nullopt, std::move(before), std::move(after)}}).isNote =
+        true;
+}
+
+bool isInScope(const Ledger::Entry& entry, const Pairing& pairing, const Selection& selection) {
+  if (entry.port != nullptr) return Scope(pairing.before(), selection).covers(*entry.port);
+  if (entry.branch != nullptr) return Scope(pairing.before(), selection).covers(*entry.branch);
+  const Scope host(pairing.after(), selection);
+  const auto& subject = entry.difference.subject;
+  const auto port = std::ranges::find(pairing.after().ports, subject.id, &Port::label);
+  return subject.kind == Part::Kind::Port && port != pairing.after().ports.end()
+             ? host.covers(*port)
+             : host.covers(entry.difference.device);
+}
+
+/// Makes one difference of those, in order, that have the same kind and values.
+void gatherAlike(std::vector<Difference>& differences) {
+  std::vector<Difference> gathered;
+  for (auto& difference : differences) {
+    const auto isAlike = [&](const Difference& other) {
+      return std::tie(other.kind, other.before, other.after) ==
+             std::tie(difference.kind, difference.before, difference.after);
+    };
+    const auto first =
+        infoOf(difference.kind).isGathered ? std::ranges::find_if(gathered, isAlike) : gathered.end();
+    if (first == gathered.end()) {
+      gathered.push_back(std::move(difference));
+      continue;
+    }
+    first->alike.push_back(std::move(difference.subject));
+    std::ranges::move(difference.consequences, std::back_inserter(first->consequences));
+  }
+  differences = std::move(gathered);
+}
+
 Ledger ledgerFor(const Pairing& pairing) {
   Ledger ledger{pairing};
   compareLayout(ledger);
@@ -95,12 +149,15 @@ Ledger ledgerFor(const Pairing& pairing) {
 Comparison conclude(Ledger& ledger, const DiffOptions& options) {
   Comparison comparison{{}, ledger.pairing.method() == Pairing::Method::Structure};
   for (auto& entry : ledger.entries) {
-    if (options.ignored.contains(entry.difference.kind)) continue;
+    if (options.ignored.contains(entry.difference.kind) ||
+        (!options.selection.empty() && !isInScope(entry, ledger.pairing, options.selection)))
+      continue;
     entry.difference.isNote = entry.difference.isNote && !options.strict;
     comparison.differences.push_back(std::move(entry.difference));
   }
   // Not in the order of either file, which may differ between hosts that are the same.
   std::sort(comparison.differences.begin(), comparison.differences.end());
+  gatherAlike(comparison.differences);
   return comparison;
 }
 
@@ -114,6 +171,8 @@ HostComparer::HostComparer(const Inventory& reference, DiffOptions options)
 
 Comparison HostComparer::compare(const Inventory& host) const {
   const auto finish = [&](Ledger& ledger) {
+    compareMachineFacts(ledger, release_);
+    if (ledger.pairing.method() == Pairing::Method::Structure) noteShiftedBusIds(ledger);
     noteRenamedNeighbours(ledger, access_);
     noteChangedPaths(ledger, access_, release_);
     return conclude(ledger, options_);

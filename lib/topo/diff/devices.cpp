@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <set>
 
+#include "topo/base/interface_name.hpp"
 #include "topo/diff/ledger.hpp"
 #include "topo/inventory/slow_links.hpp"
 
@@ -9,6 +10,15 @@ namespace topo {
 namespace {
 
 using Ports = std::vector<const Port*>;
+
+bool haveOneName(const Port& a, const Port& b) {
+  return a.name == b.name || (a.name && b.name && withoutAddress(*a.name) == withoutAddress(*b.name));
+}
+
+/// A management controller's USB interface comes and goes, and no job misses it.
+bool isIncidental(const Port& port) {
+  return !port.device && port.name && isMadeFromAddress(*port.name) && !carriesJobs(port.role);
+}
 
 class DeviceComparer {
  public:
@@ -40,7 +50,7 @@ class DeviceComparer {
                                const PcieLink& after) -> Difference& {
       auto& difference = ledger_.add(kind, was, PcieLink{before.generation, most.lanes},
                                      PcieLink{after.generation, most.lanes});
-      if (leadsToOneGpu(pairing_.before(), was)) difference.consequences.emplace_back(GpuMayBeIdle{});
+      if (mayBeIdle(pairing_.after(), is)) difference.consequences.emplace_back(GpuMayBeIdle{});
       return difference;
     };
     const auto addWidths = [&](DifferenceKind kind, const PcieLink& before, const PcieLink& after) {
@@ -50,7 +60,7 @@ class DeviceComparer {
       addSpeeds(DifferenceKind::LinkSpeed, most, is.maximumLink);
     } else if (differ(was.currentLink().generation, is.currentLink().generation)) {
       addSpeeds(DifferenceKind::CurrentSpeed, was.currentLink(), is.currentLink()).isNote =
-          leadsToOneGpu(pairing_.before(), was);
+          mayBeIdle(pairing_.before(), was) && mayBeIdle(pairing_.after(), is);
     }
     if (differ(most.lanes, is.maximumLink.lanes)) {
       addWidths(DifferenceKind::LinkWidth, most, is.maximumLink);
@@ -84,6 +94,20 @@ class DeviceComparer {
   }
 
   void compareContents(const Device& was, const Device& is) {
+    const auto eitherIs = [&](Availability availability) {
+      return was.availability == availability || is.availability == availability;
+    };
+    if (was.isDescribed() != is.isDescribed() && eitherIs(Availability::Bonded)) {
+      ledger_.add(DifferenceKind::Bond, was, !was.isDescribed(), !is.isDescribed());
+      return;
+    }
+    if (was.isDescribed() != is.isDescribed() &&
+        (eitherIs(Availability::Hidden) || eitherIs(Availability::Unknown))) {
+      ledger_.add(DifferenceKind::Visibility, was, was.isDescribed(), is.isDescribed());
+      return;
+    }
+    if (!was.isDescribed() && !is.isDescribed() && differ(was.hasDriver, is.hasDriver))
+      ledger_.add(DifferenceKind::Driver, was, *was.hasDriver, *is.hasDriver);
     if (was.isDescribed() != is.isDescribed()) {
       auto& difference = ledger_.add(DifferenceKind::Driver, was, was.isDescribed(), is.isDescribed());
       if (was.kind == DeviceKind::Nic) ledger_.causeOfRenames = &difference;
@@ -110,7 +134,7 @@ class DeviceComparer {
     auto was = loosePorts(pairing_.before());
     auto is = loosePorts(pairing_.after());
     pairPorts(was, is, [&](const Port& a, const Port& b) {
-      return a.name == b.name && !differ(a.number, b.number) &&
+      return haveOneName(a, b) && !differ(a.number, b.number) &&
              pairing_.before().nodeOf(a).host == pairing_.after().nodeOf(b).host;
     });
     reportUnpairedPorts(was, is);
@@ -131,22 +155,31 @@ class DeviceComparer {
 
   void reportUnpairedPorts(const Ports& was, const Ports& is) {
     for (const auto* port : was)
-      ledger_.add(DifferenceKind::Missing, *port, Parts{partOf(pairing_.before(), *port)}, {});
+      ledger_.add(DifferenceKind::Missing, *port, nullptr, Parts{partOf(pairing_.before(), *port)}, {})
+          .isNote = isIncidental(*port);
     for (const auto* port : is) {
       const auto part = partOf(pairing_.after(), *port);
-      ledger_.add({{DifferenceKind::Added, part, pairing_.after().busIdOf(*port), {}, Parts{part}}});
+      ledger_.add({{DifferenceKind::Added, part, pairing_.after().busIdOf(*port), {}, Parts{part}}}).isNote =
+          isIncidental(*port);
     }
   }
 
   void comparePorts(const Port& was, const Port& is) {
-    if (differ(was.name, is.name)) renames_.emplace_back(&was, &is);
+    if (differ(was.name, is.name) && !haveOneName(was, is)) renames_.emplace_back(&was, &is);
     if (was.isDown() != is.isDown()) {
-      ledger_.add(DifferenceKind::NicState, was, !was.isDown(), !is.isDown());
+      ledger_.add(DifferenceKind::NicState, was, &is, !was.isDown(), !is.isDown());
     } else if (differ(was.megabits, is.megabits)) {
-      ledger_.add(DifferenceKind::NicSpeed, was, *was.megabits, *is.megabits);
+      ledger_.add(DifferenceKind::NicSpeed, was, &is, *was.megabits, *is.megabits);
     }
     if (differ(was.gpuDirect, is.gpuDirect))
-      ledger_.add(DifferenceKind::Gdr, was, *was.gpuDirect, *is.gpuDirect);
+      ledger_.add(DifferenceKind::Gdr, was, &is, *was.gpuDirect, *is.gpuDirect);
+    if (differ(was.linkLayer, is.linkLayer))
+      ledger_.add(DifferenceKind::LinkLayer, was, &is, *was.linkLayer, *is.linkLayer);
+    const auto membersUp = [](const Port& port) {
+      return std::ssize(port.members) - std::ranges::count(port.members, false, &Interface::isUp);
+    };
+    if (!was.members.empty() && !is.members.empty() && membersUp(was) != membersUp(is))
+      ledger_.add(DifferenceKind::Bond, was, &is, std::int64_t{membersUp(was)}, std::int64_t{membersUp(is)});
   }
 
   /// The kernel numbers adapters as it finds them, so a missing or added one renames those after it.
@@ -171,7 +204,8 @@ class DeviceComparer {
       if (shifted) {
         ledger_.causeOfRenames->consequences.emplace_back(PortRenamed{*was->name, *is->name});
       } else {
-        ledger_.add(DifferenceKind::NicName, *was, *was->name, *is->name);
+        ledger_.add(DifferenceKind::NicName, *was, nullptr, *was->name, *is->name).device =
+            pairing_.after().busIdOf(*is);
       }
     }
   }

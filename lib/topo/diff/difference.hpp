@@ -11,6 +11,7 @@
 
 #include "topo/fabric/paths.hpp"
 #include "topo/inventory/inventory.hpp"
+#include "topo/trim/selection.hpp"
 
 namespace topo {
 
@@ -33,12 +34,33 @@ enum class DifferenceKind : std::uint8_t {
   Numa,
   Affinity,
   CpuModel,
-  Order
+  Order,
+  Firmware,
+  Mode,
+  LinkLayer,
+  LinkRate,
+  Acs,
+  Iommu,
+  Bond,
+  Visibility,
+  BusIds,
+  Replaced
 };
 
+struct KindInfo {
+  std::string_view name;  ///< stable: scripts and `--ignore` depend on it
+  std::string_view meaning;
+  bool changesPaths = false;  ///< from a GPU to the network
+  bool isGathered = false;    ///< the devices that have the same values are one difference
+};
+
+/// In the order of the enumeration.
+std::span<const KindInfo> allDifferenceKinds();
+const KindInfo& infoOf(DifferenceKind kind);
+std::optional<DifferenceKind> findDifferenceKind(std::string_view name);
 /// The stable name.
 std::string_view nameOf(DifferenceKind kind);
-std::vector<std::string_view> differenceKindNames();
+
 /// An unknown name is an Error that lists the known ones.
 DifferenceKind differenceKindNamed(std::string_view name);
 
@@ -107,15 +129,16 @@ using Consequence = std::variant<NearestNicChanged, PortRenamed, IsBeside, GpuMa
 /// One root difference of a host from the reference. diff/wording makes words of it.
 struct Difference {
   DifferenceKind kind;
-  Part subject;  ///< as the reference has it, if it does
+  Part subject;  ///< as the host has it, unless it is missing or has moved
   std::optional<BusId> device{};
   Compared before{};
   Compared after{};
   Parts behind{};  ///< the devices behind a switch that has changed its NUMA node
+  Parts alike{};   ///< the other devices that differ in the same way
   std::vector<Consequence> consequences{};
   bool isNote = false;  ///< it may mean nothing, and counts only under `--strict`
 
-  auto identity() const { return std::tie(kind, subject, before, after); }
+  auto identity() const { return std::tie(kind, subject, before, after, alike); }
   friend bool operator==(const Difference& a, const Difference& b) { return a.identity() == b.identity(); }
   friend bool operator<(const Difference& a, const Difference& b) { return a.identity() < b.identity(); }
 };
@@ -128,6 +151,7 @@ struct Comparison {
 struct DiffOptions {
   bool strict = false;
   std::set<DifferenceKind> ignored{};
+  Selection selection{};  ///< the GPUs and NICs whose differences count
   std::optional<Release>
       release{};  ///< whose paths the consequences are told in; by default the reference's own
 };

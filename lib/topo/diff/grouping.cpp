@@ -1,141 +1,125 @@
 #include "topo/diff/grouping.hpp"
 
 #include <algorithm>
-#include <tuple>
-#include <unordered_set>
 
-#include "topo/base/parallel.hpp"
+#include "topo/diff/clusters.hpp"
 #include "topo/diff/compare.hpp"
-#include "topo/diff/known_values.hpp"
+#include "topo/diff/design.hpp"
 
 namespace topo {
 namespace {
 
-struct Variant {
-  VariantId id;
-  std::vector<std::size_t> hosts{};  ///< ascending indices into the fleet's
+/// The hosts of one design.
+struct Kind {
+  Design design;
+  const Baseline* baseline = nullptr;
+  std::vector<Variant> variants{};
+  Clustering clustering{};
 };
 
-/// The variants that differ alike from one reference.
-struct Cluster {
-  HostGroup group;
-  std::vector<std::size_t> hosts;
-  std::vector<VariantId> variants;  ///< commonest first
-  std::map<Difference, std::size_t> placeOfNote;
-  /// The first of the variants that state the most.
-  const Variant* bestInformed = nullptr;
-  std::size_t mostFacts = 0;
-};
-
-/// Largest first; of equals, the one whose first host came first.
-bool comesFirst(const std::vector<std::size_t>& a, const std::vector<std::size_t>& b) {
-  return a.size() != b.size() ? a.size() > b.size() : a < b;
+std::vector<Variant> variantsOf(const Fleet& fleet) {
+  std::vector<Variant> variants;
+  variants.reserve(fleet.catalogue.size());
+  for (VariantId id = 0; id < fleet.catalogue.size(); ++id) variants.push_back({id});
+  for (std::size_t host = 0; host < fleet.hosts.size(); ++host)
+    variants[fleet.hosts[host].ticket].hosts.push_back(host);
+  std::ranges::sort(variants, comesFirst, &Variant::hosts);
+  return variants;
 }
 
-void addToCluster(Cluster& cluster, const Variant& variant, Comparison comparison, const Fleet& fleet) {
-  auto& group = cluster.group;
-  cluster.variants.push_back(variant.id);
-  cluster.hosts.insert(cluster.hosts.end(), variant.hosts.begin(), variant.hosts.end());
-  group.byStructure = group.byStructure || comparison.byStructure;
-  for (auto& difference : comparison.differences) {
-    if (!difference.isNote) continue;
-    const auto [note, isNew] = cluster.placeOfNote.try_emplace(difference, group.notes.size());
-    if (isNew) group.notes.push_back({std::move(difference)});
-    for (const auto host : variant.hosts) group.notes[note->second].hosts.push_back(fleet.hosts[host].name);
+/// Of several baselines that fit, the one from which the host differs least; of other kinds, the one laid out
+/// most like it.
+Kind* closestKind(std::deque<Kind>& kinds, const Inventory& host, const Design& design,
+                  const DiffOptions& options) {
+  std::vector<Kind*> fitting;
+  for (auto& kind : kinds) {
+    if (kind.design.mayBe(design)) fitting.push_back(&kind);
   }
-}
-
-/// Each variant is compared with the reference alone, so the work grows with their number, not its square.
-/// The first cluster is that of the hosts without differences.
-std::vector<Cluster> clusterAround(const Inventory& reference, const std::vector<Variant>& variants,
-                                   const Fleet& fleet, const DiffOptions& options) {
-  const HostComparer comparer(reference, options);
-  std::vector<Cluster> clusters(1);
-  std::map<std::vector<Difference>, std::size_t> byDifferences{{{}, 0}};
-  auto variant = variants.begin();
-  const auto compare = [&](std::size_t index) {
-    const auto host = fleet.catalogue.inventory(variants[index].id);
-    return std::pair(comparer.compare(host), countKnownValues(host));
-  };
-  mapInOrder(variants.size(), compare, [&](std::pair<Comparison, std::size_t> result) {
-    auto key = result.first.differences;
-    std::erase_if(key, [](const Difference& difference) { return difference.isNote; });
-    const auto [entry, isNew] = byDifferences.try_emplace(std::move(key), clusters.size());
-    auto& cluster = isNew ? clusters.emplace_back() : clusters[entry->second];
-    if (cluster.bestInformed == nullptr || result.second > cluster.mostFacts)
-      std::tie(cluster.bestInformed, cluster.mostFacts) = std::pair(&*variant, result.second);
-    addToCluster(cluster, *variant++, std::move(result.first), fleet);
+  if (fitting.size() <= 1) return fitting.empty() ? nullptr : fitting.front();
+  return std::ranges::min(fitting, {}, [&](const Kind* kind) {
+    if (kind->baseline == nullptr) return std::pair(true, -kind->design.likenessTo(design));
+    return std::pair(false, std::ranges::count(compareHosts(kind->baseline->node, host, options).differences,
+                                               false, &Difference::isNote));
   });
-  while (!byDifferences.empty()) {
-    auto entry = byDifferences.extract(byDifferences.begin());
-    clusters[entry.mapped()].group.differences = std::move(entry.key());
-  }
-  for (auto& cluster : clusters) std::sort(cluster.hosts.begin(), cluster.hosts.end());
-  std::sort(clusters.begin() + 1, clusters.end(),
-            [](const auto& a, const auto& b) { return comesFirst(a.hosts, b.hosts); });
-  return clusters;
 }
 
-/// The commonest variant need not belong to the largest group, since notes split variants but not groups.
-std::vector<Cluster> clusterAroundLargest(const std::vector<Variant>& variants, const Fleet& fleet,
-                                          const DiffOptions& options) {
-  constexpr int kMostRounds = 4;
-  const auto* reference = &variants.front();
-  for (int round = 1;; ++round) {
-    auto best = fleet.catalogue.inventory(reference->id);
-    auto clusters = clusterAround(best, variants, fleet, options);
-    if (fleet.hosts.size() <= 2) return clusters;
-    const bool outnumbered = clusters.size() > 1 && comesFirst(clusters[1].hosts, clusters[0].hosts);
-    const auto* better = clusters[outnumbered ? 1 : 0].bestInformed;
-    if (better != reference && better != nullptr && round < kMostRounds) {
-      reference = better;
-      continue;
+/// Hosts that know all their models found the kinds, so that one which has lost its GPUs or NICs cannot join
+/// two of them.
+void sortIntoKinds(std::deque<Kind>& kinds, const Fleet& fleet, const DiffOptions& options) {
+  auto waiting = variantsOf(fleet);
+  for (int round = 0; !waiting.empty(); ++round) {
+    for (auto& variant : std::exchange(waiting, {})) {
+      const auto host = fleet.catalogue.inventory(variant.id);
+      Design design(host, options.ignored);
+      if ((round == 0 && !design.isWhole()) || (round == 1 && !design.hasGpus())) {
+        waiting.push_back(std::move(variant));
+        continue;
+      }
+      auto* const kind = closestKind(kinds, host, design, options);
+      (kind != nullptr ? *kind : kinds.emplace_back(Kind{std::move(design)}))
+          .variants.push_back(std::move(variant));
     }
-    bool learnt = false;
-    for (const auto id : clusters[0].variants)
-      learnt = learnUnknownValues(best, fleet.catalogue.inventory(id)) || learnt;
-    if (!learnt) return clusters;
-    return clusterAround(best, variants, fleet, options);
+  }
+  for (auto& kind : kinds) std::ranges::sort(kind.variants, comesFirst, &Variant::hosts);
+}
+
+HostGroup::Reference referenceOf(const Kind& kind) {
+  const auto& node = kind.clustering.reference;
+  const auto& clusters = kind.clustering.clusters;
+  const auto isUnseen = [](const Device& device) { return device.computes() && !device.isDescribed(); };
+  return {describeDesign(node), kind.baseline != nullptr ? std::optional(kind.baseline->name) : std::nullopt,
+          node.isTemplate() ? 0 : static_cast<std::size_t>(std::ranges::count_if(node.devices, isUnseen)),
+          kind.baseline == nullptr && clusters.size() == 1 && clusters.front().hosts.size() == 1};
+}
+
+/// Restates the groups of another design as differences from the first, and keeps what tells them apart as
+/// their faults.
+void compareWithFirst(Kind& kind, const HostComparer& first, const Fleet& fleet) {
+  for (auto& cluster : kind.clustering.clusters) {
+    auto& group = cluster.group;
+    auto comparison = first.compare(fleet.catalogue.inventory(cluster.bestInformed->id));
+    std::erase_if(comparison.differences, [](const Difference& difference) { return difference.isNote; });
+    group.faults = group.differences;
+    if (!comparison.differences.empty()) group.differences = std::move(comparison.differences);
+    group.byStructure = comparison.byStructure;
   }
 }
 
 }  // namespace
 
-FleetReport groupFleet(const Fleet& fleet, const Baseline* baseline, const DiffOptions& options) {
-  FleetReport report{.unreadable = fleet.unreadable};
-  std::vector<Variant> variants;
-  variants.reserve(fleet.catalogue.size());
-  for (VariantId id = 0; id < fleet.catalogue.size(); ++id) variants.push_back({id});
-  for (std::size_t host = 0; host < fleet.hosts.size(); ++host)
-    variants[fleet.hosts[host].variant].hosts.push_back(host);
-  std::sort(variants.begin(), variants.end(),
-            [](const auto& a, const auto& b) { return comesFirst(a.hosts, b.hosts); });
-
-  std::vector<Cluster> clusters;
-  if (baseline != nullptr) {
-    report.baseline = baseline->name;
-    clusters = clusterAround(baseline->node, variants, fleet, options);
-  } else if (!variants.empty()) {
-    clusters = clusterAroundLargest(variants, fleet, options);
+FleetReport groupFleet(const Fleet& fleet, const std::vector<Baseline>& baselines, bool byKind,
+                       const DiffOptions& options) {
+  std::deque<Kind> kinds;
+  for (const auto& baseline : baselines) kinds.push_back({Design(baseline.node, options.ignored), &baseline});
+  sortIntoKinds(kinds, fleet, options);
+  std::vector<Kind*> ordered;
+  for (auto& kind : kinds) {
+    kind.clustering = kind.baseline != nullptr
+                          ? Clustering{kind.baseline->node,
+                                       clusterAround(kind.baseline->node, kind.variants, fleet, options)}
+                          : clusterAroundLargest(kind.variants, fleet, options);
+    ordered.push_back(&kind);
   }
-  for (auto& cluster : clusters) {
-    for (const auto host : cluster.hosts) cluster.group.hosts.push_back(fleet.hosts[host].name);
-    report.groups.push_back(std::move(cluster.group));
+  std::sort(ordered.begin() + std::ssize(baselines), ordered.end(), [](const Kind* a, const Kind* b) {
+    return comesFirst(a->clustering.clusters.front().hosts, b->clustering.clusters.front().hosts);
+  });
+
+  FleetReport report{.isByKind = byKind, .unreadable = fleet.unreadable};
+  std::size_t groups = 0;
+  for (const auto& kind : kinds) groups += kind.clustering.clusters.size();
+  report.groups.reserve(groups);
+  for (auto* kind : ordered) {
+    if (!byKind && kind != ordered.front() && kind->baseline == nullptr)
+      compareWithFirst(*kind, HostComparer(ordered.front()->clustering.reference, options), fleet);
+    report.designs.push_back(referenceOf(*kind));
+    auto& clusters = kind->clustering.clusters;
+    for (clusters.front().group.isReference = true; !clusters.empty(); clusters.pop_front()) {
+      auto& group = report.groups.emplace_back(std::move(clusters.front().group));
+      group.design = static_cast<std::uint32_t>(report.designs.size() - 1);
+      for (const auto host : clusters.front().hosts) group.hosts.push_back(fleet.hosts[host].name);
+    }
   }
   return report;
-}
-
-void findSilentHosts(FleetReport& report, const std::vector<std::string>& expected) {
-  std::unordered_set<std::string_view> answered;
-  // A host may name itself with its domain where the range does not.
-  const auto add = [&](std::string_view name) { answered.insert({name, name.substr(0, name.find('.'))}); };
-  for (const auto& group : report.groups) {
-    for (const auto& host : group.hosts) add(host);
-  }
-  for (const auto& host : report.unreadable) add(host.name);
-  for (const auto& host : expected) {
-    if (answered.insert(host).second) report.silent.push_back(host);
-  }
 }
 
 }  // namespace topo

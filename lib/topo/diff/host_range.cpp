@@ -59,6 +59,18 @@ std::vector<HostGrid> joinGrids(std::vector<HostGrid> grids) {
   return grids;
 }
 
+std::string rangeOf(std::string_view pattern, const HostGrid& grid) {
+  std::string range;
+  auto axis = grid.begin();
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    const auto part = pattern[at] == kNumberMark ? foldNumbers(*axis++) : std::string(1, pattern[at]);
+    const bool needsBrackets = at + 1 == pattern.size() && pattern[at] == kNumberMark &&
+                               !part.starts_with('[') && contains(range, "]");
+    range += needsBrackets ? '[' + part + ']' : part;
+  }
+  return range;
+}
+
 [[noreturn]] void refuseRange(std::string_view range, std::string_view cause) {
   throw Error("the host range \"{}\" {}", range.substr(0, 80), cause);
 }
@@ -90,7 +102,7 @@ std::vector<std::string> expandNumbers(std::string_view list, std::string_view r
 
 }  // namespace
 
-std::string foldHosts(const std::vector<std::string>& hosts) {
+std::string foldHosts(const std::vector<std::string>& hosts, std::size_t mostListed) {
   std::map<std::string, std::vector<HostGrid>> byPattern;
   for (const auto& host : hosts) {
     std::string pattern;
@@ -106,11 +118,13 @@ std::string foldHosts(const std::vector<std::string>& hosts) {
   }
   std::string out;
   for (auto& [pattern, grids] : byPattern) {
-    for (const auto& grid : joinGrids(std::move(grids))) {
-      if (!out.empty()) out += ',';
-      auto axis = grid.begin();
-      for (const char c : pattern) out += c == kNumberMark ? foldNumbers(*axis++) : std::string(1, c);
+    if (pattern.ends_with(kNumberMark) || grids.size() > mostListed) {
+      grids = joinGrids(std::move(grids));
+    } else {
+      std::ranges::sort(grids);
+      grids.erase(std::unique(grids.begin(), grids.end()), grids.end());
     }
+    for (const auto& grid : grids) out.append(out.empty() ? "" : ",").append(rangeOf(pattern, grid));
   }
   return out;
 }

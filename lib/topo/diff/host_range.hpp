@@ -1,13 +1,15 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace topo {
 
-/// `gpu[007,113-115],login1`, as ClusterShell's nodeset folds it and as clush and Slurm read it.
-std::string foldHosts(const std::vector<std::string>& hosts);
+/// `gpu[007,113-115],login1`, as clush and Slurm read it. Slurm 22.05 takes nothing after the last bracket,
+/// so names that end in text are listed one by one, up to `mostListed` of a kind.
+std::string foldHosts(const std::vector<std::string>& hosts, std::size_t mostListed = SIZE_MAX);
 
 /// The reverse. A malformed range, or one of more than a million hosts, is an Error.
 std::vector<std::string> expandHosts(std::string_view range);

@@ -15,7 +15,7 @@ auto valuesOfNumaNode(T& node) {
 template <class T>
 auto valuesOfDevice(T& device) {
   return std::tie(device.ids.vendor, device.ids.device, device.maximumLink.generation,
-                  device.maximumLink.lanes);
+                  device.maximumLink.lanes, device.firmware, device.computeMode, device.memoryMode);
 }
 
 template <class T>
@@ -26,7 +26,7 @@ auto valuesOfAccelerator(T& facts) {
 
 template <class T>
 auto valuesOfPort(T& port) {
-  return std::tie(port.number, port.megabits, port.gpuDirect);
+  return std::tie(port.number, port.megabits, port.gpuDirect, port.linkLayer);
 }
 
 template <class Values>
@@ -61,6 +61,9 @@ void forEachCounterpart(std::vector<Item>& own, const std::vector<Item>& others,
 
 std::size_t countKnownValues(const Inventory& node) {
   std::size_t count = node.devices.size() + node.ports.size();
+  if (node.bridges)
+    count += std::ranges::count_if(*node.bridges,
+                                   [](const Bridge& bridge) { return bridge.redirects.has_value(); });
   for (const auto& numaNode : node.numaNodes) count += countKnown(valuesOfNumaNode(numaNode));
   for (const auto& device : node.devices)
     count += countKnown(valuesOfDevice(device)) +

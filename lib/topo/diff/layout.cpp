@@ -119,11 +119,6 @@ std::vector<std::int64_t> numbersOf(const NodesByNumber& nodes) {
   return numbers;
 }
 
-bool differInModel(const CpuModel& was, const CpuModel& is) {
-  return differ(was.arch, is.arch) || differ(was.vendor, is.vendor) || differ(was.family, is.family) ||
-         differ(was.model, is.model);
-}
-
 /// Returns whether the hosts have different NUMA nodes, which then explains every device's and every mask.
 bool compareNumaNodes(Ledger& ledger, const Side& before, const Side& after, std::size_t host) {
   const auto was = numaNodesOf(before.node(), host);
@@ -182,7 +177,7 @@ void comparePlace(Ledger& ledger, const Side& before, const Side& after, const D
     ledger.add(DifferenceKind::Moved, was, from, to);
   } else if (to.numaNode && wasUnder == nullptr) {
     auto& difference = ledger.add(DifferenceKind::Numa, was, from, to);
-    if (was.kind == DeviceKind::Switch) difference.behind = before.partsOf(before.endpointsAt(was));
+    if (was.kind == DeviceKind::Switch) difference.behind = after.partsOf(after.endpointsAt(is));
   }
 }
 

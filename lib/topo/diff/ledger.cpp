@@ -22,14 +22,23 @@ Part partOf(const Inventory& node, const NumaNode& numaNode) {
           std::to_string(numaNode.number.value_or(-1)), describe(numaNode) + hostSuffix(node, numaNode.host)};
 }
 
-Difference& Ledger::add(DifferenceKind kind, const Device& device, Compared before, Compared after) {
-  return add(
-      {{kind, partOf(pairing.before(), device), device.id, std::move(before), std::move(after)}, &device});
+Part Ledger::partOnHost(const Device& device) const {
+  const auto* partner = pairing.afterOf(device);
+  return partner != nullptr ? partOf(pairing.after(), *partner) : partOf(pairing.before(), device);
 }
 
-Difference& Ledger::add(DifferenceKind kind, const Port& port, Compared before, Compared after) {
-  return add({{kind, partOf(pairing.before(), port), pairing.before().busIdOf(port), std::move(before),
-               std::move(after)},
+Difference& Ledger::add(DifferenceKind kind, const Device& device, Compared before, Compared after) {
+  const auto* partner = kind != DifferenceKind::Moved ? pairing.afterOf(device) : nullptr;
+  return add({{kind, partner != nullptr ? partOnHost(device) : partOf(pairing.before(), device),
+               partner != nullptr ? partner->id : device.id, std::move(before), std::move(after)},
+              &device});
+}
+
+Difference& Ledger::add(DifferenceKind kind, const Port& port, const Port* partner, Compared before,
+                        Compared after) {
+  const auto& node = partner != nullptr ? pairing.after() : pairing.before();
+  const auto& named = partner != nullptr ? *partner : port;
+  return add({{kind, partOf(node, named), node.busIdOf(named), std::move(before), std::move(after)},
               nullptr,
               &port});
 }

@@ -24,9 +24,13 @@ struct Ledger {
   std::deque<Entry> entries{};
   Difference* causeOfRenames = nullptr;  ///< a NIC that came or went
 
+  /// A device of the reference by the id that it has on the host, where someone will look for it.
+  Part partOnHost(const Device& device) const;
+
   // Each of these is for something that the reference has.
   Difference& add(DifferenceKind kind, const Device& device, Compared before, Compared after);
-  Difference& add(DifferenceKind kind, const Port& port, Compared before, Compared after);
+  Difference& add(DifferenceKind kind, const Port& port, const Port* partner, Compared before,
+                  Compared after);
   Difference& add(DifferenceKind kind, const NumaNode& numaNode, Compared before, Compared after);
   Difference& add(Entry entry) { return entries.emplace_back(std::move(entry)).difference; }
 };
@@ -36,5 +40,7 @@ void compareLayout(Ledger& ledger);
 /// The values of the devices that both hosts have.
 void compareDevices(Ledger& ledger);
 void comparePeerLinks(Ledger& ledger);
+/// Firmware, modes, link rates, ACS, the IOMMU and peer memory, as `release` sees it.
+void compareMachineFacts(Ledger& ledger, const Release& release);
 
 }  // namespace topo

@@ -45,8 +45,8 @@ void countLinks(const Pairing& pairing, bool isBefore, LinkTable& table) {
   }
 }
 
-Part partOfEnd(const Inventory& node, const LinkEnd& end) {
-  if (end.peer != nullptr) return partOf(node, *end.peer);
+Part partOfEnd(const Ledger& ledger, const LinkEnd& end) {
+  if (end.peer != nullptr) return ledger.partOnHost(*end.peer);
   return end.kind == FarEnd::Cpu
              ? Part{.kind = Part::Kind::Cpu, .id = "cpu", .name = "its CPU"}
              : Part{.kind = Part::Kind::GpuSwitch, .id = "switch", .name = "the NVSwitch"};
@@ -87,7 +87,7 @@ void comparePeerLinks(Ledger& ledger) {
           byTechnology
               .try_emplace(change.technology, LinkCounts{change.technology}, LinkCounts{change.technology})
               .first->second;
-      const auto part = partOfEnd(ledger.pairing.before(), end);
+      const auto part = partOfEnd(ledger, end);
       before.byFarEnd.emplace_back(part, change.before);
       after.byFarEnd.emplace_back(part, change.after);
       if (end.peer != gpu) table.erase({end.peer, {FarEnd::Peer, gpu}});

@@ -1,10 +1,14 @@
 #include "topo/diff/stream.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 #include <utility>
 
 #include "topo/base/text.hpp"
+#include "topo/detect/opener.hpp"
 #include "topo/diff/host_range.hpp"
+#include "topo/diff/line_label.hpp"
 #include "topo/xml/limits.hpp"
 
 namespace topo {
@@ -19,32 +23,20 @@ bool isLabelCharacter(char c) {
          c == '@';
 }
 
-struct LabelledLine {
-  std::string_view label;
-  std::string_view text;
-};
-
-std::optional<LabelledLine> splitLabel(std::string_view line) {
-  line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));  // srun pads task numbers
-  const auto colon =
-      static_cast<std::size_t>(std::find_if_not(line.begin(), line.end(), isLabelCharacter) - line.begin());
-  if (colon == 0 || !line.substr(colon).starts_with(':')) return std::nullopt;
-  const auto text = line.substr(colon + 1);
-  if (!text.empty() && !isSpace(text[0])) return std::nullopt;
-  return LabelledLine{line.substr(0, colon), text.substr(text.starts_with(' ') ? 1 : 0)};
-}
-
 bool startsJson(std::string_view text) {
   text = trimmed(text);
   return text == "{" || (text.starts_with('{') && trimmed(text.substr(1)).starts_with('"'));
 }
 
-bool startsDocument(std::string_view text) {
-  return trimmed(text).starts_with('<') || startsJson(text);
+/// Whether it is a part of a document, even of one whose start is lost.
+bool isOfDocument(std::string_view text) {
+  return startsWithTopologyTag(text) || startsJson(text) || contains(text, "=\"") || contains(text, "\":");
 }
 
-bool isTaskNumber(std::string_view label) {
-  return !label.empty() && std::all_of(label.begin(), label.end(), isDigit);
+/// Hosts of one fleet are named alike but for their numbers.
+std::string lettersOf(std::string label) {
+  std::erase_if(label, isDigit);
+  return label;
 }
 
 /// Where a document starts or ends in a line.
@@ -90,10 +82,6 @@ Boundary findEndOfJson(std::string_view text, JsonNesting& nesting) {
 
 }  // namespace
 
-bool HostText::isTask() const {
-  return isTaskNumber(label);
-}
-
 void StreamSplitter::feed(std::string_view bytes) {
   for (auto end = bytes.find('\n'); end != kNowhere; end = bytes.find('\n')) {
     const auto line = bytes.substr(0, end + 1);
@@ -102,33 +90,50 @@ void StreamSplitter::feed(std::string_view bytes) {
     partialLine_.clear();
   }
   partialLine_ += bytes;
-  if (partialLine_.size() > kMostDocumentBytes)
-    throw Error("<stdin>: a line is longer than the limit of 16 MiB");
+  if (partialLine_.size() > kMostNodeBytes)
+    throw Error("{}: a line is longer than the limit of 32 MiB", name_);
 }
 
 void StreamSplitter::finish() {
   takeLine(std::exchange(partialLine_, {}));
+  for (auto sender = senders_.begin(); sender != senders_.end();) {
+    const auto each = sender++;
+    if (each->second.hasContent) deliver(each);
+  }
   while (!senders_.empty()) deliver(senders_.begin());
 }
 
+Remarks StreamSplitter::remarks() const {
+  if (chatterLines_ == 0) return {};
+  return {fmt::format("{}: passed over {} of no host, such as \"{}\"", name_, counted(chatterLines_, "line"),
+                      firstChatter_)};
+}
+
+void StreamSplitter::passOver(std::string_view line) {
+  constexpr std::size_t kLongestQuoted = 80;
+  if (!trimmed(line).empty() && chatterLines_++ == 0) firstChatter_ = trimmed(line).substr(0, kLongestQuoted);
+}
+
 void StreamSplitter::takeLine(std::string_view line) {
+  std::string plain;
+  if (line.find('\x1b') != kNowhere) line = plain = withoutColour(line);
   while (!line.empty()) {
     if (line.starts_with(kUtf8Mark)) line.remove_prefix(kUtf8Mark.size());
-    const auto parts = labelled_ == false ? std::nullopt : splitLabel(line);
-    // The first document decides. What comes before it may be a host's line, or anyone's remark.
-    if (!labelled_ && startsDocument(parts ? parts->text : line)) {
-      labelled_ = parts.has_value();
-      if (!parts) senders_.clear();
-    }
-    if (labelled_ == false) {
+    // Inside a document without labels, nothing is a label.
+    const auto first = senders_.begin();
+    const bool isInPlainDocument = first != senders_.end() && first->first.empty() &&
+                                   (first->second.inDocument || first->second.inComment);
+    const auto parts = isInPlainDocument || line.starts_with("topo: ") ? std::nullopt : splitLabel(line);
+    if (!parts) {
+      if (!isInPlainDocument && !isOfDocument(line) && !line.starts_with("topo: ")) return passOver(line);
       line = takeText("", line);
-    } else if (parts && !takeEngineMessage(parts->label, trimmed(parts->text))) {
+    } else if (takeEngineMessage(parts->label, trimmed(parts->text))) {
+      return;
+    } else {
       // srun may report a task's failure before it passes on the task's last words.
       const auto failed = hostOfFailedTask_.find(parts->label);
       line = takeText(failed == hostOfFailedTask_.end() ? parts->label : std::string_view(failed->second),
                       parts->text);
-    } else {
-      return;  // the engine's own chatter
     }
   }
 }
@@ -137,22 +142,29 @@ void StreamSplitter::takeLine(std::string_view line) {
 bool StreamSplitter::takeEngineMessage(std::string_view label, std::string_view text) {
   if (label != "clush" && label != "srun" && !label.starts_with("pdsh@")) return false;
   if (text.starts_with("error: ")) text.remove_prefix(7);
-  auto about = splitLabel(text);
-  if (const auto end = text.find(": "); !about && end != kNowhere && contains(text.substr(0, end), "[")) {
-    for (const auto& host : expandHosts(text.substr(0, end))) senders_[host].failure = text.substr(end + 2);
+  const auto end = text.find(": ");
+  const auto hosts = text.substr(0, end);
+  const auto cause = end == kNowhere ? "" : text.substr(end + 2);
+  const auto isNameOrRange = [](char c) { return isLabelCharacter(c) || contains(":[],", {&c, 1}); };
+  if (cause.empty() || !std::ranges::all_of(hosts, isNameOrRange) || isProgramName(hosts) ||
+      (label == "srun" && !cause.starts_with("task"))) {
+    passOver(fmt::format("{}: {}", label, text));
+    return true;
   }
-  if (!about) return true;
-  const auto task = about->text.starts_with("task ") ? splitLabel(about->text.substr(5)) : std::nullopt;
+  if (contains(hosts, "[") && !hosts.starts_with('[')) {
+    for (const auto& host : expandHosts(hosts)) senders_[host].failure = cause;
+    return true;
+  }
+  const auto task = cause.starts_with("task ") ? splitLabel(cause.substr(5)) : std::nullopt;
   // Under srun the host's lines carry the task's number, and this message is the only place for its name.
-  if (task) hostOfFailedTask_.emplace(task->label, about->label);
-  auto sender = senders_.find(task ? task->label : about->label);
-  if (task && sender != senders_.end()) {
+  if (task) hostOfFailedTask_.emplace(task->label, hosts);
+  if (const auto sender = task ? senders_.find(task->label) : senders_.end(); sender != senders_.end()) {
     auto entry = senders_.extract(sender);
-    entry.key() = about->label;
+    entry.key() = hosts;
     senders_.insert(std::move(entry));
   }
-  auto& failure = senders_[std::string(about->label)].failure;
-  if (failure.empty()) failure = about->text;
+  auto& failure = senders_[std::string(hosts)].failure;
+  if (failure.empty()) failure = cause;
   return true;
 }
 
@@ -172,10 +184,24 @@ std::string_view StreamSplitter::takeText(std::string_view label, std::string_vi
   }
   const auto entry = senderFor(label, text);
   auto& sender = entry->second;
+  const auto start = trimmed(text);
+  if (sender.inDocument ? !sender.json && !sender.inComment && sender.isBetweenTags && !start.empty() &&
+                              text.find_first_of("<>=") == kNowhere
+                        : !sender.inComment && !isOfDocument(text)) {
+    if (!start.empty()) sender.lastRemark = start;
+    return "";
+  }
+  if (sender.json && start.starts_with("{\"format\"")) {
+    // The one before it was cut short.
+    deliver(entry);
+    return takeText(label, text);
+  }
+  sender.isBetweenTags = start.empty() ? sender.isBetweenTags : start.ends_with('>');
   const auto glued = label.empty() ? kNowhere : findGluedLine(text);
-  if (!sender.inDocument && !sender.inComment && startsJson(text)) {
-    // What the host said before is no part of it.
+  // What the host said before its document is no part of it.
+  if (!sender.inDocument && !sender.inComment && (start.starts_with(kOpening) || startsJson(text)))
     sender.text = {};
+  if (!sender.inDocument && !sender.inComment && startsJson(text)) {
     sender.json.emplace();
     sender.inDocument = sender.hasContent = true;
   }
@@ -186,14 +212,15 @@ std::string_view StreamSplitter::takeText(std::string_view label, std::string_vi
   const auto rest = text.substr(own.size());
   // srun breaks a long line into labelled pieces.
   constexpr std::size_t kSrunPiece = 1024;
-  if (own.size() == kSrunPiece + 1 && own.ends_with('\n') && isTaskNumber(label)) own.remove_suffix(1);
+  if (own.size() == kSrunPiece + 1 && own.ends_with('\n') && isSlurmTask(label)) own.remove_suffix(1);
   sender.bytes += own.size();
-  if (sender.bytes <= kMostDocumentBytes) {
+  const auto limit = sender.json ? kMostNodeBytes : kMostDocumentBytes;
+  if (sender.bytes <= limit) {
     book_.append(sender.text, own);
   } else if (label.empty()) {
-    throw Error("<stdin>: a document is larger than the limit of 16 MiB");
+    throw Error("{}: a document is larger than the limit of {} MiB", name_, limit / kMebibyte);
   } else {
-    sender.failure = "larger than the limit of 16 MiB";
+    sender.failure = fmt::format("larger than the limit of {} MiB", limit / kMebibyte);
   }
   if (boundary.kind != Boundary::Kind::None) deliver(entry);
   if (trimmed(rest).empty()) return "";
@@ -234,16 +261,50 @@ StreamSplitter::Senders::iterator StreamSplitter::senderFor(std::string_view lab
   return entry;
 }
 
+/// Whether a label under which no document came is that of a host, and not the first word of someone's
+/// message.
+bool StreamSplitter::isSilentHost(const std::string& label, std::string_view remark) const {
+  if (label.empty() || isProgramName(label)) return false;
+  const auto isOfFailure = [&](std::string_view word) { return contains(remark, word); };
+  return nameShapes_.empty() || nameShapes_.contains(lettersOf(label)) ||
+         std::ranges::any_of(std::array{"topo", "ssh", "denied", "Connection"}, isOfFailure);
+}
+
 void StreamSplitter::deliver(Senders::iterator sender) {
   auto entry = senders_.extract(sender);
   auto& sent = entry.mapped();
   if (!sent.inDocument && sent.failure.empty()) {
     // What a host says after its document is not another.
     if (finished_.contains(entry.key()) || (!sent.hasContent && sent.lastRemark.empty())) return;
+    if (!sent.hasContent && !isSilentHost(entry.key(), sent.lastRemark))
+      return passOver(entry.key() + ": " + sent.lastRemark);
     if (!sent.hasContent) sent.failure = sent.lastRemark;
   }
   if (!entry.key().empty()) finished_.insert(entry.key());
+  if (sent.hasContent) nameShapes_.insert(lettersOf(entry.key()));
   deliver_({std::move(entry.key()), book_.unpack(sent.text), std::move(sent.failure)});
+}
+
+bool isStream(std::string_view text) {
+  if (startsWithUtf16Mark(text))
+    return isStream(toUtf8(text.substr(0, text.size() & ~std::size_t{1}), "UTF-16").value_or(""));
+  if (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());
+  text = trimmed(text);
+  const auto find = [&](std::string_view part, std::size_t from = 0) {
+    const auto* found =
+        from < text.size() ? memmem(&text[from], text.size() - from, part.data(), part.size()) : nullptr;
+    return found == nullptr ? kNowhere
+                            : static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
+  };
+  if (text.starts_with('{')) return find("\n{") != kNowhere;
+  const auto opening = find(kOpening);
+  if (!text.starts_with('<')) return opening != kNowhere || find("\"topo-") != kNowhere;
+  if (opening == kNowhere || find(kOpening, opening + 1) == kNowhere) return false;
+  int documents = 0;
+  StreamSplitter splitter("", [&](const HostText& /*sent*/) { ++documents; });
+  splitter.feed(text);
+  splitter.finish();
+  return documents > 1;
 }
 
 }  // namespace topo

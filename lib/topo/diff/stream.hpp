@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 
+#include "topo/base/error.hpp"
 #include "topo/base/json_nesting.hpp"
 #include "topo/diff/line_book.hpp"
 
@@ -15,21 +16,21 @@ struct HostText {
   std::string label;  ///< empty if the stream has none
   std::string text{};
   std::string failure{};  ///< what the host or the engine said went wrong
-
-  /// srun labels lines with the task's number, which is not a name.
-  bool isTask() const;
 };
 
-/// Takes the output of clush, pdsh or `srun --label` apart into its hosts' documents, or splits documents
+/// Takes the output of an engine such as clush or srun apart into its hosts' documents, or splits documents
 /// that were plainly concatenated. Each is handed over as soon as it is complete.
 class StreamSplitter {
  public:
-  explicit StreamSplitter(std::function<void(HostText)> deliver) : deliver_(std::move(deliver)) {}
+  StreamSplitter(std::string name, std::function<void(HostText)> deliver)
+      : name_(std::move(name)), deliver_(std::move(deliver)) {}
 
   /// The stream may be cut anywhere. A line past the limit on a document is an Error.
   void feed(std::string_view bytes);
   /// Hands over the hosts that never finished.
   void finish();
+  /// Says what was passed over as a shell's, ssh's or an engine's own chatter.
+  Remarks remarks() const;
 
  private:
   struct Sender {
@@ -38,6 +39,7 @@ class StreamSplitter {
     bool inDocument = false;
     bool inComment = false;
     bool hasContent = false;
+    bool isBetweenTags = false;
     std::optional<JsonNesting> json;  ///< if the document is a snapshot or an inventory
     std::string failure;
     std::string lastRemark;
@@ -45,6 +47,8 @@ class StreamSplitter {
   using Senders = std::map<std::string, Sender, std::less<>>;
 
   void takeLine(std::string_view line);
+  void passOver(std::string_view line);
+  bool isSilentHost(const std::string& label, std::string_view remark) const;
   bool takeEngineMessage(std::string_view label, std::string_view text);
   /// Returns what is left of the line after a document's end, or after another host's line starts in it.
   std::string_view takeText(std::string_view label, std::string_view text);
@@ -53,8 +57,11 @@ class StreamSplitter {
   Senders::iterator senderFor(std::string_view label, std::string_view text);
   void deliver(Senders::iterator sender);
 
+  std::string name_;
   std::function<void(HostText)> deliver_;
-  std::optional<bool> labelled_;
+  std::size_t chatterLines_ = 0;
+  std::string firstChatter_;
+  std::set<std::string> nameShapes_;  ///< of the hosts that have sent a document
   std::string partialLine_;
   LineBook book_;
   Senders senders_;
@@ -62,5 +69,8 @@ class StreamSplitter {
   std::map<std::string, std::string, std::less<>> hostOfFailedTask_;
   std::vector<std::string> gluedOpenings_;
 };
+
+/// Whether a text, or the start of one, is not simply one node: it has labels, chatter or several documents.
+bool isStream(std::string_view text);
 
 }  // namespace topo

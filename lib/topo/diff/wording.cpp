@@ -129,6 +129,27 @@ std::string driverMessage(const Difference& difference) {
                                                          : " is on the bus, but no driver describes it");
 }
 
+std::string subjectsOf(const Difference& difference) {
+  Parts subjects{difference.subject};
+  subjects.insert(subjects.end(), difference.alike.begin(), difference.alike.end());
+  return listedParts(subjects, 3);
+}
+
+std::string gatheredMessage(const Difference& difference, std::string_view ofOne,
+                            std::string_view ofSeveral) {
+  return fmt::format("{} {} {} instead of {}", subjectsOf(difference),
+                     difference.alike.empty() ? ofOne : ofSeveral, is<std::string>(difference),
+                     was<std::string>(difference));
+}
+
+std::string bondMessage(const Difference& difference) {
+  if (difference.subject.kind == Part::Kind::Port)
+    return fmt::format("the bond of {} has {} up instead of {}", difference.subject.name,
+                       counted(is<std::int64_t>(difference), "member"), was<std::int64_t>(difference));
+  return difference.subject.name + (is<bool>(difference) ? " is in a bond, unlike the reference's"
+                                                         : " is not in a bond, unlike the reference's");
+}
+
 std::string numaMessage(const Difference& difference) {
   using Numbers = std::vector<std::int64_t>;
   if (difference.subject.kind == Part::Kind::Node)
@@ -166,7 +187,32 @@ std::string messageOf(const Difference& difference) {
           "{} is named {} instead of {}",
           difference.device ? describeDevice(DeviceKind::Nic, difference.device->str()) : subject.name,
           is<std::string>(difference), was<std::string>(difference));
+    case Firmware: return gatheredMessage(difference, "has firmware", "have firmware");
+    case Mode: return gatheredMessage(difference, "is in mode", "are in mode");
+    case LinkLayer: return gatheredMessage(difference, "is", "are");
+    case LinkRate:
+      return fmt::format("the slowest link of {} carries {} GB/s instead of {}", subjectsOf(difference),
+                         formatNumber(static_cast<double>(is<std::int64_t>(difference)) / 1000),
+                         formatNumber(static_cast<double>(was<std::int64_t>(difference)) / 1000));
+    case Acs: return "ACS on " + gatheredMessage(difference, "is", "is");
+    case Iommu: return "the IOMMU of " + gatheredMessage(difference, "is", "is");
+    case Bond: return bondMessage(difference);
+    case Visibility:
+      return fmt::format("{} {} {}", subjectsOf(difference), difference.alike.empty() ? "is" : "are",
+                         is<bool>(difference) ? "visible here, and not on the reference"
+                                              : "on the bus, but not visible here");
+    case BusIds:
+      return fmt::format("the bus ids of {} have shifted: {} is {} on the reference",
+                         counted(is<Parts>(difference).size(), "device"), is<Parts>(difference).front().name,
+                         was<Parts>(difference).front().id);
+    case Replaced:
+      return fmt::format("{} has been replaced: its id is {} instead of {}", subject.name,
+                         is<std::string>(difference), was<std::string>(difference));
     case Gdr:
+      if (subject.kind == Part::Kind::Node)
+        return is<bool>(difference)
+                   ? "GPUDirect RDMA is on, where the reference shows no peer-memory module"
+                   : "GPUDirect RDMA is lost, unless DMA-BUF gives it: no peer-memory module shows";
       return fmt::format("GPUDirect RDMA is {} for {}", is<bool>(difference) ? "on" : "off", subject.name);
     case Numa: return numaMessage(difference);
     case Affinity:
@@ -189,6 +235,9 @@ std::vector<std::string> consequencesOf(const Difference& difference) {
     sentences.push_back(std::visit(ConsequenceWording{difference.kind}, consequence));
   if (difference.kind == DifferenceKind::NicName)
     sentences.emplace_back("the layout is the same, but one NCCL_IB_HCA list cannot serve both hosts");
+  if (difference.kind == DifferenceKind::BusIds)
+    sentences.emplace_back(
+        "the layout is the same, but a template that the hosts share does not fit this one");
   if (difference.kind == DifferenceKind::Order)
     sentences.emplace_back(
         "the hardware is the same, but the library's search follows this order and may find other rings");

@@ -26,7 +26,14 @@ std::optional<std::string> unlessEmpty(const Answer& answer) {
   return answer == "" ? std::nullopt : answer;
 }
 
-void addDrivers(Inventory& node, const PciBus& bus) {
+/// The kernel gives every function a `uevent`, so a directory without one is from a capture that kept only
+/// some files.
+bool isTrimmed(const Machine& machine, const PciFunction& function) {
+  const auto entries = machine.list(function.path());
+  return !entries.empty() && std::ranges::count(entries, "uevent") == 0;
+}
+
+void addDrivers(Inventory& node, const PciBus& bus, const Machine& machine) {
   std::vector<Device*> endpoints;
   for (auto& device : node.devices) {
     const auto* function = device.kind != DeviceKind::Switch ? functionOf(bus, device) : nullptr;
@@ -37,8 +44,11 @@ void addDrivers(Inventory& node, const PciBus& bus) {
   // Some captures keep no driver links. There, a device that a driver describes has one.
   const bool showsDrivers =
       std::ranges::any_of(endpoints, [](const Device* device) { return device->driver.has_value(); });
-  for (auto* device : endpoints)
+  for (auto* device : endpoints) {
     device->hasDriver = device->driver || (!showsDrivers && device->isDescribed());
+    if (!showsDrivers && !device->isDescribed() && isTrimmed(machine, *functionOf(bus, *device)))
+      device->hasDriver.reset();
+  }
 }
 
 void addFunctionFacts(Device& device, const PciFunction& function, const Machine& machine) {
@@ -103,7 +113,7 @@ void addMachineFacts(Inventory& node, const Machine& machine) {
   const auto ports = readNetworkPorts(machine);
   addPartitionFacts(node, machine);
   addPortRoles(node, ports, machine);
-  addDrivers(node, bus);
+  addDrivers(node, bus, machine);
   for (auto& device : node.devices) {
     if (const auto* function = functionOf(bus, device)) addFunctionFacts(device, *function, machine);
   }

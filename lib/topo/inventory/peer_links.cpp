@@ -89,6 +89,15 @@ std::int64_t linksBetween(const Inventory& node, const Device& from, const Devic
   return direct > 0 ? direct : std::min(tallyLinks(node, from).toSwitch, tallyLinks(node, to).toSwitch);
 }
 
+std::optional<std::int64_t> slowestLinkRate(const Device& device) {
+  if (!device.accelerator) return std::nullopt;
+  std::optional<std::int64_t> slowest;
+  for (const auto& link : device.accelerator->links) {
+    if (link.megabytes && (!slowest || link.megabytes < slowest)) slowest = link.megabytes;
+  }
+  return slowest;
+}
+
 std::vector<LinkShortfall> findLinkShortfalls(const Inventory& node) {
   std::vector<Counted> counted;
   for (const auto& device : node.devices) {

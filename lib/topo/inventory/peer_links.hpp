@@ -30,6 +30,9 @@ std::map<std::size_t, std::int64_t> linksToPhysicalPeers(const Inventory& node, 
 /// either has to a switch.
 std::int64_t linksBetween(const Inventory& node, const Device& from, const Device& to);
 
+/// MB/s of the slowest of its links whose rate is known.
+std::optional<std::int64_t> slowestLinkRate(const Device& device);
+
 /// An accelerator with fewer links than others of its model have.
 struct LinkShortfall {
   const Device* device;

@@ -148,12 +148,8 @@ class SlowLinkFinder {
     const bool isOnlySpeed =
         (reason == SlowLink::Reason::BelowMaximum || reason == SlowLink::Reason::BelowPeers) &&
         !(actual.lanes < expected.lanes);
-    const auto isBusy = [](const Device& each) {
-      return each.accelerator && each.accelerator->isBusy == true;
-    };
-    found_.push_back({&device, reason, actual, expected,
-                      isOnlySpeed && leadsToOneGpu(node_, device) &&
-                          std::ranges::none_of(node_.branchOf(device), isBusy)});
+
+    found_.push_back({&device, reason, actual, expected, isOnlySpeed && mayBeIdle(node_, device)});
   }
 
   struct Comparable {
@@ -182,6 +178,11 @@ bool leadsToOneGpu(const Inventory& node, const Device& device) {
     gpu = each.physical;
   }
   return gpu.has_value();
+}
+
+bool mayBeIdle(const Inventory& node, const Device& device) {
+  const auto isBusy = [](const Device& each) { return each.accelerator && each.accelerator->isBusy == true; };
+  return leadsToOneGpu(node, device) && std::ranges::none_of(node.branchOf(device), isBusy);
 }
 
 bool leadsToJobDevice(const Inventory& node, const Device& device) {

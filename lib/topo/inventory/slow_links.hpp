@@ -28,6 +28,8 @@ std::vector<SlowLink> findSlowLinks(const Inventory& node);
 /// Whether a device is a GPU, or a switch that leads to nothing but one GPU: such links slow down when idle.
 bool leadsToOneGpu(const Inventory& node, const Device& device);
 
+/// The same, unless that GPU is known to be busy.
+bool mayBeIdle(const Inventory& node, const Device& device);
 /// Whether a job's traffic may cross a device's link.
 bool leadsToJobDevice(const Inventory& node, const Device& device);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -37,6 +38,12 @@ class NicSelection {
   bool keeps(const Candidate& candidate) const;
   /// Whether it asks for the candidate, rather than merely not excluding it.
   bool asksFor(const Candidate& candidate) const { return !excludes_ && keeps(candidate); }
+
+  /// Whether it lists what to keep, and not what to leave out.
+  bool asks() const { return !excludes_; }
+  bool asksByName() const {
+    return asks() && std::ranges::any_of(entries_, [](const Entry& entry) { return !entry.id; });
+  }
 
  private:
   std::vector<Entry> entries_;

@@ -48,6 +48,7 @@ Json jsonOf(const Difference& difference) {
   out["host"] = difference.subject.host;
   out["before"] = std::visit(ComparedAsJson{}, difference.before);
   out["after"] = std::visit(ComparedAsJson{}, difference.after);
+  if (!difference.alike.empty()) out["alike"] = ComparedAsJson{}(difference.alike);
   out["message"] = messageOf(difference);
   out["consequences"] = consequencesOf(difference);
   return out;

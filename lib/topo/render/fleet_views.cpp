@@ -35,13 +35,14 @@ std::string differenceText(const Difference& difference, std::string_view prefix
                   [](const auto& text) { return fmt::format("    = {}\n", printable(text)); });
 }
 
-std::string groupBody(const HostGroup& group, std::size_t most, const Style& style) {
-  std::string out =
-      group.byStructure ? "  the bus ids do not line up, so devices were matched by structure\n" : "";
-  out += firstFew(group.differences, most, "  ", "difference",
+std::string groupBody(const HostGroup& group, const std::vector<Difference>& differences, std::size_t most,
+                      const Style& style) {
+  std::string out = group.byStructure && &differences == &group.differences
+                        ? "  the bus ids do not line up, so devices were matched by structure\n"
+                        : "";
+  out += firstFew(differences, most, "  ", "difference",
                   [&](const auto& each) { return differenceText(each, "", style); });
   return out + firstFew(group.notes, kMostPerGroup / 2, "  ", "note", [&](const auto& note) {
-           constexpr std::size_t kMostNamed = 32;
            const auto hosts =
                note.hosts.size() > kMostNamed ? counted(note.hosts.size(), "host") : foldHosts(note.hosts);
            return differenceText(note.difference, fmt::format("{} {}: ", style(Ink::Cyan, "note:"), hosts),
@@ -49,32 +50,110 @@ std::string groupBody(const HostGroup& group, std::size_t most, const Style& sty
          });
 }
 
-std::string fleetAsText(const FleetReport& report, const Style& style) {
-  std::string out;
-  std::size_t compared = 0;
-  for (const auto& group : report.groups) compared += group.hosts.size();
-  if (!report.groups.empty()) {
-    const auto& reference = report.groups.front();
-    const auto role = report.baseline ? "the same as " + printable(*report.baseline) : "the reference";
-    out = reference.hosts.empty() ? fmt::format("no host is {}\n", role)
-                                  : fmt::format("{}: {}, {}\n", style(Ink::Green, foldHosts(reference.hosts)),
-                                                counted(reference.hosts.size(), "host"), role);
-    out += groupBody(reference, 0, style);
-    const auto others = std::span(report.groups).subspan(1);
-    out += firstFew(others, kMostGroups, "\n", "group", [&](const HostGroup& group) {
-      return fmt::format("\n{}: {}\n{}", style(Ink::Red, foldHosts(group.hosts)),
-                         counted(group.hosts.size(), "host"),
-                         groupBody(group, others.size() == 1 ? 10 * kMostPerGroup : kMostPerGroup, style));
-    });
+constexpr std::array<std::string_view, 5> kTrendNames{"", "newly faulty", "recovered", "changed",
+                                                      "a device replaced"};
+
+class FleetText {
+ public:
+  FleetText(const FleetReport& report, const Style& style) : report_(report), style_(style) {
+    for (const auto& group : report.groups) {
+      const auto& design = report.designs[group.design];
+      (design.isAlone && (report.isByKind || report.designs.size() == 1) ? alone_ : compared_) +=
+          group.hosts.size();
+      outliers_ += group.differs() ? group.hosts.size() : 0;
+      if (!group.hosts.empty()) unseen_ = std::max(unseen_, design.unseenAccelerators);
+    }
   }
-  out += renderAbsentHosts(report, style);
-  const auto outliers = report.groups.empty() ? 0 : compared - report.groups.front().hosts.size();
-  return out + fmt::format(
-                   "\n{} compared: {}{}{}\n", counted(compared, "host"),
-                   outliers == 0 ? "no hardware difference"
-                                 : fmt::format("{} {}", outliers, outliers == 1 ? "differs" : "differ"),
-                   report.unreadable.empty() ? "" : fmt::format("; {} unreadable", report.unreadable.size()),
-                   report.silent.empty() ? "" : fmt::format("; {} did not answer", report.silent.size()));
+
+  std::string str() const {
+    std::string out;
+    for (auto first = report_.groups.begin(); first != report_.groups.end();) {
+      const auto end = std::find_if(first + 1, report_.groups.end(),
+                                    [](const HostGroup& group) { return group.isReference; });
+      out += (out.empty() ? "" : "\n") + referenceText(*first);
+      out += firstFew(std::span(first + 1, end), kMostGroups, "\n", "group",
+                      [&](const HostGroup& group) { return '\n' + outlierText(group, *first); });
+      first = end;
+    }
+    if (!report_.unpaired.empty())
+      out += fmt::format("\n{}: not in the baseline\n",
+                         style_(Ink::Yellow, foldHosts(report_.unpaired, kMostNamed)));
+    return out + renderAbsentHosts(report_.unreadable, report_.silent, style_) + '\n' + summary() + '\n';
+  }
+
+ private:
+  std::string heading(const HostGroup& group, Ink ink) const {
+    return fmt::format("{}: {}", style_(ink, foldHosts(group.hosts, kMostNamed)),
+                       counted(group.hosts.size(), "host"));
+  }
+
+  std::size_t mostDifferences() const {
+    return report_.groups.size() == 2 ? 10 * kMostPerGroup : kMostPerGroup;
+  }
+
+  std::string referenceText(const HostGroup& group) const {
+    const auto& design = report_.designs[group.design];
+    if (group.differs()) return otherDesignText(group);
+    auto role = design.baseline ? "the same as " + printable(*design.baseline) : "the reference";
+    if (group.hosts.empty()) return fmt::format("no host is {}\n", role);
+    if (report_.isByKind && !design.baseline)
+      role = fmt::format("{} {}", design.isAlone ? "not compared: no other has" : "the reference for",
+                         printable(design.design));
+    return fmt::format("{}, {}\n", heading(group, Ink::Green), role) +
+           groupBody(group, group.differences, 0, style_);
+  }
+
+  /// Two hosts were given to be compared, whatever they are. In a fleet, all that sets another design apart
+  /// would bury the faults.
+  std::string otherDesignText(const HostGroup& group) const {
+    constexpr std::size_t kFewDifferences = 3;
+    const auto out = fmt::format("{} of another design: {}\n", heading(group, Ink::Yellow),
+                                 printable(report_.designs[group.design].design));
+    const bool isPair = compared_ + (report_.designs.front().baseline ? 1 : 0) <= 2;
+    if (isPair || group.differences.size() <= kFewDifferences)
+      return out + groupBody(group, group.differences, mostDifferences(), style_);
+    return out + fmt::format("  {}; --by-kind compares each host with its own design\n",
+                             counted(group.differences.size(), "difference"));
+  }
+
+  std::string outlierText(const HostGroup& group, const HostGroup& reference) const {
+    auto out = heading(group, group.trend == HostGroup::Trend::Better ? Ink::Green : Ink::Red);
+    if (group.trend != HostGroup::Trend::None)
+      out += fmt::format(", {}", kTrendNames.at(static_cast<std::size_t>(group.trend)));
+    if (!group.faults.empty()) out += ", beside " + foldHosts(reference.hosts, kMostNamed);
+    return out + '\n' +
+           groupBody(group, group.faults.empty() ? group.differences : group.faults, mostDifferences(),
+                     style_);
+  }
+
+  std::string summary() const {
+    auto out = compared_ == 0
+                   ? "nothing was compared"
+                   : fmt::format("{} compared: {}", counted(compared_, "host"),
+                                 outliers_ > 0
+                                     ? fmt::format("{} {}", outliers_, outliers_ == 1 ? "differs" : "differ")
+                                 : unseen_ > 0 ? "alike in what could be seen"
+                                               : "no hardware difference");
+    if (unseen_ > 0)
+      out += fmt::format("; {} of a host went unseen, for want of a driver or of access",
+                         counted(unseen_, "GPU"));
+    if (alone_ > 0 && compared_ > 0) out += fmt::format("; {} without a peer", alone_);
+    if (!report_.unpaired.empty()) out += fmt::format("; {} not in the baseline", report_.unpaired.size());
+    if (!report_.unreadable.empty()) out += fmt::format("; {} unreadable", report_.unreadable.size());
+    if (!report_.silent.empty()) out += fmt::format("; {} did not answer", report_.silent.size());
+    return out;
+  }
+
+  const FleetReport& report_;
+  const Style& style_;
+  std::size_t compared_ = 0;
+  std::size_t alone_ = 0;
+  std::size_t outliers_ = 0;
+  std::size_t unseen_ = 0;
+};
+
+std::string fleetAsText(const FleetReport& report, const Style& style) {
+  return FleetText(report, style).str();
 }
 
 Json jsonOfGroup(const HostGroup& group) {
@@ -84,6 +163,10 @@ Json jsonOfGroup(const HostGroup& group) {
            {"differences", Json::array()},
            {"notes", Json::array()}};
   for (const auto& difference : group.differences) out["differences"].push_back(jsonOf(difference));
+  out["design"] = group.design;
+  for (const auto& fault : group.faults) out["faults"].push_back(jsonOf(fault));
+  if (group.trend != HostGroup::Trend::None)
+    out["trend"] = kTrendNames.at(static_cast<std::size_t>(group.trend));
   for (const auto& note : group.notes)
     out["notes"].emplace_back(jsonOf(note.difference))["hosts"] = note.hosts;
   return out;
@@ -92,6 +175,11 @@ Json jsonOfGroup(const HostGroup& group) {
 std::string fleetAsJson(const FleetReport& report, const Style& /*style*/) {
   auto groups = Json::array();
   for (const auto& group : report.groups) groups.push_back(jsonOfGroup(group));
+  auto designs = Json::array();
+  for (const auto& design : report.designs)
+    designs.push_back({{"description", design.design},
+                       {"baseline", orNull(design.baseline)},
+                       {"unseen_gpus", design.unseenAccelerators}});
   auto names = Json::array();
   auto causes = Json::array();
   for (const auto& host : report.unreadable) {
@@ -99,18 +187,23 @@ std::string fleetAsJson(const FleetReport& report, const Style& /*style*/) {
     causes.push_back({{"host", host.name}, {"message", host.cause}});
   }
   return jsonText({{"schema", kJsonSchema},
-                   {"baseline", orNull(report.baseline)},
+                   {"baseline", report.designs.empty() ? Json() : orNull(report.designs.front().baseline)},
                    {"groups", std::move(groups)},
                    {"unreadable", std::move(names)},
                    {"causes", std::move(causes)},
-                   {"silent", report.silent}}) +
+                   {"silent", report.silent},
+                   {"designs", std::move(designs)},
+                   {"unpaired", report.unpaired}}) +
          '\n';
 }
 
 std::string fleetAsHosts(const FleetReport& report, const Style& /*style*/) {
   std::vector<std::string> outliers;
-  for (std::size_t i = 1; i < report.groups.size(); ++i)
-    outliers.insert(outliers.end(), report.groups[i].hosts.begin(), report.groups[i].hosts.end());
+  for (const auto& group : report.groups) {
+    const bool isMended =
+        group.trend == HostGroup::Trend::Better || group.trend == HostGroup::Trend::Replaced;
+    if (group.differs() && !isMended) outliers.insert(outliers.end(), group.hosts.begin(), group.hosts.end());
+  }
   return outliers.empty() ? "" : foldHosts(outliers) + '\n';
 }
 
@@ -126,20 +219,21 @@ std::span<const FleetView> allFleetViews() {
   return kFleetViews;
 }
 
-std::string renderAbsentHosts(const FleetReport& report, const Style& style) {
+std::string renderAbsentHosts(const std::vector<UnreadableHost>& unreadable,
+                              const std::vector<std::string>& silent, const Style& style) {
   std::string out;
-  if (!report.unreadable.empty()) {
+  if (!unreadable.empty()) {
     std::vector<std::string> names;
-    names.reserve(report.unreadable.size());
-    for (const auto& host : report.unreadable) names.push_back(host.name);
-    out += fmt::format("\n{}: unreadable\n", style(Ink::Yellow, foldHosts(names)));
-    out += firstFew(report.unreadable, kMostPerGroup, "  ", "host", [](const auto& host) {
+    names.reserve(unreadable.size());
+    for (const auto& host : unreadable) names.push_back(host.name);
+    out += fmt::format("\n{}: unreadable\n", style(Ink::Yellow, foldHosts(names, kMostNamed)));
+    out += firstFew(unreadable, kMostPerGroup, "  ", "host", [](const auto& host) {
       return fmt::format(
           "  {}\n", printable(contains(host.cause, host.name) ? host.cause : host.name + ": " + host.cause));
     });
   }
-  if (!report.silent.empty())
-    out += fmt::format("\n{}: did not answer\n", style(Ink::Yellow, foldHosts(report.silent)));
+  if (!silent.empty())
+    out += fmt::format("\n{}: did not answer\n", style(Ink::Yellow, foldHosts(silent, kMostNamed)));
   return out;
 }
 

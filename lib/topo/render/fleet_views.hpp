@@ -7,6 +7,9 @@
 
 namespace topo {
 
+/// In text, more hosts than this are folded in the shortest way, which an old Slurm may not take.
+inline constexpr std::size_t kMostNamed = 32;
+
 /// A value of `diff --format`.
 struct FleetView {
   std::string_view name;
@@ -18,6 +21,7 @@ struct FleetView {
 std::span<const FleetView> allFleetViews();
 
 /// The hosts that could not be read or did not answer, for people.
-std::string renderAbsentHosts(const FleetReport& report, const Style& style);
+std::string renderAbsentHosts(const std::vector<UnreadableHost>& unreadable,
+                              const std::vector<std::string>& silent, const Style& style);
 
 }  // namespace topo

@@ -33,6 +33,8 @@ std::string renderRuleList(const Style& style) {
       out += fmt::format("{}{}\n", out.empty() ? "" : "\n", style(Ink::Bold, family = rule.family));
     out += fmt::format("  {:<26}{}\n", rule.name, nameOf(rule.severity));
   }
+  out += fmt::format("\n{}\n", style(Ink::Bold, "Kinds of difference"));
+  for (const auto& kind : allDifferenceKinds()) out += fmt::format("  {}\n", kind.name);
   return out + "\n`topo explain RULE` gives a rule's cause, cost and cure.\n";
 }
 
@@ -40,6 +42,15 @@ std::string renderRule(const RuleInfo& rule, const Style& style) {
   return fmt::format("{} ({})\n\n{}{}{}", style(Ink::Bold, rule.name), nameOf(rule.severity),
                      paragraph("Cause", rule.cause, style), paragraph("Cost", rule.cost, style),
                      paragraph("Cure", rule.cure, style));
+}
+
+std::string renderDifferenceKind(const KindInfo& kind, const Style& style) {
+  return fmt::format(
+      "{} (a kind of difference)\n\n{}{}", style(Ink::Bold, kind.name),
+      paragraph("Means", kind.meaning, style),
+      paragraph("Use",
+                fmt::format("`diff` and `check --expect` report it; `--ignore {}` leaves it out.", kind.name),
+                style));
 }
 
 std::string renderRulesMarkdown() {
@@ -53,6 +64,9 @@ std::string renderRulesMarkdown() {
     out += fmt::format("\n### {}\n\n*{}.* {}\n\n- Cost: {}\n- Cure: {}\n", rule.name, nameOf(rule.severity),
                        rule.cause, rule.cost, rule.cure);
   }
+  out += "\n## Kinds of difference\n\n| Kind | Meaning |\n|---|---|\n";
+  for (const auto& kind : allDifferenceKinds())
+    out += fmt::format("| `{}` | {} |\n", kind.name, kind.meaning);
   return out;
 }
 

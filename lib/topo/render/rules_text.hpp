@@ -1,6 +1,7 @@
 #pragma once
 
 #include "topo/base/rule.hpp"
+#include "topo/diff/difference.hpp"
 #include "topo/render/style.hpp"
 
 namespace topo {
@@ -10,5 +11,7 @@ std::string renderRuleList(const Style& style);
 std::string renderRule(const RuleInfo& rule, const Style& style);
 /// The manual's page of rules.
 std::string renderRulesMarkdown();
+
+std::string renderDifferenceKind(const KindInfo& kind, const Style& style);
 
 }  // namespace topo

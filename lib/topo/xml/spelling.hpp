@@ -1,4 +1,4 @@
-// What can be told of a topology's text without parsing it.
+// What can be told of a topology's or an inventory's text without parsing it.
 #pragma once
 
 #include <string>

@@ -1,0 +1,79 @@
+#include "topo/diff/clusters.hpp"
+
+#include <algorithm>
+
+#include "topo/base/parallel.hpp"
+#include "topo/diff/compare.hpp"
+#include "topo/diff/known_values.hpp"
+
+namespace topo {
+namespace {
+
+void addToCluster(Cluster& cluster, const Variant& variant, Comparison comparison, const Fleet& fleet) {
+  auto& group = cluster.group;
+  cluster.variants.push_back(variant.id);
+  cluster.hosts.insert(cluster.hosts.end(), variant.hosts.begin(), variant.hosts.end());
+  group.byStructure = group.byStructure || comparison.byStructure;
+  for (auto& difference : comparison.differences) {
+    if (!difference.isNote) continue;
+    const auto [note, isNew] = cluster.placeOfNote.try_emplace(difference, group.notes.size());
+    if (isNew) group.notes.push_back({std::move(difference)});
+    for (const auto host : variant.hosts) group.notes[note->second].hosts.push_back(fleet.hosts[host].name);
+  }
+}
+
+}  // namespace
+
+std::deque<Cluster> clusterAround(const Inventory& reference, const std::vector<Variant>& variants,
+                                  const Fleet& fleet, const DiffOptions& options) {
+  const HostComparer comparer(reference, options);
+  std::deque<Cluster> clusters(1);
+  std::map<std::vector<Difference>, std::size_t> byDifferences{{{}, 0}};
+  auto variant = variants.begin();
+  const auto compare = [&](std::size_t index) {
+    const auto host = fleet.catalogue.inventory(variants[index].id);
+    return std::pair(comparer.compare(host), countKnownValues(host));
+  };
+  mapInOrder(variants.size(), compare, [&](std::pair<Comparison, std::size_t> result) {
+    auto key = result.first.differences;
+    std::erase_if(key, [](const Difference& difference) { return difference.isNote; });
+    const auto [entry, isNew] = byDifferences.try_emplace(std::move(key), clusters.size());
+    auto& cluster = isNew ? clusters.emplace_back() : clusters[entry->second];
+    if (cluster.bestInformed == nullptr || result.second > cluster.mostFacts)
+      std::tie(cluster.bestInformed, cluster.mostFacts) = std::pair(&*variant, result.second);
+    addToCluster(cluster, *variant++, std::move(result.first), fleet);
+  });
+  while (!byDifferences.empty()) {
+    auto entry = byDifferences.extract(byDifferences.begin());
+    clusters[entry.mapped()].group.differences = std::move(entry.key());
+  }
+  for (auto& cluster : clusters) std::sort(cluster.hosts.begin(), cluster.hosts.end());
+  std::sort(clusters.begin() + 1, clusters.end(),
+            [](const auto& a, const auto& b) { return comesFirst(a.hosts, b.hosts); });
+  return clusters;
+}
+
+/// The commonest variant need not belong to the largest group, since notes split variants but not groups.
+Clustering clusterAroundLargest(const std::vector<Variant>& variants, const Fleet& fleet,
+                                const DiffOptions& options) {
+  constexpr int kMostRounds = 4;
+  const auto* reference = &variants.front();
+  for (int round = 1;; ++round) {
+    auto best = fleet.catalogue.inventory(reference->id);
+    auto clusters = clusterAround(best, variants, fleet, options);
+    if (fleet.hosts.size() <= 2) return {std::move(best), std::move(clusters)};
+    const bool outnumbered = clusters.size() > 1 && comesFirst(clusters[1].hosts, clusters[0].hosts);
+    const auto* better = clusters[outnumbered ? 1 : 0].bestInformed;
+    if (better != reference && better != nullptr && round < kMostRounds) {
+      reference = better;
+      continue;
+    }
+    bool learnt = false;
+    for (const auto id : clusters[0].variants)
+      learnt = learnUnknownValues(best, fleet.catalogue.inventory(id)) || learnt;
+    if (learnt) clusters = clusterAround(best, variants, fleet, options);
+    return {std::move(best), std::move(clusters)};
+  }
+}
+
+}  // namespace topo

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+#include "topo/diff/difference.hpp"
+#include "topo/diff/hosts.hpp"
+
+namespace topo {
+
+/// Hosts that differ from their reference in the same ways.
+struct HostGroup {
+  struct Note {
+    Difference difference;
+    std::vector<std::string> hosts{};
+  };
+  /// What the hosts of a design's reference group have in common.
+  struct Reference {
+    std::string design{};
+    std::optional<std::string> baseline{};
+    std::size_t unseenAccelerators = 0;  ///< on the bus, but described on none of its hosts
+    bool isAlone = false;                ///< its one host had nothing to be compared with
+  };
+  /// How hosts have changed since their own baseline.
+  enum class Trend : std::uint8_t { None, Worse, Better, Changed, Replaced };
+
+  std::vector<std::string> hosts{};
+  std::vector<Difference> differences{};
+  std::vector<Note> notes{};
+  bool byStructure = false;
+  Trend trend = Trend::None;
+  std::uint32_t design = 0;  ///< among the report's
+  bool isReference = false;  ///< of its design
+  /// From the reference of its own design, where `differences` are from that of another.
+  std::vector<Difference> faults{};
+
+  bool differs() const { return !differences.empty(); }
+};
+
+struct FleetReport {
+  /// A design's groups stand together: its reference first, then the others from the largest. A baseline's
+  /// may have no hosts.
+  std::vector<HostGroup> groups{};
+  std::vector<HostGroup::Reference> designs{};
+  bool isByKind = false;  ///< each host was compared with its own design, and not all with the first
+  std::vector<UnreadableHost> unreadable{};
+  std::vector<std::string> silent{};    ///< were expected, and did not answer
+  std::vector<std::string> unpaired{};  ///< have no namesake among the baseline's hosts
+
+  bool hasDifferences() const { return std::ranges::any_of(groups, &HostGroup::differs); }
+};
+
+/// Records which of `expected` are nowhere in the report.
+void findSilentHosts(FleetReport& report, const std::vector<std::string>& expected);
+
+}  // namespace topo

@@ -1,0 +1,284 @@
+#include "topo/diff/hosts.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <numeric>
+#include <unordered_map>
+
+#include "topo/base/parallel.hpp"
+#include "topo/base/text.hpp"
+#include "topo/diff/line_label.hpp"
+#include "topo/diff/stream.hpp"
+#include "topo/xml/spelling.hpp"
+
+namespace topo {
+namespace {
+
+/// A host that was read, or why it was not.
+struct Reading {
+  std::string name;
+  std::optional<std::uint32_t> ticket{};
+  std::string cause{};
+  std::unique_ptr<NodeText> stream{};  ///< if the file turned out to hold many
+};
+
+/// The paths of hosts that are yet to be read. A tree's ends in a slash.
+using HostPaths = std::vector<std::string>;
+
+/// Every file and tree below a directory that is not hidden: `clush --outdir` gives its files no extension.
+void addHostsIn(const std::string& directory, HostPaths& paths) {
+  namespace fs = std::filesystem;
+  const auto first = static_cast<std::ptrdiff_t>(paths.size());
+  std::error_code failure;
+  for (fs::recursive_directory_iterator entry(directory, failure), end; !failure && entry != end;
+       entry.increment(failure)) {
+    std::error_code dangling;
+    if (baseName(entry->path().native()).starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (entry->is_regular_file(dangling) || dangling) {
+      paths.push_back(entry->path().native());
+    } else if (OpenedNode::namesMachine(entry->path().native())) {
+      paths.push_back(entry->path().native() + '/');
+      entry.disable_recursion_pending();
+    }
+  }
+  if (failure) throw Error("{}: cannot search: {}", directory, failure.message());
+  if (paths.begin() + first == paths.end()) throw Error("{}: the directory holds no file", directory);
+  std::sort(paths.begin() + first, paths.end());
+}
+
+class HostReader {
+ public:
+  HostReader(HostList& list, HostTaker& taker, const Progression& progress)
+      : list_(list), taker_(taker), progress_(progress) {}
+
+  void readOperands(const std::vector<std::string>& operands) {
+    HostPaths paths;
+    for (const auto& operand : operands) {
+      std::error_code ignored;
+      if (operand == "-") {
+        readFiles(std::exchange(paths, {}));
+        NodeText input(operand);
+        readStream(input, "stdin");
+      } else if (operand == OpenedNode::kLive) {
+        // On this thread and before any other starts, since the vendors' libraries are asked in a forked
+        // child.
+        readFiles(std::exchange(paths, {}));
+        const auto taken = takeMachine(operand);
+        list_.hosts.push_back({taken.systemName.empty() ? operand : taken.systemName, taken.ticket});
+      } else if (!std::filesystem::is_directory(operand, ignored)) {
+        paths.push_back(operand);
+      } else if (OpenedNode::namesMachine(operand)) {
+        paths.push_back(operand + '/');
+      } else {
+        addHostsIn(operand, paths);
+      }
+    }
+    readFiles(paths);
+  }
+
+  /// A host that neither a label nor its own document names is called `fallback`, with its turn.
+  void readStream(NodeText& input, const std::string& fallback) {
+    std::vector<Reading> readings;
+    std::vector<HostText> complete;
+    const auto takeComplete = [&] {
+      const auto first = readings.size();
+      readings.resize(first + complete.size());
+      parallelFor(complete.size(), [&](std::size_t i) {
+        readings[first + i] = readSent(std::move(complete[i]), fmt::format("{}{}", fallback, first + i + 1));
+      });
+      complete.clear();
+    };
+    StreamSplitter splitter(input.file.name(), [&](HostText sent) {
+      constexpr std::size_t kBatch = 128;
+      complete.push_back(std::move(sent));
+      progress_(list_.hosts.size() + list_.unreadable.size() + readings.size() + complete.size());
+      if (complete.size() == kBatch) takeComplete();
+    });
+    feedAll(input, splitter);
+    takeComplete();
+    std::ranges::move(splitter.remarks(), std::back_inserter(list_.remarks));
+    if (readings.empty())
+      readings.push_back({fallback, std::nullopt, input.file.name() + ": it holds no node"});
+    // Hosts answer in any order, and the same answers must give the same report.
+    std::stable_sort(readings.begin(), readings.end(),
+                     [](const auto& a, const auto& b) { return naturalLess(a.name, b.name); });
+    for (auto& reading : readings) add(std::move(reading));
+  }
+
+  /// Two documents may give the same name; the later becomes `name~2`.
+  void numberRepeatedNames() {
+    std::unordered_map<std::string, int> uses;
+    for (auto& host : list_.hosts) {
+      if (const int use = ++uses[host.name]; use > 1) host.name += fmt::format("~{}", use);
+    }
+  }
+
+ private:
+  void add(Reading reading) {
+    if (reading.ticket) {
+      list_.hosts.push_back({std::move(reading.name), *reading.ticket});
+    } else {
+      list_.unreadable.push_back({std::move(reading.name), std::move(reading.cause)});
+    }
+  }
+
+  HostTaker::Taken takeMachine(const std::string& operand) {
+    Remarks ignored;
+    return taker_.take(OpenedNode::open(operand, ignored));
+  }
+
+  Reading readFile(const std::string& path, std::string name) {
+    Reading reading{std::move(name)};
+    try {
+      auto input = path.ends_with('/') ? nullptr : std::make_unique<NodeText>(path);
+      if (input && input->isStream) {
+        reading.stream = std::move(input);
+        return reading;
+      }
+      auto taken = input ? taker_.take(path, std::move(input->text)) : takeMachine(path);
+      reading.ticket = taken.ticket;
+      // The shell's <(...) gives a path that is no name, and so do . and /.
+      const bool isNoName = (path.starts_with("/dev/") && contains(path, "/fd/")) ||
+                            reading.name.find_first_not_of('.') == std::string::npos;
+      if (isNoName && !taken.systemName.empty()) reading.name = std::move(taken.systemName);
+    } catch (const Error& error) {
+      reading.cause = error.what();
+    }
+    return reading;
+  }
+
+  void readSavedStream(Reading reading) {
+    const auto hosts = list_.hosts.size();
+    const auto unreadable = list_.unreadable.size();
+    try {
+      readStream(*reading.stream, reading.name + '.');
+    } catch (const Error& error) {
+      list_.unreadable.push_back({reading.name, error.what()});
+    }
+    // One host's file with a banner in it is still named by the file.
+    if (list_.hosts.size() == hosts + 1 && list_.unreadable.size() == unreadable)
+      list_.hosts.back().name = reading.name;
+    if (list_.hosts.size() == hosts && list_.unreadable.size() == unreadable + 1)
+      list_.unreadable.back().name = reading.name;
+  }
+
+  void readFiles(const HostPaths& paths) {
+    auto names = hostNamesFor(paths);
+    mapInOrder(
+        paths.size(), [&](std::size_t index) { return readFile(paths[index], std::move(names[index])); },
+        [&](Reading reading) {
+          reading.stream ? readSavedStream(std::move(reading)) : add(std::move(reading));
+          progress_(list_.hosts.size() + list_.unreadable.size());
+        });
+  }
+
+  static void feedAll(NodeText& input, StreamSplitter& splitter) {
+    if (startsWithUtf16Mark(input.text)) {
+      const auto text = toUtf8(input.text + input.file.readAll(kMostNodeBytes), "UTF-16");
+      if (!text) throw Error("{}: it starts as UTF-16, but is not; save it as UTF-8", input.file.name());
+      input.text = *text;
+    }
+    splitter.feed(input.text);
+    input.text.resize(kMebibyte / 4);
+    while (const auto got = input.file.read(input.text.data(), input.text.size()))
+      splitter.feed({input.text.data(), got});
+    splitter.finish();
+  }
+
+  Reading readSent(HostText sent, const std::string& fallback) {
+    const bool isNamed = isHostName(sent.label);
+    Reading reading{isNamed ? sent.label : nameInRemains(sent.text), std::nullopt, std::move(sent.failure)};
+    if (reading.name.empty()) reading.name = sent.label.empty() ? fallback : nameOfTask(sent.label);
+    if (!reading.cause.empty()) return reading;
+    try {
+      auto taken = taker_.take(reading.name, std::move(sent.text));
+      reading.ticket = taken.ticket;
+      if (!isNamed && !taken.systemName.empty()) reading.name = std::move(taken.systemName);
+    } catch (const Error& error) {
+      reading.cause = error.what();
+    }
+    return reading;
+  }
+
+  /// `task3`, `task1-0`, or the name of a pod.
+  static std::string nameOfTask(std::string_view label) {
+    const auto words = split(label, "[]/, :|");
+    if (words.size() > 1 && words[0] == "pod") return std::string(words[1]);
+    return fmt::format("{}{}", !words.empty() && isDigit(words[0][0]) ? "task" : "", fmt::join(words, "-"));
+  }
+
+  HostList& list_;
+  HostTaker& taker_;
+  const Progression& progress_;
+};
+
+}  // namespace
+
+NodeText::NodeText(const std::string& path) : file(path) {
+  constexpr std::size_t kHead = kMebibyte / 4;
+  text = file.readUpTo(kHead);
+  isStream = topo::isStream(text);
+  if (isStream || text.size() < kHead) return;
+  text += file.readUpTo(kMostNodeBytes + 1 - kHead);
+  isStream = topo::isStream(text);
+  if (!isStream && text.size() > kMostNodeBytes)
+    throw Error("{}: larger than the limit of {} MiB", file.name(), kMostNodeBytes / kMebibyte);
+}
+
+void readHosts(HostList& list, const std::vector<std::string>& operands, HostTaker& taker,
+               const Progression& progress) {
+  HostReader reader(list, taker, progress);
+  reader.readOperands(operands);
+  reader.numberRepeatedNames();
+}
+
+NodeOrFleet::NodeOrFleet(std::string operand, Remarks& remarks, std::chrono::milliseconds probeTimeout)
+    : operand_(std::move(operand)) {
+  std::error_code ignored;
+  if (OpenedNode::namesMachine(operand_)) {
+    node_ = OpenedNode::open(operand_, remarks, probeTimeout);
+  } else if (!std::filesystem::is_directory(operand_, ignored)) {
+    stream_ = std::make_unique<NodeText>(operand_);
+    if (!stream_->isStream)
+      node_ = OpenedNode::parse(stream_->file.name(), std::move(stream_->text), remarks);
+  }
+}
+
+HostList NodeOrFleet::readHosts(HostTaker& taker) {
+  HostList list;
+  const Progression unseen = [](std::size_t /*count*/) {};
+  HostReader reader(list, taker, unseen);
+  stream_ ? reader.readStream(*stream_, "stdin") : reader.readOperands({operand_});
+  reader.numberRepeatedNames();
+  return list;
+}
+
+std::vector<std::string> hostNamesFor(const std::vector<std::string>& paths) {
+  std::vector<std::string_view> stems(paths.begin(), paths.end());
+  std::vector<std::string_view> tails;
+  tails.reserve(stems.size());
+  for (auto& stem : stems) {
+    while (stem.ends_with('/')) stem.remove_suffix(1);
+    for (const std::string_view ending : {".xml", ".json"}) {
+      if (stem.ends_with(ending) && baseName(stem).size() > ending.size()) stem.remove_suffix(ending.size());
+    }
+    tails.push_back(baseName(stem));
+  }
+  std::vector<std::size_t> unsettled(paths.size());
+  std::iota(unsettled.begin(), unsettled.end(), 0);
+  while (!unsettled.empty()) {
+    std::unordered_map<std::string_view, int> uses;
+    for (const auto index : unsettled) ++uses[tails[index]];
+    std::erase_if(unsettled, [&](auto index) {
+      return uses[tails[index]] == 1 || tails[index].size() == stems[index].size();
+    });
+    for (const auto index : unsettled) {
+      const auto above = stems[index].substr(0, stems[index].size() - tails[index].size() - 1);
+      tails[index] = stems[index].substr(above.size() - baseName(above).size());
+    }
+  }
+  return {tails.begin(), tails.end()};
+}
+
+}  // namespace topo

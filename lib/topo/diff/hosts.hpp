@@ -1,0 +1,82 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "topo/base/file.hpp"
+#include "topo/detect/opener.hpp"
+
+namespace topo {
+
+struct UnreadableHost {
+  std::string name;
+  std::string cause;
+};
+
+/// What is done with each host of a fleet as it is read. It is used by several threads at once.
+class HostTaker {
+ public:
+  struct Taken {
+    std::uint32_t ticket;  ///< stands for what has been made of the host
+    std::string systemName;
+  };
+
+  virtual ~HostTaker() = default;
+  virtual Taken take(const OpenedNode& node) = 0;
+  /// Text that is no form of a node is an Error that names `name`.
+  virtual Taken take(const std::string& name, std::string text) {
+    Remarks ignored;
+    return take(OpenedNode::parse(name, std::move(text), ignored));
+  }
+};
+
+struct HostList {
+  struct Host {
+    std::string name;
+    std::uint32_t ticket;
+  };
+
+  std::vector<Host> hosts;  ///< files in the order given, a stream's hosts by name
+  std::vector<UnreadableHost> unreadable;
+  Remarks remarks;
+};
+
+/// A file that has been read as far as it takes to tell one node from a stream of them.
+struct NodeText {
+  explicit NodeText(const std::string& path);
+
+  InputFile file;
+  std::string text;  ///< all of one node, or the start of a stream
+  bool isStream = false;
+};
+
+/// Is told from time to time how many hosts have been read.
+using Progression = std::function<void(std::size_t)>;
+
+/// Reads nodes in any form, directories of them, and streams, as `-` or saved. A host that cannot be read
+/// does not stop the others.
+void readHosts(HostList& list, const std::vector<std::string>& operands, HostTaker& taker,
+               const Progression& progress);
+
+/// An operand that may name one node or many.
+class NodeOrFleet {
+ public:
+  NodeOrFleet(std::string operand, Remarks& remarks,
+              std::chrono::milliseconds probeTimeout = kDefaultProbeTimeout);
+
+  /// Null for a fleet.
+  const OpenedNode* node() const { return node_ ? &*node_ : nullptr; }
+  /// Only for a fleet, and only once.
+  HostList readHosts(HostTaker& taker);
+
+ private:
+  std::string operand_;
+  std::optional<OpenedNode> node_;
+  std::unique_ptr<NodeText> stream_;
+};
+
+/// For each path its file name without `.xml` or `.json`; or where those collide, the shortest tail that
+/// tells them apart.
+std::vector<std::string> hostNamesFor(const std::vector<std::string>& paths);
+
+}  // namespace topo

@@ -1,0 +1,94 @@
+#include <algorithm>
+
+#include "topo/diff/ledger.hpp"
+#include "topo/inventory/peer_links.hpp"
+
+namespace topo {
+namespace {
+
+std::optional<std::string> iommuModeOf(const Device& device) {
+  constexpr std::array kNames{"", "off", "in passthrough mode", "translating"};
+  return device.iommu == IommuMode::Unknown
+             ? std::nullopt
+             : std::optional<std::string>(kNames.at(static_cast<std::size_t>(device.iommu)));
+}
+
+void compareFactsOfDevice(Ledger& ledger, const Device& was, const Device& is) {
+  const auto compare = [&](DifferenceKind kind, const auto& before, const auto& after) {
+    if (differ(before, after)) ledger.add(kind, was, *before, *after);
+  };
+  // Another model has other firmware as a matter of course.
+  if (!differ(was.ids.device, is.ids.device)) compare(DifferenceKind::Firmware, was.firmware, is.firmware);
+  compare(DifferenceKind::Mode, was.computeMode, is.computeMode);
+  compare(DifferenceKind::Mode, was.memoryMode, is.memoryMode);
+  compare(DifferenceKind::LinkRate, slowestLinkRate(was), slowestLinkRate(is));
+  compare(DifferenceKind::Iommu, iommuModeOf(was), iommuModeOf(is));
+}
+
+/// Bridges are known by their address, or where the addresses have shifted by their turn.
+void compareAcs(Ledger& ledger) {
+  const auto& before = ledger.pairing.before().bridges;
+  const auto& after = ledger.pairing.after().bridges;
+  if (!before || !after) return;
+  const bool byTurn = ledger.pairing.method() == Pairing::Method::Structure;
+  if (byTurn && before->size() != after->size()) return;
+  for (auto is = after->begin(); is != after->end(); ++is) {
+    const auto was =
+        byTurn ? before->begin() + (is - after->begin()) : std::ranges::find(*before, is->id, &Bridge::id);
+    if (was == before->end()) continue;
+    // Where nothing is redirected, the other bits change nothing.
+    const bool differsInBits = was->redirects == true && differ(was->control, is->control);
+    if (!differ(was->redirects, is->redirects) && !differsInBits) continue;
+    const auto text = [&](const Bridge& bridge) {
+      return differsInBits && is->redirects == true ? fmt::format("{:#04x}", *bridge.control)
+             : *bridge.redirects                    ? "redirecting"
+                                                    : "not redirecting";
+    };
+    ledger.add({{DifferenceKind::Acs,
+                 {Part::Kind::Device, DeviceKind::Switch, 0, is->id.str(), "bridge " + is->id.str()},
+                 is->id,
+                 text(*was),
+                 text(*is)}});
+  }
+}
+
+/// A file from detection states `gdr` wherever the machine showed a peer-memory module, so there its absence
+/// says that it showed none.
+std::optional<bool> showsPeerMemory(const Inventory& node, const Release& release) {
+  if (node.peerMemory) return release.sees(*node.peerMemory);
+  const auto isDetected = [](const Port& port) {
+    return port.device && port.isRdma() && port.guid && port.libraryNumber && port.megabits;
+  };
+  const auto isDescribedGpu = [](const Device& device) {
+    return device.kind == DeviceKind::Gpu && device.accelerator;
+  };
+  if (std::ranges::none_of(node.ports, isDetected) || std::ranges::none_of(node.devices, isDescribedGpu))
+    return std::nullopt;
+  if (std::ranges::count(node.ports, false, &Port::gpuDirect) > 0) return std::nullopt;
+  return std::ranges::count(node.ports, true, &Port::gpuDirect) > 0;
+}
+
+/// Only a library's own dump states `gdr` on its GPUs, and there it may come from DMA-BUF.
+bool isLibrarysDump(const Inventory& node) {
+  return std::ranges::any_of(
+      node.devices, [](const Device& device) { return device.accelerator && device.accelerator->gpuDirect; });
+}
+
+}  // namespace
+
+void compareMachineFacts(Ledger& ledger, const Release& release) {
+  const auto& before = ledger.pairing.before();
+  const auto& after = ledger.pairing.after();
+  for (const auto& was : before.devices) {
+    if (const auto* is = ledger.pairing.afterOf(was); is != nullptr && was.isPhysical())
+      compareFactsOfDevice(ledger, was, *is);
+  }
+  compareAcs(ledger);
+  const auto was = showsPeerMemory(before, release);
+  const auto is = showsPeerMemory(after, release);
+  if (differ(was, is))
+    ledger.add({{DifferenceKind::Gdr, {}, std::nullopt, *was, *is}}).isNote =
+        isLibrarysDump(before) != isLibrarysDump(after);
+}
+
+}  // namespace topo
