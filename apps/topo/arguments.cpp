@@ -21,6 +21,10 @@ Option releaseOption(std::optional<std::string>& release) {
   return {"--for", "LIBRARY", "nccl, rccl or sccl, or a release such as nccl-2.26 or rocm-7.0", &release};
 }
 
+Option configOption() {
+  return {"--config", "FILE", "Take options from this file, as name = value lines", ConfigFile{}};
+}
+
 std::optional<Release> chosenRelease(const std::optional<std::string>& name) {
   return name ? std::optional(releaseNamed(*name)) : std::nullopt;
 }
@@ -69,7 +73,12 @@ std::vector<Option> SelectionArguments::options() {
           {"--template", "", "Keep only the layout, for a file that hosts and jobs share", &asTemplate}};
 }
 
-Selection SelectionArguments::selection() const {
+std::vector<Option> ScopeArguments::options() {
+  return {{"--gpus", "LIST", "Heed only these GPUs: numbers, ranges or bus ids", &gpus},
+          {"--nics", "LIST", "Heed only these NICs, as in NCCL_IB_HCA: mlx5, =mlx5_1:1, ^eth", &nics}};
+}
+
+Selection ScopeArguments::selection() const {
   Selection chosen;
   if (gpus) chosen.gpus.emplace(*gpus);
   if (nics) chosen.nics.emplace(*nics);
@@ -99,17 +108,23 @@ std::vector<Option> MachineArguments::options() {
        &probeTimeout}};
 }
 
-OpenedNode MachineArguments::open(Remarks& remarks, const std::optional<std::string>& operand) const {
+std::string MachineArguments::operandOr(const std::optional<std::string>& operand) const {
   if (operand && sysroot) throw Error("NODE and --sysroot name the same thing; give one");
-  const auto name = operand.value_or(sysroot.value_or("live"));
-  if (!probeTimeout) return OpenedNode::open(name, remarks);
+  return operand.value_or(sysroot.value_or("live"));
+}
+
+std::chrono::milliseconds MachineArguments::timeout() const {
+  if (!probeTimeout) return kDefaultProbeTimeout;
   const double seconds = leadingNumber(*probeTimeout).value_or(0);
   if (seconds <= 0 || seconds > 86400 ||
       probeTimeout->find_first_not_of("0123456789.") != std::string::npos) {
     throw Error("--probe-timeout: \"{}\" is not a number of seconds", *probeTimeout);
   }
-  return OpenedNode::open(
-      name, remarks, std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds)));
+  return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
+}
+
+OpenedNode MachineArguments::open(Remarks& remarks) const {
+  return OpenedNode::open(operandOr(std::nullopt), remarks, timeout());
 }
 
 }  // namespace topo

@@ -20,6 +20,7 @@ Option outputOption(std::optional<std::string>& path);
 /// The first of `names` becomes the default.
 Option formatOption(std::string& format, const std::vector<std::string>& names);
 Option releaseOption(std::optional<std::string>& release);
+Option configOption();
 std::optional<Release> chosenRelease(const std::optional<std::string>& name);
 
 /// `formatOption` for a table of formats, each with a `name`.
@@ -65,13 +66,19 @@ struct ViewArguments {
   void write(Remarks& remarks, const std::function<std::string(const ViewOptions&)>& show) const;
 };
 
-struct SelectionArguments {
+/// The GPUs and NICs that a site's jobs use.
+struct ScopeArguments {
   std::optional<std::string> gpus;
   std::optional<std::string> nics;
-  bool asTemplate = false;
 
   std::vector<Option> options();
   Selection selection() const;
+};
+
+struct SelectionArguments : ScopeArguments {
+  bool asTemplate = false;
+
+  std::vector<Option> options();
 };
 
 /// Which findings count.
@@ -89,8 +96,11 @@ struct MachineArguments {
   std::optional<std::string> probeTimeout;
 
   std::vector<Option> options();
-  /// `operand` if there is one, else `--sysroot`, else this machine.
-  OpenedNode open(Remarks& remarks, const std::optional<std::string>& operand = {}) const;
+  /// `operand` if there is one, else `--sysroot`, else `live`.
+  std::string operandOr(const std::optional<std::string>& operand) const;
+  std::chrono::milliseconds timeout() const;
+  /// `--sysroot`, or else this machine.
+  OpenedNode open(Remarks& remarks) const;
 };
 
 }  // namespace topo

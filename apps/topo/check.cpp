@@ -1,6 +1,7 @@
 #include "arguments.hpp"
 #include "console.hpp"
 #include "topo/api/checkup.hpp"
+#include "topo/render/fleet_views.hpp"
 #include "topo/render/health_views.hpp"
 #include "topo/xml/reader.hpp"
 
@@ -13,36 +14,74 @@ struct CheckArguments {
   std::optional<std::string> expect;
   std::optional<std::string> release;
   FindingArguments findings;
+  std::vector<std::string> raised;
+  ScopeArguments scope;
+  bool underLoad = false;
   std::string format;
   std::optional<std::string> output;
 };
 
+CheckRequest requestOf(const CheckArguments& arguments) {
+  CheckRequest request{arguments.expect,
+                       {.release = chosenRelease(arguments.release),
+                        .selection = arguments.scope.selection(),
+                        .isUnderLoad = arguments.underLoad}};
+  for (const auto& name : itemsOf(arguments.findings.ignored)) request.ignore(name);
+  for (const auto& name : itemsOf(arguments.raised)) request.options.raised.insert(ruleNamed(name).rule);
+  return request;
+}
+
 ExitStatus runCheck(const CheckArguments& arguments) {
+  const auto request = requestOf(arguments);
+  const auto& view = chosenFormat(arguments.format, allHealthViews());
+  const auto failing = arguments.findings.strict ? Severity::Warning : Severity::Error;
+  const auto statusOf = [&](const HealthReport& report) {
+    return report.isUndecided()
+               ? ExitStatus::Trouble
+               : arguments.findings.statusFor(report.count(Severity::Error), report.count(Severity::Warning));
+  };
   Remarks remarks;
-  const CheckRequest request{arguments.expect, chosenRelease(arguments.release),
-                             arguments.findings.ignoredRules()};
-  const auto report = checkNode(arguments.machine.open(remarks, arguments.operand), request, remarks);
-  printRemarks(remarks);
+  NodeOrFleet opened(arguments.machine.operandOr(arguments.operand), remarks, arguments.machine.timeout());
   Output out(arguments.output);
-  out.finish(chosenFormat(arguments.format, allHealthViews()).render(report, out.style()));
-  return arguments.findings.statusFor(report.count(Severity::Error), report.count(Severity::Warning));
+  if (opened.node() != nullptr) {
+    const auto report = checkNode(*opened.node(), request, remarks);
+    printRemarks(remarks);
+    out.finish(view.node(report, failing, out.style()));
+    return statusOf(report);
+  }
+  const auto health = checkFleet(opened, request, remarks);
+  printRemarks(remarks);
+  if (!view.showsUnreadable) printToStderr(renderAbsentHosts(health.unreadable, {}, {}));
+  out.finish(view.fleet(health, failing, out.style()));
+  auto status = health.unreadable.empty() ? ExitStatus::Clean : ExitStatus::Trouble;
+  for (const auto& verdict : health.verdicts) status = std::max(status, statusOf(verdict.report));
+  return status;
 }
 
 }  // namespace
 
 Command checkCommand() {
   const auto arguments = std::make_shared<CheckArguments>();
-  return {"Check a node's health",
-          joined({{{"NODE", "", "live (default), a tree, a snapshot, an inventory, a topology file or -",
+  return {"Check the health of a node, or of a fleet",
+          joined({{{"NODE", "",
+                    "live (default), a node in any form, a directory of them, or - for one or a stream",
                     &arguments->operand},
-                   {"--expect", "NODE", "Also report the differences from this known good node",
+                   {"--expect", "NODE", "Also report the differences from this known good node, or template",
                     &arguments->expect},
+                   {"--under-load", "", "Take every GPU to be busy, so that a slow link is an error",
+                    &arguments->underLoad},
                    releaseOption(arguments->release)},
                   arguments->machine.options(),
+                  arguments->scope.options(),
                   arguments->findings.options(),
-                  {formatOptionFor(arguments->format, allHealthViews()), outputOption(arguments->output)}}),
+                  {{"--error", "RULE", "Make a rule's findings errors; may be repeated", &arguments->raised},
+                   configOption(),
+                   formatOptionFor(arguments->format, allHealthViews()),
+                   outputOption(arguments->output)}}),
           {{"topo check", "Check this node; as root, ACS too."},
-           {"topo check --expect node.xml --format line", "Give one line, for Slurm's drain reason."}},
+           {"topo check --expect node.xml --format line", "Give one line, for Slurm's drain reason."},
+           {"clush -a topo detect -f inventory | topo check -",
+            "Check a fleet, and group its hosts by finding."}},
           [arguments] { return runCheck(*arguments); }};
 }
 

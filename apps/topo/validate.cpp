@@ -2,6 +2,7 @@
 
 #include "arguments.hpp"
 #include "console.hpp"
+#include "topo/api/fleet_validation.hpp"
 #include "topo/api/validation.hpp"
 #include "topo/detect/opener.hpp"
 
@@ -32,10 +33,13 @@ ExitStatus runValidate(const ValidateArguments& arguments) {
                     .fix = arguments.fix};
   for (const auto& name : itemsOf(arguments.releases)) run.options.releases.push_back(releaseNamed(name));
   Inventory machine;
+  std::optional<NodeOrFleet> against;
   if (arguments.against) {
     Remarks remarks;
-    machine = OpenedNode::open(*arguments.against, remarks).inventory(remarks, Listing::WithVirtualOnes);
-    run.options.against = &machine;
+    if (const auto* node = against.emplace(*arguments.against, remarks).node()) {
+      machine = node->inventory(remarks, Listing::WithVirtualOnes);
+      run.options.against = &machine;
+    }
     printRemarks(remarks);
   }
   run.write = [&](std::string_view text) { out.write(text); };
@@ -49,7 +53,8 @@ ExitStatus runValidate(const ValidateArguments& arguments) {
     if (std::filesystem::equivalent(file, *arguments.output, ignored))
       throw Error("{}: -o would replace this file with the report on it; --fix repairs it", file);
   }
-  const auto tally = validateFiles(files, run);
+  const auto tally = against && against->node() == nullptr ? validateAgainstFleet(files, *against, run)
+                                                           : validateFiles(files, run);
   out.finish();
   return tally.unreadable.empty() ? arguments.findings.statusFor(tally.errors, tally.warnings)
                                   : ExitStatus::Trouble;
@@ -59,24 +64,23 @@ ExitStatus runValidate(const ValidateArguments& arguments) {
 
 Command validateCommand() {
   const auto arguments = std::make_shared<ValidateArguments>();
-  return {
-      "Predict what the library will do with each file",
-      joined(
-          {{{"FILE", "", "Topology or graph files, directories to search for *.xml, or -", &arguments->files},
-            {"--for", "LIBRARY", "nccl, rccl or sccl, or a release such as nccl-2.26; may be repeated",
-             &arguments->releases},
-            {"--complete", "", "Take each file alone, without what detection would fill in",
-             &arguments->complete},
-            {"--against", "NODE", "Merge with live, a tree, a snapshot, an inventory or a file from detect",
-             &arguments->against},
-            {"--fix", "", "Repair, in place, what has one right answer", &arguments->fix}},
-           arguments->settings.options(),
-           arguments->findings.options(),
-           {formatOptionFor(arguments->format, allReportFormats()), outputOption(arguments->output)}}),
-      {{"topo validate node.xml", "Check it as NCCL_TOPO_FILE."},
-       {"topo validate --strict --for nccl-2.21 --for nccl configs/", "Hold every file to two releases."},
-       {"topo validate template.xml --against live", "Check that it fits this node."}},
-      [arguments] { return runValidate(*arguments); }};
+  return {"Predict what the library will do with each file",
+          joined({{{"FILE", "", "Topology or graph files, directories to search for *.xml, or -",
+                    &arguments->files},
+                   {"--for", "LIBRARY", "nccl, rccl or sccl, or a release such as nccl-2.26; may be repeated",
+                    &arguments->releases},
+                   {"--complete", "", "Take each file alone, without what detection would fill in",
+                    &arguments->complete},
+                   {"--against", "NODE", "Merge with live, a node in any form, or each host of a fleet",
+                    &arguments->against},
+                   {"--fix", "", "Repair, in place, what has one right answer", &arguments->fix}},
+                  arguments->settings.options(),
+                  arguments->findings.options(),
+                  {formatOptionFor(arguments->format, allReportFormats()), outputOption(arguments->output)}}),
+          {{"topo validate node.xml", "Check it as NCCL_TOPO_FILE."},
+           {"topo validate --strict --for nccl-2.21 --for nccl configs/", "Hold every file to two releases."},
+           {"topo validate template.xml --against live", "Check that it fits this node."}},
+          [arguments] { return runValidate(*arguments); }};
 }
 
 }  // namespace topo

@@ -140,11 +140,11 @@ Validation validate(const std::string& path, const ValidateOptions& options) {
 Health check(const CheckOptions& options) {
   CheckRequest request;
   if (!options.expected.empty()) request.expected = options.expected;
-  if (!options.library.empty()) request.release = releaseNamed(options.library);
+  if (!options.library.empty()) request.options.release = releaseNamed(options.library);
   Health health;
   const auto node = OpenedNode::open(options.node.empty() ? "live" : options.node, health.remarks);
   const auto report = checkNode(node, request, health.remarks);
-  health.isHealthy = report.count(Severity::Error) == 0;
+  health.isHealthy = report.count(Severity::Error) == 0 && !report.isUndecided();
   const auto add = [&](const std::vector<Diagnostic>& diagnostics) {
     for (const auto& each : diagnostics)
       health.faults.push_back({findingOf(each), each.device ? each.device->str() : ""});

@@ -1,47 +1,10 @@
 #include <fmt/format.h>
 #include "support/inventories.hpp"
+#include "support/patient.hpp"
 #include "support/run.hpp"
 
 namespace topo::test {
 namespace {
-
-/// The tests' node, on which a test plants one fault.
-class Patient : public FakeMachine {
- public:
-  Patient() {
-    addNode();
-    write("good.xml", detect(*this).out);
-  }
-
-  Outcome check(Exit demanded, const std::string& arguments = "") const {
-    return shell(demanded, "topo check . " + arguments, root());
-  }
-  /// The findings of one rule, as `severity: message` lines.
-  std::string findings(const std::string& rule, const std::string& arguments = "") const {
-    std::string out;
-    // Either verdict will do, but the status must agree with it.
-    const auto report =
-        shell("topo check . -f json " + arguments +
-                  " >report.json; status=$?; cat report.json; "
-                  "healthy=$(grep -c '\"healthy\": true' report.json); ((status + healthy == 1))",
-              root())
-            .json();
-    for (const auto& file : report["files"]) {
-      for (const auto& each : file["diagnostics"]) {
-        if (each["rule"] == rule)
-          out += each["severity"].get<std::string>() + ": " + each["message"].get<std::string>() + '\n';
-      }
-    }
-    return out;
-  }
-  void setAcs(const std::string& bridge, char control) const {
-    std::string config(4096, '\0');
-    config.replace(0x100, 4, "\x01\x00\x01\x14", 4);  // another capability, and then one at 0x140
-    config[0x140] = 0x0d;
-    config[0x146] = control;
-    write(directoryOf(bridge) + "/config", config);
-  }
-};
 
 TEST_CASE("a sound node has no error or warning", "[health]") {
   const Patient node;
@@ -70,12 +33,12 @@ TEST_CASE("a link below what both ends can do", "[health]") {
 TEST_CASE("a device without a driver, or that the driver does not list", "[health]") {
   const Patient node;
   node.remove(FakeMachine::kfdNode(0));
-  CHECK(node.findings("sources-disagree") ==
-        "warning: the kernel has a driver on GPU 0000:13:00.0, which KFD does not list\n");
+  CHECK(node.findings("gpu-lost") ==
+        "error: GPU 0000:13:00.0 is lost: it is on the bus, but its driver does not offer it\n");
   CHECK(node.findings("no-driver").empty());
   node.remove(node.directoryOf("0000:13:00.0") + "/driver");
   CHECK(node.findings("no-driver") == "error: GPU 0000:13:00.0 is on the bus, but has no driver\n");
-  CHECK(node.findings("sources-disagree").empty());
+  CHECK(node.findings("gpu-lost").empty());
   node.link(node.directoryOf("0000:13:00.0") + "/driver", "../vfio-pci");
   CHECK_THAT(node.findings("no-driver"), says("note: "));
 }
@@ -107,6 +70,8 @@ TEST_CASE("a GPU with fewer links than its peers", "[health]") {
   node.remove(FakeMachine::kfdNode(2) + "/io_links/3");
   node.remove(FakeMachine::kfdNode(3) + "/io_links/2");
   CHECK(node.findings("gpu-links-fewer").empty());
+  CHECK(node.findings("board-incomplete") ==
+        "warning: no GPU has more than 2 XGMI links, where the MI300X has 3\n");
 }
 
 TEST_CASE("ACS between a GPU and its NIC; unknown is never off", "[health]") {
@@ -162,6 +127,9 @@ TEST_CASE("differences from a known good node", "[health]") {
   node.remove(FakeMachine::kfdNode(3));
   node.remove(node.directoryOf("0000:43:00.0"));
   node.check(Exit::Clean);
+  CHECK(node.findings("board-incomplete") ==
+        "warning: the node has 3 GPUs of the MI300X, whose board has 8\n");
+  CHECK(node.findings("board-incomplete", "--expect good.xml").empty());
   CHECK(node.findings("differs-from-expected", "--expect good.xml") ==
         "error: GPU 0000:43:00.0 is missing\n");
 }

@@ -88,9 +88,10 @@ TEST_CASE("check sees a GPU that NVML has lost, also in a snapshot", "[machine][
   FakeMachine machine;
   machine.addNode(kNvidiaGpu);
   runLive(machine, "check --strict");
-  const auto lost = runLive(machine, "check", "nvml:lost").out;
-  CHECK_THAT(lost, says("GPU 0000:43:00.0, which NVML does not list [sources-disagree]"));
-  CHECK(run("check --sysroot -", runLive(machine, "snapshot", "nvml:lost").out).out == lost);
+  const auto lost = runLive(machine, "check", "nvml:lost", Exit::Findings).out;
+  CHECK_THAT(lost,
+             says("GPU 0000:43:00.0 is lost: it is on the bus, but its driver does not offer it [gpu-lost]"));
+  CHECK(run(Exit::Findings, "check --sysroot -", runLive(machine, "snapshot", "nvml:lost").out).out == lost);
 }
 
 TEST_CASE("DCMI names and links the NPUs, and ACL counts their cores", "[machine][live]") {

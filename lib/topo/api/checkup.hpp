@@ -1,21 +1,20 @@
 #pragma once
 
-#include <optional>
-#include <set>
-#include <string>
-
-#include "topo/detect/opener.hpp"
-#include "topo/health/health.hpp"
+#include "topo/health/fleet_health.hpp"
 
 namespace topo {
 
 struct CheckRequest {
-  std::optional<std::string> expected{};  ///< a known good node, in any form
-  std::optional<Release> release{};
-  std::set<Rule> ignored{};
+  std::optional<std::string> expected{};  ///< a known good node in any form, or a template
+  HealthOptions options{};                ///< but for their `expected`
+
+  /// Takes the name of a rule, or of a kind of difference. Any other is an Error.
+  void ignore(std::string_view name);
 };
 
 /// Checks as much as the node's form shows, and remarks on what it does not.
 HealthReport checkNode(const OpenedNode& node, const CheckRequest& request, Remarks& remarks);
+
+FleetHealth checkFleet(NodeOrFleet& fleet, const CheckRequest& request, Remarks& remarks);
 
 }  // namespace topo

@@ -14,8 +14,7 @@ namespace {
 
 struct FileOutcome {
   std::vector<RenderedReport> reports;
-  std::size_t errors = 0;
-  std::size_t warnings = 0;
+  Tally counts;
   Remarks changes;
   Remarks onSettings;
   std::string trouble;
@@ -46,11 +45,7 @@ FileOutcome validateFile(const std::string& path, const ValidationRun& run) {
     for (const auto& report : validateInput(input, run.options)) {
       outcome.reports.push_back(run.format.report(report, run.style));
       outcome.onSettings.insert(outcome.onSettings.end(), report.remarks.begin(), report.remarks.end());
-      for (const auto& finding : report.diagnostics) {
-        if (finding.isShared) continue;
-        outcome.errors += finding.severity == Severity::Error ? 1 : 0;
-        outcome.warnings += finding.severity == Severity::Warning ? 1 : 0;
-      }
+      outcome.counts.add(report);
     }
   } catch (const Error& error) {
     outcome.trouble = error.what();
@@ -69,8 +64,8 @@ Tally validateFiles(const std::vector<std::string>& paths, const ValidationRun& 
       [&](FileOutcome&& outcome) {
         if (!outcome.trouble.empty()) tally.unreadable.push_back({paths[tally.files], outcome.trouble});
         ++tally.files;
-        tally.errors += outcome.errors;
-        tally.warnings += outcome.warnings;
+        tally.errors += outcome.counts.errors;
+        tally.warnings += outcome.counts.warnings;
         for (auto& remark : outcome.onSettings) {
           if (said.insert(remark).second) outcome.changes.push_back(std::move(remark));
         }

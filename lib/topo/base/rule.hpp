@@ -44,6 +44,9 @@ enum class Rule : std::uint8_t {
   // A node's health
   LinkDegraded, NoDriver, PortSlow, PortDown, GpuLinksFewer, SourcesDisagree, AcsRedirect, IommuMode, ConfigInUse,
   ConfigFileMissing, DiffersFromExpected, NoGpu, UnknownAccelerator, SettingIgnored,
+  DriverMismatch, GpuLost, NoUsablePort, PortsLost, GpuLinksDown, FabricRegistration, FabricDegraded, BoardIncomplete, UnlikePeers,
+  UncorrectedErrors, CountersSaturated, BondDegraded, RdmaBond, NotVisible, PortUnopenable, NotChecked,
+  NoP2p, NoGpuDirect, SettingDisables, SelectedAbsent,
 };
 // clang-format on
 

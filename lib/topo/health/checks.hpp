@@ -1,25 +1,52 @@
+// The rules of health, a function for each family.
 #pragma once
 
+#include "topo/diff/scope.hpp"
 #include "topo/health/health.hpp"
-#include "topo/inventory/inventory.hpp"
-#include "topo/machine/pci_bus.hpp"
+#include "topo/inventory/slow_links.hpp"
 
 namespace topo {
 
+/// A node under examination.
+struct Checkup {
+  const Inventory& node;
+  const Release& release;
+  const Inventory* expected;  ///< a known good node, or null
+  const Scope& scope;
+  Findings& findings;
+
+  /// A finding has no place in a file.
+  template <class... Args>
+  Diagnostic& report(Rule rule, fmt::format_string<Args...> message, Args&&... args) const {
+    return findings.add(rule, {}, message, std::forward<Args>(args)...);
+  }
+};
+
 // From the inventory, as far as it knows.
-void checkCurrentLinks(const Inventory& node, Findings& findings);
-void checkLinksBelowPorts(const Inventory& node, Findings& findings);
-void checkPeerLinkCounts(const Inventory& node, Findings& findings);
-/// `expected` may be null.
-void checkPorts(const Inventory& node, const Inventory* expected, Findings& findings);
-void checkAcceleratorsFound(const Inventory& node, Findings& findings);
-void checkDrivers(const Inventory& node, Findings& findings);
-void checkAcs(const Inventory& node, Findings& findings);
-void checkIommu(const Inventory& node, Findings& findings);
+void checkSourcesAnswered(const Checkup& checkup);
+void checkDrivers(const Checkup& checkup);
+void checkVisibility(const Checkup& checkup);
+void checkPcieLinks(const Checkup& checkup);
+void checkGpuLinks(const Checkup& checkup);
+void checkBoards(const Checkup& checkup);
+void checkPorts(const Checkup& checkup);
+void checkPeersAreAlike(const Checkup& checkup);
+void checkCounters(const Checkup& checkup);
+void checkTransfers(const Checkup& checkup);
+void checkAcs(const Checkup& checkup);
+void checkIommu(const Checkup& checkup);
+
+/// Whether the node has several GPUs, none of which can reach another's memory.
+bool lacksP2p(const Inventory& node);
+bool hasRdmaForJobs(const Inventory& node);
+
+/// Adds the differences from the expected node, and takes back what they say already. `ofExpected` is what
+/// that node itself is found to have, and is no fault in this one.
+void compareWithExpected(const Checkup& checkup, const HealthOptions& options, const Findings& ofExpected);
 
 // From the machine.
-void checkSourcesAgree(const Machine& machine, Findings& findings);
-std::vector<FileReport> checkConfiguration(const Machine& machine, Release release,
-                                           const std::set<Rule>& ignored, Findings& findings);
+void checkSourcesAgree(const Checkup& checkup, const Machine& machine);
+std::vector<FileReport> checkConfiguration(const Checkup& checkup, const Machine& machine,
+                                           const std::set<Rule>& ignored);
 
 }  // namespace topo

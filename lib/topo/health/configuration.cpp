@@ -1,6 +1,10 @@
+#include <algorithm>
 #include "topo/detect/detect.hpp"
 #include "topo/health/checks.hpp"
+#include "topo/inventory/peer_links.hpp"
+#include "topo/loader/plugin_nets.hpp"
 #include "topo/machine/settings.hpp"
+#include "topo/validate/validate.hpp"
 
 namespace topo {
 namespace {
@@ -32,24 +36,66 @@ std::optional<Input> findFileInUse(const Machine& machine, FileKind kind, const 
   return Input::fromBytes(path, std::move(*bytes));
 }
 
+/// The release with the machine's settings in force.
+Release applySettingsOf(const Machine& machine, const Checkup& checkup) {
+  auto release = checkup.release;
+  const auto names = settingNames();
+  auto settings = readSettingsFiles(machine, release.settingsFiles);
+  std::erase_if(settings,
+                [&](const Setting& setting) { return std::ranges::count(names, setting.name) > 0; });
+  for (const auto name : names) {
+    if (auto setting = findSetting(machine, name, release.settingsFiles))
+      settings.push_back(std::move(*setting));
+  }
+  for (const auto& setting : settings) {
+    if (const auto warning = applySetting(setting, release))
+      checkup.report(Rule::SettingIgnored, "{}", *warning);
+  }
+  return release;
+}
+
+void checkSettingsLeaveHardwareOn(const Checkup& checkup, const Machine& machine, const Release& configured) {
+  const auto& node = checkup.node;
+  const auto& settings = configured.settings;
+  const auto report = [&](std::string_view variable, std::string_view effect) {
+    if (const auto setting = findSetting(machine, variable, configured.settingsFiles))
+      checkup.report(Rule::SettingDisables, "{}={} from {} {}", variable, setting->value, setting->origin,
+                     effect);
+  };
+  if (hasRdmaForJobs(node)) {
+    if (settings.disablesRdma) report("NCCL_IB_DISABLE", "turns RDMA off, so jobs use sockets");
+    if (selectsNoRdmaPort(node, settings))
+      report("NCCL_IB_HCA", "matches no port that is up, so jobs use sockets");
+    if (settings.gpuDirectLevel == PathType::Loc && !settings.disablesRdma)
+      report("NCCL_NET_GDR_LEVEL", "turns GPUDirect RDMA off");
+  }
+  if (std::ranges::none_of(node.devices, [&](const Device& device) {
+        return device.kind == DeviceKind::Gpu && tallyLinks(node, device).total() > 0;
+      }))
+    return;
+  if (settings.disablesP2p || settings.p2pLevel == PathType::Loc)
+    report(settings.disablesP2p ? "NCCL_P2P_DISABLE" : "NCCL_P2P_LEVEL",
+           "leaves the links between the GPUs unused");
+}
+
 }  // namespace
 
-std::vector<FileReport> checkConfiguration(const Machine& machine, Release release,
-                                           const std::set<Rule>& ignored, Findings& findings) {
-  for (const auto name : settingNames()) {
-    const auto setting = findSetting(machine, name, release.settingsFiles);
-    if (const auto warning = setting ? applySetting(*setting, release) : std::nullopt)
-      findings.add(Rule::SettingIgnored, {}, "{}", *warning);
-  }
+std::vector<FileReport> checkConfiguration(const Checkup& checkup, const Machine& machine,
+                                           const std::set<Rule>& ignored) {
+  const auto release = applySettingsOf(machine, checkup);
+  checkSettingsLeaveHardwareOn(checkup, machine, release);
+  auto ignoredInFiles = ignored;
+  ignoredInFiles.insert(Rule::SettingIgnored);
   std::vector<FileReport> reports;
   std::optional<Inventory> node;
   for (const auto kind : {FileKind::Topology, FileKind::Graph}) {
-    const auto input = findFileInUse(machine, kind, release, findings);
+    const auto input = findFileInUse(machine, kind, release, checkup.findings);
     if (!input) continue;
     Remarks saidByFindings;
     if (!node) node = inventoryOf(machine, Listing::WithVirtualOnes, saidByFindings);
     reports.push_back(
-        validateInput(*input, {.releases = {release}, .against = &*node, .ignored = ignored}, kind).front());
+        validateInput(*input, {.releases = {release}, .against = &*node, .ignored = ignoredInFiles}, kind)
+            .front());
   }
   return reports;
 }

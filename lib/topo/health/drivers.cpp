@@ -1,37 +1,182 @@
+// Whether each device has a driver that offers it to this process.
 #include <algorithm>
 
+#include "topo/base/text.hpp"
 #include "topo/health/checks.hpp"
 #include "topo/inventory/names.hpp"
+#include "topo/inventory/roles.hpp"
 
 namespace topo {
+namespace {
 
-void checkAcceleratorsFound(const Inventory& node, Findings& findings) {
-  const auto& unknown = node.unknownAccelerators;
-  if (!unknown.empty()) {
-    findings
-        .add(Rule::UnknownAccelerator, {}, "{} of a vendor that topo does not know went unchecked: {}",
-             counted(unknown.size(), "accelerator"), listedBusIds(unknown))
-        .on(unknown.front());
-  } else if (std::ranges::none_of(node.devices, &Device::computes)) {
-    findings.add(Rule::NoGpu, {}, "no GPU or NPU was found");
+bool hasDescribedPeer(const Inventory& node, const Device& device) {
+  return std::ranges::any_of(node.devices, [&](const Device& other) {
+    return other.kind == device.kind && other.ids.vendor == device.ids.vendor &&
+           other.ids.device == device.ids.device && other.isDescribed();
+  });
+}
+
+/// A GPU with a display that is of another model than those which compute drives the console.
+bool drivesConsole(const Inventory& node, const Device& device) {
+  const auto computes = [&](const Device& other) {
+    return other.computes() && other.ids.device != device.ids.device && other.isDescribed();
+  };
+  return device.kind == DeviceKind::Gpu && device.ids.classCode == 0x030000U &&
+         !hasDescribedPeer(node, device) && std::ranges::any_of(node.devices, computes);
+}
+
+std::vector<const Device*> devicesThat(const Checkup& checkup, const auto& fits) {
+  auto devices = checkup.node.endpoints();
+  std::erase_if(devices,
+                [&](const Device* device) { return !fits(*device) || !checkup.scope.covers(*device); });
+  return devices;
+}
+
+/// `GPU 0000:13:00.0 is`, or `3 GPUs (0000:13:00.0, ...) are`. They are of one kind.
+std::string subjectOf(const Inventory& node, const std::vector<const Device*>& devices) {
+  if (devices.size() == 1) return describe(node, *devices.front()) + " is";
+  std::vector<std::string> addresses;
+  addresses.reserve(devices.size());
+  for (const auto* device : devices) addresses.push_back(device->address);
+  return fmt::format("{} ({}) are", counted(devices.size(), nameOf(devices.front()->kind)),
+                     listed(addresses, 3));
+}
+
+void reportPortlessNic(const Checkup& checkup, const Device& nic) {
+  const auto& node = checkup.node;
+  constexpr std::uint32_t kInfiniBandSubclass = 0x0207;
+  const bool shouldHavePorts =
+      node.servesJobs(nic) &&
+      (hasDescribedPeer(node, nic) || (nic.ids.classCode.value_or(0) >> 8U == kInfiniBandSubclass &&
+                                       std::ranges::any_of(node.devices, &Device::computes)));
+  if (nic.hasDriver == false) {
+    checkup.report(Rule::NoDriver, "{} is on the bus, but has no driver", describe(node, nic))
+        .on(nic.id)
+        .severity = node.servesJobs(nic) ? Severity::Error : Severity::Warning;
+  } else if (nic.availability == Availability::Lost ||
+             (nic.availability == Availability::Unknown && shouldHavePorts && hasDescribedPeer(node, nic))) {
+    checkup.report(Rule::PortsLost, "{} has a driver, but no port", describe(node, nic)).on(nic.id).severity =
+        shouldHavePorts ? Severity::Error : Severity::Warning;
+  } else if (node.source == Inventory::Source::File && nic.availability == Availability::Usual) {
+    // A file shows a driver only by what it describes.
+    checkup.report(Rule::NoDriver, "{} is on the bus, but no driver described it", describe(node, nic))
+        .on(nic.id)
+        .severity = node.servesJobs(nic) && hasDescribedPeer(node, nic) ? Severity::Error : Severity::Warning;
   }
 }
 
-void checkDrivers(const Inventory& node, Findings& findings) {
-  for (const auto& device : node.devices) {
-    const auto report = [&](std::string_view state) -> Diagnostic& {
-      return findings.add(Rule::NoDriver, {}, "{} {}", describe(node, device), state).on(device.id);
-    };
-    // A file shows a driver only by what it describes, and cannot tell for an NPU.
-    const bool isBareInFile = node.source == Inventory::Source::File && !device.isDescribed() &&
-                              (device.kind == DeviceKind::Gpu || device.kind == DeviceKind::Nic);
-    if (device.driver == "vfio-pci") {
-      report("is held by vfio-pci, for a virtual machine").severity = Severity::Note;
-    } else if (device.hasDriver == false) {
-      report("is on the bus, but has no driver");
-    } else if (isBareInFile) {
-      report("is on the bus, but no driver described it");
+void reportUndescribedAccelerator(const Checkup& checkup, const Device& device) {
+  const auto& node = checkup.node;
+  const auto name = describe(node, device);
+  const bool isBare = device.availability == Availability::Usual && !device.accelerator;
+  Diagnostic* finding = nullptr;
+  if (device.hasDriver == false) {
+    finding = &checkup.report(Rule::NoDriver, "{} is on the bus, but has no driver", name);
+  } else if (device.driver && !drivesJobs(*device.driver)) {
+    finding =
+        &checkup.report(Rule::NoDriver, "{} has the driver {}, which no job can use", name, *device.driver);
+    if (device.ids.classCode == 0x030000U) finding->severity = Severity::Warning;
+  } else if (device.availability == Availability::Lost || (isBare && device.hasDriver == true)) {
+    finding = &checkup.report(Rule::GpuLost, "{} is lost: it is on the bus, but its driver does not offer it",
+                              name);
+  } else if (isBare && node.source == Inventory::Source::File && device.kind == DeviceKind::Gpu) {
+    finding = &checkup.report(Rule::NoDriver, "{} is on the bus, but no driver described it", name);
+  } else if (isBare && node.source == Inventory::Source::Machine) {
+    finding =
+        &checkup.report(Rule::NotChecked, "{} went unchecked: the capture does not show its driver", name);
+  }
+  if (finding == nullptr) return;
+  finding->on(device.id);
+  if (drivesConsole(node, device)) finding->note("it may only drive the console").severity = Severity::Note;
+}
+
+/// Returns whether no accelerator has a driver, which is then one fault.
+bool reportDriverNotLoaded(const Checkup& checkup) {
+  const auto accelerators = devicesThat(checkup, [](const Device& device) { return device.computes(); });
+  const auto& node = checkup.node;
+  const bool isFile = node.source == Inventory::Source::File;
+  const auto lacksDriver = [&](const Device* device) {
+    return isFile ? !device->accelerator && device->availability == Availability::Usual
+                  : device->hasDriver == false;
+  };
+  if (accelerators.size() < 2 || node.isTemplate() || !std::ranges::all_of(accelerators, lacksDriver))
+    return false;
+  checkup.report(Rule::NoDriver, "{}: {} on the bus without one",
+                 isFile ? "no driver answered" : "the driver is not loaded", subjectOf(node, accelerators));
+  return true;
+}
+
+}  // namespace
+
+void checkSourcesAnswered(const Checkup& checkup) {
+  using enum SourceFailure::Kind;
+  for (const auto& [kind, source, cause] : checkup.node.failedSources) {
+    if (kind == NoDriver)
+      checkup.report(Rule::NoDriver, "the driver is not loaded, or has not started: {} {}", source, cause);
+    if (kind == Mismatch)
+      checkup.report(Rule::DriverMismatch, "{} is of another release than the driver: it {}", source, cause);
+    if (kind == LostDevices) checkup.report(Rule::GpuLost, "{} {}", source, cause);
+    if (kind == Absent || kind == Failed)
+      checkup.report(Rule::NotChecked, "the GPUs went unchecked: {} {}", source, cause);
+    if (kind == NotAsked)
+      checkup.report(Rule::NotChecked, "the GPUs' links and state went unchecked: {} {}", source, cause)
+          .severity = Severity::Note;
+  }
+}
+
+void checkDrivers(const Checkup& checkup) {
+  const auto& node = checkup.node;
+  const bool isDriverAbsent = reportDriverNotLoaded(checkup);
+  const auto isHeld = [](const Device& device) { return device.driver && holdsForOthers(*device.driver); };
+  for (const auto* device : node.endpoints()) {
+    if (isHeld(*device) || node.isTemplate()) continue;
+    if (device->isDescribed() && device->availability == Availability::Lost) {
+      checkup
+          .report(device->computes() ? Rule::GpuLost : Rule::PortsLost,
+                  "{} is lost: it no longer answers on the bus", describe(node, *device))
+          .on(device->id);
+    } else if (!device->isDescribed() && !(device->computes() && isDriverAbsent)) {
+      (device->computes() ? reportUndescribedAccelerator : reportPortlessNic)(checkup, *device);
     }
+  }
+  for (const auto kind : {DeviceKind::Gpu, DeviceKind::Npu, DeviceKind::Nic}) {
+    const auto held =
+        devicesThat(checkup, [&](const Device& device) { return device.kind == kind && isHeld(device); });
+    if (held.empty()) continue;
+    checkup
+        .report(Rule::NoDriver, "{} held by {}, for a virtual machine or another program",
+                subjectOf(node, held), *held.front()->driver)
+        .on(held.front()->id)
+        .severity = Severity::Note;
+  }
+}
+
+void checkVisibility(const Checkup& checkup) {
+  const auto& node = checkup.node;
+  const auto& unknown = node.unknownAccelerators;
+  if (!unknown.empty()) {
+    checkup
+        .report(Rule::UnknownAccelerator, "{} of a vendor that topo does not know went unchecked: {}",
+                counted(unknown.size(), "accelerator"), listedBusIds(unknown))
+        .on(unknown.front());
+  } else if (std::ranges::none_of(node.devices, &Device::computes)) {
+    checkup.report(Rule::NoGpu, "no GPU or NPU was found");
+  }
+  if (node.isTemplate())
+    checkup.report(Rule::NotChecked, "this is a template, which says nothing of drivers, ports or GPU links");
+  const bool seesNone = std::ranges::none_of(
+      node.devices, [](const Device& device) { return device.computes() && device.isDescribed(); });
+  for (const auto kind : {DeviceKind::Gpu, DeviceKind::Npu, DeviceKind::Nic}) {
+    const auto hidden = devicesThat(checkup, [&](const Device& device) {
+      // An adapter that cannot be opened has a finding of its own.
+      return device.kind == kind && device.availability == Availability::Hidden &&
+             std::ranges::count(node.otherPorts, device.index, &Port::device) == 0;
+    });
+    if (hidden.empty()) continue;
+    auto& finding = checkup.report(Rule::NotVisible, "{} not visible here", subjectOf(node, hidden))
+                        .on(hidden.front()->id)
+                        .note("a container or a job sees only what it was given");
+    if (seesNone && kind != DeviceKind::Nic) finding.severity = Severity::Warning;
   }
 }
 

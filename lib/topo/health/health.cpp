@@ -2,48 +2,107 @@
 
 #include <algorithm>
 
-#include "topo/detect/detect.hpp"
-#include "topo/diff/compare.hpp"
-#include "topo/diff/wording.hpp"
+#include "topo/base/text.hpp"
 #include "topo/health/checks.hpp"
-#include "topo/inventory/topology_reader.hpp"
+#include "topo/inventory/names.hpp"
 #include "topo/loader/own_release.hpp"
 #include "topo/validate/hardware.hpp"
 
 namespace topo {
 namespace {
 
-void checkExpected(const Inventory& node, const Inventory& expected, const Release& release,
-                   Findings& findings) {
-  // Ports that are down and links that have trained low have rules of their own.
-  const DiffOptions options{
-      .ignored = {DifferenceKind::NicState, DifferenceKind::CurrentSpeed, DifferenceKind::CurrentWidth},
-      .release = release};
-  for (const auto& difference :
-       compareHosts(withUnplacedAsInFile(expected), withUnplacedAsInFile(node), options).differences) {
-    auto& finding =
-        findings.add(Rule::DiffersFromExpected, {}, "{}", messageOf(difference)).on(difference.device);
-    finding.notes = consequencesOf(difference);
-    if (difference.isNote) finding.severity = Severity::Note;
+void applyPolicy(Inventory& node, const HealthOptions& options) {
+  for (auto& device : node.devices) {
+    if (options.isUnderLoad && device.accelerator) device.accelerator->isBusy = true;
+  }
+  const auto& nics = options.selection.nics;
+  if (!nics) return;
+  const Scope scope(node, options.selection);
+  for (auto& port : node.ports) {
+    if (!scope.covers(port)) port.shownRole = PortRole::Management;
+    if (scope.covers(port) && nics->asks()) port.shownRole = PortRole::Jobs;
+  }
+  node.derive();
+}
+
+void checkSelectionIsThere(const Checkup& checkup, const Selection& selection) {
+  const auto& node = checkup.node;
+  const auto accelerators = std::ranges::count_if(node.devices, &Device::computes);
+  for (const auto& entry : selection.gpus && !node.hidesDevices ? selection.gpus->entries()
+                                                                : std::vector<GpuSelection::Entry>()) {
+    const auto found = std::ranges::count_if(node.devices, [&](const Device& device) {
+      return device.computes() && entry.matches(device.number, device.id);
+    });
+    if (found >= (entry.id ? 1 : entry.last - entry.first + 1)) continue;
+    auto& finding = checkup.report(Rule::SelectedAbsent, "--gpus names {}, but the node has {}", entry.text,
+                                   entry.id ? "no GPU there" : counted(accelerators, "GPU"));
+    if (!entry.id && entry.first == entry.last && entry.first == accelerators)
+      finding.note("GPUs count from 0, so all of them are 0-{}", accelerators - 1);
+  }
+  if (!selection.nics || !selection.nics->asks()) return;
+  for (const auto& entry : selection.nics->entries()) {
+    const auto matches = [&](const Port& port) {
+      return selection.nics->matches(entry, {port.name.value_or(""), port.number, node.busIdOf(port)});
+    };
+    const bool isOnBus = entry.id && std::ranges::count(node.devices, entry.id, &Device::id) > 0;
+    if (!isOnBus && std::ranges::none_of(node.ports, matches) &&
+        std::ranges::none_of(node.otherPorts, matches))
+      checkup.report(Rule::SelectedAbsent, "--nics names {}, but the node has no such {}", entry.text,
+                     entry.id ? "NIC" : "port");
   }
 }
 
-/// A link that the known good node has too is slow by design, and one that it does not have is a difference.
-void checkLinkMaximaBeside(const Inventory& node, const Inventory* expected, Findings& findings) {
-  Findings slow;
-  checkLinkMaxima(node, nowhere, slow);
-  checkLinksBelowPorts(node, slow);
-  const auto linkAt = [](const Inventory& each, std::optional<BusId> id) {
-    const auto found = std::ranges::find(each.devices, id, &Device::id);
-    return found != each.devices.end() ? found->maximumLink : PcieLink{};
-  };
-  for (auto& finding : slow.all()) {
-    const auto good =
-        expected != nullptr && node.hosts.size() == 1 ? linkAt(*expected, finding.device) : PcieLink{};
-    if (good.bandwidth() && good != linkAt(node, finding.device)) continue;
-    if (good.bandwidth()) finding.note("so is the expected node's").severity = Severity::Note;
-    findings.all().push_back(std::move(finding));
+/// Causes come before what follows from them.
+void checkHardware(const Checkup& checkup) {
+  for (const auto check :
+       {checkSourcesAnswered, checkDrivers, checkPcieLinks, checkGpuLinks, checkBoards, checkPorts,
+        checkPeersAreAlike, checkCounters, checkVisibility, checkTransfers, checkAcs, checkIommu})
+    check(checkup);
+  checkNpus(checkup.node, nowhere, checkup.findings);
+}
+
+/// The accelerators behind the nearest switch that has any, from the device upward.
+std::vector<std::string> suffererNamesOf(const Inventory& node, const Device& device) {
+  std::vector<std::string> names;
+  if (device.computes() ||
+      (device.kind == DeviceKind::Nic &&
+       std::ranges::any_of(node.portsOf(device), [](const Port* port) { return !carriesJobs(port->role); })))
+    return names;
+  for (const auto* top = &device; top != nullptr && names.empty(); top = node.parentOf(*top)) {
+    for (const auto& each : node.branchOf(*top)) {
+      if (each.computes() && each.isPhysical()) names.push_back(describe(node, each));
+    }
   }
+  return names;
+}
+
+void nameSufferers(const Inventory& node, HealthReport& report) {
+  for (auto& finding : report.diagnostics) {
+    const auto device = std::ranges::find(node.devices, finding.device, &Device::id);
+    if (!finding.device || device == node.devices.end() || node.hosts.size() > 1 ||
+        finding.severity == Severity::Note)
+      continue;
+    const auto names = suffererNamesOf(node, *device);
+    if (names.empty()) continue;
+    if (device->kind == DeviceKind::Switch) {
+      finding.message += ", which hurts " + listed(names, 2);
+    } else {
+      finding.note("it serves {}", report.sufferers[*finding.device] = listed(names, 2));
+    }
+  }
+}
+
+Coverage coverageOf(const Inventory& node, const HealthOptions& options) {
+  using enum SourceFailure::Kind;
+  const auto hasFailed = [](const SourceFailure& failure) {
+    return failure.kind == Absent || failure.kind == Failed;
+  };
+  if (std::ranges::any_of(node.failedSources, hasFailed) && !options.ignored.contains(Rule::NotChecked))
+    return Coverage::Failed;
+  if (std::ranges::none_of(node.devices, &Device::computes)) return Coverage::NoAccelerator;
+  const auto isUnseen = [](const Device& device) { return device.computes() && !device.isDescribed(); };
+  return node.hidesDevices || std::ranges::any_of(node.devices, isUnseen) ? Coverage::Partial
+                                                                          : Coverage::Whole;
 }
 
 }  // namespace
@@ -54,30 +113,55 @@ std::size_t HealthReport::count(Severity severity) const {
   return total;
 }
 
-HealthReport checkHealth(const Inventory& node, const Machine* machine, const HealthOptions& options) {
+const Diagnostic* HealthReport::worst() const {
+  const Diagnostic* found = nullptr;
+  const auto consider = [&](const std::vector<Diagnostic>& findings) {
+    for (const auto& finding : findings) {
+      if (finding.severity > (found != nullptr ? found->severity : Severity::Note)) found = &finding;
+    }
+  };
+  consider(diagnostics);
+  for (const auto& file : files) consider(file.diagnostics);
+  return found;
+}
+
+HealthReport checkHealth(Inventory node, const Machine* machine, const HealthOptions& options) {
+  applyPolicy(node, options);
   const auto release = options.release.value_or(releaseOf(node));
-  HealthReport report{node.name.value_or("node"), release.name, {}, {}};
+  HealthReport report{
+      .name = node.name.value_or("node"), .library = release.name, .coverage = coverageOf(node, options)};
+  const Scope scope(node, options.selection);
   Findings findings;
-  if (options.expected != nullptr) checkExpected(node, *options.expected, release, findings);
-  checkCurrentLinks(node, findings);
-  checkLinkMaximaBeside(node, options.expected, findings);
-  checkPeerLinkCounts(node, findings);
-  checkPorts(node, options.expected, findings);
-  checkNpus(node, nowhere, findings);
-  checkAcceleratorsFound(node, findings);
-  checkDrivers(node, findings);
-  checkAcs(node, findings);
-  checkIommu(node, findings);
-  report.hasAccelerators = std::ranges::any_of(node.devices, &Device::computes);
+  const Checkup checkup{node, release, options.expected, scope, findings};
+  checkHardware(checkup);
+  checkSelectionIsThere(checkup, options.selection);
   if (machine != nullptr) {
-    checkSourcesAgree(*machine, findings);
-    report.files = checkConfiguration(*machine, release, options.ignored, findings);
+    checkSourcesAgree(checkup, *machine);
+    report.files = checkConfiguration(checkup, *machine, options.ignored);
   }
-  for (auto& finding : findings.all()) {
-    if (!options.ignored.contains(finding.rule)) report.diagnostics.push_back(std::move(finding));
+  const auto unread = machine != nullptr
+                          ? std::vector(machine->unreadFiles().begin(), machine->unreadFiles().end())
+                          : node.unreadFiles;
+  if (!unread.empty()) checkup.report(Rule::NotChecked, "could not read {}", listed(unread, 2));
+  std::erase_if(findings.all(), [&](const Diagnostic& finding) {
+    return options.ignored.contains(finding.rule) || !scope.covers(finding.device);
+  });
+  if (options.expected != nullptr) {
+    Findings ofExpected;
+    checkHardware(
+        {*options.expected, release, nullptr, Scope(*options.expected, options.selection), ofExpected});
+    compareWithExpected(checkup, options, ofExpected);
   }
-  std::stable_sort(report.diagnostics.begin(), report.diagnostics.end(),
-                   [](const auto& a, const auto& b) { return a.severity > b.severity; });
+
+  std::ranges::move(findings.all(), std::back_inserter(report.diagnostics));
+  const auto raise = [&](std::vector<Diagnostic>& diagnostics) {
+    for (auto& finding : diagnostics)
+      finding.severity = options.raised.contains(finding.rule) ? Severity::Error : finding.severity;
+  };
+  raise(report.diagnostics);
+  for (auto& file : report.files) raise(file.diagnostics);
+  std::ranges::stable_sort(report.diagnostics, std::greater(), &Diagnostic::severity);
+  nameSufferers(node, report);
   return report;
 }
 

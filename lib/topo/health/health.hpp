@@ -1,27 +1,52 @@
 #pragma once
 
-#include "topo/validate/validate.hpp"
+#include <map>
+#include <set>
+
+#include "topo/diff/difference.hpp"
+#include "topo/inventory/inventory.hpp"
+#include "topo/loader/release.hpp"
+#include "topo/machine/machine.hpp"
+#include "topo/validate/report.hpp"
 
 namespace topo {
 
+/// A site's policy.
 struct HealthOptions {
   std::optional<Release> release{};     ///< by default the machine's own
-  const Inventory* expected = nullptr;  ///< a known good node
+  const Inventory* expected = nullptr;  ///< a known good node, or a template
   std::set<Rule> ignored{};
+  std::set<DifferenceKind> ignoredKinds{};
+  std::set<Rule> raised{};   ///< their findings are errors
+  Selection selection{};     ///< the GPUs and NICs that jobs use
+  bool isUnderLoad = false;  ///< every GPU is busy
+};
+
+/// How much of a node's accelerators a check could see.
+enum class Coverage : std::uint8_t {
+  Whole,
+  NoAccelerator,
+  Partial,  ///< some are hidden, or no library is loaded for a tree
+  Failed,   ///< their library did not answer, so that finding no error means nothing
 };
 
 struct HealthReport {
   std::string name;
   std::string library;
-  std::vector<Diagnostic> diagnostics;  ///< the worst first; they have no place in a file
-  std::vector<FileReport> files;        ///< the topology and graph files that the library would load
-  bool hasAccelerators = false;
+  std::vector<Diagnostic> diagnostics{};  ///< the worst first; they have no place in a file
+  std::vector<FileReport> files{};        ///< the topology and graph files that the library would load
+  Coverage coverage = Coverage::Whole;
+  /// The GPUs that suffer from a fault in a NIC or switch, by its address.
+  std::map<BusId, std::string> sufferers{};
 
   std::size_t count(Severity severity) const;
+  bool isUndecided() const { return coverage == Coverage::Failed && count(Severity::Error) == 0; }
+  /// The first of the worst, unless all are notes.
+  const Diagnostic* worst() const;
 };
 
-/// Only reads. `machine` is what the inventory was made from; without it, the vendors' libraries and the
-/// settings go unchecked.
-HealthReport checkHealth(const Inventory& node, const Machine* machine, const HealthOptions& options);
+/// Only reads. `machine` is what the inventory was made from; without it, the settings go unchecked, and
+/// whether the sources agree.
+HealthReport checkHealth(Inventory node, const Machine* machine, const HealthOptions& options);
 
 }  // namespace topo

@@ -1,57 +1,161 @@
 // What stands between devices that could talk to each other directly: ACS and the IOMMU.
-
 #include <algorithm>
-#include <array>
-#include <map>
 
+#include "topo/base/text.hpp"
 #include "topo/health/checks.hpp"
 #include "topo/inventory/names.hpp"
+#include "topo/inventory/peer_links.hpp"
+#include "topo/machine/acs.hpp"
 
 namespace topo {
 namespace {
 
-std::string describeDeviceAt(const Inventory& node, BusId id) {
+const Device* deviceAt(const Inventory& node, BusId id) {
   const auto found = std::ranges::find(node.devices, id, &Device::id);
-  return found != node.devices.end() ? describe(node, *found) : id.str();
+  return found != node.devices.end() ? &*found : nullptr;
+}
+
+bool isPassedThrough(const Device* device) {
+  return device != nullptr && device->driver && holdsForOthers(*device->driver);
+}
+
+/// The ACS bits that Data Direct needs on a bridge; nothing on any other bridge.
+std::optional<std::uint16_t> dataDirectBits(Bridge::Place place) {
+  switch (place) {
+    case Bridge::Place::DataDirectRoot: return 0x1c;
+    case Bridge::Place::TowardsDataDirect: return 0x19;
+    case Bridge::Place::TowardsGpu: return 0x15;
+    default: return std::nullopt;
+  }
+}
+
+enum class AcsState : std::uint8_t {
+  Right,
+  Redirects,
+  RedirectsOnRoot,
+  RedirectsForGuest,
+  WrongForDataDirect,
+  Unknown
+};
+
+AcsState stateOf(const Inventory& node, const Bridge& bridge) {
+  constexpr std::uint16_t kBitsThatMatter = 0x1d;
+  if (const auto bits = dataDirectBits(bridge.place))
+    return !bridge.control                                ? AcsState::Unknown
+           : (*bridge.control & kBitsThatMatter) == *bits ? AcsState::Right
+                                                          : AcsState::WrongForDataDirect;
+  if (bridge.redirects != true) return bridge.redirects ? AcsState::Right : AcsState::Unknown;
+  if (isPassedThrough(deviceAt(node, bridge.accelerator)))
+    return (bridge.control.value_or(0) & kAcsDirectTranslated) != 0 ? AcsState::Right
+                                                                    : AcsState::RedirectsForGuest;
+  return bridge.place == Bridge::Place::Root ? AcsState::RedirectsOnRoot : AcsState::Redirects;
+}
+
+void reportBridges(const Checkup& checkup, AcsState state, const std::vector<const Bridge*>& bridges) {
+  constexpr std::size_t kMostNamed = 6;
+  const auto& node = checkup.node;
+  const auto nameAt = [&](BusId id) {
+    return deviceAt(node, id) != nullptr ? describe(node, *deviceAt(node, id)) : id.str();
+  };
+  std::vector<std::string> ids;
+  std::set<BusId> accelerators;
+  for (const auto* bridge : bridges) {
+    ids.push_back(bridge->id.str());
+    accelerators.insert(bridge->accelerator);
+  }
+  const auto& first = *bridges.front();
+  const auto where = fmt::format("{}{} {}", state == AcsState::RedirectsOnRoot ? "root port" : "bridge",
+                                 ids.size() > 1 ? "s" : "", listed(ids, kMostNamed));
+  const auto others =
+      accelerators.size() > 1 ? ", and likewise for " + counted(accelerators.size() - 1, "more GPU") : "";
+  auto& finding =
+      state == AcsState::WrongForDataDirect
+          ? checkup.report(Rule::AcsRedirect, "ACS on {} is not set as the Data Direct path of {} needs{}",
+                           where, nameAt(first.accelerator), others)
+          : checkup.report(Rule::AcsRedirect,
+                           "ACS on {} redirects traffic between {} and {} through the {}{}", where,
+                           nameAt(first.accelerator), nameAt(first.other),
+                           state == AcsState::RedirectsOnRoot ? "IOMMU" : "CPU", others);
+  finding.on(first.id);
+  if (ids.size() > kMostNamed) finding.note("the bridges are {}", fmt::join(ids, " "));
+  if (state == AcsState::WrongForDataDirect)
+    finding.advise(
+        "do not turn ACS off: set it to 0x1c on the root port, 0x19 towards the Data Direct function and "
+        "0x15 towards the GPU, as rdma_topo does");
+  if (state == AcsState::RedirectsForGuest)
+    finding.advise(
+        "ACS has to stay on for devices that are passed through: turn on Direct Translated P2P on these "
+        "bridges, and ATS on the NIC");
+}
+
+/// Its GPUs hang off the CPU by C2C, and rely on the IOMMU's translation.
+bool isGrace(const Inventory& node) {
+  return std::ranges::any_of(node.devices,
+                             [&](const Device& device) { return tallyLinks(node, device).c2c > 0; });
+}
+
+bool isKernelBefore(const Inventory& node, std::pair<int, int> release) {
+  const auto numbers = node.kernel ? split(*node.kernel, ".-") : std::vector<std::string_view>();
+  return numbers.size() >= 2 && std::pair(parseInteger(numbers[0]).value_or(INT32_MAX),
+                                          parseInteger(numbers[1]).value_or(0)) < release;
 }
 
 }  // namespace
 
-void checkAcs(const Inventory& node, Findings& findings) {
-  if (!node.bridges) return;
-  std::size_t unknown = 0;
+void checkAcs(const Checkup& checkup) {
+  const auto& node = checkup.node;
+  if (!node.bridges || (lacksP2p(node) && !hasRdmaForJobs(node))) return;
+  std::map<AcsState, std::vector<const Bridge*>> byState;
   for (const auto& bridge : *node.bridges) {
-    unknown += bridge.redirects ? 0 : 1;
-    if (bridge.redirects != true) continue;
-    findings
-        .add(Rule::AcsRedirect, {}, "ACS on bridge {} redirects traffic between {} and {} through the CPU",
-             bridge.id.str(), describeDeviceAt(node, bridge.accelerator),
-             describeDeviceAt(node, bridge.other))
-        .on(bridge.id);
+    if (checkup.scope.covers(bridge.accelerator) && checkup.scope.covers(bridge.other))
+      byState[stateOf(node, bridge)].push_back(&bridge);
   }
-  if (unknown == 0) return;
-  findings
-      .add(Rule::AcsRedirect, {}, "ACS is unknown on {} between GPUs and their NICs or peers",
-           counted(unknown, "bridge"))
-      .note("only root can read it")
-      .severity = Severity::Note;
+  for (const auto& [state, bridges] : byState) {
+    if (state != AcsState::Right && state != AcsState::Unknown) reportBridges(checkup, state, bridges);
+  }
+  const auto accelerators = std::ranges::count_if(node.devices, &Device::computes);
+  if (node.isGuest == true && (accelerators > 1 || (accelerators == 1 && hasRdmaForJobs(node)))) {
+    checkup.report(Rule::AcsRedirect, "this is a guest, where the host's ACS cannot be seen")
+        .note("check the host too")
+        .severity = Severity::Note;
+  } else if (byState.contains(AcsState::Unknown)) {
+    checkup
+        .report(Rule::AcsRedirect, "ACS is unknown on {} between GPUs and their NICs or peers",
+                counted(byState[AcsState::Unknown].size(), "bridge"))
+        .note("only root can read it")
+        .severity = Severity::Note;
+  }
 }
 
-void checkIommu(const Inventory& node, Findings& findings) {
-  if (node.source != Inventory::Source::Machine) return;
+void checkIommu(const Checkup& checkup) {
+  const auto& node = checkup.node;
+  if (node.source != Inventory::Source::Machine || (lacksP2p(node) && !hasRdmaForJobs(node))) return;
   std::map<IommuMode, std::vector<BusId>> byMode;
   for (const auto& device : node.devices) {
-    if (device.computes() && device.isPhysical() && device.id) byMode[device.iommu].push_back(*device.id);
+    if (device.computes() && device.isPhysical() && device.id && !isPassedThrough(&device) &&
+        checkup.scope.covers(device))
+      byMode[device.iommu].push_back(*device.id);
   }
+  const bool isArm = !node.numaNodes.empty() && node.numaNodes.front().cpu.arch == "arm64";
   for (const auto& [mode, devices] : byMode) {
     constexpr std::array<std::string_view, 4> kStates{"the IOMMU mode is unknown", "the kernel uses no IOMMU",
                                                       "the IOMMU is in passthrough mode",
                                                       "the IOMMU translates addresses"};
-    auto& finding = findings.add(Rule::IommuMode, {}, "{}{}", kStates.at(static_cast<std::size_t>(mode)),
-                                 byMode.size() > 1 ? " for " + listedBusIds(devices) : "");
+    auto& finding = checkup.report(Rule::IommuMode, "{}{}", kStates.at(static_cast<std::size_t>(mode)),
+                                   byMode.size() > 1 ? " for " + listedBusIds(devices) : "");
     if (devices.size() == 1) finding.on(devices.front());
-    if (mode == IommuMode::Translating)
-      finding.advise("on bare metal, boot with iommu=pt").severity = Severity::Warning;
+    if (mode == IommuMode::Translating && isGrace(node)) {
+      finding.note("Grace is built for that");
+    } else if (mode == IommuMode::Translating) {
+      finding
+          .advise(isArm ? "on bare metal, boot with iommu.passthrough=1"
+                        : "on bare metal, boot with iommu=pt")
+          .severity = Severity::Warning;
+    } else if (mode == IommuMode::Passthrough && isGrace(node) && isKernelBefore(node, {6, 11})) {
+      finding.note("on Grace before Linux 6.11 that stops CUDA")
+          .advise("boot without iommu.passthrough=1")
+          .severity = Severity::Warning;
+    }
   }
 }
 

@@ -1,86 +1,149 @@
+// PCIe links, and the links between GPUs.
 #include <algorithm>
 
+#include "topo/base/text.hpp"
 #include "topo/health/checks.hpp"
+#include "topo/inventory/boards.hpp"
 #include "topo/inventory/names.hpp"
 #include "topo/inventory/peer_links.hpp"
-#include "topo/inventory/slow_links.hpp"
+#include "topo/validate/hardware.hpp"
 
 namespace topo {
 namespace {
 
-/// A port is known by its function and number, which unlike its name do not shift; failing those, by name.
-const Port* counterpartIn(const Inventory& expected, const Inventory& node, const Port& port) {
-  const Port* namesake = nullptr;
-  for (const auto& other : expected.ports) {
-    if (expected.nodeOf(other).host != node.nodeOf(port).host) continue;
-    if (port.device && expected.busIdOf(other) == node.busIdOf(port) && other.number == port.number)
-      return &other;
-    if (namesake == nullptr && other.label == port.label) namesake = &other;
+void reportDegradedLink(const Checkup& checkup, const SlowLink& slow) {
+  const auto& [device, reason, now, most, isIdle] = slow;
+  auto& finding = checkup
+                      .report(Rule::LinkDegraded, "{} runs at {}, but both ends can do {}",
+                              describe(checkup.node, *device), now.str(), most.str())
+                      .on(device->id);
+  if (now.bandwidth() && most.bandwidth())
+    finding.note("that is {} GB/s instead of {}", formatNumber(*now.bandwidth()),
+                 formatNumber(*most.bandwidth()));
+  if (isIdle) {
+    finding.note("an idle GPU lowers its link's speed, so check it with a job running and --under-load")
+        .severity = Severity::Note;
+  } else if (!leadsToJobDevice(checkup.node, *device)) {
+    finding.severity = Severity::Warning;
+  } else if (!(now.lanes < most.lanes) && leadsToOneGpu(checkup.node, *device)) {
+    finding.note("the GPU is busy, so it has not lowered the speed to save power");
   }
-  return namesake;
 }
 
-void reportDownPort(const Inventory& node, const Port& port, const Inventory* expected, Findings& findings) {
-  auto& finding = findings.add(Rule::PortDown, {}, "{} is down", describe(node, port)).on(node.busIdOf(port));
-  const auto* same = expected != nullptr ? counterpartIn(*expected, node, port) : nullptr;
-  if (same == nullptr) {
-    finding.note("it may be uncabled");
-  } else if (same->isDown()) {
-    finding.note("so is the expected node's").severity = Severity::Note;
-  } else {
-    finding.note("the expected node has it up").severity = Severity::Error;
+void reportLinkBelowPort(const Checkup& checkup, const SlowLink& slow) {
+  const auto& node = checkup.node;
+  const auto* port = std::ranges::max(node.portsOf(*slow.device), {}, &Port::megabits);
+  checkup
+      .report(Rule::NarrowUplink, "{} runs at {}, but the link of {} is {}", describe(node, *port),
+              netSpeedText(*port->megabits), describe(node, *slow.device), linkWithBandwidth(slow.actual))
+      .on(slow.device->id);
+}
+
+/// A card's links wait for bridges that it may not have, MIG turns them off, and so does a guest with part of
+/// a board.
+bool shouldHaveAllLinksUp(const Inventory& node, const Device& gpu) {
+  if (gpu.computeMode == "MIG") return false;
+  if (gpu.ids.vendor == kAmdVendor) return true;
+  const auto hasSwitchLinks = [&](const Device& other) {
+    return other.ids.device == gpu.ids.device && tallyLinks(node, other).toSwitch > 0;
+  };
+  if (std::ranges::any_of(node.devices, hasSwitchLinks)) return true;
+  const auto* board = boardOf(gpu);
+  const auto count = static_cast<std::size_t>(std::ranges::count(node.devices, board, boardOf));
+  return board != nullptr && count >= board->gpuCounts.front() &&
+         (node.isGuest != true || count >= board->gpuCounts.back());
+}
+
+/// Returns the GPUs that it has reported.
+std::vector<const Device*> checkLinksAreUp(const Checkup& checkup) {
+  const auto& node = checkup.node;
+  std::vector<const Device*> faulty;
+  for (const auto& gpu : node.devices) {
+    if (gpu.accelerator && gpu.accelerator->linksUp &&
+        gpu.accelerator->linksUp < gpu.accelerator->linksPresent && shouldHaveAllLinksUp(node, gpu))
+      faulty.push_back(&gpu);
+  }
+  const auto isDead = [](const Device* gpu) { return gpu->accelerator->linksUp == 0; };
+  const auto technologyOf = [](const Device& gpu) {
+    return gpu.ids.vendor == kAmdVendor ? LinkTechnology::Xgmi : LinkTechnology::Nvlink;
+  };
+  if (faulty.size() > 1 && std::ranges::all_of(faulty, isDead)) {
+    checkup.report(Rule::GpuLinksDown, "all {} are down on {}, {} among them",
+                   countedLinks(*faulty.front()->accelerator->linksPresent, technologyOf(*faulty.front())),
+                   counted(faulty.size(), "GPU"), describe(node, *faulty.front()));
+    return faulty;
+  }
+  for (const auto* gpu : faulty) {
+    const auto& facts = *gpu->accelerator;
+    checkup
+        .report(Rule::GpuLinksDown, "{} has {} of its {} down", describe(node, *gpu),
+                *facts.linksPresent - *facts.linksUp, countedLinks(*facts.linksPresent, technologyOf(*gpu)))
+        .on(gpu->id);
+  }
+  return faulty;
+}
+
+std::vector<std::string> ailmentsIn(std::uint32_t health) {
+  // Two bits each, of which 1 is yes and 2 is no.
+  std::vector<std::string> ailments;
+  for (const auto* ailment : {"reduced bandwidth", "a route that is recovering", "an unhealthy route",
+                              "a timeout that it is recovering from"}) {
+    if ((health & 3U) == 1) ailments.emplace_back(ailment);
+    health >>= 2U;
+  }
+  return ailments;
+}
+
+void checkFabric(const Checkup& checkup) {
+  using enum FabricState::Stage;
+  std::map<FabricState, std::vector<const Device*>> byState;
+  for (const auto& gpu : checkup.node.devices) {
+    if (gpu.accelerator && gpu.accelerator->fabric.stage != Unknown && checkup.scope.covers(gpu))
+      byState[gpu.accelerator->fabric].push_back(&gpu);
+  }
+  for (const auto& [state, gpus] : byState) {
+    const auto names = describe(checkup.node, *gpus.front()) +
+                       (gpus.size() > 1 ? fmt::format(" and {} more", gpus.size() - 1) : "");
+    const auto ailments = ailmentsIn(state.health.value_or(0));
+    if (state.stage != Complete) {
+      checkup
+          .report(Rule::FabricRegistration, "the fabric manager has not registered {}: that {}", names,
+                  state.stage == NotStarted ? "has not started" : "is still in progress")
+          .on(gpus.front()->id);
+    } else if (state.status.value_or(0) != 0) {
+      checkup
+          .report(Rule::FabricRegistration, "the fabric manager failed to register {}, with status {}", names,
+                  *state.status)
+          .on(gpus.front()->id);
+    } else if (!ailments.empty()) {
+      checkup.report(Rule::FabricDegraded, "the NVLink fabric of {} has {}", names, listed(ailments))
+          .on(gpus.front()->id);
+    }
   }
 }
 
 }  // namespace
 
-void checkCurrentLinks(const Inventory& node, Findings& findings) {
-  for (const auto& [device, reason, now, most, mayBeIdle] : findSlowLinks(node)) {
-    if (reason != SlowLink::Reason::BelowMaximum) continue;
-    auto& finding = findings
-                        .add(Rule::LinkDegraded, {}, "{} runs at {}, but both ends can do {}",
-                             describe(node, *device), now.str(), most.str())
-                        .on(device->id);
-    if (now.bandwidth() && most.bandwidth())
-      finding.note("that is {} GB/s instead of {}", formatNumber(*now.bandwidth()),
-                   formatNumber(*most.bandwidth()));
-    if (mayBeIdle) {
-      finding.note("an idle GPU lowers its link's speed, so check it under load").severity = Severity::Note;
-    } else if (!leadsToJobDevice(node, *device)) {
-      finding.severity = Severity::Warning;
-    }
+void checkPcieLinks(const Checkup& checkup) {
+  const auto slowLinks = findSlowLinks(checkup.node);
+  for (const auto& slow : slowLinks) {
+    if (slow.reason == SlowLink::Reason::BelowMaximum) reportDegradedLink(checkup, slow);
+    if (slow.reason == SlowLink::Reason::BelowPort) reportLinkBelowPort(checkup, slow);
   }
+  checkLinkMaxima(checkup.node, slowLinks, nowhere, checkup.findings);
 }
 
-void checkLinksBelowPorts(const Inventory& node, Findings& findings) {
-  for (const auto& slow : findSlowLinks(node)) {
-    if (slow.reason != SlowLink::Reason::BelowPort) continue;
-    const auto* port = std::ranges::max(node.portsOf(*slow.device), {}, &Port::megabits);
-    findings
-        .add(Rule::NarrowUplink, {}, "{} runs at {}, but the link of {} is {}", describe(node, *port),
-             netSpeedText(*port->megabits), describe(node, *slow.device), linkWithBandwidth(slow.actual))
-        .on(slow.device->id);
-  }
-}
-
-void checkPeerLinkCounts(const Inventory& node, Findings& findings) {
-  for (const auto& [device, technology, links, usual] : findLinkShortfalls(node)) {
-    findings
-        .add(Rule::GpuLinksFewer, {}, "{} has {} where its peers have {}", describe(node, *device),
-             countedLinks(links, technology), usual)
+void checkGpuLinks(const Checkup& checkup) {
+  checkFabric(checkup);
+  const auto reported = checkLinksAreUp(checkup);
+  // What a share of the GPUs shows of their links depends on which they are.
+  if (checkup.node.hidesDevices) return;
+  for (const auto& [device, technology, links, usual] : findLinkShortfalls(checkup.node)) {
+    if (std::ranges::count(reported, device) > 0) continue;
+    checkup
+        .report(Rule::GpuLinksFewer, "{} has {} where its peers have {}", describe(checkup.node, *device),
+                countedLinks(links, technology), usual)
         .on(device->id);
-  }
-}
-
-void checkPorts(const Inventory& node, const Inventory* expected, Findings& findings) {
-  for (const auto& port : node.ports) {
-    if (port.isDown()) reportDownPort(node, port, expected, findings);
-  }
-  for (const auto& [port, peersMegabits] : findSlowPorts(node)) {
-    findings
-        .add(Rule::PortSlow, {}, "{} runs at {} where its peers reach {}", describe(node, *port),
-             netSpeedText(*port->megabits), netSpeedText(peersMegabits))
-        .on(node.busIdOf(*port));
   }
 }
 

@@ -11,36 +11,33 @@ std::map<BusId, const ProbedDevice*> byAddress(const ProbeReport& report) {
   return devices;
 }
 
-void compareWithBus(const Machine& machine, const PciBus& bus, const Probe& probe, Findings& findings) {
-  const auto& report = machine.report(probe);
-  if (!report) return;
-  const auto title = probe.title;
-  const auto reported = byAddress(*report);
-  std::vector<BusId> unlisted;
-  for (const auto& [id, function] : bus) {
-    const bool isItsKind = function.isAcceleratorOf(probe.vendor) && !function.hasVisibleParent();
-    if (isItsKind && !reported.contains(id) && function.driver().value_or("vfio-pci") != "vfio-pci")
-      unlisted.push_back(id);
-  }
-  if (unlisted.empty()) return;
-  if (report->failure.empty()) {
-    findings
-        .add(Rule::SourcesDisagree, {}, "the kernel has a driver on {} {}, which {} does not list",
-             nameOf(vendorWithId(probe.vendor).kind), listedBusIds(unlisted), title)
-        .on(unlisted.front());
+/// The first source of a vendor is held against the bus when the inventory is made. The others only repeat
+/// the kernel, so a node need not have them.
+void compareDevicesWithKernel(const Machine& machine, const Probe& probe, const Probe& kernelProbe,
+                              Findings& findings) {
+  const auto& report = *machine.report(probe);
+  if (!report.failure.empty()) {
+    if (!report.isAbsent) findings.add(Rule::SourcesDisagree, {}, "{} {}", probe.title, report.failure);
     return;
   }
-  auto& finding = findings.add(Rule::SourcesDisagree, {}, "{} {}", title, report->failure);
-  // Where the kernel tells all that the library does, a node need not have the library.
-  if (kernelProbeOf(probe.vendor) != nullptr && report->isAbsent) finding.severity = Severity::Note;
+  const auto reported = byAddress(report);
+  std::vector<BusId> unlisted;
+  for (const auto& device : machine.report(kernelProbe)->devices) {
+    // Some releases know only some partitions, and then not even every GPU.
+    if (device.id.function != 0) return;
+    if (!reported.contains(device.id)) unlisted.push_back(device.id);
+  }
+  if (unlisted.empty()) return;
+  findings
+      .add(Rule::SourcesDisagree, {}, "the kernel has a driver on GPU {}, which {} does not list",
+           listedBusIds(unlisted), probe.title)
+      .on(unlisted.front());
 }
 
-void compareLinksWithKernel(const Machine& machine, const Probe& probe, Findings& findings) {
-  const auto* kernelProbe = kernelProbeOf(probe.vendor);
-  const auto& library = machine.report(probe);
-  if (!library || kernelProbe == nullptr || kernelProbe == &probe) return;
-  const auto kernel = byAddress(*machine.report(*kernelProbe));
-  const auto reported = byAddress(*library);
+void compareLinksWithKernel(const Machine& machine, const Probe& probe, const Probe& kernelProbe,
+                            Findings& findings) {
+  const auto kernel = byAddress(*machine.report(kernelProbe));
+  const auto reported = byAddress(*machine.report(probe));
   // Some releases do not know partitions, so only links between devices that both list are compared.
   const auto linksOf = [&](const ProbedDevice& gpu) {
     std::map<BusId, int> links;
@@ -65,12 +62,15 @@ void compareLinksWithKernel(const Machine& machine, const Probe& probe, Findings
 
 }  // namespace
 
-void checkSourcesAgree(const Machine& machine, Findings& findings) {
-  const auto bus = readPciBus(machine);
+void checkSourcesAgree(const Checkup& checkup, const Machine& machine) {
+  // Where GPUs are hidden, the libraries take the XGMI links among the others for PCIe.
+  if (checkup.node.hidesDevices) return;
   for (const auto& probe : allProbes()) {
-    if (probe.use != Probe::Use::Topology || !hasDeviceOf(bus, probe.vendor)) continue;
-    compareWithBus(machine, bus, probe, findings);
-    compareLinksWithKernel(machine, probe, findings);
+    const auto* kernel = kernelProbeOf(probe.vendor);
+    if (kernel == nullptr || kernel == &probe || !probe.listsDevices() || !machine.wasAsked(probe)) continue;
+    if (!machine.report(probe) || machine.report(*kernel)->devices.empty()) continue;
+    compareDevicesWithKernel(machine, probe, *kernel, checkup.findings);
+    compareLinksWithKernel(machine, probe, *kernel, checkup.findings);
   }
 }
 

@@ -60,6 +60,12 @@ std::vector<PluginNet> pluginNetsOf(const Inventory& machine, const Release& rel
   return nets;
 }
 
+bool selectsNoRdmaPort(const Inventory& machine, const Settings& settings) {
+  const auto isRdma = [](const Port& port) { return port.isRdma() && !port.isDown(); };
+  return settings.rdmaPorts && !settings.disablesRdma && std::ranges::any_of(machine.ports, isRdma) &&
+         std::ranges::none_of(portsOfJob(machine, settings), &Port::isRdma);
+}
+
 bool isFoundOnlyByName(const Inventory& node, const Port& port, const Settings& settings) {
   const auto address = lookupAddressOf(node, port, settings);
   return port.name && address && !address->isInSlotOf(*node.busIdOf(port));

@@ -21,6 +21,9 @@ struct PluginNet {
 /// The nets of a job under the release's settings: the RDMA ports that are up, or failing any, the sockets.
 std::vector<PluginNet> pluginNetsOf(const Inventory& machine, const Release& release);
 
+/// Whether NCCL_IB_HCA leaves a job none of the RDMA ports that are up.
+bool selectsNoRdmaPort(const Inventory& machine, const Settings& settings);
+
 /// Whether the library looks for a port at another device's address, so that a file must name it to place it.
 bool isFoundOnlyByName(const Inventory& node, const Port& port, const Settings& settings);
 

@@ -34,17 +34,24 @@ std::vector<Setting> parseSettingsFile(const std::string& path, std::string_view
   return settings;
 }
 
+std::vector<Setting> readSettingsFiles(const Machine& machine, const SettingsFiles& files) {
+  std::vector<Setting> settings;
+  for (const auto& path :
+       {usersFile(machine, files), std::optional(fmt::format("/etc/{}.conf", files.name))}) {
+    if (path)
+      std::ranges::move(
+          parseSettingsFile(*path, machine.ask(Topic::File, *path, Need::Detail).value_or(""), files),
+          std::back_inserter(settings));
+  }
+  return settings;
+}
+
 std::optional<Setting> findSetting(const Machine& machine, std::string_view variable,
                                    const SettingsFiles& files) {
   if (auto value = machine.ask(Topic::Environment, std::string(variable)))
     return Setting{std::string(variable), std::move(*value), "the environment"};
-  for (const auto& path :
-       {usersFile(machine, files), std::optional(fmt::format("/etc/{}.conf", files.name))}) {
-    if (!path) continue;
-    for (auto& setting :
-         parseSettingsFile(*path, machine.ask(Topic::File, *path, Need::Detail).value_or(""), files)) {
-      if (setting.name == variable) return std::move(setting);
-    }
+  for (auto& setting : readSettingsFiles(machine, files)) {
+    if (setting.name == variable) return std::move(setting);
   }
   return std::nullopt;
 }

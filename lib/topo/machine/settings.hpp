@@ -28,7 +28,10 @@ struct SettingsFiles {
 std::vector<Setting> parseSettingsFile(const std::string& path, std::string_view text,
                                        const SettingsFiles& files);
 
-/// Looks in the environment, then in NCCL_CONF_FILE or else the file in the home, then in the one in /etc.
+/// The lines of NCCL_CONF_FILE or else the file in the home, and then those of the one in /etc.
+std::vector<Setting> readSettingsFiles(const Machine& machine, const SettingsFiles& files);
+
+/// Looks in the environment, and then in those files.
 std::optional<Setting> findSetting(const Machine& machine, std::string_view variable,
                                    const SettingsFiles& files);
 

@@ -5,7 +5,9 @@
 #include <array>
 
 #include "topo/base/text.hpp"
+#include "topo/diff/host_range.hpp"
 #include "topo/render/findings_json.hpp"
+#include "topo/render/fleet_views.hpp"
 
 namespace topo {
 namespace {
@@ -38,10 +40,12 @@ std::string verdictLine(const FileReport& report, const Style& style) {
   const auto counts =
       countsText(countOf(report.diagnostics, Severity::Error), countOf(report.diagnostics, Severity::Warning),
                  countOf(report.diagnostics, Severity::Note));
-  return fmt::format("{}: {} {}{}\n", style(Ink::Bold, report.source->name()),
+  return fmt::format("{}: {} {}{}{}\n", style(Ink::Bold, report.source->name()),
                      style(report.verdict == Verdict::Loads ? Ink::Green : Ink::Red,
                            kPhrases.at(static_cast<std::size_t>(report.verdict))),
-                     report.libraryTitle, counts.empty() ? "" : " (" + counts + ")");
+                     report.libraryTitle,
+                     report.hosts.empty() ? "" : " on " + foldHosts(report.hosts, kMostNamed),
+                     counts.empty() ? "" : " (" + counts + ")");
 }
 
 RenderedReport textReport(const FileReport& report, const Style& style) {
@@ -74,6 +78,7 @@ RenderedReport githubAnnotations(const FileReport& report, const Style& /*style*
                     finding.severity == Severity::Note ? "notice" : nameOf(finding.severity),
                     githubEscaped(report.source->name(), "%:,"), finding.position.line,
                     finding.position.column, infoOf(finding.rule).name, githubEscaped(finding.message, "%"));
+    if (!report.hosts.empty()) out += "%0Aon " + githubEscaped(foldHosts(report.hosts), "%");
     for (const auto& note : finding.notes) out += "%0A" + githubEscaped(note, "%");
     out += finding.fix.empty()
                ? "\n"
@@ -98,6 +103,13 @@ constexpr auto kReportFormats = std::to_array<ReportFormat>({
 });
 
 }  // namespace
+
+void Tally::add(const FileReport& report) {
+  for (const auto& finding : report.diagnostics) {
+    errors += !finding.isShared && finding.severity == Severity::Error ? 1 : 0;
+    warnings += !finding.isShared && finding.severity == Severity::Warning ? 1 : 0;
+  }
+}
 
 std::span<const ReportFormat> allReportFormats() {
   return kReportFormats;

@@ -19,6 +19,9 @@ struct Tally {
   std::size_t errors = 0;
   std::size_t warnings = 0;
   std::vector<Unreadable> unreadable{};
+
+  /// Counts its errors and warnings, but not those that an earlier release has too.
+  void add(const FileReport& report);
 };
 
 /// What a format makes of one report: text to write at once, or items for the JSON that closes the run.

@@ -2,6 +2,7 @@
 
 #include "topo/base/json.hpp"
 #include "topo/base/text.hpp"
+#include "topo/diff/host_range.hpp"
 
 namespace topo {
 namespace {
@@ -47,10 +48,12 @@ Json jsonOf(const Diagnostic& finding) {
 Json jsonOf(const FileReport& report) {
   auto diagnostics = Json::array();
   for (const auto& finding : report.diagnostics) diagnostics.push_back(jsonOf(finding));
-  return {{"path", report.source->name()},
-          {"library", report.library},
-          {"verdict", nameOf(report.verdict)},
-          {"diagnostics", std::move(diagnostics)}};
+  Json out{{"path", report.source->name()},
+           {"library", report.library},
+           {"verdict", nameOf(report.verdict)},
+           {"diagnostics", std::move(diagnostics)}};
+  if (!report.hosts.empty()) out["hosts"] = report.hosts;
+  return out;
 }
 
 RenderedReport jsonReport(const FileReport& report, const Style& /*style*/) {
@@ -75,6 +78,7 @@ RenderedReport sarifResults(const FileReport& report, const Style& /*style*/) {
     location["physicalLocation"]["region"] = {{"startLine", finding.position.line},
                                               {"startColumn", finding.position.column}};
     auto text = finding.message;
+    if (!report.hosts.empty()) text += "\non " + foldHosts(report.hosts);
     for (const auto& note : finding.notes) text += '\n' + note;
     if (!finding.fix.empty()) text += fmt::format("\n{}: {}", finding.adviceLabel(), finding.fix);
     rendered.items.push_back(

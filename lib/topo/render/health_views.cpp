@@ -1,62 +1,158 @@
 #include "topo/render/health_views.hpp"
 
-#include <algorithm>
 #include <array>
 
-#include "topo/base/json.hpp"
+#include "topo/base/text.hpp"
+#include "topo/diff/host_range.hpp"
+#include "topo/render/findings.hpp"
 #include "topo/render/findings_json.hpp"
+#include "topo/render/fleet_views.hpp"
 
 namespace topo {
 namespace {
 
-std::string healthAsText(const HealthReport& report, const Style& style) {
+bool hasFailed(const HealthReport& report, Severity failing) {
+  return report.worst() != nullptr && report.worst()->severity >= failing;
+}
+
+bool isHealthy(const HealthReport& report) {
+  return report.count(Severity::Error) == 0 && !report.isUndecided();
+}
+
+std::string verdictOf(const HealthReport& report, const Style& style) {
+  if (report.count(Severity::Error) > 0) return style(Ink::Red, "unhealthy");
+  switch (report.coverage) {
+    case Coverage::Whole: return style(Ink::Green, "healthy");
+    case Coverage::NoAccelerator: return style(Ink::Yellow, "no GPU found, and no error in the rest");
+    case Coverage::Partial: return style(Ink::Yellow, "no error in what can be seen from here");
+    case Coverage::Failed: break;
+  }
+  return style(Ink::Yellow, "could not tell");
+}
+
+std::string healthAsText(const HealthReport& report, Severity /*failing*/, const Style& style) {
   std::string out;
   for (const auto& finding : report.diagnostics) out += renderFinding(finding, report.name, nullptr, style);
   for (const auto& file : report.files) out += renderReportText(file, style);
-  const auto errors = report.count(Severity::Error);
-  const auto counts = countsText(errors, report.count(Severity::Warning), report.count(Severity::Note));
-  return out + fmt::format("{}: {}{}\n", style(Ink::Bold, report.name),
-                           errors > 0 ? style(Ink::Red, "unhealthy")
-                           : report.hasAccelerators
-                               ? style(Ink::Green, "healthy")
-                               : style(Ink::Yellow, "no GPU found, and no error in the rest"),
+  const auto counts = countsText(report.count(Severity::Error), report.count(Severity::Warning),
+                                 report.count(Severity::Note));
+  return out + fmt::format("{}: {}{}\n", style(Ink::Bold, report.name), verdictOf(report, style),
                            counts.empty() ? "" : " (" + counts + ")");
 }
 
-std::string healthAsJson(const HealthReport& report, const Style& /*style*/) {
+std::string healthAsJson(const HealthReport& report, Severity /*failing*/, const Style& /*style*/) {
+  constexpr std::array<std::string_view, 4> kCoverages{"whole", "no-gpu", "partial", "failed"};
   auto diagnostics = Json::array();
   for (const auto& finding : report.diagnostics) diagnostics.push_back(jsonOf(finding));
   auto files = Json::array(
       {{{"path", report.name}, {"library", report.library}, {"diagnostics", std::move(diagnostics)}}});
   for (const auto& file : report.files) files.push_back(jsonOf(file));
   return jsonText({{"schema", kJsonSchema},
-                   {"healthy", report.count(Severity::Error) == 0},
+                   {"healthy", isHealthy(report)},
+                   {"coverage", kCoverages.at(static_cast<std::size_t>(report.coverage))},
                    {"files", std::move(files)}}) +
          '\n';
 }
 
-/// The worst finding and a count of the others, short enough for `sinfo -R`.
-std::string healthAsLine(const HealthReport& report, const Style& /*style*/) {
-  constexpr std::size_t kLongestMessage = 160;
-  const Diagnostic* worst = nullptr;
-  const auto consider = [&](const std::vector<Diagnostic>& findings) {
-    for (const auto& finding : findings) {
-      if (finding.severity > (worst != nullptr ? worst->severity : Severity::Note)) worst = &finding;
-    }
-  };
-  consider(report.diagnostics);
-  for (const auto& file : report.files) consider(file.diagnostics);
+/// The worst finding, the GPU that suffers and a count of the others, short enough for `sinfo -R`.
+std::string healthAsLine(const HealthReport& report, Severity /*failing*/, const Style& /*style*/) {
+  constexpr std::size_t kLongestMessage = 200;
+  const auto* worst = report.worst();
   if (worst == nullptr) return "ok\n";
+  const auto sufferer = worst->device ? report.sufferers.find(*worst->device) : report.sufferers.end();
   const auto others = report.count(Severity::Error) + report.count(Severity::Warning) - 1;
-  return fmt::format("{}: {}{}\n", infoOf(worst->rule).name,
+  return fmt::format("{}: {}{}{}\n", infoOf(worst->rule).name,
                      printable(worst->message.substr(0, kLongestMessage)),
+                     sufferer != report.sufferers.end() ? ", which hurts " + sufferer->second : "",
                      others > 0 ? fmt::format(" (and {} more)", others) : "");
 }
 
+std::string healthAsHost(const HealthReport& report, Severity failing, const Style& /*style*/) {
+  return hasFailed(report, failing) ? printable(report.name) + '\n' : "";
+}
+
+std::vector<std::string> hostsThat(const FleetHealth& health, const auto& fits) {
+  std::vector<std::string> hosts;
+  for (const auto& verdict : health.verdicts) {
+    if (fits(verdict.report)) hosts.insert(hosts.end(), verdict.hosts.begin(), verdict.hosts.end());
+  }
+  return hosts;
+}
+
+std::string fleetHealthAsText(const FleetHealth& health, Severity /*failing*/, const Style& style) {
+  constexpr std::size_t kMostFindings = 50;
+  std::string out;
+  for (const auto& [finding, file, hosts] :
+       std::span(health.findings).first(std::min(health.findings.size(), kMostFindings)))
+    out += renderFinding(finding,
+                         foldHosts(hosts, kMostNamed) +
+                             (file.empty() ? "" : fmt::format(": {}:{}", file, finding.position.line)),
+                         nullptr, style);
+  if (health.findings.size() > kMostFindings)
+    out += fmt::format("and {}; --format json lists all\n",
+                       counted(health.findings.size() - kMostFindings, "more finding"));
+  out += renderAbsentHosts(health.unreadable, {}, style);
+  std::map<std::string, std::size_t> counts;
+  std::size_t checked = 0;
+  for (const auto& [report, hosts] : health.verdicts) {
+    counts[verdictOf(report, style)] += hosts.size();
+    checked += hosts.size();
+  }
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [verdict, count] : counts) parts.push_back(fmt::format("{} {}", count, verdict));
+  return out + fmt::format(
+                   "{}{} checked{}{}{}\n", out.empty() ? "" : "\n", counted(checked, "host"),
+                   parts.empty() ? "" : ": ", fmt::join(parts, "; "),
+                   health.unreadable.empty() ? "" : fmt::format("; {} unreadable", health.unreadable.size()));
+}
+
+std::string fleetHealthAsJson(const FleetHealth& health, Severity /*failing*/, const Style& /*style*/) {
+  auto findings = Json::array();
+  for (const auto& [finding, file, hosts] : health.findings) {
+    auto& item = findings.emplace_back(jsonOf(finding));
+    if (!file.empty()) item["path"] = file;
+    item["hosts"] = hosts;
+    item["range"] = foldHosts(hosts);
+  }
+  auto unreadable = Json::array();
+  for (const auto& host : health.unreadable)
+    unreadable.push_back({{"host", host.name}, {"message", host.cause}});
+  const auto unhealthy =
+      hostsThat(health, [](const HealthReport& report) { return hasFailed(report, Severity::Error); });
+  const auto undecided = hostsThat(health, [](const HealthReport& report) { return report.isUndecided(); });
+  return jsonText({{"schema", kJsonSchema},
+                   {"healthy", unhealthy.empty() && undecided.empty() && health.unreadable.empty()},
+                   {"hosts", hostsThat(health, [](const HealthReport& /*any*/) { return true; })},
+                   {"unhealthy", unhealthy},
+                   {"undecided", undecided},
+                   {"unreadable", std::move(unreadable)},
+                   {"diagnostics", std::move(findings)}}) +
+         '\n';
+}
+
+std::string fleetHealthAsLines(const FleetHealth& health, Severity failing, const Style& style) {
+  std::map<std::string, std::vector<std::string>> byReason;
+  for (const auto& [report, hosts] : health.verdicts) {
+    auto& all = byReason[healthAsLine(report, failing, style)];
+    all.insert(all.end(), hosts.begin(), hosts.end());
+  }
+  std::string out;
+  for (const auto& [reason, hosts] : byReason) out += fmt::format("{}: {}", foldHosts(hosts), reason);
+  return out;
+}
+
+std::string fleetHealthAsHosts(const FleetHealth& health, Severity failing, const Style& /*style*/) {
+  const auto failed =
+      hostsThat(health, [&](const HealthReport& report) { return hasFailed(report, failing); });
+  return failed.empty() ? "" : foldHosts(failed) + '\n';
+}
+
 constexpr auto kHealthViews = std::to_array<HealthView>({
-    {"text", healthAsText},
-    {"json", healthAsJson},
-    {"line", healthAsLine},
+    {"text", healthAsText, fleetHealthAsText},
+    {"json", healthAsJson, fleetHealthAsJson},
+    {"line", healthAsLine, fleetHealthAsLines, false},
+    {"hosts", healthAsHost, fleetHealthAsHosts, false},
 });
 
 }  // namespace

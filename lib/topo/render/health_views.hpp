@@ -2,15 +2,17 @@
 
 #include <span>
 
-#include "topo/health/health.hpp"
+#include "topo/health/fleet_health.hpp"
 #include "topo/render/style.hpp"
 
 namespace topo {
 
-/// A value of `check --format`.
+/// A value of `check --format`. A host has failed if it has a finding as severe as `failing`.
 struct HealthView {
   std::string_view name;
-  std::string (*render)(const HealthReport& report, const Style& style);
+  std::string (*node)(const HealthReport& report, Severity failing, const Style& style);
+  std::string (*fleet)(const FleetHealth& health, Severity failing, const Style& style);
+  bool showsUnreadable = true;
 };
 
 /// The first is the default.

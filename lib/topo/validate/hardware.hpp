@@ -6,6 +6,7 @@
 
 #include "topo/base/diagnostic.hpp"
 #include "topo/inventory/inventory.hpp"
+#include "topo/inventory/slow_links.hpp"
 
 namespace topo {
 
@@ -20,7 +21,8 @@ inline Span nowhere(const Device& /*device*/, Aspect /*aspect*/) {
 
 /// PCIe links whose maximum is too low. What they run at now is no property of a file, and is left to
 /// `check`.
-void checkLinkMaxima(const Inventory& node, const Locator& locate, Findings& findings);
+void checkLinkMaxima(const Inventory& node, const std::vector<SlowLink>& slowLinks, const Locator& locate,
+                     Findings& findings);
 
 /// Core counts that contradict the SoC, mixed chips and one-way links. None of it concerns the libraries.
 void checkNpus(const Inventory& node, const Locator& locate, Findings& findings);

@@ -44,8 +44,9 @@ Diagnostic& reportNarrowLink(const Inventory& node, const SlowLink& slow, Span s
 
 }  // namespace
 
-void checkLinkMaxima(const Inventory& node, const Locator& locate, Findings& findings) {
-  for (const auto& slow : findSlowLinks(node)) {
+void checkLinkMaxima(const Inventory& node, const std::vector<SlowLink>& slowLinks, const Locator& locate,
+                     Findings& findings) {
+  for (const auto& slow : slowLinks) {
     // A file's `narrow-uplink` covers a link below its port, in the figures of the library.
     if (slow.reason == SlowLink::Reason::BelowMaximum || slow.reason == SlowLink::Reason::BelowPort) continue;
     const bool isUplink =

@@ -3,6 +3,7 @@
 #include "topo/base/text.hpp"
 #include "topo/fabric/paths.hpp"
 #include "topo/inventory/names.hpp"
+#include "topo/loader/plugin_nets.hpp"
 #include "topo/loader/reading.hpp"
 #include "topo/validate/checks.hpp"
 #include "topo/xml/meaning.hpp"
@@ -112,11 +113,7 @@ class MergeJudge {
   }
 
   void judgePortList() {
-    const auto& settings = subject_.release.settings;
-    const auto isRdma = [](const Port& port) { return port.number != 0 && !port.isDown(); };
-    if (!settings.rdmaPorts || settings.disablesRdma || std::ranges::none_of(machine_.ports, isRdma) ||
-        std::ranges::any_of(merged_.nets, [&](const PluginNet& net) { return isRdma(*net.port); }))
-      return;
+    if (!selectsNoRdmaPort(machine_, subject_.release.settings)) return;
     subject_.findings
         .add(Rule::SettingIgnored, subject_.elements().front().span,
              "NCCL_IB_HCA selects none of the machine's RDMA ports")

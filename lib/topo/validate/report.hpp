@@ -17,6 +17,7 @@ struct FileReport {
   Verdict verdict = Verdict::Loads;
   std::vector<Diagnostic> diagnostics{};  ///< in the order of the file
   Remarks remarks{};                      ///< on the settings
+  std::vector<std::string> hosts{};       ///< those of a fleet for which it holds
 };
 
 std::size_t countOf(const std::vector<Diagnostic>& diagnostics, Severity severity);

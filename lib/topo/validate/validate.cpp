@@ -41,7 +41,7 @@ void checkHardware(const FileUnderCheck& subject) {
     return aspect == Aspect::PcieLink ? subject.origins.devices[device.index]->spanOf(Key::LinkSpeed)
                                       : subject.origins.accelerators[device.index]->span;
   };
-  checkLinkMaxima(subject.inventory, locate, subject.findings);
+  checkLinkMaxima(subject.inventory, findSlowLinks(subject.inventory), locate, subject.findings);
   checkNpus(subject.inventory, locate, subject.findings);
 }
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "topo/api/validation.hpp"
+#include "topo/diff/hosts.hpp"
+
+namespace topo {
+
+/// Validates each file against each host of a fleet, and reports once for the hosts on which it fares alike.
+Tally validateAgainstFleet(const std::vector<std::string>& paths, NodeOrFleet& fleet,
+                           const ValidationRun& run);
+
+}  // namespace topo

@@ -1,0 +1,136 @@
+// A node beside a known good one, with each fault said once.
+#include <algorithm>
+
+#include "topo/diff/compare.hpp"
+#include "topo/diff/wording.hpp"
+#include "topo/health/checks.hpp"
+
+namespace topo {
+namespace {
+
+/// A rule and a kind of difference that tell of one fault, if they concern the same device.
+struct SameFault {
+  DifferenceKind kind;
+  Rule rule;
+};
+/// Here the finding knows the cause, so the difference gives way.
+constexpr auto kSaidByFinding = std::to_array<SameFault>({{DifferenceKind::Driver, Rule::NoDriver},
+                                                          {DifferenceKind::Driver, Rule::GpuLost},
+                                                          {DifferenceKind::Driver, Rule::PortsLost},
+                                                          {DifferenceKind::GpuLinks, Rule::GpuLinksDown}});
+/// Here the difference is the surer, so the finding gives way.
+constexpr auto kSaidByDifference = std::to_array<SameFault>({{DifferenceKind::NicSpeed, Rule::PortSlow},
+                                                             {DifferenceKind::LinkSpeed, Rule::LinkNarrow},
+                                                             {DifferenceKind::LinkWidth, Rule::LinkNarrow},
+                                                             {DifferenceKind::LinkSpeed, Rule::NarrowUplink},
+                                                             {DifferenceKind::LinkWidth, Rule::NarrowUplink},
+                                                             {DifferenceKind::LinkSpeed, Rule::SlowSwitch},
+                                                             {DifferenceKind::LinkWidth, Rule::SlowSwitch},
+                                                             {DifferenceKind::Firmware, Rule::UnlikePeers},
+                                                             {DifferenceKind::Mode, Rule::UnlikePeers},
+                                                             {DifferenceKind::LinkLayer, Rule::UnlikePeers},
+                                                             {DifferenceKind::LinkRate, Rule::UnlikePeers},
+                                                             {DifferenceKind::Bond, Rule::BondDegraded}});
+/// These rules judge by what is usual, so a site that has blessed the same has its reason.
+constexpr std::array kByDesign{Rule::LinkNarrow,    Rule::NarrowUplink, Rule::SlowSwitch,
+                               Rule::PortSlow,      Rule::UnlikePeers,  Rule::BoardIncomplete,
+                               Rule::GpuLinksFewer, Rule::NoUsablePort};
+
+bool areOneFault(std::span<const SameFault> table, const Difference& difference, const Diagnostic& finding) {
+  return finding.device == difference.device && std::ranges::any_of(table, [&](const SameFault& row) {
+           return row.kind == difference.kind && row.rule == finding.rule;
+         });
+}
+
+/// A template lists only the devices that matter to it, often behind switches that it has invented.
+bool isBeyondTemplate(const Difference& difference) {
+  using enum DifferenceKind;
+  const auto* missing = difference.kind == Missing ? std::get_if<Parts>(&difference.before) : nullptr;
+  const bool isOfSwitches = missing != nullptr && std::ranges::all_of(*missing, [](const Part& part) {
+                              return part.deviceKind == DeviceKind::Switch;
+                            });
+  const auto* place = difference.kind == Moved ? std::get_if<Place>(&difference.after) : nullptr;
+  return isOfSwitches || difference.kind == Added || difference.kind == Order ||
+         (place != nullptr && !place->address && !place->numaNode);
+}
+
+std::vector<Difference> findDifferences(const Checkup& checkup, const HealthOptions& health) {
+  using enum DifferenceKind;
+  DiffOptions options{
+      .ignored = health.ignoredKinds, .selection = health.selection, .release = checkup.release};
+  // Ports that are down, links that have trained low and hidden devices have rules of their own.
+  options.ignored.insert({NicState, CurrentSpeed, CurrentWidth, Visibility});
+  auto differences =
+      compareHosts(withUnplacedAsInFile(*checkup.expected), withUnplacedAsInFile(checkup.node), options)
+          .differences;
+  if (checkup.expected->isTemplate()) std::erase_if(differences, isBeyondTemplate);
+  // Hidden partitions and interfaces are not even on the bus.
+  const bool hidesPorts = std::ranges::any_of(checkup.node.devices, [](const Device& device) {
+    return device.kind == DeviceKind::Nic && device.availability == Availability::Hidden;
+  });
+  std::erase_if(differences, [&](const Difference& difference) {
+    if (difference.kind != Missing) return false;
+    if (!difference.device) return hidesPorts;
+    return checkup.node.hidesDevices && isAccelerator(difference.subject.deviceKind) &&
+           std::ranges::count(checkup.node.devices, difference.device->firstFunction(), &Device::id) > 0;
+  });
+  return differences;
+}
+
+}  // namespace
+
+void compareWithExpected(const Checkup& checkup, const HealthOptions& options, const Findings& ofExpected) {
+  auto& findings = checkup.findings.all();
+  auto differences = options.ignored.contains(Rule::DiffersFromExpected) ? std::vector<Difference>()
+                                                                         : findDifferences(checkup, options);
+  const auto hasError = [&](const auto& fits) {
+    return std::ranges::any_of(findings, [&](const Diagnostic& finding) {
+      return finding.severity == Severity::Error && fits(finding);
+    });
+  };
+  const bool lacksDriver = hasError([](const Diagnostic& finding) {
+    return (finding.rule == Rule::NoDriver || finding.rule == Rule::DriverMismatch) && !finding.device;
+  });
+  std::erase_if(differences, [&](const Difference& difference) {
+    return (lacksDriver && isAccelerator(difference.subject.deviceKind) &&
+            (difference.kind == DifferenceKind::Driver ||
+             difference.device.value_or(BusId{}).function != 0)) ||
+           hasError(
+               [&](const Diagnostic& finding) { return areOneFault(kSaidByFinding, difference, finding); });
+  });
+  const auto leavesGpusShort = [](const Difference& difference) {
+    return difference.kind == DifferenceKind::GpuLinks ||
+           (difference.kind == DifferenceKind::Missing &&
+            std::ranges::any_of(std::get<Parts>(difference.before), isAccelerator, &Part::deviceKind));
+  };
+  std::erase_if(findings, [&](const Diagnostic& finding) {
+    const bool isOfCounts = finding.rule == Rule::GpuLinksFewer || finding.rule == Rule::BoardIncomplete;
+    return std::ranges::any_of(differences, [&](const Difference& difference) {
+      return (isOfCounts && leavesGpusShort(difference)) ||
+             areOneFault(kSaidByDifference, difference, finding);
+    });
+  });
+  for (auto& finding : findings) {
+    const auto isSame = [&](const Diagnostic& other) {
+      return other.rule == finding.rule && other.device == finding.device;
+    };
+    if (std::ranges::count(kByDesign, finding.rule) > 0 && checkup.node.hosts.size() == 1 &&
+        std::ranges::any_of(ofExpected.all(), isSame))
+      finding.note("so is the expected node's").severity = Severity::Note;
+  }
+  for (const auto& difference : differences) {
+    auto& finding =
+        checkup.report(Rule::DiffersFromExpected, "{}", messageOf(difference)).on(difference.device);
+    finding.notes = consequencesOf(difference);
+    if (difference.isNote) finding.severity = Severity::Note;
+  }
+  // What has gone, or has lost its driver, explains most else.
+  std::ranges::stable_partition(
+      findings, [](const Diagnostic& finding) { return finding.rule == Rule::DiffersFromExpected; });
+  std::ranges::stable_partition(findings, [](const Diagnostic& finding) {
+    return finding.rule == Rule::NoDriver || finding.rule == Rule::DriverMismatch ||
+           finding.rule == Rule::GpuLost;
+  });
+}
+
+}  // namespace topo

@@ -1,0 +1,52 @@
+#include "topo/health/fleet_health.hpp"
+
+#include <algorithm>
+
+namespace topo {
+
+void FleetChecker::forEachFinding(const HealthReport& report,
+                                  const std::function<void(const Said&, const Diagnostic&)>& visit) {
+  const auto visitAll = [&](const std::vector<Diagnostic>& findings, const std::string& file) {
+    for (const auto& finding : findings)
+      visit({finding.severity, finding.rule, finding.device, file, finding.message}, finding);
+  };
+  visitAll(report.diagnostics, "");
+  for (const auto& file : report.files) visitAll(file.diagnostics, file.source->name());
+}
+
+HostTaker::Taken FleetChecker::take(const OpenedNode& node) {
+  Remarks saidByFindings;
+  auto inventory = node.inventory(saidByFindings);
+  auto name = inventory.name.value_or("");
+  auto report = checkHealth(std::move(inventory), node.machine(), options_);
+  std::vector<Said> all;
+  forEachFinding(report, [&](const Said& said, const Diagnostic& /*finding*/) { all.push_back(said); });
+  const std::lock_guard lock(mutex_);
+  const auto [entry, isNew] = tickets_.try_emplace({report.coverage, std::move(all)}, reports_.size());
+  if (isNew) reports_.push_back(std::move(report));
+  return {entry->second, std::move(name)};
+}
+
+FleetHealth FleetChecker::conclude(HostList hosts) const {
+  FleetHealth health{.unreadable = std::move(hosts.unreadable)};
+  std::map<std::uint32_t, std::size_t> placeOfReport;
+  std::map<Said, std::size_t> placeOfFinding;
+  for (const auto& host : hosts.hosts) {
+    const auto& report = reports_[host.ticket];
+    const auto [verdict, isNewReport] = placeOfReport.try_emplace(host.ticket, health.verdicts.size());
+    if (isNewReport) health.verdicts.push_back({report});
+    health.verdicts[verdict->second].hosts.push_back(host.name);
+    forEachFinding(report, [&](const Said& said, const Diagnostic& finding) {
+      const auto [place, isNew] = placeOfFinding.try_emplace(said, health.findings.size());
+      if (isNew) health.findings.push_back({finding, std::get<3>(said)});
+      auto& names = health.findings[place->second].hosts;
+      if (names.empty() || names.back() != host.name) names.push_back(host.name);
+    });
+  }
+  std::ranges::stable_sort(health.findings, {}, [](const FleetHealth::Finding& each) {
+    return std::pair(-static_cast<int>(each.diagnostic.severity), each.hosts.size());
+  });
+  return health;
+}
+
+}  // namespace topo

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <mutex>
+
+#include "topo/diff/hosts.hpp"
+#include "topo/health/health.hpp"
+
+namespace topo {
+
+/// A fleet's hosts, by what was found on them.
+struct FleetHealth {
+  struct Finding {
+    Diagnostic diagnostic;
+    std::string file{};  ///< the file in use that it is about, if any
+    std::vector<std::string> hosts{};
+  };
+  /// Hosts with the same report.
+  struct Verdict {
+    HealthReport report;
+    std::vector<std::string> hosts{};
+  };
+
+  std::vector<Finding> findings;  ///< the worst first, and of those the rarest
+  std::vector<Verdict> verdicts;
+  std::vector<UnreadableHost> unreadable;
+};
+
+/// Checks each host as it is read, and keeps each distinct report once.
+class FleetChecker : public HostTaker {
+ public:
+  explicit FleetChecker(const HealthOptions& options) : options_(options) {}
+
+  using HostTaker::take;
+  Taken take(const OpenedNode& node) override;
+  /// `hosts` must have been read into this.
+  FleetHealth conclude(HostList hosts) const;
+
+ private:
+  using Said = std::tuple<Severity, Rule, std::optional<BusId>, std::string, std::string>;
+  static void forEachFinding(const HealthReport& report,
+                             const std::function<void(const Said&, const Diagnostic&)>& visit);
+
+  const HealthOptions& options_;
+  std::mutex mutex_;
+  std::map<std::pair<Coverage, std::vector<Said>>, std::uint32_t> tickets_;
+  std::vector<HealthReport> reports_;  ///< by ticket
+};
+
+}  // namespace topo

@@ -1,0 +1,108 @@
+// Devices that differ from others of their model and place.
+#include <algorithm>
+
+#include "topo/base/text.hpp"
+#include "topo/health/checks.hpp"
+#include "topo/inventory/names.hpp"
+#include "topo/inventory/peer_links.hpp"
+#include "topo/inventory/roles.hpp"
+
+namespace topo {
+namespace {
+
+/// One of several that should have the same value.
+struct Specimen {
+  std::string name;
+  std::optional<BusId> id;
+  std::string value;
+};
+
+/// Reports those whose value is not the commonest. `wording` takes a name, its value and the usual one.
+void reportOddOnes(const Checkup& checkup, const std::vector<Specimen>& peers, std::string_view wording) {
+  const auto count = [&](const Specimen& one) {
+    return std::ranges::count(peers, one.value, &Specimen::value);
+  };
+  const auto& usual = std::ranges::max_element(peers, {}, count)->value;
+  for (const auto& odd : peers) {
+    if (odd.value != usual)
+      checkup.report(Rule::UnlikePeers, "{}", fmt::format(fmt::runtime(wording), odd.name, odd.value, usual))
+          .on(odd.id);
+  }
+}
+
+void compareDevices(const Checkup& checkup, std::string_view wording, const auto& valueOf) {
+  std::map<PeerGroup, std::vector<Specimen>> groups;
+  for (const auto& device : checkup.node.devices) {
+    const std::optional<std::string> value =
+        device.isPhysical() && checkup.scope.covers(device) ? valueOf(device) : std::nullopt;
+    if (value)
+      groups[peerGroupOf(checkup.node, device)].push_back(
+          {describe(checkup.node, device), device.id, *value});
+  }
+  for (const auto& [group, peers] : groups) reportOddOnes(checkup, peers, wording);
+}
+
+/// A node may have two networks by design, so only a single port among several counts.
+void compareLinkLayers(const Checkup& checkup) {
+  const auto& node = checkup.node;
+  std::map<PortPeerGroup, std::vector<Specimen>> groups;
+  for (const auto& port : node.ports) {
+    if (port.linkLayer && port.device && carriesJobs(port.role))
+      groups[peerGroupOf(node, port)].push_back({describe(node, port), node.busIdOf(port), *port.linkLayer});
+  }
+  for (const auto& [group, peers] : groups) {
+    const auto isAlone = [&, &all = peers](const Specimen& one) {
+      return std::ranges::count(all, one.value, &Specimen::value) == 1;
+    };
+    if (peers.size() >= 3 && std::ranges::any_of(peers, isAlone))
+      reportOddOnes(checkup, peers, "{} is {} where its peers are {}");
+  }
+}
+
+/// A slow link shows at both of its ends, so there the fastest is the usual.
+void compareLinkRates(const Checkup& checkup) {
+  const auto& node = checkup.node;
+  std::map<std::pair<std::optional<std::uint32_t>, LinkTechnology>, std::int64_t> fastest;
+  const auto forEachRatedLink = [&](const auto& visit) {
+    for (const auto& gpu : node.devices) {
+      if (!gpu.accelerator || !gpu.isPhysical()) continue;
+      for (const auto& link : gpu.accelerator->links) {
+        if (link.megabytes) visit(gpu, link, fastest[{gpu.ids.device, link.technology}]);
+      }
+    }
+  };
+  forEachRatedLink([](const Device& /*gpu*/, const PeerLink& link, std::int64_t& usual) {
+    usual = std::max(usual, *link.megabytes);
+  });
+  std::set<std::pair<std::size_t, std::size_t>> reported;
+  forEachRatedLink([&](const Device& gpu, const PeerLink& link, std::int64_t usual) {
+    if (link.megabytes >= usual ||
+        !reported.insert(std::minmax({gpu.index, link.peer.value_or(gpu.index)})).second)
+      return;
+    checkup
+        .report(Rule::UnlikePeers, "the {} link of {} to {} carries {} GB/s where its peers carry {}",
+                nameOf(link.technology), describe(node, gpu),
+                link.peer ? describe(node, node.devices[*link.peer]) : "its CPU",
+                formatNumber(static_cast<double>(*link.megabytes) / 1000),
+                formatNumber(static_cast<double>(usual) / 1000))
+        .on(gpu.id);
+  });
+}
+
+}  // namespace
+
+void checkPeersAreAlike(const Checkup& checkup) {
+  compareDevices(checkup, "{} has firmware {} where its peers have {}",
+                 [](const Device& device) { return device.firmware; });
+  compareDevices(checkup, "{} is in mode {} where its peers are in {}",
+                 [](const Device& device) { return device.computeMode; });
+  compareDevices(checkup, "{} is in memory mode {} where its peers are in {}",
+                 [](const Device& device) { return device.memoryMode; });
+  compareDevices(checkup, "{} is in NVLink clique {} where its peers are in {}", [](const Device& device) {
+    return device.accelerator ? device.accelerator->clique : std::nullopt;
+  });
+  compareLinkLayers(checkup);
+  compareLinkRates(checkup);
+}
+
+}  // namespace topo

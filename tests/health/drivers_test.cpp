@@ -1,0 +1,110 @@
+
+#include "support/catch.hpp"
+#include "support/patient.hpp"
+
+namespace topo::test {
+namespace {
+
+TEST_CASE("a driver that is not loaded is one error", "[health]") {
+  const Patient node;
+  node.remove("sys/class/kfd");
+  CHECK_THAT(node.findings("no-driver"),
+             says("error: the driver is not loaded, or has not started: KFD is absent"));
+  for (const std::string bus : {"13", "23", "33", "43"})
+    node.remove(node.directoryOf("0000:" + bus + ":00.0") + "/driver");
+  CHECK_THAT(node.check(Exit::Findings, "--expect good.xml").out,
+             says("the driver is not loaded: 4 GPUs") && says("(1 error"));
+  CHECK_THAT(run(Exit::Findings, "check -", detect(node).out).out,
+             says("no driver answered: 4 GPUs") && says("(1 error"));
+}
+
+TEST_CASE("what a container hides is not broken, in any form of the node", "[health]") {
+  const Patient node;
+  for (const std::size_t gpu : {1U, 2U, 3U}) node.remove(FakeMachine::kfdNode(gpu) + "/properties");
+  node.remove(node.directoryOf("0000:44:00.0") + "/infiniband/mlx5_3");
+  node.remove(node.directoryOf("0000:44:00.0") + "/net/ib3");
+  node.remove("sys/class/infiniband/mlx5_3");
+  node.remove("sys/class/net/ib3");
+  for (const std::string form : {"xml", "inventory"}) node.write(form, detect(node, "-f " + form).out);
+  for (const std::string form : {".", "xml", "inventory"}) {
+    CHECK_THAT(shell("topo check --strict --expect good.xml " + form, node.root()).out,
+               says("3 GPUs (0000:23:00.0, 0000:33:00.0 and 0000:43:00.0) are not visible here") &&
+                   says("NIC 0000:44:00.0 is not visible here") && !says("healthy"));
+  }
+  CHECK_THAT(shell("topo diff xml inventory", node.root()).out,
+             says("3 GPUs of a host went unseen") && !says("no hardware difference"));
+  node.remove(FakeMachine::kfdNode(0) + "/properties");
+  CHECK_THAT(node.findings("not-visible"), says("warning: 4 GPUs"));
+}
+
+TEST_CASE("an adapter that has lost its ports, and a device that does not answer", "[health]") {
+  const Patient node;
+  for (const std::string part : {"/infiniband", "/net"}) node.remove(node.directoryOf("0000:44:00.0") + part);
+  node.remove("sys/class/infiniband/mlx5_3");
+  node.remove("sys/class/net/ib3");
+  CHECK(node.check(Exit::Findings, "-f line --expect good.xml").out ==
+        "ports-lost: NIC 0000:44:00.0 has a driver, but no port, which hurts GPU 0000:43:00.0\n");
+  node.set("0000:13:00.0", "current_link_width", "63");
+  CHECK(node.findings("gpu-lost") == "error: GPU 0000:13:00.0 is lost: it no longer answers on the bus\n");
+}
+
+TEST_CASE("a detail that cannot be read is never ok", "[health]") {
+  const Patient node;
+  node.makeDirectory("sys/class/infiniband/mlx5_1/fw_ver");
+  const std::string line =
+      "not-checked: could not read /sys/class/infiniband/mlx5_1/fw_ver: Is a directory\n";
+  CHECK(node.check(Exit::Clean, "-f line").out == line);
+  CHECK(shell("topo snapshot --sysroot . | topo check - -f line", node.root()).out == line);
+  CHECK(shell("topo dump . -f inventory | topo check - -f line", node.root()).out == line);
+}
+
+TEST_CASE("what NVML says of the driver, the links and the fabric", "[health][live]") {
+  FakeMachine machine;
+  machine.addNode(kNvidiaGpu);
+  const auto reason = [&](const std::string& mode, Exit exit) {
+    const auto line = runLive(machine, "check --strict -f line", "nvml:" + mode, exit).out;
+    CHECK(run(exit, "check --strict -f line -", runLive(machine, "detect -f inventory", "nvml:" + mode).out)
+              .out == line);
+    return line;
+  };
+  CHECK(reason("asleep", Exit::Clean) == "ok\n");
+  CHECK(reason("mig", Exit::Clean) == "ok\n");
+  CHECK(reason("denied", Exit::Clean) == "ok\n");
+  CHECK_THAT(reason("mismatch", Exit::Findings), says("driver-mismatch: NVML is of another release"));
+  CHECK_THAT(reason("crash", Exit::Trouble), says("not-checked: the GPUs went unchecked: NVML crashed"));
+  CHECK(reason("down", Exit::Findings) == "gpu-links-down: GPU 0000:43:00.0 has 2 of its 18 NVLinks down\n");
+  CHECK_THAT(reason("unregistered", Exit::Findings),
+             says("fabric-registration: the fabric manager has not registered GPU 0000:13:00.0 and 3 more"));
+  CHECK_THAT(reason("rejected", Exit::Findings), says("with status 999"));
+  CHECK_THAT(reason("degraded", Exit::Findings),
+             says("fabric-degraded: ") && says("has reduced bandwidth\n"));
+  CHECK_THAT(reason("ecc", Exit::Findings), says("GPU 0000:43:00.0 has counted 3 uncorrected memory errors"));
+  CHECK_THAT(reason("no-p2p", Exit::Findings), says("no-p2p: "));
+  CHECK(runLive(machine, "detect -f inventory").json()["gpus"][0]["clique"] ==
+        "01020304-0000-0000-0000-000000000000:7");
+  machine.set("0000:13:00.0", "current_link_speed", "2.5 GT/s PCIe");
+  CHECK(reason("idle", Exit::Clean) == "ok\n");
+  CHECK_THAT(reason("busy", Exit::Findings), says("link-degraded: GPU 0000:13:00.0 runs at Gen1"));
+}
+
+TEST_CASE("links that are all down are a fault on a board, and not on cards", "[health][live]") {
+  FakeMachine board;
+  board.addNode({"0x030200", "0x10de", "0x2941"});
+  CHECK_THAT(runLive(board, "check", "nvml:dead", Exit::Findings).out,
+             says("all 18 NVLinks are down on 4 GPUs") && says("(1 error"));
+  FakeMachine cards;
+  cards.addNode({"0x030200", "0x10de", "0x2331"});
+  runLive(cards, "check --strict", "nvml:dead");
+}
+
+TEST_CASE("AMD SMI tells of a link that is down", "[health][live]") {
+  FakeMachine machine;
+  machine.addNode();
+  CHECK_THAT(runLive(machine, "check").out, !says("SMI"));
+  CHECK_THAT(runLive(machine, "check", "amd-smi:down", Exit::Findings).out,
+             says("GPU 0000:43:00.0 has 1 of its 3 XGMI links down"));
+}
+
+}  // namespace
+
+}  // namespace topo::test

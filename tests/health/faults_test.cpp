@@ -1,0 +1,147 @@
+
+#include "support/catch.hpp"
+#include "support/patient.hpp"
+
+namespace topo::test {
+namespace {
+
+TEST_CASE("a slow link is an error once its GPU is busy, and names the GPU behind a switch", "[health]") {
+  const Patient node;
+  node.set("0000:13:00.0", "current_link_speed", "2.5 GT/s PCIe");
+  node.set("0000:13:00.0", "gpu_busy_percent", "3");
+  node.check(Exit::Clean, "--strict");
+  CHECK_THAT(node.findings("link-degraded", "--under-load"), says("error: "));
+  node.set("0000:13:00.0", "gpu_busy_percent", "98");
+  CHECK_THAT(node.findings("link-degraded"), says("error: "));
+  node.set("0000:21:00.0", "current_link_width", "8");
+  CHECK_THAT(node.findings("link-degraded"), says("can do Gen5 x16, which hurts GPU 0000:23:00.0"));
+}
+
+TEST_CASE("XGMI links as the metrics have them now", "[health]") {
+  const Patient node;
+  const auto setStates = [&](char revision, const std::string& states) {
+    std::string metrics(400, '\0');
+    metrics[2] = 1;
+    metrics[3] = revision;
+    for (std::size_t i = 0; i < states.size(); ++i) metrics[264 + 2 * i] = static_cast<char>(states[i] - '0');
+    node.write(node.directoryOf("0000:23:00.0") + "/gpu_metrics", metrics);
+  };
+  setStates(7, "01110000");
+  node.check(Exit::Clean, "--strict");
+  setStates(6, "01100000");
+  node.check(Exit::Clean, "--strict");
+  setStates(8, "01100000");
+  CHECK(node.findings("gpu-links-down") == "error: GPU 0000:23:00.0 has 1 of its 3 XGMI links down\n");
+}
+
+TEST_CASE("counters, of which the one that clears itself is never read", "[health]") {
+  const Patient node;
+  node.set("0000:13:00.0", "xgmi_error", "1");
+  node.set("0000:13:00.0", "ras/umc_err_count", "ue: 0\nce: 400");
+  node.set("0000:14:00.0", "aer_dev_correctable", "RxErr 2\nTOTAL_ERR_COR 2");
+  node.write("sys/class/infiniband/mlx5_1/ports/1/counters/link_downed", "254\n");
+  node.write("sys/class/infiniband/mlx5_1/ports/1/counters/symbol_error", "N/A (no PMA)\n");
+  node.check(Exit::Clean, "--strict");
+  CHECK_THAT(run("snapshot --sysroot " + node.root()).out, says("umc_err_count") && !says("/xgmi_error\""));
+  node.set("0000:13:00.0", "ras/umc_err_count", "ue: 2\nce: 400");
+  node.set("0000:22:01.0", "aer_dev_nonfatal", "CmpltTO 1\nTOTAL_ERR_NONFATAL 1");
+  node.write("sys/class/infiniband/mlx5_1/ports/1/counters/link_downed", "255\n");
+  CHECK(node.findings("uncorrected-errors") ==
+        "warning: GPU 0000:13:00.0 has counted 2 uncorrected memory errors\nwarning: the PCIe link of NIC "
+        "0000:24:00.0 has counted 1 uncorrected error\n");
+  CHECK(node.findings("counters-saturated") == "warning: port mlx5_1 has filled its counter link_downed\n");
+}
+
+TEST_CASE("ports without a subnet manager, and none that is usable", "[health]") {
+  const Patient node;
+  node.write("sys/class/infiniband/mlx5_0/ports/1/state", "2: INIT\n");
+  CHECK_THAT(node.findings("port-down"),
+             says("warning: port mlx5_0 is in INIT") && says("no subnet manager"));
+  for (const std::string number : {"0", "1", "2", "3"})
+    node.write("sys/class/infiniband/mlx5_" + number + "/ports/1/state", "1: DOWN\n");
+  CHECK(node.check(Exit::Findings, "-f line").out ==
+        "no-usable-port: no port for jobs is usable: mlx5_0, mlx5_1, mlx5_2 and mlx5_3 are down\n");
+}
+
+TEST_CASE("ports that a sound node leaves down or slow are no fault", "[health]") {
+  Patient node;
+  for (int i = 0; i < 4; ++i) {
+    node.addRdmaPort(fmt::format("0000:{}4:00.0", i + 1), fmt::format("mlx5_{}", i), 2);
+    node.write(fmt::format("sys/class/infiniband/mlx5_{}/ports/2/state", i), "1: DOWN\n");
+  }
+  node.addFunction("pci0000:70", "0000:70:00.0", kAdapter);
+  node.addRdmaPort("0000:70:00.0", "mlx5_9", 1, "100 Gb/sec (2X HDR)");
+  node.addFunction("pci0000:71", "0000:71:00.0", kEthernet);
+  node.addInterface(node.directoryOf("0000:71:00.0"), "eno2", -1);
+  node.write("sys/class/net/eno2/operstate", "down\n");
+  node.check(Exit::Clean, "--strict");
+  CHECK(occurrences(node.findings("port-down"), "note: ") == 5);
+}
+
+TEST_CASE("one device that is unlike its peers", "[health]") {
+  const Patient node;
+  node.set("0000:13:00.0", "vbios_version", "113-OLD");
+  node.write("sys/class/infiniband/mlx5_2/ports/1/link_layer", "Ethernet\n");
+  const auto link = FakeMachine::kfdNode(0) + "/io_links/1/properties";
+  node.write(link, replacedAll(node.read(link), "64000", "32000"));
+  CHECK(node.findings("unlike-peers") ==
+        "warning: GPU 0000:13:00.0 has firmware 113-OLD where its peers have 113-TEST\n"
+        "warning: port mlx5_2 is Ethernet where its peers are InfiniBand\n"
+        "warning: the XGMI link of GPU 0000:13:00.0 to GPU 0000:23:00.0 carries 32 GB/s where its peers "
+        "carry 64\n");
+  node.write("blessed.json", detect(node, "-f inventory").out);
+  node.check(Exit::Clean, "--strict --expect blessed.json");
+}
+
+TEST_CASE("a card without a bridge is sound, and a board's share only in a guest", "[health]") {
+  const auto card = [](int bus, int peer) {
+    return fmt::format(
+        R"(<pci busid="0000:0{}:00.0" class="0x030200" vendor="0x10de" device="0x20b5"><gpu sm="80">{}</gpu></pci>)",
+        bus,
+        peer == 0 ? ""
+                  : fmt::format(R"(<nvlink target="0000:0{}:00.0" count="12" tclass="0x030200"/>)", peer));
+  };
+  run("check --strict -",
+      R"(<system version="1"><cpu numaid="0">)" + card(1, 2) + card(2, 1) + card(3, 0) + "</cpu></system>");
+  const Patient node;
+  node.write("sys/class/dmi/id/sys_vendor", "QEMU\n");
+  node.check(Exit::Clean, "--strict");
+  node.write("sys/class/dmi/id/sys_vendor", "Supermicro\n");
+  CHECK_THAT(node.findings("board-incomplete"), says("warning: the node has 4 GPUs"));
+}
+
+TEST_CASE("ACS on root ports counts where nothing else joins two cards", "[health]") {
+  const Patient node({"0x030200", "0x1002", "0x740f"}, 2);
+  node.setAcs("0000:10:01.0", 0x1d);
+  CHECK_THAT(node.findings("acs-redirect"), !says("warning"));
+  node.remove(FakeMachine::kfdNode(0) + "/io_links/1");
+  node.remove(FakeMachine::kfdNode(1) + "/io_links/0");
+  CHECK_THAT(node.findings("acs-redirect"), says("warning: ACS on root port 0000:10:01.0 redirects traffic "
+                                                 "between GPU 0000:13:00.0 and GPU 0000:23:00.0"));
+}
+
+TEST_CASE("the IOMMU's cure on Arm", "[health]") {
+  const Patient node;
+  node.write("proc/cpuinfo", "processor\t: 0\nCPU architecture: 8\n");
+  node.set("0000:13:00.0", "iommu_group/type", "DMA");
+  CHECK_THAT(node.check(Exit::Clean).out, says("iommu.passthrough=1") && !says("iommu=pt"));
+}
+
+TEST_CASE("settings that undo the hardware, and lines that set nothing", "[health]") {
+  const Patient node;
+  const auto reasonFor = [&](const std::string& line) {
+    node.write("etc/rccl.conf", line + '\n');
+    return node.check(Exit::Clean, "-f line").out;
+  };
+  CHECK(reasonFor("NCCL_IB_DISABLE=1") ==
+        "setting-disables: NCCL_IB_DISABLE=1 from /etc/rccl.conf:1 turns RDMA off, so jobs use sockets\n");
+  CHECK_THAT(reasonFor("NCCL_IB_HCA=mlx4"), says("matches no port that is up"));
+  CHECK_THAT(reasonFor("NCCL_P2P_DISABLE=1"), says("leaves the links between the GPUs unused"));
+  CHECK_THAT(reasonFor("export NCCL_DEBUG=INFO"),
+             says("sets nothing: RCCL 2.21.5 looks for exactly NCCL_DEBUG"));
+  CHECK(reasonFor("NCCL_IB_HCA=mlx5\nNCCL_IB_DISABLE=0\nNCCL_DEBUG=INFO\n  # NCCL_IB_DISABLE=1") == "ok\n");
+}
+
+}  // namespace
+
+}  // namespace topo::test
