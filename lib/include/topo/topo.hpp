@@ -105,7 +105,7 @@ struct Health {
     std::string device;  ///< a bus id, or empty
   };
 
-  bool isHealthy = false;  ///< no finding is an error
+  bool isHealthy = false;  ///< no finding is an error, and the GPUs could be checked
   std::vector<Fault> faults;
   std::vector<std::string> remarks;  ///< what could not be checked
 };
