@@ -114,6 +114,24 @@ def bench_diff():
     report("diff, 10,000 that all differ", *race([large, small], 3), "1,000", megabytes(large))
 
 
+def bench_inventories():
+    """Three designs. Every host has its own ids, one in a hundred has a fault, and one in ten has counted some errors."""
+    subprocess.run([BUILD / "topo_make_node", "small", "node", "4"], check=True)
+    command = [TOPO, "detect", "--name", "HOST", "-f", "inventory", "--sysroot"]
+    designs = [subprocess.run([*command, name], capture_output=True, text=True, check=True).stdout for name in (tree("mi300x-8gpu"), tree("mi210-8gpu-2hives"), "small")]
+    chance, folder = random.Random(1), Path("inventories")
+    folder.mkdir()
+    for i in range(10_000):
+        own = re.sub(r'("guid":"0x|"unique_id":")\w{6}', rf"\g<1>{i + 1:06x}", designs[i % 3].replace("HOST", f"gpu{i:06}"))
+        if chance.random() < 0.01:
+            own = own.replace(*chance.choice([('"current_link_lanes":16', '"current_link_lanes":8'), ('"firmware":"', '"firmware":"old-')]), 1)
+        if chance.random() < 0.1:
+            own = own.replace('"bus_errors":null', f'"bus_errors":{i}', 1)
+        (folder / f"gpu{i:06}.json").write_text(own)
+    command = [TOPO, "diff", "--by-kind", folder]
+    report("diff, 10,000 inventories", *race([command, [BUILD / "topo_floor", folder]], 5), "the floor", megabytes(command))
+
+
 def bench_stream():
     with open("stream", "w") as stream:
         for name, text in hosts(10_000):

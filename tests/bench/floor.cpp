@@ -1,7 +1,9 @@
-// The floor of the benchmarks: reads files and parses them in place, on the threads that topo would use.
+// The floor of the benchmarks: reads files and parses them as XML or JSON, on the threads that topo would
+// use.
 
 #include <atomic>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 
 #include "topo/base/parallel.hpp"
@@ -14,7 +16,10 @@ int main(int argc, char** argv) {
   std::atomic<bool> allParsed = true;
   topo::parallelFor(paths.size(), [&](std::size_t index) {
     auto bytes = topo::InputFile(paths[index]).readAll(topo::kMostDocumentBytes);
-    if (!pugi::xml_document().load_buffer_inplace(bytes.data(), bytes.size())) allParsed = false;
+    const bool isParsed = bytes.starts_with('{')
+                              ? !nlohmann::json::parse(bytes, nullptr, false).is_discarded()
+                              : bool(pugi::xml_document().load_buffer_inplace(bytes.data(), bytes.size()));
+    if (!isParsed) allParsed = false;
   });
   return allParsed ? 0 : 1;
 }

@@ -7,7 +7,7 @@ shared=$root/../shared
 need_programs python3
 
 python3 "$shared/conformance/check" "$bin/topo" "$shared"/conformance/*.jsonl
-python3 "$shared/conformance/check" "$bin/topo" "$shared"/conformance/*.jsonl --only policy --only merge
+python3 "$shared/conformance/check" "$bin/topo" "$shared"/conformance/*.jsonl --only policy --only merge --only health --only fleet
 python3 "$shared/released/check" "$bin/topo" --include "$root/lib/include"
 
 for archive in "$shared"/sysroots/*.tar.gz; do
@@ -20,6 +20,7 @@ for archive in "$shared"/sysroots/*.tar.gz; do
     # shellcheck disable=SC2086
     diff <(topo $command --sysroot "$tree" 2>&1) <(topo $command --sysroot "$tree.json" 2>&1)
   done
+  exits 0 topo check "$tree"
   # A tree without proc/cpuinfo is a fragment, not a machine.
   if [[ -f $tree/proc/cpuinfo ]]; then exits 0 topo validate "$tree.xml"; fi
 done

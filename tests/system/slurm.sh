@@ -20,6 +20,7 @@ mkdir state spool
 head -c 128 /dev/urandom >munge.key
 chmod 600 munge.key
 echo 'CgroupPlugin=cgroup/v1' >cgroup.conf
+echo 'Name=gpu File=/dev/null' >gres.conf
 cat >slurm.conf <<CONF
 ClusterName=test
 SlurmctldHost=localhost(127.0.0.1)
@@ -32,7 +33,9 @@ SlurmdPidFile=$work/slurmd-%n.pid
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
-NodeName=n[1-3] NodeHostname=localhost NodeAddr=127.0.0.1 Port=[17001-17003]
+SelectType=select/cons_tres
+GresTypes=gpu
+NodeName=n[1-3] NodeHostname=localhost NodeAddr=127.0.0.1 Port=[17001-17003] Gres=gpu:1
 PartitionName=all Nodes=n[1-3] Default=YES State=UP
 CONF
 export SLURM_CONF=$work/slurm.conf
@@ -48,7 +51,7 @@ done
 make_fleet
 # shellcheck disable=SC2016
 detect='topo detect --sysroot trees/$SLURMD_NODENAME'
-timeout 60 srun -N 3 --label sh -c "$detect" >stream
+timeout 60 srun -N 3 --ntasks-per-node 1 --gpus-per-node 1 --label sh -c "$detect" >stream
 exits 1 topo diff - <stream
 holds out 'n[1-2]: 2 hosts, the reference' 'n3: 1 host'
 
@@ -56,6 +59,13 @@ holds out 'n[1-2]: 2 hosts, the reference' 'n3: 1 host'
 timeout 60 srun -N 3 --label sh -c "$detect | tr -d '\n'" >stream
 exits 1 topo diff - -f hosts <stream
 [[ $(scontrol show hostnames "$(cat out)") == n3 ]]
+
+# Slurm reads every range that topo writes.
+printf '%s\n' gpu{1,2}-ib r{1,2}n1 r3n{1,2} a{08..11} >names
+topo detect --sysroot trees/n1 -o baseline.xml
+sed 's|$|: <system version="2"/>|' names >stream
+exits 1 topo diff - --baseline baseline.xml -f hosts <stream
+diff <(scontrol show hostnames "$(cat out)" | sort) <(sort names)
 
 rm -r trees/n2
 timeout 60 srun -N 3 --label sh -c "$detect" >stream 2>stream.err || true
