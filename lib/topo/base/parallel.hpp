@@ -18,7 +18,7 @@ void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work
 /// the threads. Only a window of results is held.
 template <class Make, class Take>
 void mapInOrder(std::size_t count, const Make& make, const Take& take) {
-  constexpr std::size_t kWindow = 128;
+  constexpr std::size_t kWindow = 64;
   std::vector<std::optional<decltype(make(count))>> window(std::min(kWindow, count));
   std::mutex mutex;
   std::condition_variable moved;

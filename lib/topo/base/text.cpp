@@ -4,6 +4,7 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
 namespace topo {
@@ -33,10 +34,11 @@ std::size_t printableLength(std::string_view text) {
 
 }  // namespace
 
-std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && isSpace(text.front())) text.remove_prefix(1);
-  while (!text.empty() && isSpace(text.back())) text.remove_suffix(1);
-  return text;
+std::size_t findIn(std::string_view text, std::string_view part, std::size_t from) {
+  const auto* found =
+      from < text.size() ? memmem(&text[from], text.size() - from, part.data(), part.size()) : nullptr;
+  return found == nullptr ? std::string_view::npos
+                          : static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
 }
 
 std::string lowerCase(std::string_view text) {

@@ -39,7 +39,13 @@ constexpr bool startsWithUtf16Mark(std::string_view bytes) {
   return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
 }
 
-std::string_view trimmed(std::string_view text);
+/// As `text.find`, but faster in a long text that is full of the first letter.
+std::size_t findIn(std::string_view text, std::string_view part, std::size_t from = 0);
+inline std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && isSpace(text.front())) text.remove_prefix(1);
+  while (!text.empty() && isSpace(text.back())) text.remove_suffix(1);
+  return text;
+}
 std::string lowerCase(std::string_view text);
 
 /// The pieces between any of `separators`, without the empty ones.

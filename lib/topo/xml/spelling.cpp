@@ -1,7 +1,6 @@
 #include "topo/xml/spelling.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <span>
 #include <utility>
 #include <vector>
@@ -21,10 +20,8 @@ Spelling::Spelling(std::string_view whole) {
   };
   const auto cutEach = [&](std::string_view marker) {
     const auto first = cuts.size();
-    for (const char* at = whole.begin();
-         (at = static_cast<const char*>(memmem(at, whole.end() - at, marker.data(), marker.size()))) !=
-         nullptr;)
-      cutAfter(at += marker.size());
+    for (auto at = findIn(whole, marker); at != std::string_view::npos; at = findIn(whole, marker, at))
+      cutAfter(whole.data() + (at += marker.size()));
     return std::span(cuts).subspan(first);
   };
   const auto keepIfSeveral = [&](std::span<const std::string_view> found) {
@@ -37,7 +34,8 @@ Spelling::Spelling(std::string_view whole) {
   if (!isJson) {
     cutEach(" guid=\"");
     cutEach(" unique_id=\"");
-    keepIfSeveral(cutEach(" host_hash=\""));
+    // Only a library's dump has hashes, and then on its first cpu.
+    if (contains(whole.substr(0, whole.find("<pci")), " host_hash=")) keepIfSeveral(cutEach(" host_hash=\""));
     const auto root = whole.substr(std::min(whole.find("<system"), whole.size()));
     if (const auto name = root.substr(0, root.find('>')).find(" name=\""); name != std::string_view::npos)
       systemName = cutAfter(root.data() + name + 7);
