@@ -17,6 +17,7 @@ struct CheckArguments {
   std::vector<std::string> raised;
   ScopeArguments scope;
   bool underLoad = false;
+  std::optional<std::string> hosts;
   std::string format;
   std::optional<std::string> output;
 };
@@ -25,7 +26,8 @@ CheckRequest requestOf(const CheckArguments& arguments) {
   CheckRequest request{arguments.expect,
                        {.release = chosenRelease(arguments.release),
                         .selection = arguments.scope.selection(),
-                        .isUnderLoad = arguments.underLoad}};
+                        .isUnderLoad = arguments.underLoad},
+                       arguments.hosts.value_or("")};
   for (const auto& name : itemsOf(arguments.findings.ignored)) request.ignore(name);
   for (const auto& name : itemsOf(arguments.raised)) request.options.raised.insert(ruleNamed(name).rule);
   return request;
@@ -51,9 +53,9 @@ ExitStatus runCheck(const CheckArguments& arguments) {
   }
   const auto health = checkFleet(opened, request, remarks);
   printRemarks(remarks);
-  if (!view.showsUnreadable) printToStderr(renderAbsentHosts(health.unreadable, {}, {}));
+  if (!view.showsUnreadable) printToStderr(renderAbsentHosts(health.unreadable, health.silent, {}));
   out.finish(view.fleet(health, failing, out.style()));
-  auto status = health.unreadable.empty() ? ExitStatus::Clean : ExitStatus::Trouble;
+  auto status = health.unreadable.empty() && health.silent.empty() ? ExitStatus::Clean : ExitStatus::Trouble;
   for (const auto& verdict : health.verdicts) status = std::max(status, statusOf(verdict.report));
   return status;
 }
@@ -62,27 +64,29 @@ ExitStatus runCheck(const CheckArguments& arguments) {
 
 Command checkCommand() {
   const auto arguments = std::make_shared<CheckArguments>();
-  return {"Check the health of a node, or of a fleet",
-          joined({{{"NODE", "",
-                    "live (default), a node in any form, a directory of them, or - for one or a stream",
-                    &arguments->operand},
-                   {"--expect", "NODE", "Also report the differences from this known good node, or template",
-                    &arguments->expect},
-                   {"--under-load", "", "Take every GPU to be busy, so that a slow link is an error",
-                    &arguments->underLoad},
-                   releaseOption(arguments->release)},
-                  arguments->machine.options(),
-                  arguments->scope.options(),
-                  arguments->findings.options(),
-                  {{"--error", "RULE", "Make a rule's findings errors; may be repeated", &arguments->raised},
-                   configOption(),
-                   formatOptionFor(arguments->format, allHealthViews()),
-                   outputOption(arguments->output)}}),
-          {{"topo check", "Check this node; as root, ACS too."},
-           {"topo check --expect node.xml --format line", "Give one line, for Slurm's drain reason."},
-           {"clush -a topo detect -f inventory | topo check -",
-            "Check a fleet, and group its hosts by finding."}},
-          [arguments] { return runCheck(*arguments); }};
+  return {
+      "Check the health of a node, or of a fleet",
+      joined(
+          {{{"NODE", "", "live (default), a node in any form, a directory of them, or - for one or a stream",
+             &arguments->operand},
+            {"--expect", "NODE", "Also report the differences from this known good node, or template",
+             &arguments->expect},
+            {"--under-load", "", "Take every GPU to be busy, so that a slow link is an error",
+             &arguments->underLoad},
+            {"--hosts", "RANGE", "Report which of these did not answer: gpu[001-512]", &arguments->hosts},
+            releaseOption(arguments->release)},
+           arguments->machine.options(),
+           arguments->scope.options(),
+           arguments->findings.options(),
+           {{"--error", "RULE", "Make a rule's findings errors; may be repeated", &arguments->raised},
+            configOption(),
+            formatOptionFor(arguments->format, allHealthViews()),
+            outputOption(arguments->output)}}),
+      {{"topo check", "Check this node; as root, ACS too."},
+       {"topo check --expect node.xml --format line", "Give one line, for Slurm's drain reason."},
+       {"clush -a topo detect -f inventory | topo check -",
+        "Check a fleet, and group its hosts by finding."}},
+      [arguments] { return runCheck(*arguments); }};
 }
 
 }  // namespace topo

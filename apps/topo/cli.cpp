@@ -116,7 +116,11 @@ bool parse(CLI::App& app, int argc, char** argv) {
     Output(std::nullopt).finish(text.str());
     return false;
   } catch (const CLI::ParseError& error) {
-    throw Error("{}; see `{} --help`", error.what(), app.get_name());
+    const auto* config = app.get_config_ptr();
+    const auto file = config != nullptr && config->count() > 0 ? config->as<std::string>() : "";
+    throw Error("{}{}; see `{} --help`", error.what(),
+                file.empty() || contains(error.what(), file) ? "" : ", on the command line or in " + file,
+                app.get_name());
   }
   return true;
 }

@@ -37,7 +37,8 @@ ExitStatus runDiff(const DiffArguments& arguments) {
   }
   printRemarks(remarks);
   const auto& view = chosenFormat(arguments.format, allFleetViews());
-  if (!view.showsUnreadable) printToStderr(renderAbsentHosts(report.unreadable, report.silent, {}));
+  if (!view.showsUnreadable)
+    printToStderr(renderUncomparedHosts(report) + renderAbsentHosts(report.unreadable, report.silent, {}));
   Output out(arguments.output);
   out.finish(view.render(report, out.style()));
   if (!report.unreadable.empty() || !report.silent.empty()) return ExitStatus::Trouble;

@@ -91,11 +91,51 @@ TEST_CASE("every engine's label names its host, and a message is none", "[diff]"
   CHECK(hostsUnder("n1:2222: ", "[fd00::2]:22: ") == R"(["[fd00::2]:22","n1:2222"][])");
   CHECK(hostsUnder("[pod/topo-a/main] ", "[pod/topo-b/main] 2026-01-01T10:00:00.1Z ") ==
         R"(["topo-a","topo-b"][])");
+  CHECK(hostsUnder("n1:", "n2 | ") == R"(["n1","n2"][])");
+  CHECK(hostsUnder("n[1-2]: ", "n3: ",
+                   "clush: n[4-5] (2): exited with exit code 1\nclush: n1: exited with exit code 1\n",
+                   Exit::Trouble) == R"(["n1","n2","n3"]["n4","n5"])");
   CHECK(hostsUnder("n1\t", "n2\t") == R"(["n1","n2"][])");
-  CHECK(hostsUnder("n1: ", "n2: ", "IPv4: 10.0.0.1\nslurmstepd-n1: error: x\n<<< welcome >>>\n") ==
+  CHECK(hostsUnder("n1: ", "n2: ",
+                   "IPv4: 10.0.0.1\nslurmstepd-n1: error: x\n<<< welcome "
+                   ">>>\nMODULEPATH=\"/opt\"\nkex_exchange_identification: Connection closed\n") ==
         R"(["n1","n2"][])");
-  CHECK(hostsUnder("n1: ", "n2: ", "n3: Killed\nlogin: bash: topo: command not found\n", Exit::Trouble) ==
-        R"(["n1","n2"]["login","n3"])");
+  CHECK(hostsUnder("n1: ", "n2: ", "dgx-a: Killed\nlogin: bash: topo: command not found\n", Exit::Trouble) ==
+        R"(["n1","n2"]["dgx-a","login"])");
+}
+
+TEST_CASE("hosts that an engine has folded, or glued to one that was cut short, are all there", "[diff]") {
+  const Patient node;
+  const auto file = node.read("good.xml");
+  const std::string rule = "---------------\n";
+  const auto folded =
+      rule + "n[1-3] (3)\n" + rule + file + rule + "n4\n" + rule + replaced(file, "400000", "200000");
+  CHECK_THAT(run(Exit::Findings, "diff -", folded).out,
+             says("n[1-3]: 3 hosts, the reference") && says("n4: 1 host"));
+  const auto inventory = detect(node, "-f inventory").out;
+  CHECK_THAT(run(Exit::Trouble, "diff -",
+                 "n1: " + inventory.substr(0, 3000) + "n2: " + inventory + "n3: " + inventory)
+                 .out,
+             says("n[2-3]: 2 hosts") && says("n1: unreadable"));
+  node.write("saved", "n7: " + inventory);
+  CHECK_THAT(shell("topo diff saved --baseline good.xml", node.root()).out, says("n7: 1 host"));
+}
+
+TEST_CASE("of two hosts of a design, the better is the reference", "[diff]") {
+  const MixedFleet fleet;
+  shell("cd hosts && rm b2 && mv b3 b0", fleet.root());
+  CHECK(fleet.diff(Exit::Findings, "hosts --by-kind -f hosts") == "a5,b0\n");
+}
+
+TEST_CASE("a port that has come back slow has not recovered", "[diff]") {
+  const Patient node;
+  const Scratch days;
+  node.write("sys/class/infiniband/mlx5_1/ports/1/rate", "100 Gb/sec\n");
+  days.write("today/n1", detect(node).out);
+  node.write("sys/class/infiniband/mlx5_1/ports/1/state", "1: DOWN\n");
+  days.write("yesterday/n1", detect(node).out);
+  CHECK_THAT(shell(Exit::Findings, "topo diff today --baseline yesterday", days.root()).out,
+             says("n1: 1 host, changed"));
 }
 
 TEST_CASE("a range ends with its last bracket", "[diff]") {

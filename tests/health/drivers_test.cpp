@@ -33,8 +33,10 @@ TEST_CASE("what a container hides is not broken, in any form of the node", "[hea
   }
   CHECK_THAT(shell("topo diff xml inventory", node.root()).out,
              says("3 GPUs of a host went unseen") && !says("no hardware difference"));
+  node.check(Exit::Clean, "--gpus 0-3 --nics mlx5_3");
+  node.check(Exit::Findings, "--gpus 0-7");
   node.remove(FakeMachine::kfdNode(0) + "/properties");
-  CHECK_THAT(node.findings("not-visible"), says("warning: 4 GPUs"));
+  CHECK_THAT(node.findings("not-visible", "--gpus 0-3"), says("warning: 4 GPUs"));
 }
 
 TEST_CASE("an adapter that has lost its ports, and a device that does not answer", "[health]") {
@@ -48,14 +50,38 @@ TEST_CASE("an adapter that has lost its ports, and a device that does not answer
   CHECK(node.findings("gpu-lost") == "error: GPU 0000:13:00.0 is lost: it no longer answers on the bus\n");
 }
 
+TEST_CASE("an adapter that has lost its RDMA device and kept its interface", "[health]") {
+  const Patient node;
+  node.remove("sys/class/infiniband/mlx5_3");
+  CHECK(node.findings("ports-lost") == "error: NIC 0000:44:00.0 has the interface ib3, but no RDMA device\n");
+}
+
+TEST_CASE("links that NVML refuses to tell are unknown, and not down", "[health]") {
+  const Scratch scratch;
+  const auto sound = sourceFile("tests/cases/health/uverbs-hidden/pod-a.json");
+  scratch.write("good.json", sound);
+  scratch.write("refused.json", replaced(sound, R"(\"links\":[{\"count\":18,\"kind\":\"switch\"}])",
+                                         R"(\"link_refusal\":\"a call returned 4\")"));
+  CHECK_THAT(shell(Exit::Trouble, "topo check refused.json --expect good.json", scratch.root()).out,
+             says("does not tell the links of GPU 0000:13:00.0") && !says("error"));
+}
+
+TEST_CASE("a file in use that cannot be read is not taken for a missing one", "[health]") {
+  const Patient node;
+  node.write("etc/rccl.conf", "NCCL_TOPO_FILE=/sys\n");
+  CHECK_THAT(node.check(Exit::Trouble).out,
+             says("could not read /sys: Is a directory") && !says("config-file-missing"));
+}
+
 TEST_CASE("a detail that cannot be read is never ok", "[health]") {
   const Patient node;
   node.makeDirectory("sys/class/infiniband/mlx5_1/fw_ver");
   const std::string line =
       "not-checked: could not read /sys/class/infiniband/mlx5_1/fw_ver: Is a directory\n";
-  CHECK(node.check(Exit::Clean, "-f line").out == line);
-  CHECK(shell("topo snapshot --sysroot . | topo check - -f line", node.root()).out == line);
-  CHECK(shell("topo dump . -f inventory | topo check - -f line", node.root()).out == line);
+  CHECK(node.check(Exit::Trouble, "-f line").out == line);
+  node.check(Exit::Clean, "--ignore not-checked");
+  CHECK(shell(Exit::Trouble, "topo snapshot --sysroot . | topo check - -f line", node.root()).out == line);
+  CHECK(shell(Exit::Trouble, "topo dump . -f inventory | topo check - -f line", node.root()).out == line);
 }
 
 TEST_CASE("what NVML says of the driver, the links and the fabric", "[health][live]") {

@@ -63,6 +63,25 @@ TEST_CASE("ports without a subnet manager, and none that is usable", "[health]")
         "no-usable-port: no port for jobs is usable: mlx5_0, mlx5_1, mlx5_2 and mlx5_3 are down\n");
 }
 
+TEST_CASE("the ports for jobs are known by their place, however slow, and whatever else is up", "[health]") {
+  const Patient node;
+  for (const std::string number : {"0", "1", "2", "3"})
+    node.write("sys/class/infiniband/mlx5_" + number + "/ports/1/rate", "10 Gb/sec (4X SDR)\n");
+  node.write("sys/class/infiniband/mlx5_3/ports/1/link_layer", "Ethernet\n");
+  for (const std::string number : {"0", "1", "2"})
+    node.write("sys/class/infiniband/mlx5_" + number + "/ports/1/state", "1: DOWN\n");
+  CHECK_THAT(node.findings("no-usable-port"), says("mlx5_0, mlx5_1 and mlx5_2 are down"));
+  CHECK_THAT(node.findings("port-slow"),
+             says("warning: port mlx5_3 runs at 10 Gb/s, far below what adapters for jobs reach"));
+}
+
+TEST_CASE("a board without a single link is broken", "[health]") {
+  const Patient node(kAmdGpu, 8);
+  for (std::size_t gpu = 0; gpu < 8; ++gpu) node.remove(FakeMachine::kfdNode(gpu) + "/io_links");
+  CHECK(node.findings("board-incomplete") ==
+        "error: no GPU has any of the 7 XGMI links that the MI300X has\n");
+}
+
 TEST_CASE("ports that a sound node leaves down or slow are no fault", "[health]") {
   Patient node;
   for (int i = 0; i < 4; ++i) {
@@ -89,6 +108,7 @@ TEST_CASE("one device that is unlike its peers", "[health]") {
         "warning: port mlx5_2 is Ethernet where its peers are InfiniBand\n"
         "warning: the XGMI link of GPU 0000:13:00.0 to GPU 0000:23:00.0 carries 32 GB/s where its peers "
         "carry 64\n");
+  CHECK_THAT(node.findings("unlike-peers", "--ignore firmware"), !says("firmware"));
   node.write("blessed.json", detect(node, "-f inventory").out);
   node.check(Exit::Clean, "--strict --expect blessed.json");
 }
@@ -135,6 +155,7 @@ TEST_CASE("settings that undo the hardware, and lines that set nothing", "[healt
   };
   CHECK(reasonFor("NCCL_IB_DISABLE=1") ==
         "setting-disables: NCCL_IB_DISABLE=1 from /etc/rccl.conf:1 turns RDMA off, so jobs use sockets\n");
+  CHECK_THAT(reasonFor("NCCL_NET=Socket"), says("NCCL_NET=Socket from /etc/rccl.conf:1 turns RDMA off"));
   CHECK_THAT(reasonFor("NCCL_IB_HCA=mlx4"), says("matches no port that is up"));
   CHECK_THAT(reasonFor("NCCL_P2P_DISABLE=1"), says("leaves the links between the GPUs unused"));
   CHECK_THAT(reasonFor("export NCCL_DEBUG=INFO"),

@@ -41,6 +41,7 @@ TEST_CASE("a site names the devices that count, and the rules that drain", "[hea
   const Patient node;
   node.write("sys/class/infiniband/mlx5_3/ports/1/state", "1: DOWN\n");
   node.check(Exit::Findings, "--error port-down");
+  node.check(Exit::Clean, "--error iommu-mode,acs-redirect");
   node.check(Exit::Clean, "--strict --nics ^mlx5_3 --expect good.xml");
   node.set("0000:43:00.0", "current_link_width", "4");
   node.check(Exit::Clean, "--gpus 0-2");
@@ -57,8 +58,7 @@ TEST_CASE("a file holds a site's options, for each command or for all", "[health
   node.write("site.conf",
              "\xef\xbb\xbf# ours\r\ngpus = 0,1,2,3\r\n[check]\r\nerror = iommu-mode\r\nerror = "
              "port-down\r\nformat = line\r\n[diff]\r\nignore = nic-state\r\n");
-  CHECK_THAT(node.check(Exit::Findings, "--config site.conf").out,
-             says("port-down: port mlx5_3 is down") && says("(and 1 more)"));
+  CHECK_THAT(node.check(Exit::Findings, "--config site.conf").out, says("port-down: port mlx5_3 is down"));
   CHECK_THAT(node.check(Exit::Findings, "--config site.conf -f json").out, says("\"healthy\": false"));
   shell("topo diff good.xml . --config site.conf", node.root());
   node.write("site.conf", "strict = true\nexpcet = good.xml\n");
@@ -81,6 +81,7 @@ TEST_CASE("a fleet's hosts are grouped by finding, from a directory or a stream"
   CHECK(shell(Exit::Findings, stream, fleet.root()).out == text);
   CHECK(shell(Exit::Findings, stream + "-f hosts", fleet.root()).out == "n[3-4]\n");
   CHECK(shell(Exit::Findings, stream + "-f json", fleet.root()).json()["unhealthy"].size() == 2);
+  CHECK_THAT(shell(Exit::Trouble, stream + "--hosts 'n[1-5]'", fleet.root()).out, says("n5: did not answer"));
   fleet.write("hosts/n5.json", "");
   const auto lines = shell(Exit::Trouble, "topo check hosts -f line", fleet.root());
   CHECK_THAT(lines.out, says("n[1-2]: ok\n"));

@@ -1,4 +1,5 @@
 #include "topo/api/checkup.hpp"
+#include "topo/diff/host_range.hpp"
 
 namespace topo {
 namespace {
@@ -23,6 +24,8 @@ void CheckRequest::ignore(std::string_view name) {
 }
 
 HealthReport checkNode(const OpenedNode& node, const CheckRequest& request, Remarks& remarks) {
+  if (!request.expectedHosts.empty())
+    throw Error("--hosts names the hosts of a fleet, and {} is one node", node.name());
   return withOptions(request, remarks, [&](const HealthOptions& options) {
     // What detection would remark on, the findings say.
     Remarks saidByFindings;
@@ -43,9 +46,9 @@ HealthReport checkNode(const OpenedNode& node, const CheckRequest& request, Rema
 FleetHealth checkFleet(NodeOrFleet& fleet, const CheckRequest& request, Remarks& remarks) {
   return withOptions(request, remarks, [&](const HealthOptions& options) {
     FleetChecker checker(options);
-    auto hosts = fleet.readHosts(checker);
+    const auto hosts = fleet.readHosts(checker);
     remarks.insert(remarks.end(), hosts.remarks.begin(), hosts.remarks.end());
-    return checker.conclude(std::move(hosts));
+    return checker.conclude(hosts, expandHosts(request.expectedHosts));
   });
 }
 

@@ -19,8 +19,6 @@ FleetReport compareWithEarlier(NodeOrFleet& earlier, const FleetRequest& request
   const auto before = earlier.readHosts(history);
   HostList after;
   readHosts(after, request.inputs, history, progress);
-  for (const auto& host : before.unreadable)
-    remarks.push_back(fmt::format("the baseline of {} is unreadable: {}", host.name, host.cause));
   remarks.insert(remarks.end(), after.remarks.begin(), after.remarks.end());
   auto report = history.compare(inputName(name), before, after, request.options);
   if (after.unreadable.empty() && report.unpaired.size() == after.hosts.size())

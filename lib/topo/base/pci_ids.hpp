@@ -40,6 +40,8 @@ struct PciIds {
   std::optional<std::uint32_t> subsystemDevice{};
 
   bool isDisplay() const { return classCode.value_or(0) >> 16U == 0x03; }
+  bool hasDisplayOutput() const { return classCode == 0x030000U; }
+  bool hasInfiniBandClass() const { return classCode.value_or(0) >> 8U == 0x0207; }
   bool hasAcceleratorClass() const { return classCode.value_or(0) >> 8U == 0x1200; }
 
   bool isConnectX8() const { return vendor == kMellanoxVendor && device == 0x1023U; }

@@ -379,13 +379,13 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "Jobs across hosts fail, or fall back on a slow network without a word.",
    "Check the cables, the switches and the subnet manager."},
   {Rule::PortsLost, kHealth, "ports-lost", Severity::Error, Verdict::Loads,
-   "An adapter has a driver and shows no port, or no longer answers on the bus. It is a warning unless its peers have "
-   "ports or it is made for RDMA.",
+   "An adapter has a driver and shows no port or no RDMA device, or no longer answers on the bus. It is a warning unless "
+   "its peers have ports or it is the InfiniBand adapter of a GPU node.",
    "Its GPUs send through another NIC.",
    "Read `dmesg` for a firmware error, and reset the adapter or reboot."},
   {Rule::GpuLinksDown, kHealth, "gpu-links-down", Severity::Error, Verdict::Loads,
    "A GPU's driver says that some of its NVLinks or XGMI links are down. A link that is asleep is not, and a card "
-   "without a bridge or under MIG has none up by design.",
+   "without a bridge or under MIG has none up by design. On a card with some up, it is a warning.",
    "Collectives within the node are slow, or fail.",
    "Check the fabric manager, and reset the GPU or reboot."},
   {Rule::FabricRegistration, kHealth, "fabric-registration", Severity::Error, Verdict::Loads,
@@ -397,7 +397,8 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "Collectives over NVLink are slow, or stall.",
    "Read the fabric manager's log."},
   {Rule::BoardIncomplete, kHealth, "board-incomplete", Severity::Warning, Verdict::Loads,
-   "The node has a number of GPUs, partitions or links that its board never has. A guest's 1, 2 or 4 GPUs are fine.",
+   "The node has a number of GPUs, partitions or links that its board never has. "
+   "A board without a single link is an error. A guest's 1, 2 or 4 GPUs are fine.",
    "What is absent has probably left the bus or failed to start.",
    "Read `dmesg`, and reboot. `--expect` names what is missing."},
   {Rule::UnlikePeers, kHealth, "unlike-peers", Severity::Warning, Verdict::Loads,
@@ -432,7 +433,7 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "The library does not see it, and uses another NIC or sockets.",
    "Give the container the device, or load `ib_uverbs`."},
   {Rule::NotChecked, kHealth, "not-checked", Severity::Warning, Verdict::Loads,
-   "A file could not be read, or the vendor's library did not answer. If the GPUs went unchecked and no error was "
+   "A file could not be read, or the vendor's library did not answer. If no error was "
    "found, the status is 2. For a tree, where no library is loaded, it is a note.",
    "A fault there goes unseen.",
    "Run the check with the rights and the library that a job has."},

@@ -109,6 +109,9 @@ void addGpus(PciTree& tree, const ProbeChoice& probes, Remarks& remarks) {
     devs.give(element, useIndices ? *gpu.index : position);
     ranks.give(element, position++);
     writeGpu(tree, gpu, element);
+    if (gpu.linkRefusal)
+      remarks.push_back(
+          fmt::format("the links of GPU {} are left to the library: {}", id.str(), *gpu.linkRefusal));
   }
   tree.markHidden(release.gpuVendor, remarks);
   remarkOnBareGpus(tree, remarks);

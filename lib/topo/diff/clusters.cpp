@@ -5,6 +5,7 @@
 #include "topo/base/parallel.hpp"
 #include "topo/diff/compare.hpp"
 #include "topo/diff/known_values.hpp"
+#include "topo/diff/trend.hpp"
 
 namespace topo {
 namespace {
@@ -20,6 +21,21 @@ void addToCluster(Cluster& cluster, const Variant& variant, Comparison compariso
     if (isNew) group.notes.push_back({std::move(difference)});
     for (const auto host : variant.hosts) group.notes[note->second].hosts.push_back(fleet.hosts[host].name);
   }
+}
+
+/// The largest; of equals, one that is simply better than the reference, or else the one whose first host
+/// came first.
+const Cluster& likeliestSound(const std::deque<Cluster>& clusters) {
+  const auto& own = clusters.front();
+  if (clusters.size() == 1 || clusters[1].hosts.size() < own.hosts.size()) return own;
+  const auto* likeliest = clusters[1].hosts.size() > own.hosts.size() ? &clusters[1] : &own;
+  for (auto each = clusters.begin() + 1;
+       each != clusters.end() && each->hosts.size() == clusters[1].hosts.size(); ++each) {
+    const auto trend = trendOf(each->group.differences);
+    if (trend == HostGroup::Trend::Better) return *each;
+    if (trend != HostGroup::Trend::Worse && comesFirst(each->hosts, likeliest->hosts)) likeliest = &*each;
+  }
+  return *likeliest;
 }
 
 }  // namespace
@@ -62,8 +78,7 @@ Clustering clusterAroundLargest(const std::vector<Variant>& variants, const Flee
     auto best = fleet.catalogue.inventory(reference->id);
     auto clusters = clusterAround(best, variants, fleet, options);
     if (fleet.hosts.size() <= 2) return {std::move(best), std::move(clusters)};
-    const bool outnumbered = clusters.size() > 1 && comesFirst(clusters[1].hosts, clusters[0].hosts);
-    const auto* better = clusters[outnumbered ? 1 : 0].bestInformed;
+    const auto* better = likeliestSound(clusters).bestInformed;
     if (better != reference && better != nullptr && round < kMostRounds) {
       reference = better;
       continue;

@@ -48,6 +48,9 @@ struct FleetReport {
   bool hasDifferences() const { return std::ranges::any_of(groups, &HostGroup::differs); }
 };
 
+/// The accelerators that are on the bus and not described, unless it is a template.
+std::size_t countUnseenAccelerators(const Inventory& node);
+
 /// Records which of `expected` are nowhere in the report.
 void findSilentHosts(FleetReport& report, const std::vector<std::string>& expected);
 

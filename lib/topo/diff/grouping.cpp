@@ -66,9 +66,8 @@ void sortIntoKinds(std::deque<Kind>& kinds, const Fleet& fleet, const DiffOption
 HostGroup::Reference referenceOf(const Kind& kind) {
   const auto& node = kind.clustering.reference;
   const auto& clusters = kind.clustering.clusters;
-  const auto isUnseen = [](const Device& device) { return device.computes() && !device.isDescribed(); };
   return {describeDesign(node), kind.baseline != nullptr ? std::optional(kind.baseline->name) : std::nullopt,
-          node.isTemplate() ? 0 : static_cast<std::size_t>(std::ranges::count_if(node.devices, isUnseen)),
+          countUnseenAccelerators(node),
           kind.baseline == nullptr && clusters.size() == 1 && clusters.front().hosts.size() == 1};
 }
 

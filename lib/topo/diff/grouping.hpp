@@ -10,8 +10,8 @@ struct Baseline {
   Inventory node;
 };
 
-/// Groups each design's hosts around its baseline, or else around its largest group; of equals, the one given
-/// first. Unless `byKind`, a design without a baseline differs from the first.
+/// Groups each design's hosts around its baseline, or else around its largest group; of equals, the better or
+/// else the first. Unless `byKind`, a design without a baseline differs from the first.
 FleetReport groupFleet(const Fleet& fleet, const std::vector<Baseline>& baselines, bool byKind,
                        const DiffOptions& options);
 

@@ -3,36 +3,25 @@
 #include <algorithm>
 
 #include "topo/diff/compare.hpp"
+#include "topo/diff/trend.hpp"
+#include "topo/inventory/slow_links.hpp"
 
 namespace topo {
 namespace {
 
-/// Below 0 if the host is the worse for it, above 0 if it is the better, and 0 if it is merely other.
-struct Direction {
-  int operator()(bool before, bool after) const { return static_cast<int>(after) - static_cast<int>(before); }
-  int operator()(std::int64_t before, std::int64_t after) const { return after < before ? -1 : 1; }
-  int operator()(const PcieLink& before, const PcieLink& after) const { return after < before ? -1 : 1; }
-  int operator()(const Parts& /*before*/, std::monostate /*missing*/) const { return -1; }
-  int operator()(std::monostate /*absent*/, const Parts& /*added*/) const { return 1; }
-  int operator()(const LinkCounts& before, const LinkCounts& after) const {
-    const auto isNoFewer = [](const auto& was, const auto& is) { return is.second >= was.second; };
-    return std::ranges::equal(before.byFarEnd, after.byFarEnd, isNoFewer) ? 1 : -1;
+/// What has come back may have come back down or slow, which the baseline cannot show.
+bool hasComeBackFaulty(const Inventory& host, const std::vector<Difference>& differences) {
+  std::set<std::optional<BusId>> faulty;
+  for (const auto& slow : findSlowLinks(host)) {
+    if (!slow.mayBeIdle) faulty.insert(slow.device->id);
   }
-  int operator()(const auto& /*before*/, const auto& /*after*/) const { return 0; }
-};
-
-HostGroup::Trend trendOf(const std::vector<Difference>& differences) {
-  using enum HostGroup::Trend;
-  auto trend = differences.empty() ? None : Replaced;
-  for (const auto& difference : differences) {
-    const int direction = difference.kind == DifferenceKind::Visibility
-                              ? 0
-                              : std::visit(Direction{}, difference.before, difference.after);
-    if (direction < 0) return Worse;
-    if (direction > 0) trend = Better;
-    if (direction == 0 && difference.kind != DifferenceKind::Replaced && trend != Better) trend = Changed;
+  for (const auto& slow : findSlowPorts(host)) faulty.insert(host.busIdOf(*slow.port));
+  for (const auto& port : host.ports) {
+    if (port.isDown() && carriesJobs(port.role)) faulty.insert(host.busIdOf(port));
   }
-  return trend;
+  return std::ranges::any_of(differences, [&](const Difference& difference) {
+    return difference.device && faulty.contains(difference.device);
+  });
 }
 
 }  // namespace
@@ -78,11 +67,15 @@ FleetReport History::compare(const std::string& baseline, const HostList& before
   std::map<std::string_view, const Record*> earlier;
   for (const auto& host : before.hosts) earlier.emplace(host.name, &records_[host.ticket]);
   std::map<std::pair<VariantId, VariantId>, Comparison> comparisons;
-  std::map<std::vector<Difference>, HostGroup> groups{{{}, {.isReference = true}}};
+  using Change = std::pair<HostGroup::Trend, std::vector<Difference>>;
+  std::map<Change, HostGroup> groups{{{}, {.isReference = true}}};
   for (const auto& host : after.hosts) {
     const auto namesake = earlier.find(host.name);
     if (namesake == earlier.end()) {
-      report.unpaired.push_back(host.name);
+      const auto lost = std::ranges::find(before.unreadable, host.name, &UnreadableHost::name);
+      if (lost == before.unreadable.end()) report.unpaired.push_back(host.name);
+      if (lost != before.unreadable.end())
+        report.unreadable.push_back({host.name, "its baseline: " + lost->cause});
       continue;
     }
     const auto& was = *namesake->second;
@@ -94,7 +87,13 @@ FleetReport History::compare(const std::string& baseline, const HostList& before
     auto differences = entry->second.differences;
     std::erase_if(differences, [](const Difference& difference) { return difference.isNote; });
     if (!options.ignored.contains(DifferenceKind::Replaced)) addReplacements(was, is, differences);
-    auto& group = groups[differences];
+    auto trend = trendOf(differences);
+    if (trend == HostGroup::Trend::Better && hasComeBackFaulty(catalogue_.inventory(is.variant), differences))
+      trend = HostGroup::Trend::Changed;
+    auto& unseen = report.designs.front().unseenAccelerators;
+    if (isNew && differences.empty())
+      unseen = std::max(unseen, countUnseenAccelerators(catalogue_.inventory(is.variant)));
+    auto& group = groups[{trend, differences}];
     group.hosts.push_back(host.name);
     group.byStructure = group.byStructure || entry->second.byStructure;
     for (const auto& note : entry->second.differences) {
@@ -104,9 +103,8 @@ FleetReport History::compare(const std::string& baseline, const HostList& before
           .hosts.push_back(host.name);
     }
   }
-  for (auto& [differences, group] : groups) {
-    group.trend = trendOf(differences);
-    group.differences = differences;
+  for (auto& [change, group] : groups) {
+    std::tie(group.trend, group.differences) = change;
     report.groups.push_back(std::move(group));
   }
   std::ranges::stable_sort(report.groups, {}, [](const HostGroup& group) {

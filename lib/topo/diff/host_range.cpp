@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <unordered_set>
 #include <utility>
 
 #include "topo/base/error.hpp"
@@ -108,8 +109,9 @@ std::string foldHosts(const std::vector<std::string>& hosts, std::size_t mostLis
     std::string pattern;
     HostGrid grid;
     const auto name = printable(host);
+    const bool isFoldable = name.find_first_of("[]:~") == std::string::npos;
     for (std::string_view rest = name; !rest.empty();) {
-      const auto digits = rest.substr(0, rest.find_first_not_of(kDigits));
+      const auto digits = rest.substr(0, isFoldable ? rest.find_first_not_of(kDigits) : 0);
       pattern += digits.empty() ? rest[0] : kNumberMark;
       if (!digits.empty()) grid.push_back({{digits.size(), std::string(digits)}});
       rest.remove_prefix(std::max<std::size_t>(digits.size(), 1));
@@ -162,6 +164,20 @@ std::vector<std::string> expandHosts(std::string_view range) {
     if (mark == rest.size()) return hosts;
     rest.remove_prefix(mark + 1);
   }
+}
+
+std::vector<std::string> hostsNotAmong(const std::vector<std::string_view>& answered,
+                                       const std::vector<std::string>& expected) {
+  std::unordered_set<std::string_view> names;
+  for (const auto name : answered) {
+    const auto bare = name.substr(name.find('@') + 1);
+    names.insert({name, bare.substr(0, bare.rfind(':')), bare.substr(0, bare.find_first_of(".:"))});
+  }
+  std::vector<std::string> silent;
+  for (const auto& host : expected) {
+    if (names.insert(host).second) silent.push_back(host);
+  }
+  return silent;
 }
 
 }  // namespace topo

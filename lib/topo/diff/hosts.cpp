@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 #include <numeric>
-#include <unordered_map>
+#include <set>
 
 #include "topo/base/parallel.hpp"
 #include "topo/base/text.hpp"
+#include "topo/diff/host_range.hpp"
 #include "topo/diff/line_label.hpp"
 #include "topo/diff/stream.hpp"
 #include "topo/xml/spelling.hpp"
@@ -19,6 +20,7 @@ struct Reading {
   std::string name;
   std::optional<std::uint32_t> ticket{};
   std::string cause{};
+  bool isWithoutText = false;
   std::unique_ptr<NodeText> stream{};  ///< if the file turned out to hold many
 };
 
@@ -78,7 +80,10 @@ class HostReader {
   }
 
   /// A host that neither a label nor its own document names is called `fallback`, with its turn.
-  void readStream(NodeText& input, const std::string& fallback) {
+  /// Returns whether any had a label.
+  bool readStream(NodeText& input, const std::string& fallback) {
+    hasReadStream_ = true;
+    bool isLabelled = false;
     std::vector<Reading> readings;
     std::vector<HostText> complete;
     const auto takeComplete = [&] {
@@ -91,9 +96,17 @@ class HostReader {
     };
     StreamSplitter splitter(input.file.name(), [&](HostText sent) {
       constexpr std::size_t kBatch = 128;
-      complete.push_back(std::move(sent));
+      isLabelled = isLabelled || !sent.label.empty();
+      if (isHostRange(sent.label)) {
+        for (auto& host : expandHosts(sent.label)) {
+          complete.push_back({std::move(host), sent.text, sent.failure});
+          if (complete.size() >= kBatch) takeComplete();
+        }
+      } else {
+        complete.push_back(std::move(sent));
+      }
       progress_(list_.hosts.size() + list_.unreadable.size() + readings.size() + complete.size());
-      if (complete.size() == kBatch) takeComplete();
+      if (complete.size() >= kBatch) takeComplete();
     });
     feedAll(input, splitter);
     takeComplete();
@@ -103,15 +116,27 @@ class HostReader {
     // Hosts answer in any order, and the same answers must give the same report.
     std::stable_sort(readings.begin(), readings.end(),
                      [](const auto& a, const auto& b) { return naturalLess(a.name, b.name); });
+    dropFailuresAfterDocuments(readings);
     for (auto& reading : readings) add(std::move(reading));
+    return isLabelled;
   }
 
   /// Two documents may give the same name; the later becomes `name~2`.
   void numberRepeatedNames() {
-    std::unordered_map<std::string, int> uses;
-    for (auto& host : list_.hosts) {
-      if (const int use = ++uses[host.name]; use > 1) host.name += fmt::format("~{}", use);
+    auto& hosts = list_.hosts;
+    std::vector<std::uint32_t> byName(hosts.size());
+    std::iota(byName.begin(), byName.end(), 0);
+    std::ranges::stable_sort(byName, {}, [&](auto index) -> const std::string& { return hosts[index].name; });
+    std::vector<std::string> repeated;
+    for (std::size_t first = 0, next = 1; next < byName.size(); ++next) {
+      auto& name = hosts[byName[next]].name;
+      if (name != hosts[byName[first]].name) first = next;
+      if (next == first + 1) repeated.push_back(name);
+      if (next > first) name += fmt::format("~{}", next - first + 1);
     }
+    if (!repeated.empty() && hasReadStream_)
+      list_.remarks.push_back(
+          fmt::format("several hosts are called {}; the later ones are numbered", listed(repeated)));
   }
 
  private:
@@ -121,6 +146,22 @@ class HostReader {
     } else {
       list_.unreadable.push_back({std::move(reading.name), std::move(reading.cause)});
     }
+  }
+
+  /// An engine may report a status for a host that has sent all of its document. `readings` are in the order
+  /// of their names.
+  void dropFailuresAfterDocuments(std::vector<Reading>& readings) {
+    std::set<std::string> answered;
+    for (const auto& reading : readings) {
+      if (!reading.isWithoutText) continue;
+      const auto namesakes = std::ranges::equal_range(readings, reading.name, naturalLess, &Reading::name);
+      if (std::ranges::all_of(namesakes, &Reading::isWithoutText)) continue;
+      list_.remarks.push_back(fmt::format("{} sent its document, and then: {}", reading.name, reading.cause));
+      answered.insert(reading.name);
+    }
+    std::erase_if(readings, [&](const Reading& reading) {
+      return reading.isWithoutText && answered.contains(reading.name);
+    });
   }
 
   HostTaker::Taken takeMachine(const std::string& operand) {
@@ -152,7 +193,7 @@ class HostReader {
     const auto hosts = list_.hosts.size();
     const auto unreadable = list_.unreadable.size();
     try {
-      readStream(*reading.stream, reading.name + '.');
+      if (readStream(*reading.stream, reading.name + '.')) return;
     } catch (const Error& error) {
       list_.unreadable.push_back({reading.name, error.what()});
     }
@@ -165,6 +206,7 @@ class HostReader {
 
   void readFiles(const HostPaths& paths) {
     auto names = hostNamesFor(paths);
+    if (list_.hosts.empty()) list_.hosts.reserve(paths.size());
     mapInOrder(
         paths.size(), [&](std::size_t index) { return readFile(paths[index], std::move(names[index])); },
         [&](Reading reading) {
@@ -188,7 +230,8 @@ class HostReader {
 
   Reading readSent(HostText sent, const std::string& fallback) {
     const bool isNamed = isHostName(sent.label);
-    Reading reading{isNamed ? sent.label : nameInRemains(sent.text), std::nullopt, std::move(sent.failure)};
+    Reading reading{isNamed ? sent.label : nameInRemains(sent.text), std::nullopt, std::move(sent.failure),
+                    sent.text.empty()};
     if (reading.name.empty()) reading.name = sent.label.empty() ? fallback : nameOfTask(sent.label);
     if (!reading.cause.empty()) return reading;
     try {
@@ -211,6 +254,7 @@ class HostReader {
   HostList& list_;
   HostTaker& taker_;
   const Progression& progress_;
+  bool hasReadStream_ = false;
 };
 
 }  // namespace
@@ -249,7 +293,11 @@ HostList NodeOrFleet::readHosts(HostTaker& taker) {
   HostList list;
   const Progression unseen = [](std::size_t /*count*/) {};
   HostReader reader(list, taker, unseen);
-  stream_ ? reader.readStream(*stream_, "stdin") : reader.readOperands({operand_});
+  if (stream_) {
+    reader.readStream(*stream_, "stdin");
+  } else {
+    reader.readOperands({operand_});
+  }
   reader.numberRepeatedNames();
   return list;
 }
@@ -268,10 +316,13 @@ std::vector<std::string> hostNamesFor(const std::vector<std::string>& paths) {
   std::vector<std::size_t> unsettled(paths.size());
   std::iota(unsettled.begin(), unsettled.end(), 0);
   while (!unsettled.empty()) {
-    std::unordered_map<std::string_view, int> uses;
-    for (const auto index : unsettled) ++uses[tails[index]];
+    std::vector<std::string_view> taken;
+    taken.reserve(unsettled.size());
+    for (const auto index : unsettled) taken.push_back(tails[index]);
+    std::ranges::sort(taken);
     std::erase_if(unsettled, [&](auto index) {
-      return uses[tails[index]] == 1 || tails[index].size() == stems[index].size();
+      return std::ranges::equal_range(taken, tails[index]).size() == 1 ||
+             tails[index].size() == stems[index].size();
     });
     for (const auto index : unsettled) {
       const auto above = stems[index].substr(0, stems[index].size() - tails[index].size() - 1);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "topo/base/text.hpp"
 #include "topo/xml/schema.hpp"
@@ -35,8 +36,10 @@ std::optional<LabelledLine> splitBracketedLabel(std::string_view line) {
   const auto close = line.find(']');
   if (close == std::string_view::npos) return std::nullopt;
   const auto rest = line.substr(close + 1);
-  if (rest.starts_with("<stdout>:") || rest.starts_with("<stderr>:"))
-    return splitAt(line, close + 1, line.find(':', close) + 1);
+  for (const std::string_view channel : {"]<stdout>:", "]<stderr>:"}) {
+    if (const auto end = line.substr(0, line.find(' ')).find(channel); end != std::string_view::npos)
+      return splitAt(line, end + 1, end + channel.size());
+  }
   return !rest.empty() && isSpace(rest[0]) ? std::optional(splitAt(line, close + 1, close + 1))
                                            : std::nullopt;
 }
@@ -56,12 +59,14 @@ std::optional<LabelledLine> splitLabel(std::string_view line) {
   if (const auto colon = line.find(':');
       colon != std::string_view::npos && isSlurmTask(line.substr(0, colon)))
     return splitAt(line, colon, colon + 1);
-  // Whatever else stands before a tag must be a label too.
-  end = line.find('<');
-  if (end == 0 || end == std::string_view::npos || !startsWithTopologyTag(line.substr(end)) ||
+  // Whatever else stands before a tag or an inventory must be a label too.
+  end = line.find_first_of("<{");
+  if (end == 0 || end == std::string_view::npos ||
+      !(startsWithTopologyTag(line.substr(end)) || line.substr(end).starts_with(kStoredNodeStart)) ||
       trimmed(line.substr(0, end)).empty())
     return std::nullopt;
-  return LabelledLine{trimmed(line.substr(0, end)), line.substr(end)};
+  const auto label = line.substr(0, end);
+  return LabelledLine{label.substr(0, label.find_last_not_of(" :|") + 1), line.substr(end)};
 }
 
 bool isSlurmTask(std::string_view label) {
@@ -73,16 +78,31 @@ bool isSlurmTask(std::string_view label) {
 }
 
 bool isHostName(std::string_view label) {
-  return !label.empty() && !isSlurmTask(label) && !label.ends_with(']') && !label.ends_with(':') &&
+  return !label.empty() && !isSlurmTask(label) && !label.ends_with(']') &&
          label.find_first_of(" |>/") == std::string_view::npos;
+}
+
+bool isHostRange(std::string_view label) {
+  const auto isOfRange = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("-._[],", {&c, 1});
+  };
+  return !label.starts_with('[') && label.find_first_of("[,") != std::string_view::npos &&
+         std::ranges::all_of(label, isOfRange);
+}
+
+std::string_view withoutCount(std::string_view hosts) {
+  const auto count = hosts.find(" (");
+  return count != std::string_view::npos && hosts.ends_with(')') ? hosts.substr(0, count) : hosts;
 }
 
 bool isProgramName(std::string_view label) {
   constexpr auto kPrograms = std::to_array<std::string_view>(
-      {"bash", "-bash", "sh", "zsh", "csh", "ssh", "sshd", "sudo", "perl", "mpirun", "salloc", "warning",
-       "error", "note", "notice", "stdin", "stty", "tput", "mesg"});
+      {"bash", "-bash",  "sh",     "zsh",     "csh",    "ssh",    "sshd",   "sudo",
+       "perl", "mpirun", "salloc", "warning", "error",  "note",   "notice", "stdin",
+       "stty", "tput",   "mesg",   "lmod",    "debug1", "debug2", "debug3"});
   return std::ranges::count(kPrograms, lowerCase(label)) > 0 || label.starts_with("slurmstepd") ||
-         label.starts_with('/');
+         label.starts_with('/') || label.ends_with("_identification") || label.starts_with("mux_") ||
+         label.starts_with("client_loop");
 }
 
 bool startsWithTopologyTag(std::string_view text) {

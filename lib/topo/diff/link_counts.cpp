@@ -27,7 +27,7 @@ void countLinks(const Pairing& pairing, bool isBefore, LinkTable& table) {
   const auto& node = isBefore ? pairing.before() : pairing.after();
   const auto inReference = [&](const Device& device) -> const Device* {
     const auto* partner = isBefore ? pairing.afterOf(device) : pairing.beforeOf(device);
-    if (partner == nullptr || !device.accelerator || !partner->accelerator ||
+    if (partner == nullptr || !device.showsLinks() || !partner->showsLinks() ||
         device.isDescribed() != partner->isDescribed())
       return nullptr;
     return isBefore ? &device : partner;

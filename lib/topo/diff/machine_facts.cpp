@@ -19,7 +19,8 @@ void compareFactsOfDevice(Ledger& ledger, const Device& was, const Device& is) {
   };
   // Another model has other firmware as a matter of course.
   if (!differ(was.ids.device, is.ids.device)) compare(DifferenceKind::Firmware, was.firmware, is.firmware);
-  compare(DifferenceKind::Mode, was.computeMode, is.computeMode);
+  compare(DifferenceKind::Mode, ledger.pairing.before().computeModeOf(was),
+          ledger.pairing.after().computeModeOf(is));
   compare(DifferenceKind::Mode, was.memoryMode, is.memoryMode);
   compare(DifferenceKind::LinkRate, slowestLinkRate(was), slowestLinkRate(is));
   compare(DifferenceKind::Iommu, iommuModeOf(was), iommuModeOf(is));

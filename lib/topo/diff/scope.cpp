@@ -5,7 +5,9 @@
 namespace topo {
 
 bool Scope::covers(const Device& device) const {
-  if (device.computes()) return !selection_.gpus || selection_.gpus->keeps(device.number, device.id);
+  if (device.computes())
+    return !selection_.gpus || device.availability == Availability::Hidden ||
+           selection_.gpus->keeps(device.number, device.id);
   if (device.kind == DeviceKind::Switch && device.descendantCount > 0) {
     return std::ranges::any_of(node_.branchOf(device), [&](const Device& each) {
       return each.kind != DeviceKind::Switch && covers(each);

@@ -11,7 +11,7 @@ class Scope {
  public:
   Scope(const Inventory& node, const Selection& selection) : node_(node), selection_(selection) {}
 
-  /// A switch is in if anything behind it is.
+  /// A switch is in if anything behind it is, and so is a hidden GPU, which has no number to tell by.
   bool covers(const Device& device) const;
   bool covers(const Port& port) const;
   /// What is none of the node's devices is in.

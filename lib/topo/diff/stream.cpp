@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <utility>
 
 #include "topo/base/text.hpp"
@@ -30,7 +29,9 @@ bool startsJson(std::string_view text) {
 
 /// Whether it is a part of a document, even of one whose start is lost.
 bool isOfDocument(std::string_view text) {
-  return startsWithTopologyTag(text) || startsJson(text) || contains(text, "=\"") || contains(text, "\":");
+  text = trimmed(text);
+  return startsWithTopologyTag(text) || startsJson(text) || (contains(text, "=\"") && text.ends_with('>')) ||
+         (contains(text, "\":") && (text.ends_with(',') || text.ends_with('}')));
 }
 
 /// Hosts of one fleet are named alike but for their numbers.
@@ -80,9 +81,24 @@ Boundary findEndOfJson(std::string_view text, JsonNesting& nesting) {
   return {};
 }
 
+/// Where the next host's line starts in that of a host whose inventory was cut short. Its name is taken to be
+/// like this one's.
+std::size_t findGluedInventory(std::string_view label, std::string_view text) {
+  const auto next = text.find(kStoredNodeStart, text.find_first_not_of(' ') + 1);
+  if (next == kNowhere || label.empty() || !text.substr(0, next).ends_with(": ")) return next;
+  const auto colon = next - 2;
+  auto start = colon;
+  while (start > 1 && isLabelCharacter(text[start - 1]) &&
+         (start == colon ||
+          lettersOf(std::string(text.substr(start, colon - start))) != lettersOf(std::string(label))))
+    --start;
+  return start;
+}
+
 }  // namespace
 
 void StreamSplitter::feed(std::string_view bytes) {
+  hasColour_ = hasColour_ || bytes.find('\x1b') != kNowhere;
   for (auto end = bytes.find('\n'); end != kNowhere; end = bytes.find('\n')) {
     const auto line = bytes.substr(0, end + 1);
     bytes.remove_prefix(line.size());
@@ -116,7 +132,8 @@ void StreamSplitter::passOver(std::string_view line) {
 
 void StreamSplitter::takeLine(std::string_view line) {
   std::string plain;
-  if (line.find('\x1b') != kNowhere) line = plain = withoutColour(line);
+  if (hasColour_) line = plain = withoutColour(line);
+  if ((isBelowRule_ || line.starts_with('-')) && takeHeading(trimmed(line))) return;
   while (!line.empty()) {
     if (line.starts_with(kUtf8Mark)) line.remove_prefix(kUtf8Mark.size());
     // Inside a document without labels, nothing is a label.
@@ -124,7 +141,9 @@ void StreamSplitter::takeLine(std::string_view line) {
     const bool isInPlainDocument = first != senders_.end() && first->first.empty() &&
                                    (first->second.inDocument || first->second.inComment);
     const auto parts = isInPlainDocument || line.starts_with("topo: ") ? std::nullopt : splitLabel(line);
-    if (!parts) {
+    if (!heading_.empty() && !(parts && (parts->label == "clush" || parts->label.starts_with("pdsh@")))) {
+      line = takeText(heading_, line);
+    } else if (!parts) {
       if (!isInPlainDocument && !isOfDocument(line) && !line.starts_with("topo: ")) return passOver(line);
       line = takeText("", line);
     } else if (takeEngineMessage(parts->label, trimmed(parts->text))) {
@@ -138,12 +157,29 @@ void StreamSplitter::takeLine(std::string_view line) {
   }
 }
 
+/// `clush -b` and dshbak name hosts once, between two rules, above what they have in common.
+bool StreamSplitter::takeHeading(std::string_view line) {
+  const bool isRule = (line.size() == 15 || line.size() == 16) && line.find_first_not_of('-') == kNowhere;
+  if (!isRule && !isBelowRule_) return false;
+  if (isRule) {
+    heading_ = std::exchange(linesBetweenRules_, 0) == 1 ? std::exchange(nextHeading_, {}) : "";
+    isBelowRule_ = heading_.empty();
+    return true;
+  }
+  const auto hosts = withoutCount(line);
+  isBelowRule_ = linesBetweenRules_++ == 0 &&
+                 (isHostRange(hosts) || (isHostName(hosts) && std::ranges::all_of(hosts, isLabelCharacter)));
+  nextHeading_ = isBelowRule_ ? hosts : "";
+  if (!isBelowRule_) linesBetweenRules_ = 0;
+  return isBelowRule_;
+}
+
 /// The engines report on standard error, which may have been joined to the stream.
 bool StreamSplitter::takeEngineMessage(std::string_view label, std::string_view text) {
   if (label != "clush" && label != "srun" && !label.starts_with("pdsh@")) return false;
   if (text.starts_with("error: ")) text.remove_prefix(7);
   const auto end = text.find(": ");
-  const auto hosts = text.substr(0, end);
+  const auto hosts = withoutCount(text.substr(0, end));
   const auto cause = end == kNowhere ? "" : text.substr(end + 2);
   const auto isNameOrRange = [](char c) { return isLabelCharacter(c) || contains(":[],", {&c, 1}); };
   if (cause.empty() || !std::ranges::all_of(hosts, isNameOrRange) || isProgramName(hosts) ||
@@ -151,7 +187,7 @@ bool StreamSplitter::takeEngineMessage(std::string_view label, std::string_view 
     passOver(fmt::format("{}: {}", label, text));
     return true;
   }
-  if (contains(hosts, "[") && !hosts.starts_with('[')) {
+  if (isHostRange(hosts)) {
     for (const auto& host : expandHosts(hosts)) senders_[host].failure = cause;
     return true;
   }
@@ -186,7 +222,7 @@ std::string_view StreamSplitter::takeText(std::string_view label, std::string_vi
   auto& sender = entry->second;
   const auto start = trimmed(text);
   if (sender.inDocument ? !sender.json && !sender.inComment && sender.isBetweenTags && !start.empty() &&
-                              text.find_first_of("<>=") == kNowhere
+                              start[0] != '<' && text.find_first_of("<>=") == kNowhere
                         : !sender.inComment && !isOfDocument(text)) {
     if (!start.empty()) sender.lastRemark = start;
     return "";
@@ -197,7 +233,8 @@ std::string_view StreamSplitter::takeText(std::string_view label, std::string_vi
     return takeText(label, text);
   }
   sender.isBetweenTags = start.empty() ? sender.isBetweenTags : start.ends_with('>');
-  const auto glued = label.empty() ? kNowhere : findGluedLine(text);
+  const auto gluedNode = sender.json || start.starts_with('{') ? findGluedInventory(label, text) : kNowhere;
+  const auto glued = label.empty() || gluedNode != kNowhere ? gluedNode : findGluedLine(text);
   // What the host said before its document is no part of it.
   if (!sender.inDocument && !sender.inComment && (start.starts_with(kOpening) || startsJson(text)))
     sender.text = {};
@@ -222,7 +259,7 @@ std::string_view StreamSplitter::takeText(std::string_view label, std::string_vi
   } else {
     sender.failure = fmt::format("larger than the limit of {} MiB", limit / kMebibyte);
   }
-  if (boundary.kind != Boundary::Kind::None) deliver(entry);
+  if (boundary.kind != Boundary::Kind::None || gluedNode != kNowhere) deliver(entry);
   if (trimmed(rest).empty()) return "";
   return boundary.kind == Boundary::Kind::NewStart && !label.empty() && own.empty() ? takeText(label, rest)
                                                                                     : rest;
@@ -267,7 +304,9 @@ bool StreamSplitter::isSilentHost(const std::string& label, std::string_view rem
   if (label.empty() || isProgramName(label)) return false;
   const auto isOfFailure = [&](std::string_view word) { return contains(remark, word); };
   return nameShapes_.empty() || nameShapes_.contains(lettersOf(label)) ||
-         std::ranges::any_of(std::array{"topo", "ssh", "denied", "Connection"}, isOfFailure);
+         std::ranges::any_of(std::array{"topo", "ssh", "denied", "Connection", "core dumped", "Segmentation",
+                                        "Illegal", "Killed", "Aborted", "Bus error"},
+                             isOfFailure);
 }
 
 void StreamSplitter::deliver(Senders::iterator sender) {
@@ -290,13 +329,8 @@ bool isStream(std::string_view text) {
     return isStream(toUtf8(text.substr(0, text.size() & ~std::size_t{1}), "UTF-16").value_or(""));
   if (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());
   text = trimmed(text);
-  const auto find = [&](std::string_view part, std::size_t from = 0) {
-    const auto* found =
-        from < text.size() ? memmem(&text[from], text.size() - from, part.data(), part.size()) : nullptr;
-    return found == nullptr ? kNowhere
-                            : static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
-  };
-  if (text.starts_with('{')) return find("\n{") != kNowhere;
+  const auto find = [&](std::string_view part, std::size_t from = 0) { return findIn(text, part, from); };
+  if (text.starts_with('{')) return text.find("\n{") != kNowhere;
   const auto opening = find(kOpening);
   if (!text.starts_with('<')) return opening != kNowhere || find("\"topo-") != kNowhere;
   if (opening == kNowhere || find(kOpening, opening + 1) == kNowhere) return false;

@@ -47,6 +47,7 @@ class StreamSplitter {
   using Senders = std::map<std::string, Sender, std::less<>>;
 
   void takeLine(std::string_view line);
+  bool takeHeading(std::string_view line);
   void passOver(std::string_view line);
   bool isSilentHost(const std::string& label, std::string_view remark) const;
   bool takeEngineMessage(std::string_view label, std::string_view text);
@@ -59,6 +60,11 @@ class StreamSplitter {
 
   std::string name_;
   std::function<void(HostText)> deliver_;
+  bool hasColour_ = false;
+  std::string heading_;
+  std::string nextHeading_;
+  bool isBelowRule_ = false;
+  int linesBetweenRules_ = 0;
   std::size_t chatterLines_ = 0;
   std::string firstChatter_;
   std::set<std::string> nameShapes_;  ///< of the hosts that have sent a document

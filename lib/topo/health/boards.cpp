@@ -27,10 +27,8 @@ void checkGpuCount(const Checkup& checkup, const Board& board, const Gpus& gpus)
 void checkLinkCount(const Checkup& checkup, const Board& board, Gpus gpus) {
   const auto& node = checkup.node;
   const auto onBus = gpus.size();
-  std::erase_if(gpus, [](const Device* gpu) {
-    return !gpu->accelerator || gpu->computeMode == "MIG" ||
-           gpu->accelerator->linksUp < gpu->accelerator->linksPresent;
-  });
+  std::erase_if(gpus,
+                [](const Device* gpu) { return !gpu->showsLinks() || gpu->accelerator->hasLinksDown(); });
   if (gpus.size() < 2 || board.links == 0 || node.hidesDevices || !node.failedSources.empty()) return;
   std::int64_t most = 0;
   for (const auto* gpu : gpus) most = std::max(most, tallyLinks(node, *gpu).total());
@@ -39,9 +37,16 @@ void checkLinkCount(const Checkup& checkup, const Board& board, Gpus gpus) {
   const bool isShare =
       onBus < board.gpuCounts.front() || (node.isGuest == true && onBus < board.gpuCounts.back());
   if (most >= due || (isShare && (most == 0 || !board.isMesh))) return;
-  checkup.report(Rule::BoardIncomplete, "no GPU has more than {}, where the {} has {}",
-                 countedLinks(most, board.isMesh ? LinkTechnology::Xgmi : LinkTechnology::Nvlink),
-                 board.model, due);
+  const auto technology = board.isMesh ? LinkTechnology::Xgmi : LinkTechnology::Nvlink;
+  if (most > 0) {
+    checkup.report(Rule::BoardIncomplete, "no GPU has more than {}, where the {} has {}",
+                   countedLinks(most, technology), board.model, due);
+  } else {
+    checkup
+        .report(Rule::BoardIncomplete, "no GPU has any of the {} that the {} has",
+                countedLinks(due, technology), board.model)
+        .severity = node.isGuest == true ? Severity::Warning : Severity::Error;
+  }
 }
 
 /// A mode splits each GPU in the same way, into one of a few numbers.

@@ -11,7 +11,7 @@ namespace topo {
 struct Checkup {
   const Inventory& node;
   const Release& release;
-  const Inventory* expected;  ///< a known good node, or null
+  const HealthOptions& options;
   const Scope& scope;
   Findings& findings;
 
@@ -42,11 +42,10 @@ bool hasRdmaForJobs(const Inventory& node);
 
 /// Adds the differences from the expected node, and takes back what they say already. `ofExpected` is what
 /// that node itself is found to have, and is no fault in this one.
-void compareWithExpected(const Checkup& checkup, const HealthOptions& options, const Findings& ofExpected);
+void compareWithExpected(const Checkup& checkup, const Findings& ofExpected);
 
 // From the machine.
 void checkSourcesAgree(const Checkup& checkup, const Machine& machine);
-std::vector<FileReport> checkConfiguration(const Checkup& checkup, const Machine& machine,
-                                           const std::set<Rule>& ignored);
+std::vector<FileReport> checkConfiguration(const Checkup& checkup, const Machine& machine);
 
 }  // namespace topo

@@ -21,8 +21,8 @@ std::optional<Input> findFileInUse(const Machine& machine, FileKind kind, const 
 
   const auto path =
       setting ? absolutePath(machine, setting->value) : std::string(release.defaultTopologyPath);
-  auto bytes = machine.ask(Topic::File, path, setting ? Need::None : Need::Detail);
-  if (!bytes && !setting) return std::nullopt;
+  auto bytes = machine.ask(Topic::File, path, Need::Detail);
+  if (!bytes && (!setting || machine.ask(Topic::Failure, path))) return std::nullopt;
   const auto origin = setting ? fmt::format("{} from {}", variable, setting->origin) : "the default path";
   auto& finding =
       bytes ? findings.add(Rule::ConfigInUse, {}, "{} would load {} ({})", release.title, path, origin)
@@ -31,7 +31,8 @@ std::optional<Input> findFileInUse(const Machine& machine, FileKind kind, const 
                         kind == FileKind::Graph ? "stop the job"
                                                 : "log only an INFO line, and go on with auto-detection");
   if (borrowed)
-    finding.note("its own manual names {}.conf, so it may not read this setting", release.settingsFiles.name);
+    finding.note("its own manual names {}.conf, so it may not read this setting", release.settingsFiles.name)
+        .severity = std::min(finding.severity, Severity::Warning);
   if (!bytes) return std::nullopt;
   return Input::fromBytes(path, std::move(*bytes));
 }
@@ -63,7 +64,8 @@ void checkSettingsLeaveHardwareOn(const Checkup& checkup, const Machine& machine
                      effect);
   };
   if (hasRdmaForJobs(node)) {
-    if (settings.disablesRdma) report("NCCL_IB_DISABLE", "turns RDMA off, so jobs use sockets");
+    if (settings.disablesRdma)
+      report(settings.namesSockets ? "NCCL_NET" : "NCCL_IB_DISABLE", "turns RDMA off, so jobs use sockets");
     if (selectsNoRdmaPort(node, settings))
       report("NCCL_IB_HCA", "matches no port that is up, so jobs use sockets");
     if (settings.gpuDirectLevel == PathType::Loc && !settings.disablesRdma)
@@ -80,11 +82,10 @@ void checkSettingsLeaveHardwareOn(const Checkup& checkup, const Machine& machine
 
 }  // namespace
 
-std::vector<FileReport> checkConfiguration(const Checkup& checkup, const Machine& machine,
-                                           const std::set<Rule>& ignored) {
+std::vector<FileReport> checkConfiguration(const Checkup& checkup, const Machine& machine) {
   const auto release = applySettingsOf(machine, checkup);
   checkSettingsLeaveHardwareOn(checkup, machine, release);
-  auto ignoredInFiles = ignored;
+  auto ignoredInFiles = checkup.options.ignored;
   ignoredInFiles.insert(Rule::SettingIgnored);
   std::vector<FileReport> reports;
   std::optional<Inventory> node;

@@ -21,8 +21,8 @@ bool drivesConsole(const Inventory& node, const Device& device) {
   const auto computes = [&](const Device& other) {
     return other.computes() && other.ids.device != device.ids.device && other.isDescribed();
   };
-  return device.kind == DeviceKind::Gpu && device.ids.classCode == 0x030000U &&
-         !hasDescribedPeer(node, device) && std::ranges::any_of(node.devices, computes);
+  return device.kind == DeviceKind::Gpu && device.ids.hasDisplayOutput() && !hasDescribedPeer(node, device) &&
+         std::ranges::any_of(node.devices, computes);
 }
 
 std::vector<const Device*> devicesThat(const Checkup& checkup, const auto& fits) {
@@ -44,11 +44,11 @@ std::string subjectOf(const Inventory& node, const std::vector<const Device*>& d
 
 void reportPortlessNic(const Checkup& checkup, const Device& nic) {
   const auto& node = checkup.node;
-  constexpr std::uint32_t kInfiniBandSubclass = 0x0207;
+
   const bool shouldHavePorts =
       node.servesJobs(nic) &&
-      (hasDescribedPeer(node, nic) || (nic.ids.classCode.value_or(0) >> 8U == kInfiniBandSubclass &&
-                                       std::ranges::any_of(node.devices, &Device::computes)));
+      (hasDescribedPeer(node, nic) ||
+       (nic.ids.hasInfiniBandClass() && std::ranges::any_of(node.devices, &Device::computes)));
   if (nic.hasDriver == false) {
     checkup.report(Rule::NoDriver, "{} is on the bus, but has no driver", describe(node, nic))
         .on(nic.id)
@@ -65,6 +65,21 @@ void reportPortlessNic(const Checkup& checkup, const Device& nic) {
   }
 }
 
+/// Its IP interface may outlive an adapter's RDMA device. A file may simply be that of a job over sockets.
+bool hasLostRdma(const Inventory& node, const Device& nic) {
+  const auto hasRdma = [&](const Device& device) {
+    return std::ranges::any_of(node.portsOf(device), &Port::isRdma) ||
+           std::ranges::count(node.otherPorts, device.index, &Port::device) > 0;
+  };
+  if (nic.kind != DeviceKind::Nic || node.source != Inventory::Source::Machine || hasRdma(nic) ||
+      std::ranges::none_of(node.devices, &Device::computes))
+    return false;
+  return nic.ids.hasInfiniBandClass() || std::ranges::any_of(node.devices, [&](const Device& other) {
+           return other.kind == nic.kind && hasRdma(other) &&
+                  peerGroupOf(node, other) == peerGroupOf(node, nic);
+         });
+}
+
 void reportUndescribedAccelerator(const Checkup& checkup, const Device& device) {
   const auto& node = checkup.node;
   const auto name = describe(node, device);
@@ -75,7 +90,7 @@ void reportUndescribedAccelerator(const Checkup& checkup, const Device& device) 
   } else if (device.driver && !drivesJobs(*device.driver)) {
     finding =
         &checkup.report(Rule::NoDriver, "{} has the driver {}, which no job can use", name, *device.driver);
-    if (device.ids.classCode == 0x030000U) finding->severity = Severity::Warning;
+    if (device.ids.hasDisplayOutput()) finding->severity = Severity::Warning;
   } else if (device.availability == Availability::Lost || (isBare && device.hasDriver == true)) {
     finding = &checkup.report(Rule::GpuLost, "{} is lost: it is on the bus, but its driver does not offer it",
                               name);
@@ -134,6 +149,11 @@ void checkDrivers(const Checkup& checkup) {
       checkup
           .report(device->computes() ? Rule::GpuLost : Rule::PortsLost,
                   "{} is lost: it no longer answers on the bus", describe(node, *device))
+          .on(device->id);
+    } else if (device->isDescribed() && hasLostRdma(node, *device)) {
+      checkup
+          .report(Rule::PortsLost, "{} has the interface {}, but no RDMA device", describe(node, *device),
+                  node.ports[device->ports.front()].label)
           .on(device->id);
     } else if (!device->isDescribed() && !(device->computes() && isDriverAbsent)) {
       (device->computes() ? reportUndescribedAccelerator : reportPortlessNic)(checkup, *device);

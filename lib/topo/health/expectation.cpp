@@ -54,35 +54,37 @@ bool isBeyondTemplate(const Difference& difference) {
          (place != nullptr && !place->address && !place->numaNode);
 }
 
-std::vector<Difference> findDifferences(const Checkup& checkup, const HealthOptions& health) {
+bool isOfLaterPartition(const Inventory& expected, const Difference& difference) {
+  const auto device = std::ranges::find(expected.devices, difference.device, &Device::id);
+  return device != expected.devices.end() && device->isPartition() && !device->isPhysical();
+}
+
+std::vector<Difference> findDifferences(const Checkup& checkup) {
+  const auto& health = checkup.options;
   using enum DifferenceKind;
   DiffOptions options{
       .ignored = health.ignoredKinds, .selection = health.selection, .release = checkup.release};
   // Ports that are down, links that have trained low and hidden devices have rules of their own.
   options.ignored.insert({NicState, CurrentSpeed, CurrentWidth, Visibility});
-  auto differences =
-      compareHosts(withUnplacedAsInFile(*checkup.expected), withUnplacedAsInFile(checkup.node), options)
-          .differences;
-  if (checkup.expected->isTemplate()) std::erase_if(differences, isBeyondTemplate);
+  auto differences = compareHosts(withUnplacedAsInFile(*checkup.options.expected),
+                                  withUnplacedAsInFile(checkup.node), options)
+                         .differences;
+  if (checkup.options.expected->isTemplate()) std::erase_if(differences, isBeyondTemplate);
   // Hidden partitions and interfaces are not even on the bus.
-  const bool hidesPorts = std::ranges::any_of(checkup.node.devices, [](const Device& device) {
-    return device.kind == DeviceKind::Nic && device.availability == Availability::Hidden;
-  });
   std::erase_if(differences, [&](const Difference& difference) {
     if (difference.kind != Missing) return false;
-    if (!difference.device) return hidesPorts;
-    return checkup.node.hidesDevices && isAccelerator(difference.subject.deviceKind) &&
-           std::ranges::count(checkup.node.devices, difference.device->firstFunction(), &Device::id) > 0;
+    if (!difference.device) return checkup.node.hidesNics();
+    return checkup.node.hidesDevices && isOfLaterPartition(*health.expected, difference);
   });
   return differences;
 }
 
 }  // namespace
 
-void compareWithExpected(const Checkup& checkup, const HealthOptions& options, const Findings& ofExpected) {
+void compareWithExpected(const Checkup& checkup, const Findings& ofExpected) {
   auto& findings = checkup.findings.all();
-  auto differences = options.ignored.contains(Rule::DiffersFromExpected) ? std::vector<Difference>()
-                                                                         : findDifferences(checkup, options);
+  auto differences = checkup.options.ignored.contains(Rule::DiffersFromExpected) ? std::vector<Difference>()
+                                                                                 : findDifferences(checkup);
   const auto hasError = [&](const auto& fits) {
     return std::ranges::any_of(findings, [&](const Diagnostic& finding) {
       return finding.severity == Severity::Error && fits(finding);
@@ -94,7 +96,7 @@ void compareWithExpected(const Checkup& checkup, const HealthOptions& options, c
   std::erase_if(differences, [&](const Difference& difference) {
     return (lacksDriver && isAccelerator(difference.subject.deviceKind) &&
             (difference.kind == DifferenceKind::Driver ||
-             difference.device.value_or(BusId{}).function != 0)) ||
+             isOfLaterPartition(*checkup.options.expected, difference))) ||
            hasError(
                [&](const Diagnostic& finding) { return areOneFault(kSaidByFinding, difference, finding); });
   });
@@ -114,7 +116,8 @@ void compareWithExpected(const Checkup& checkup, const HealthOptions& options, c
     const auto isSame = [&](const Diagnostic& other) {
       return other.rule == finding.rule && other.device == finding.device;
     };
-    if (std::ranges::count(kByDesign, finding.rule) > 0 && checkup.node.hosts.size() == 1 &&
+    const bool isOfCard = finding.rule == Rule::GpuLinksDown && finding.severity == Severity::Warning;
+    if ((std::ranges::count(kByDesign, finding.rule) > 0 || isOfCard) && checkup.node.hosts.size() == 1 &&
         std::ranges::any_of(ofExpected.all(), isSame))
       finding.note("so is the expected node's").severity = Severity::Note;
   }

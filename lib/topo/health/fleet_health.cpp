@@ -1,4 +1,5 @@
 #include "topo/health/fleet_health.hpp"
+#include "topo/diff/host_range.hpp"
 
 #include <algorithm>
 
@@ -27,8 +28,12 @@ HostTaker::Taken FleetChecker::take(const OpenedNode& node) {
   return {entry->second, std::move(name)};
 }
 
-FleetHealth FleetChecker::conclude(HostList hosts) const {
-  FleetHealth health{.unreadable = std::move(hosts.unreadable)};
+FleetHealth FleetChecker::conclude(const HostList& hosts, const std::vector<std::string>& expected) const {
+  std::vector<std::string_view> answered;
+  answered.reserve(hosts.hosts.size() + hosts.unreadable.size());
+  for (const auto& host : hosts.hosts) answered.emplace_back(host.name);
+  for (const auto& host : hosts.unreadable) answered.emplace_back(host.name);
+  FleetHealth health{.unreadable = hosts.unreadable, .silent = hostsNotAmong(answered, expected)};
   std::map<std::uint32_t, std::size_t> placeOfReport;
   std::map<Said, std::size_t> placeOfFinding;
   for (const auto& host : hosts.hosts) {

@@ -23,6 +23,7 @@ struct FleetHealth {
   std::vector<Finding> findings;  ///< the worst first, and of those the rarest
   std::vector<Verdict> verdicts;
   std::vector<UnreadableHost> unreadable;
+  std::vector<std::string> silent;  ///< were expected, and did not answer
 };
 
 /// Checks each host as it is read, and keeps each distinct report once.
@@ -33,7 +34,7 @@ class FleetChecker : public HostTaker {
   using HostTaker::take;
   Taken take(const OpenedNode& node) override;
   /// `hosts` must have been read into this.
-  FleetHealth conclude(HostList hosts) const;
+  FleetHealth conclude(const HostList& hosts, const std::vector<std::string>& expected) const;
 
  private:
   using Said = std::tuple<Severity, Rule, std::optional<BusId>, std::string, std::string>;

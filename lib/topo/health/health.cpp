@@ -28,12 +28,15 @@ void applyPolicy(Inventory& node, const HealthOptions& options) {
 void checkSelectionIsThere(const Checkup& checkup, const Selection& selection) {
   const auto& node = checkup.node;
   const auto accelerators = std::ranges::count_if(node.devices, &Device::computes);
-  for (const auto& entry : selection.gpus && !node.hidesDevices ? selection.gpus->entries()
-                                                                : std::vector<GpuSelection::Entry>()) {
+  for (const auto& entry : selection.gpus ? selection.gpus->entries() : std::vector<GpuSelection::Entry>()) {
     const auto found = std::ranges::count_if(node.devices, [&](const Device& device) {
       return device.computes() && entry.matches(device.number, device.id);
     });
-    if (found >= (entry.id ? 1 : entry.last - entry.first + 1)) continue;
+    // Hidden GPUs have no numbers, but are on the bus; hidden partitions are not even there.
+    const bool mayBeHidden =
+        node.hidesDevices && !entry.id &&
+        (entry.last < accelerators || std::ranges::any_of(node.devices, &Device::isPartition));
+    if (found >= (entry.id ? 1 : entry.last - entry.first + 1) || mayBeHidden) continue;
     auto& finding = checkup.report(Rule::SelectedAbsent, "--gpus names {}, but the node has {}", entry.text,
                                    entry.id ? "no GPU there" : counted(accelerators, "GPU"));
     if (!entry.id && entry.first == entry.last && entry.first == accelerators)
@@ -45,7 +48,7 @@ void checkSelectionIsThere(const Checkup& checkup, const Selection& selection) {
       return selection.nics->matches(entry, {port.name.value_or(""), port.number, node.busIdOf(port)});
     };
     const bool isOnBus = entry.id && std::ranges::count(node.devices, entry.id, &Device::id) > 0;
-    if (!isOnBus && std::ranges::none_of(node.ports, matches) &&
+    if (!isOnBus && (entry.id || !node.hidesNics()) && std::ranges::none_of(node.ports, matches) &&
         std::ranges::none_of(node.otherPorts, matches))
       checkup.report(Rule::SelectedAbsent, "--nics names {}, but the node has no such {}", entry.text,
                      entry.id ? "NIC" : "port");
@@ -92,6 +95,13 @@ void nameSufferers(const Inventory& node, HealthReport& report) {
   }
 }
 
+/// A note of a rule that is usually worse says that this case is harmless or unknown, and so does one on the
+/// IOMMU.
+bool tellsOfFault(const Diagnostic& finding) {
+  if (finding.severity != Severity::Note || finding.rule == Rule::NoGpuDirect) return true;
+  return infoOf(finding.rule).severity == Severity::Note && finding.rule != Rule::IommuMode;
+}
+
 Coverage coverageOf(const Inventory& node, const HealthOptions& options) {
   using enum SourceFailure::Kind;
   const auto hasFailed = [](const SourceFailure& failure) {
@@ -132,31 +142,34 @@ HealthReport checkHealth(Inventory node, const Machine* machine, const HealthOpt
       .name = node.name.value_or("node"), .library = release.name, .coverage = coverageOf(node, options)};
   const Scope scope(node, options.selection);
   Findings findings;
-  const Checkup checkup{node, release, options.expected, scope, findings};
+  const Checkup checkup{node, release, options, scope, findings};
   checkHardware(checkup);
   checkSelectionIsThere(checkup, options.selection);
   if (machine != nullptr) {
     checkSourcesAgree(checkup, *machine);
-    report.files = checkConfiguration(checkup, *machine, options.ignored);
+    report.files = checkConfiguration(checkup, *machine);
   }
   const auto unread = machine != nullptr
                           ? std::vector(machine->unreadFiles().begin(), machine->unreadFiles().end())
                           : node.unreadFiles;
-  if (!unread.empty()) checkup.report(Rule::NotChecked, "could not read {}", listed(unread, 2));
+  if (!unread.empty() && !options.ignored.contains(Rule::NotChecked)) {
+    checkup.report(Rule::NotChecked, "could not read {}", listed(unread, 2));
+    report.coverage = Coverage::Failed;
+  }
   std::erase_if(findings.all(), [&](const Diagnostic& finding) {
     return options.ignored.contains(finding.rule) || !scope.covers(finding.device);
   });
   if (options.expected != nullptr) {
     Findings ofExpected;
-    checkHardware(
-        {*options.expected, release, nullptr, Scope(*options.expected, options.selection), ofExpected});
-    compareWithExpected(checkup, options, ofExpected);
+    checkHardware({*options.expected, release, HealthOptions{}, Scope(*options.expected, options.selection),
+                   ofExpected});
+    compareWithExpected(checkup, ofExpected);
   }
 
   std::ranges::move(findings.all(), std::back_inserter(report.diagnostics));
   const auto raise = [&](std::vector<Diagnostic>& diagnostics) {
     for (auto& finding : diagnostics)
-      finding.severity = options.raised.contains(finding.rule) ? Severity::Error : finding.severity;
+      if (options.raised.contains(finding.rule) && tellsOfFault(finding)) finding.severity = Severity::Error;
   };
   raise(report.diagnostics);
   for (auto& file : report.files) raise(file.diagnostics);

@@ -17,7 +17,7 @@ struct HealthOptions {
   const Inventory* expected = nullptr;  ///< a known good node, or a template
   std::set<Rule> ignored{};
   std::set<DifferenceKind> ignoredKinds{};
-  std::set<Rule> raised{};   ///< their findings are errors
+  std::set<Rule> raised{};   ///< their findings of faults are errors
   Selection selection{};     ///< the GPUs and NICs that jobs use
   bool isUnderLoad = false;  ///< every GPU is busy
 };
@@ -27,7 +27,8 @@ enum class Coverage : std::uint8_t {
   Whole,
   NoAccelerator,
   Partial,  ///< some are hidden, or no library is loaded for a tree
-  Failed,   ///< their library did not answer, so that finding no error means nothing
+  Failed,   ///< their library did not answer or a file could not be read, so that finding no error means
+            ///< nothing
 };
 
 struct HealthReport {

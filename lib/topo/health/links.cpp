@@ -39,10 +39,9 @@ void reportLinkBelowPort(const Checkup& checkup, const SlowLink& slow) {
       .on(slow.device->id);
 }
 
-/// A card's links wait for bridges that it may not have, MIG turns them off, and so does a guest with part of
-/// a board.
+/// A card's links wait for bridges that it may not have, and a guest with part of a board may have them
+/// turned off.
 bool shouldHaveAllLinksUp(const Inventory& node, const Device& gpu) {
-  if (gpu.computeMode == "MIG") return false;
   if (gpu.ids.vendor == kAmdVendor) return true;
   const auto hasSwitchLinks = [&](const Device& other) {
     return other.ids.device == gpu.ids.device && tallyLinks(node, other).toSwitch > 0;
@@ -59,8 +58,8 @@ std::vector<const Device*> checkLinksAreUp(const Checkup& checkup) {
   const auto& node = checkup.node;
   std::vector<const Device*> faulty;
   for (const auto& gpu : node.devices) {
-    if (gpu.accelerator && gpu.accelerator->linksUp &&
-        gpu.accelerator->linksUp < gpu.accelerator->linksPresent && shouldHaveAllLinksUp(node, gpu))
+    if (gpu.showsLinks() && gpu.accelerator->hasLinksDown() &&
+        (gpu.accelerator->linksUp > 0 || shouldHaveAllLinksUp(node, gpu)))
       faulty.push_back(&gpu);
   }
   const auto isDead = [](const Device* gpu) { return gpu->accelerator->linksUp == 0; };
@@ -75,10 +74,13 @@ std::vector<const Device*> checkLinksAreUp(const Checkup& checkup) {
   }
   for (const auto* gpu : faulty) {
     const auto& facts = *gpu->accelerator;
-    checkup
-        .report(Rule::GpuLinksDown, "{} has {} of its {} down", describe(node, *gpu),
-                *facts.linksPresent - *facts.linksUp, countedLinks(*facts.linksPresent, technologyOf(*gpu)))
-        .on(gpu->id);
+    auto& finding = checkup
+                        .report(Rule::GpuLinksDown, "{} has {} of its {} down", describe(node, *gpu),
+                                *facts.linksPresent - *facts.linksUp,
+                                countedLinks(*facts.linksPresent, technologyOf(*gpu)))
+                        .on(gpu->id);
+    if (!shouldHaveAllLinksUp(node, *gpu))
+      finding.note("a card may have fewer bridges than it has room for").severity = Severity::Warning;
   }
   return faulty;
 }
@@ -139,7 +141,7 @@ void checkGpuLinks(const Checkup& checkup) {
   // What a share of the GPUs shows of their links depends on which they are.
   if (checkup.node.hidesDevices) return;
   for (const auto& [device, technology, links, usual] : findLinkShortfalls(checkup.node)) {
-    if (std::ranges::count(reported, device) > 0) continue;
+    if (std::ranges::count(reported, device) > 0 && shouldHaveAllLinksUp(checkup.node, *device)) continue;
     checkup
         .report(Rule::GpuLinksFewer, "{} has {} where its peers have {}", describe(checkup.node, *device),
                 countedLinks(links, technology), usual)

@@ -92,17 +92,26 @@ void compareLinkRates(const Checkup& checkup) {
 }  // namespace
 
 void checkPeersAreAlike(const Checkup& checkup) {
-  compareDevices(checkup, "{} has firmware {} where its peers have {}",
-                 [](const Device& device) { return device.firmware; });
-  compareDevices(checkup, "{} is in mode {} where its peers are in {}",
-                 [](const Device& device) { return device.computeMode; });
-  compareDevices(checkup, "{} is in memory mode {} where its peers are in {}",
-                 [](const Device& device) { return device.memoryMode; });
+  const auto heeds = [&](DifferenceKind kind) { return !checkup.options.ignoredKinds.contains(kind); };
+  if (heeds(DifferenceKind::Firmware))
+    compareDevices(checkup, "{} has firmware {} where its peers have {}",
+                   [](const Device& device) { return device.firmware; });
+  if (heeds(DifferenceKind::Mode)) {
+    compareDevices(checkup, "{} is in mode {} where its peers are in {}",
+                   [&](const Device& device) { return checkup.node.computeModeOf(device); });
+    compareDevices(checkup, "{} is in memory mode {} where its peers are in {}",
+                   [](const Device& device) { return device.memoryMode; });
+  }
   compareDevices(checkup, "{} is in NVLink clique {} where its peers are in {}", [](const Device& device) {
     return device.accelerator ? device.accelerator->clique : std::nullopt;
   });
-  compareLinkLayers(checkup);
-  compareLinkRates(checkup);
+  compareDevices(
+      checkup, "{} has {} where its peers have {}", [](const Device& device) -> std::optional<std::string> {
+        if (!device.showsLinks() || !device.accelerator->supportsP2p) return std::nullopt;
+        return *device.accelerator->supportsP2p ? "peer-to-peer support" : "no peer-to-peer support";
+      });
+  if (heeds(DifferenceKind::LinkLayer)) compareLinkLayers(checkup);
+  if (heeds(DifferenceKind::LinkRate)) compareLinkRates(checkup);
 }
 
 }  // namespace topo

@@ -51,7 +51,8 @@ void reportDownPort(const Checkup& checkup, const Port& port, const Ports& peers
           .report(Rule::PortDown, "{} {}", describe(node, port),
                   port.awaitsManager ? "is in INIT: its link is up, but it has no subnet manager" : "is down")
           .on(node.busIdOf(port));
-  const auto* same = checkup.expected != nullptr ? counterpartIn(*checkup.expected, node, port) : nullptr;
+  const auto* same =
+      checkup.options.expected != nullptr ? counterpartIn(*checkup.options.expected, node, port) : nullptr;
   if (same != nullptr && same->isDown()) {
     finding.note("so is the expected node's").severity = Severity::Note;
   } else if (same != nullptr && same->isUp == true) {
@@ -66,9 +67,13 @@ void reportDownPort(const Checkup& checkup, const Port& port, const Ports& peers
   }
 }
 
-/// The ports that a job counts on: the largest group of peers, and with RDMA if any has it. Null if a job
+/// The ports that a job counts on: the largest group of peers, and with RDMA if any has it. None if a job
 /// could do as well with another.
-const Ports* mainPortsIfAllDown(const std::map<PortPeerGroup, Ports>& groups) {
+Ports mainPortsIfAllDown(const std::map<PortPeerGroup, Ports>& peers) {
+  std::map<std::pair<PortPeerGroup, std::optional<std::string>>, Ports> groups;
+  for (const auto& [group, ports] : peers) {
+    for (const auto* port : ports) groups[{group, port->linkLayer}].push_back(port);
+  }
   const auto isAllDown = [](const Ports& ports) { return std::ranges::all_of(ports, &Port::isDown); };
   const auto rank = [&](const Ports& ports) {
     return std::tuple(ports.front()->isRdma(), ports.size(), !isAllDown(ports));
@@ -77,13 +82,13 @@ const Ports* mainPortsIfAllDown(const std::map<PortPeerGroup, Ports>& groups) {
   for (const auto& [group, ports] : groups) {
     if (carriesJobs(ports.front()->role) && (main == nullptr || rank(ports) > rank(*main))) main = &ports;
   }
-  if (main == nullptr || !isAllDown(*main)) return nullptr;
+  if (main == nullptr || !isAllDown(*main)) return {};
   // An idle adapter with two ports has more of them than a working one with one.
   const auto upBeside = std::ranges::count_if(groups, [&](const auto& group) {
     return carriesJobs(group.second.front()->role) && group.second.front()->isRdma() &&
            !isAllDown(group.second);
   });
-  return upBeside > 0 && main->size() <= 2 ? nullptr : main;
+  return upBeside > 0 && main->size() <= 2 ? Ports() : *main;
 }
 
 void checkPortsAreUp(const Checkup& checkup) {
@@ -92,19 +97,19 @@ void checkPortsAreUp(const Checkup& checkup) {
   for (const auto& port : node.ports) {
     if (checkup.scope.covers(port)) groups[peerGroupOf(node, port)].push_back(&port);
   }
-  const auto* dead =
-      std::ranges::any_of(node.devices, &Device::computes) ? mainPortsIfAllDown(groups) : nullptr;
-  if (dead != nullptr) {
-    const bool lacksManager = std::ranges::any_of(*dead, &Port::awaitsManager);
-    checkup.report(Rule::NoUsablePort, "no port for jobs is usable: {} {}", listedLabels(*dead),
-                   lacksManager       ? "wait in INIT for a subnet manager"
-                   : dead->size() > 1 ? "are down"
-                                      : "is down");
+  const auto dead =
+      std::ranges::any_of(node.devices, &Device::computes) ? mainPortsIfAllDown(groups) : Ports();
+  if (!dead.empty()) {
+    const bool lacksManager = std::ranges::any_of(dead, &Port::awaitsManager);
+    checkup.report(Rule::NoUsablePort, "no port for jobs is usable: {} {}", listedLabels(dead),
+                   lacksManager      ? "wait in INIT for a subnet manager"
+                   : dead.size() > 1 ? "are down"
+                                     : "is down");
   }
   for (const auto& port : node.ports) {
     if (!port.isDown() || !checkup.scope.covers(port)) continue;
     const auto& peers = groups.at(peerGroupOf(node, port));
-    if (&peers != dead) reportDownPort(checkup, port, peers);
+    if (std::ranges::count(dead, &port) == 0) reportDownPort(checkup, port, peers);
   }
 }
 
@@ -153,8 +158,9 @@ void checkPorts(const Checkup& checkup) {
   checkPortsOpen(checkup);
   for (const auto& [port, peersMegabits] : findSlowPorts(node)) {
     checkup
-        .report(Rule::PortSlow, "{} runs at {} where its peers reach {}", describe(node, *port),
-                netSpeedText(*port->megabits), netSpeedText(peersMegabits))
+        .report(Rule::PortSlow, "{} runs at {}{}", describe(node, *port), netSpeedText(*port->megabits),
+                peersMegabits > port->megabits ? " where its peers reach " + netSpeedText(peersMegabits)
+                                               : ", far below what adapters for jobs reach")
         .on(node.busIdOf(*port));
   }
   for (const auto& port : node.ports) {

@@ -114,10 +114,12 @@ void addAcceleratorStates(Inventory& node, const PciBus& bus, const Machine& mac
   }
   forEachReport(node, machine, [&](Device& device, const ProbedDevice& probed) {
     addProbedState(node, device, probed);
-    if (probed.linkRefusal)
-      node.failedSources.push_back(
-          {SourceFailure::Kind::Failed, "NVML",
-           fmt::format("does not tell the links of GPU {}: {}", device.address, *probed.linkRefusal)});
+    if (!probed.linkRefusal) return;
+    device.availability = Availability::Unknown;
+
+    node.failedSources.push_back(
+        {SourceFailure::Kind::Failed, "NVML",
+         fmt::format("does not tell the links of GPU {}: {}", device.address, *probed.linkRefusal)});
   });
 }
 

@@ -37,7 +37,7 @@ bool isGamingCard(const Device& device) {
   // Since Turing each chip has 128 ids, and the GeForce cards take the lowest of them.
   constexpr std::uint32_t kFirstTuring = 0x1e00;
   const auto id = device.ids.device.value_or(0);
-  return device.ids.vendor == kNvidiaVendor && device.ids.classCode == 0x030000U && id >= kFirstTuring &&
+  return device.ids.vendor == kNvidiaVendor && device.ids.hasDisplayOutput() && id >= kFirstTuring &&
          (id & 0x7fU) < 0x20;
 }
 

@@ -201,6 +201,18 @@ bool Inventory::hasDataDirect() const {
   return std::ranges::any_of(devices, [](const Device& device) { return device.ids.isDataDirect(); });
 }
 
+bool Inventory::hidesNics() const {
+  return std::ranges::any_of(devices, [](const Device& device) {
+    return device.kind == DeviceKind::Nic && device.availability == Availability::Hidden;
+  });
+}
+
+std::optional<std::string> Inventory::computeModeOf(const Device& device) const {
+  const bool wouldNameMig =
+      source == Source::Machine && device.ids.vendor == kNvidiaVendor && device.accelerator;
+  return !device.computeMode && wouldNameMig ? "non-MIG" : device.computeMode;
+}
+
 bool Inventory::servesJobs(const Device& device) const {
   if (device.kind != DeviceKind::Nic) return device.computes();
   if (device.ports.empty()) {

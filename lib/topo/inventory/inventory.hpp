@@ -102,6 +102,8 @@ struct Accelerator {
   FabricState fabric{};
   std::optional<std::string> clique{};
 
+  bool hasLinksDown() const { return linksUp && linksUp < linksPresent; }
+
   friend auto operator<=>(const Accelerator&, const Accelerator&) = default;
 };
 
@@ -152,6 +154,10 @@ struct Device {
   PcieLink currentLink() const;
   bool hasTrainedLow() const {
     return currentLink().generation < maximumLink.generation || currentLink().lanes < maximumLink.lanes;
+  }
+  /// Whether its links say anything of its state: MIG turns them off, and a driver may refuse to tell them.
+  bool showsLinks() const {
+    return accelerator && computeMode != "MIG" && availability != Availability::Unknown;
   }
   /// Whether a driver has said anything of it.
   bool isDescribed() const;
@@ -278,6 +284,10 @@ struct Inventory {
   /// The function through which a ConnectX-8 reaches this GPU without the CPU; null if there is none.
   const Device* dataDirectPathOf(const Device& gpu) const;
   bool hasDataDirect() const;
+  bool hidesNics() const;
+  /// NVIDIA's driver names a mode only for MIG, so a machine's other GPUs of that vendor are known not to be
+  /// in it.
+  std::optional<std::string> computeModeOf(const Device& device) const;
   /// Whether it is an accelerator, or a NIC that a job may use now.
   bool servesJobs(const Device& device) const;
 

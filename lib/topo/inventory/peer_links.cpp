@@ -101,9 +101,7 @@ std::optional<std::int64_t> slowestLinkRate(const Device& device) {
 std::vector<LinkShortfall> findLinkShortfalls(const Inventory& node) {
   std::vector<Counted> counted;
   for (const auto& device : node.devices) {
-    // MIG turns the links off.
-    if (device.accelerator && device.isPhysical() && device.computeMode != "MIG")
-      counted.push_back({&device, tallyLinks(node, device)});
+    if (device.showsLinks() && device.isPhysical()) counted.push_back({&device, tallyLinks(node, device)});
   }
   std::ranges::sort(counted, {}, [](const Counted& each) {
     return std::tuple(modelOf(*each.device), each.tally.total(), each.device->index);

@@ -40,7 +40,8 @@ void deriveRoles(Inventory& node) {
       port.role = specialRoleOf(node, port).value_or(mayBeFast(port) ? PortRole::Jobs : PortRole::Management);
   }
   if (std::ranges::all_of(node.ports, mayBeFast)) return;
-  // A slow port is one for jobs that has trained low, if other adapters of its model are fast.
+  // A slow port is one for jobs that has trained low, if other adapters of its model are fast, or it is
+  // InfiniBand or has RDMA beside a GPU.
   using Model = std::pair<std::optional<std::uint32_t>, std::optional<std::uint32_t>>;
   const auto modelOf = [&](const Port& port) {
     const auto* device = node.deviceOf(port);
@@ -53,7 +54,13 @@ void deriveRoles(Inventory& node) {
     if (port.megabits && port.role == PortRole::Jobs && modelOf(port)) fastModels.insert(modelOf(port));
   }
   for (auto& port : node.ports) {
-    if (port.role == PortRole::Management && fastModels.contains(modelOf(port))) port.role = PortRole::Jobs;
+    const auto* device = node.deviceOf(port);
+    const bool isPlacedForJobs =
+        port.isRdma() && device != nullptr &&
+        (device->ids.hasInfiniBandClass() || (port.number && sharesSwitchWithAccelerator(node, *device)));
+    if (port.role == PortRole::Management && !port.shownRole &&
+        (isPlacedForJobs || fastModels.contains(modelOf(port))))
+      port.role = PortRole::Jobs;
   }
 }
 

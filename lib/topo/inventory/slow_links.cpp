@@ -201,7 +201,11 @@ std::vector<SlowPort> findSlowPorts(const Inventory& node) {
   for (const auto& port : node.ports) {
     // What manages the node runs at whatever its switch offers.
     if (!carriesJobs(port.role) || !port.megabits) continue;
-    if (const auto peers = fastest[groupOf(port)]; *port.megabits < peers) slow.push_back({&port, peers});
+    // RDMA for jobs that is slower than any is made for has trained low, even if all of its peers have too.
+    const bool hasTrainedLow =
+        port.isRdma() && port.megabits < kSlowestJobMegabits && node.source == Inventory::Source::Machine;
+    if (const auto peers = fastest[groupOf(port)]; *port.megabits < peers || hasTrainedLow)
+      slow.push_back({&port, peers});
   }
   return slow;
 }

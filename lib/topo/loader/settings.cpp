@@ -62,6 +62,13 @@ std::optional<std::string> readPortList(std::string_view value, Release& release
   return "takes its spaces, quotes or carriage return for part of a name, which then matches no adapter";
 }
 
+/// Any other name is that of a plugin.
+std::optional<std::string> readNetwork(std::string_view value, Release& release) {
+  release.settings.namesSockets = lowerCase(value) == "socket";
+  release.settings.disablesRdma = release.settings.disablesRdma || release.settings.namesSockets;
+  return std::nullopt;
+}
+
 constexpr auto kVariables = std::to_array<Variable>({
     {"NCCL_P2P_LEVEL", readLevel<&Settings::p2pLevel>},
     {"NCCL_P2P_DISABLE", readSwitch<&Settings::disablesP2p>},
@@ -74,6 +81,7 @@ constexpr auto kVariables = std::to_array<Variable>({
     {"NCCL_IB_HCA", readPortList},
     {"NCCL_IB_MERGE_VFS", readFlag<&Settings::mergesVirtualFunctions>},
     {"NCCL_IB_MERGE_NICS", readFlag<&Settings::mergesPorts>},
+    {"NCCL_NET", readNetwork},
 });
 
 const Variable* variableNamed(std::string_view name) {

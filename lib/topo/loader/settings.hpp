@@ -23,6 +23,7 @@ struct Settings {
   bool disablesNvb = false;
 
   bool disablesRdma = false;
+  bool namesSockets = false;  ///< that is by naming the network, and not by NCCL_IB_DISABLE
   std::optional<NicSelection> rdmaPorts{};
   bool mergesVirtualFunctions = true;
   bool mergesPorts = true;

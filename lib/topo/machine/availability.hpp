@@ -11,7 +11,7 @@ enum class Availability : std::uint8_t {
   Hidden,   ///< this process may not use it, as in a container
   Bonded,   ///< its port is a member of a bond
   Lost,     ///< it has a driver that does not offer it, or does not answer
-  Unknown,  ///< no source could be asked
+  Unknown,  ///< no source could be asked, or it refused to tell the links
 };
 
 /// Why none of a vendor's sources told of its devices, or of some.

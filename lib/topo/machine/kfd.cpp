@@ -15,8 +15,8 @@ constexpr std::uint64_t kXgmiLinkType = 11;
 /// A file of `name number` lines.
 class KfdProperties {
  public:
-  KfdProperties(const Machine& machine, const std::string& directory)
-      : text_('\n' + machine.value(directory + "/properties", Need::IfAllowed).value_or("")) {}
+  KfdProperties(const Machine& machine, const std::string& directory, Need need)
+      : text_('\n' + machine.value(directory + "/properties", need).value_or("")) {}
 
   std::optional<std::uint64_t> find(std::string_view name) const {
     auto at = text_.find(name);
@@ -65,7 +65,7 @@ KfdNodes readKfdNodes(const Machine& machine) {
     const auto number = parseInteger<std::uint64_t>(name);
     const auto gpuId = machine.number<std::uint64_t>(directory + "/gpu_id", Need::IfAllowed);
     if (!number || gpuId == 0U) continue;
-    const KfdProperties node(machine, directory);
+    const KfdProperties node(machine, directory, Need::IfAllowed);
     if (node.isEmpty()) ++nodes.hidden;
     if (!gpuId) continue;
     if (!node.find("location_id") || node.find("vendor_id").value_or(kAmdVendor) != kAmdVendor) continue;
@@ -112,13 +112,15 @@ bool listsKfdProcesses(const Machine& machine) {
 
 ProbeReport readKfd(const Machine& machine) {
   if (!machine.exists(kKfdNodes)) return {.failure = "is absent: the amdgpu driver is not loaded"};
-  const auto [gpus, hidden] = readKfdNodes(machine);
-  ProbeReport report{.hiddenDevices = hidden};
+  const auto nodes = readKfdNodes(machine);
+  const auto& gpus = nodes.gpus;
+  ProbeReport report{.hiddenDevices = nodes.hidden};
   for (const auto& [number, gpu] : gpus) {
     auto& device = report.devices.emplace_back(gpu.facts);
     for (const auto& name : machine.list(gpu.directory + "/io_links")) {
       if (!device.links) device.links.emplace();
-      const KfdProperties link(machine, gpu.directory + "/io_links/" + name);
+      const KfdProperties link(machine, gpu.directory + "/io_links/" + name,
+                               nodes.hidden > 0 ? Need::IfAllowed : Need::Vital);
       const auto peer = gpus.find(link["node_to"]);
       if (link["type"] != kXgmiLinkType || peer == gpus.end() || peer->first == number) continue;
       if (const auto direct = directXgmiLink(peer->second.facts.id, link["weight"], link["min_bandwidth"],

@@ -36,12 +36,13 @@ std::vector<Setting> parseSettingsFile(const std::string& path, std::string_view
 
 std::vector<Setting> readSettingsFiles(const Machine& machine, const SettingsFiles& files) {
   std::vector<Setting> settings;
-  for (const auto& path :
-       {usersFile(machine, files), std::optional(fmt::format("/etc/{}.conf", files.name))}) {
+  const auto homeFile = usersFile(machine, files);
+  for (const auto& path : {homeFile, std::optional(fmt::format("/etc/{}.conf", files.name))}) {
+    // The library cannot read a file in a home that is not this user's either.
+    const auto need = path == homeFile ? Need::IfAllowed : Need::Detail;
     if (path)
-      std::ranges::move(
-          parseSettingsFile(*path, machine.ask(Topic::File, *path, Need::Detail).value_or(""), files),
-          std::back_inserter(settings));
+      std::ranges::move(parseSettingsFile(*path, machine.ask(Topic::File, *path, need).value_or(""), files),
+                        std::back_inserter(settings));
   }
   return settings;
 }

@@ -219,6 +219,15 @@ std::span<const FleetView> allFleetViews() {
   return kFleetViews;
 }
 
+std::string renderUncomparedHosts(const FleetReport& report) {
+  auto hosts = report.unpaired;
+  for (const auto& group : report.groups) {
+    if (report.designs[group.design].isAlone && !group.differs() && report.isByKind)
+      hosts.push_back(group.hosts.front());
+  }
+  return hosts.empty() ? "" : foldHosts(hosts, kMostNamed) + ": not compared, for want of a peer\n";
+}
+
 std::string renderAbsentHosts(const std::vector<UnreadableHost>& unreadable,
                               const std::vector<std::string>& silent, const Style& style) {
   std::string out;

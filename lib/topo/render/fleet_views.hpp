@@ -20,6 +20,8 @@ struct FleetView {
 /// The first is the default.
 std::span<const FleetView> allFleetViews();
 
+/// The hosts that were read and had nothing to be compared with, for people.
+std::string renderUncomparedHosts(const FleetReport& report);
 /// The hosts that could not be read or did not answer, for people.
 std::string renderAbsentHosts(const std::vector<UnreadableHost>& unreadable,
                               const std::vector<std::string>& silent, const Style& style);

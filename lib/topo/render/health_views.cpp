@@ -91,7 +91,7 @@ std::string fleetHealthAsText(const FleetHealth& health, Severity /*failing*/, c
   if (health.findings.size() > kMostFindings)
     out += fmt::format("and {}; --format json lists all\n",
                        counted(health.findings.size() - kMostFindings, "more finding"));
-  out += renderAbsentHosts(health.unreadable, {}, style);
+  out += renderAbsentHosts(health.unreadable, health.silent, style);
   std::map<std::string, std::size_t> counts;
   std::size_t checked = 0;
   for (const auto& [report, hosts] : health.verdicts) {
@@ -102,9 +102,10 @@ std::string fleetHealthAsText(const FleetHealth& health, Severity /*failing*/, c
   parts.reserve(counts.size());
   for (const auto& [verdict, count] : counts) parts.push_back(fmt::format("{} {}", count, verdict));
   return out + fmt::format(
-                   "{}{} checked{}{}{}\n", out.empty() ? "" : "\n", counted(checked, "host"),
+                   "{}{} checked{}{}{}{}\n", out.empty() ? "" : "\n", counted(checked, "host"),
                    parts.empty() ? "" : ": ", fmt::join(parts, "; "),
-                   health.unreadable.empty() ? "" : fmt::format("; {} unreadable", health.unreadable.size()));
+                   health.unreadable.empty() ? "" : fmt::format("; {} unreadable", health.unreadable.size()),
+                   health.silent.empty() ? "" : fmt::format("; {} did not answer", health.silent.size()));
 }
 
 std::string fleetHealthAsJson(const FleetHealth& health, Severity /*failing*/, const Style& /*style*/) {
@@ -122,10 +123,12 @@ std::string fleetHealthAsJson(const FleetHealth& health, Severity /*failing*/, c
       hostsThat(health, [](const HealthReport& report) { return hasFailed(report, Severity::Error); });
   const auto undecided = hostsThat(health, [](const HealthReport& report) { return report.isUndecided(); });
   return jsonText({{"schema", kJsonSchema},
-                   {"healthy", unhealthy.empty() && undecided.empty() && health.unreadable.empty()},
+                   {"healthy", unhealthy.empty() && undecided.empty() && health.unreadable.empty() &&
+                                   health.silent.empty()},
                    {"hosts", hostsThat(health, [](const HealthReport& /*any*/) { return true; })},
                    {"unhealthy", unhealthy},
                    {"undecided", undecided},
+                   {"silent", health.silent},
                    {"unreadable", std::move(unreadable)},
                    {"diagnostics", std::move(findings)}}) +
          '\n';
