@@ -45,17 +45,21 @@ HostTaker::Taken Catalogue::take(const OpenedNode& node) {
   return file(node.inventory(saidByDifferences));
 }
 
+std::optional<HostTaker::Taken> Catalogue::recall(std::string_view text) const {
+  const Spelling spelling(text);
+  const std::shared_lock reading(mutex_);
+  const auto known = spellings_.find(spelling.text);
+  if (known == spellings_.end()) return std::nullopt;
+  return Taken{known->second, std::string(spelling.systemName)};
+}
+
 HostTaker::Taken Catalogue::take(const std::string& name, std::string text) {
   Spelling spelling(text);
   const std::string apparentName(spelling.systemName);
-  {
-    const std::shared_lock reading(mutex_);
-    if (const auto known = spellings_.find(spelling.text); known != spellings_.end())
-      return {known->second, apparentName};
-  }
   auto filed = HostTaker::take(name, std::move(text));
   const std::unique_lock writing(mutex_);
-  if (filed.systemName == apparentName && spellingBytes_ + spelling.text.size() <= kMostSpellingBytes) {
+  if (filed.systemName == apparentName && spellingBytes_ + spelling.text.size() <= kMostSpellingBytes &&
+      !spellings_.contains(spelling.text)) {
     spellingBytes_ += spelling.text.size();
     spellings_.emplace(std::move(spelling.text), filed.ticket);
   }

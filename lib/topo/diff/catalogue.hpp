@@ -18,6 +18,7 @@ class Catalogue : public HostTaker {
  public:
   Taken take(const OpenedNode& node) override;
   Taken take(const std::string& name, std::string text) override;
+  std::optional<Taken> recall(std::string_view text) const override;
   Taken file(Inventory node);
 
   std::size_t size() const;

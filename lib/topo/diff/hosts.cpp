@@ -15,6 +15,8 @@
 namespace topo {
 namespace {
 
+constexpr std::size_t kHeadBytes = kMebibyte / 4;
+
 /// A host that was read, or why it was not.
 struct Reading {
   std::string name;
@@ -173,11 +175,14 @@ class HostReader {
     Reading reading{std::move(name)};
     try {
       auto input = path.ends_with('/') ? nullptr : std::make_unique<NodeText>(path);
-      if (input && input->isStream) {
+      auto known = input && input->isWhole() ? taker_.recall(input->text) : std::nullopt;
+      if (input && !known && input->findIfStream()) {
         reading.stream = std::move(input);
         return reading;
       }
-      auto taken = input ? taker_.take(path, std::move(input->text)) : takeMachine(path);
+      auto taken = known   ? std::move(*known)
+                   : input ? taker_.take(path, std::move(input->text))
+                           : takeMachine(path);
       reading.ticket = taken.ticket;
       // The shell's <(...) gives a path that is no name, and so do . and /.
       const bool isNoName = (path.starts_with("/dev/") && contains(path, "/fd/")) ||
@@ -222,7 +227,7 @@ class HostReader {
       input.text = *text;
     }
     splitter.feed(input.text);
-    input.text.resize(kMebibyte / 4);
+    input.text.resize(kHeadBytes);
     while (const auto got = input.file.read(input.text.data(), input.text.size()))
       splitter.feed({input.text.data(), got});
     splitter.finish();
@@ -235,7 +240,8 @@ class HostReader {
     if (reading.name.empty()) reading.name = sent.label.empty() ? fallback : nameOfTask(sent.label);
     if (!reading.cause.empty()) return reading;
     try {
-      auto taken = taker_.take(reading.name, std::move(sent.text));
+      auto known = taker_.recall(sent.text);
+      auto taken = known ? std::move(*known) : taker_.take(reading.name, std::move(sent.text));
       reading.ticket = taken.ticket;
       if (!isNamed && !taken.systemName.empty()) reading.name = std::move(taken.systemName);
     } catch (const Error& error) {
@@ -259,15 +265,20 @@ class HostReader {
 
 }  // namespace
 
-NodeText::NodeText(const std::string& path) : file(path) {
-  constexpr std::size_t kHead = kMebibyte / 4;
-  text = file.readUpTo(kHead);
-  isStream = topo::isStream(text);
-  if (isStream || text.size() < kHead) return;
-  text += file.readUpTo(kMostNodeBytes + 1 - kHead);
-  isStream = topo::isStream(text);
-  if (!isStream && text.size() > kMostNodeBytes)
+NodeText::NodeText(const std::string& path) : file(path), text(file.readUpTo(kHeadBytes)) {}
+
+bool NodeText::isWhole() const {
+  return text.size() < kHeadBytes;
+}
+
+bool NodeText::findIfStream() {
+  if (isStream(text)) return true;
+  if (isWhole()) return false;
+  text += file.readUpTo(kMostNodeBytes + 1 - kHeadBytes);
+  if (isStream(text)) return true;
+  if (text.size() > kMostNodeBytes)
     throw Error("{}: larger than the limit of {} MiB", file.name(), kMostNodeBytes / kMebibyte);
+  return false;
 }
 
 void readHosts(HostList& list, const std::vector<std::string>& operands, HostTaker& taker,
@@ -284,7 +295,7 @@ NodeOrFleet::NodeOrFleet(std::string operand, Remarks& remarks, std::chrono::mil
     node_ = OpenedNode::open(operand_, remarks, probeTimeout);
   } else if (!std::filesystem::is_directory(operand_, ignored)) {
     stream_ = std::make_unique<NodeText>(operand_);
-    if (!stream_->isStream)
+    if (!stream_->findIfStream())
       node_ = OpenedNode::parse(stream_->file.name(), std::move(stream_->text), remarks);
   }
 }

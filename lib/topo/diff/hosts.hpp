@@ -23,6 +23,8 @@ class HostTaker {
 
   virtual ~HostTaker() = default;
   virtual Taken take(const OpenedNode& node) = 0;
+  /// What it has made of a text like this before, if it can tell without parsing it.
+  virtual std::optional<Taken> recall(std::string_view /*text*/) const { return std::nullopt; }
   /// Text that is no form of a node is an Error that names `name`.
   virtual Taken take(const std::string& name, std::string text) {
     Remarks ignored;
@@ -41,13 +43,17 @@ struct HostList {
   Remarks remarks;
 };
 
-/// A file that has been read as far as it takes to tell one node from a stream of them.
+/// A file that holds one node, or a stream of them.
 struct NodeText {
+  /// Reads its start, which is all of most nodes.
   explicit NodeText(const std::string& path);
 
+  bool isWhole() const;
+  /// Reads on as far as it takes to tell. Afterwards `text` is all of one node, or the start of a stream.
+  bool findIfStream();
+
   InputFile file;
-  std::string text;  ///< all of one node, or the start of a stream
-  bool isStream = false;
+  std::string text;
 };
 
 /// Is told from time to time how many hosts have been read.
