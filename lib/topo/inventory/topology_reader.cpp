@@ -139,7 +139,9 @@ class TopologyReader {
   }
 
   void addDevice(const Element& pci, const Element* accelerator, std::optional<std::size_t> parent) {
-    auto& device = node_.devices.emplace_back();
+    // Copying a blank one is much quicker than making one, which clears all of its bytes.
+    static const Device kBlank{};
+    auto& device = node_.devices.emplace_back(kBlank);
     device.kind = kindOf(pci);
     device.address = pci.text(Key::BusId);
     device.ids = idsOf(pci);

@@ -94,8 +94,9 @@ CpuSet readAffinity(std::string_view text) {
 }
 
 std::optional<int> readGeneration(const Release& release, std::string_view speed) {
-  for (const auto& spelling : release.linkSpeeds) {
-    if (hasPrefix(speed, spelling.prefix)) return spelling.generation;
+  // No spelling starts with another, and today's come last.
+  for (auto spelling = release.linkSpeeds.rbegin(); spelling != release.linkSpeeds.rend(); ++spelling) {
+    if (hasPrefix(speed, spelling->prefix)) return spelling->generation;
   }
   return std::nullopt;
 }

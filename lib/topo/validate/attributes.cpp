@@ -54,7 +54,8 @@ void reportStrayAttributes(const FileUnderCheck& subject, const Element& element
 /// Detection appends attributes without counting them. One past the last slot does no harm.
 void checkSlotsAfterMerge(const FileUnderCheck& subject, const Element& element) {
   const auto& rules = ruleFor(element.tag).attributes;
-  if (element.slots + rules.size() <= subject.release.attributeSlots + 1 || !subject.merge.fills(element))
+  const auto mostAdded = rules.size() - (element.hasStrayAttribute ? 0 : element.attributes.size()) + 1;
+  if (element.slots + mostAdded <= subject.release.attributeSlots + 1 || !subject.merge.fills(element))
     return;
   std::size_t slots =
       element.slots + (element.tag == Tag::Gpu || element.tag == Tag::Net ? 1 : 0);  // keep="1"
