@@ -48,7 +48,8 @@ ExitStatus runValidate(const ValidateArguments& arguments) {
     if (!trouble.empty()) printError(trouble);
   };
   const auto files = expandDirectories(arguments.files);
-  for (const auto& file : arguments.output ? files : std::vector<std::string>()) {
+  for (std::size_t index = 0; arguments.output && index < files.size(); ++index) {
+    const auto file = files[index];
     std::error_code ignored;
     if (std::filesystem::equivalent(file, *arguments.output, ignored))
       throw Error("{}: -o would replace this file with the report on it; --fix repairs it", file);

@@ -15,6 +15,12 @@ std::string labelled(const std::string& label, const std::string& text) {
   return label + ": " + replacedAll(text.substr(0, text.size() - 1), "\n", "\n" + label + ": ") + text.back();
 }
 
+std::vector<std::string> namesFor(const std::vector<std::string>& paths) {
+  PathList list;
+  for (const auto& path : paths) list.add(path);
+  return hostNamesFor(list);
+}
+
 TEST_CASE("host ranges fold and expand", "[diff]") {
   CHECK(foldHosts({"gpu115", "gpu007", "gpu113", "gpu114", "login"}) == "gpu[007,113-115],login");
   CHECK(foldHosts({"n9", "n10", "r1n1", "r1n2", "r2n1", "r2n2"}) == "n[9-10],r[1-2]n[1-2]");
@@ -24,7 +30,7 @@ TEST_CASE("host ranges fold and expand", "[diff]") {
 }
 
 TEST_CASE("files name their hosts by the shortest path that tells them apart", "[diff]") {
-  CHECK(hostNamesFor({"x/a/topo.xml", "x/b/topo.xml", "x/n1", "p/c/t", "q/c/t"}) ==
+  CHECK(namesFor({"x/a/topo.xml", "x/b/topo.xml", "x/n1", "p/c/t", "q/c/t"}) ==
         std::vector<std::string>{"a/topo", "b/topo", "n1", "p/c/t", "q/c/t"});
 }
 

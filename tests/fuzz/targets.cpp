@@ -80,7 +80,11 @@ void fuzzStream(const std::string& bytes) {
   const auto texts = splitAt(0);
   mustHold(texts == splitAt(bytes.size() / 2));
   Catalogue catalogue;
-  for (const auto& text : texts) catalogue.take("fuzz", text);
+  for (const auto& text : texts) {
+    const auto known = catalogue.recall(text);
+    const auto taken = catalogue.take("fuzz", text);
+    mustHold(!known || known->ticket == taken.ticket);
+  }
 }
 
 void fuzzSnapshot(const std::string& bytes) {

@@ -88,7 +88,7 @@ TEST_CASE("what NVML says of the driver, the links and the fabric", "[health][li
   FakeMachine machine;
   machine.addNode(kNvidiaGpu);
   const auto reason = [&](const std::string& mode, Exit exit) {
-    const auto line = runLive(machine, "check --strict -f line", "nvml:" + mode, exit).out;
+    auto line = runLive(machine, "check --strict -f line", "nvml:" + mode, exit).out;
     CHECK(run(exit, "check --strict -f line -", runLive(machine, "detect -f inventory", "nvml:" + mode).out)
               .out == line);
     return line;

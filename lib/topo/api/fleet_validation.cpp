@@ -78,8 +78,7 @@ class FleetValidator : public HostTaker {
 
 }  // namespace
 
-Tally validateAgainstFleet(const std::vector<std::string>& paths, NodeOrFleet& fleet,
-                           const ValidationRun& run) {
+Tally validateAgainstFleet(const PathList& paths, NodeOrFleet& fleet, const ValidationRun& run) {
   if (run.fix) throw Error("--fix repairs a file for one machine, so --against cannot be a fleet");
   Tally tally{.files = paths.size()};
   const auto giveUpOn = [&](const std::string& name, const std::string& cause) {
@@ -87,7 +86,8 @@ Tally validateAgainstFleet(const std::vector<std::string>& paths, NodeOrFleet& f
     run.remark({}, cause);
   };
   std::vector<Input> inputs;
-  for (const auto& path : paths) {
+  for (std::size_t index = 0; index < paths.size(); ++index) {
+    const std::string path(paths[index]);
     try {
       inputs.push_back(Input::read(path, FileKind::Topology));
     } catch (const Error& error) {

@@ -6,7 +6,6 @@
 namespace topo {
 
 /// Validates each file against each host of a fleet, and reports once for the hosts on which it fares alike.
-Tally validateAgainstFleet(const std::vector<std::string>& paths, NodeOrFleet& fleet,
-                           const ValidationRun& run);
+Tally validateAgainstFleet(const PathList& paths, NodeOrFleet& fleet, const ValidationRun& run);
 
 }  // namespace topo

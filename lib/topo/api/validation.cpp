@@ -55,14 +55,15 @@ FileOutcome validateFile(const std::string& path, const ValidationRun& run) {
 
 }  // namespace
 
-Tally validateFiles(const std::vector<std::string>& paths, const ValidationRun& run) {
+Tally validateFiles(const PathList& paths, const ValidationRun& run) {
   Tally tally;
   std::vector<Json> items;
   std::set<std::string> said;
   mapInOrder(
-      paths.size(), [&](std::size_t index) { return validateFile(paths[index], run); },
+      paths.size(), [&](std::size_t index) { return validateFile(std::string(paths[index]), run); },
       [&](FileOutcome&& outcome) {
-        if (!outcome.trouble.empty()) tally.unreadable.push_back({paths[tally.files], outcome.trouble});
+        if (!outcome.trouble.empty())
+          tally.unreadable.push_back({std::string(paths[tally.files]), outcome.trouble});
         ++tally.files;
         tally.errors += outcome.counts.errors;
         tally.warnings += outcome.counts.warnings;

@@ -18,6 +18,6 @@ struct ValidationRun {
 };
 
 /// Validates every file, in parallel. One that cannot be read or written does not stop the others.
-Tally validateFiles(const std::vector<std::string>& paths, const ValidationRun& run);
+Tally validateFiles(const PathList& paths, const ValidationRun& run);
 
 }  // namespace topo

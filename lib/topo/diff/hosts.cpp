@@ -26,13 +26,17 @@ struct Reading {
   std::unique_ptr<NodeText> stream{};  ///< if the file turned out to hold many
 };
 
+bool isBeforeByName(const Reading& a, const Reading& b) {
+  return naturalLess(a.name, b.name);
+}
+
 /// The paths of hosts that are yet to be read. A tree's ends in a slash.
-using HostPaths = std::vector<std::string>;
+using HostPaths = PathList;
 
 /// Every file and tree below a directory that is not hidden: `clush --outdir` gives its files no extension.
 void addHostsIn(const std::string& directory, HostPaths& paths) {
   namespace fs = std::filesystem;
-  const auto first = static_cast<std::ptrdiff_t>(paths.size());
+  const auto first = paths.size();
   std::error_code failure;
   for (fs::recursive_directory_iterator entry(directory, failure), end; !failure && entry != end;
        entry.increment(failure)) {
@@ -40,15 +44,15 @@ void addHostsIn(const std::string& directory, HostPaths& paths) {
     if (baseName(entry->path().native()).starts_with('.')) {
       entry.disable_recursion_pending();
     } else if (entry->is_regular_file(dangling) || dangling) {
-      paths.push_back(entry->path().native());
+      paths.add(entry->path().native());
     } else if (OpenedNode::namesMachine(entry->path().native())) {
-      paths.push_back(entry->path().native() + '/');
+      paths.add(entry->path().native() + '/');
       entry.disable_recursion_pending();
     }
   }
   if (failure) throw Error("{}: cannot search: {}", directory, failure.message());
-  if (paths.begin() + first == paths.end()) throw Error("{}: the directory holds no file", directory);
-  std::sort(paths.begin() + first, paths.end());
+  if (paths.size() == first) throw Error("{}: the directory holds no file", directory);
+  paths.sortFrom(first);
 }
 
 class HostReader {
@@ -71,9 +75,9 @@ class HostReader {
         const auto taken = takeMachine(operand);
         list_.hosts.push_back({taken.systemName.empty() ? operand : taken.systemName, taken.ticket});
       } else if (!std::filesystem::is_directory(operand, ignored)) {
-        paths.push_back(operand);
+        paths.add(operand);
       } else if (OpenedNode::namesMachine(operand)) {
-        paths.push_back(operand + '/');
+        paths.add(operand + '/');
       } else {
         addHostsIn(operand, paths);
       }
@@ -97,7 +101,7 @@ class HostReader {
       complete.clear();
     };
     StreamSplitter splitter(input.file.name(), [&](HostText sent) {
-      constexpr std::size_t kBatch = 128;
+      constexpr std::size_t kBatch = 96;
       isLabelled = isLabelled || !sent.label.empty();
       if (isHostRange(sent.label)) {
         for (auto& host : expandHosts(sent.label)) {
@@ -116,8 +120,7 @@ class HostReader {
     if (readings.empty())
       readings.push_back({fallback, std::nullopt, input.file.name() + ": it holds no node"});
     // Hosts answer in any order, and the same answers must give the same report.
-    std::stable_sort(readings.begin(), readings.end(),
-                     [](const auto& a, const auto& b) { return naturalLess(a.name, b.name); });
+    std::stable_sort(readings.begin(), readings.end(), isBeforeByName);
     dropFailuresAfterDocuments(readings);
     for (auto& reading : readings) add(std::move(reading));
     return isLabelled;
@@ -156,8 +159,8 @@ class HostReader {
     std::set<std::string> answered;
     for (const auto& reading : readings) {
       if (!reading.isWithoutText) continue;
-      const auto namesakes = std::ranges::equal_range(readings, reading.name, naturalLess, &Reading::name);
-      if (std::ranges::all_of(namesakes, &Reading::isWithoutText)) continue;
+      const auto [first, end] = std::equal_range(readings.begin(), readings.end(), reading, isBeforeByName);
+      if (std::all_of(first, end, [](const Reading& namesake) { return namesake.isWithoutText; })) continue;
       list_.remarks.push_back(fmt::format("{} sent its document, and then: {}", reading.name, reading.cause));
       answered.insert(reading.name);
     }
@@ -213,7 +216,8 @@ class HostReader {
     auto names = hostNamesFor(paths);
     if (list_.hosts.empty()) list_.hosts.reserve(paths.size());
     mapInOrder(
-        paths.size(), [&](std::size_t index) { return readFile(paths[index], std::move(names[index])); },
+        paths.size(),
+        [&](std::size_t index) { return readFile(std::string(paths[index]), std::move(names[index])); },
         [&](Reading reading) {
           reading.stream ? readSavedStream(std::move(reading)) : add(std::move(reading));
           progress_(list_.hosts.size() + list_.unreadable.size());
@@ -313,8 +317,9 @@ HostList NodeOrFleet::readHosts(HostTaker& taker) {
   return list;
 }
 
-std::vector<std::string> hostNamesFor(const std::vector<std::string>& paths) {
-  std::vector<std::string_view> stems(paths.begin(), paths.end());
+std::vector<std::string> hostNamesFor(const PathList& paths) {
+  std::vector<std::string_view> stems(paths.size());
+  for (std::size_t index = 0; index < paths.size(); ++index) stems[index] = paths[index];
   std::vector<std::string_view> tails;
   tails.reserve(stems.size());
   for (auto& stem : stems) {
@@ -332,8 +337,8 @@ std::vector<std::string> hostNamesFor(const std::vector<std::string>& paths) {
     for (const auto index : unsettled) taken.push_back(tails[index]);
     std::ranges::sort(taken);
     std::erase_if(unsettled, [&](auto index) {
-      return std::ranges::equal_range(taken, tails[index]).size() == 1 ||
-             tails[index].size() == stems[index].size();
+      const auto [first, end] = std::equal_range(taken.begin(), taken.end(), tails[index]);
+      return end - first == 1 || tails[index].size() == stems[index].size();
     });
     for (const auto index : unsettled) {
       const auto above = stems[index].substr(0, stems[index].size() - tails[index].size() - 1);

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "topo/base/file.hpp"
+#include "topo/base/path_list.hpp"
 #include "topo/detect/opener.hpp"
 
 namespace topo {
@@ -83,6 +84,6 @@ class NodeOrFleet {
 
 /// For each path its file name without `.xml` or `.json`; or where those collide, the shortest tail that
 /// tells them apart.
-std::vector<std::string> hostNamesFor(const std::vector<std::string>& paths);
+std::vector<std::string> hostNamesFor(const PathList& paths);
 
 }  // namespace topo

@@ -128,9 +128,9 @@ void compareWithExpected(const Checkup& checkup, const Findings& ofExpected) {
     if (difference.isNote) finding.severity = Severity::Note;
   }
   // What has gone, or has lost its driver, explains most else.
-  std::ranges::stable_partition(
-      findings, [](const Diagnostic& finding) { return finding.rule == Rule::DiffersFromExpected; });
-  std::ranges::stable_partition(findings, [](const Diagnostic& finding) {
+  std::stable_partition(findings.begin(), findings.end(),
+                        [](const Diagnostic& finding) { return finding.rule == Rule::DiffersFromExpected; });
+  std::stable_partition(findings.begin(), findings.end(), [](const Diagnostic& finding) {
     return finding.rule == Rule::NoDriver || finding.rule == Rule::DriverMismatch ||
            finding.rule == Rule::GpuLost;
   });

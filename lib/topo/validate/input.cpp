@@ -51,9 +51,9 @@ ParsedFile Input::parse(const Release& release, FileKind kind, Findings& finding
   return parseAs(release, kind, *source, findings);
 }
 
-std::vector<std::string> expandDirectories(const std::vector<std::string>& operands) {
+PathList expandDirectories(const std::vector<std::string>& operands) {
   namespace fs = std::filesystem;
-  std::vector<std::string> files;
+  PathList files;
   for (const auto& operand : operands) {
     std::error_code failure;
     const auto first = files.size();
@@ -62,13 +62,12 @@ std::vector<std::string> expandDirectories(const std::vector<std::string>& opera
            entry.increment(failure)) {
         std::error_code dangling;
         const bool isOdd = !entry->is_regular_file(dangling) && !dangling;
-        if (lowerCase(entry->path().native()).ends_with(".xml") && !isOdd)
-          files.push_back(entry->path().native());
+        if (lowerCase(entry->path().native()).ends_with(".xml") && !isOdd) files.add(entry->path().native());
       }
       if (failure) throw Error("{}: cannot search: {}", operand, failure.message());
-      std::sort(files.begin() + static_cast<std::ptrdiff_t>(first), files.end());
+      files.sortFrom(first);
     }
-    if (files.size() == first) files.push_back(operand);
+    if (files.size() == first) files.add(operand);
   }
   return files;
 }

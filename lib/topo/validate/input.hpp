@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "topo/base/diagnostic.hpp"
+#include "topo/base/path_list.hpp"
 #include "topo/loader/grammar.hpp"
 
 namespace topo {
@@ -25,6 +26,6 @@ struct Input {
 
 /// The files that `operands` name: each directory stands for the `*.xml` below it, in sorted order.
 /// A directory without any stays, so that reading it fails in its turn.
-std::vector<std::string> expandDirectories(const std::vector<std::string>& operands);
+PathList expandDirectories(const std::vector<std::string>& operands);
 
 }  // namespace topo
