@@ -201,6 +201,16 @@ bool Inventory::hasDataDirect() const {
   return std::ranges::any_of(devices, [](const Device& device) { return device.ids.isDataDirect(); });
 }
 
+std::vector<const Device*> Inventory::partitionsOf(const Device& device) const {
+  std::vector<const Device*> partitions;
+  if (!device.isPartition()) return partitions;
+  for (const auto& each : device.parent ? branchOf(*parentOf(device)) : devices) {
+    if (each.physical == device.physical) partitions.push_back(&each);
+  }
+  std::ranges::sort(partitions, {}, &Device::number);
+  return partitions;
+}
+
 bool Inventory::hidesNics() const {
   return std::ranges::any_of(devices, [](const Device& device) {
     return device.kind == DeviceKind::Nic && device.availability == Availability::Hidden;

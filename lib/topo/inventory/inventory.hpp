@@ -277,6 +277,8 @@ struct Inventory {
     return std::span(devices).subspan(device.index, device.descendantCount + 1);
   }
   std::vector<const Port*> portsOf(const Device& device) const;
+  /// The partitions of a physical GPU, in the order of their numbers; none if it is whole.
+  std::vector<const Device*> partitionsOf(const Device& device) const;
   /// The devices of one kind, by host and then by number or, for those without, by bus id.
   std::vector<const Device*> inOrder(DeviceKind kind) const;
   /// The GPUs, NPUs and NICs in bus order, one for each address.

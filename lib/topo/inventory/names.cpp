@@ -39,6 +39,20 @@ std::string titleOf(const Device& device) {
                        : std::string(nameOf(device.kind));
 }
 
+std::string physicalTitleOf(const Inventory& node, const Device& device) {
+  const auto partitions = node.partitionsOf(device);
+  if (partitions.empty()) return titleOf(device);
+  std::vector<std::int64_t> numbers;
+  numbers.reserve(partitions.size());
+  for (const auto* partition : partitions) {
+    if (partition->number) numbers.push_back(*partition->number);
+  }
+  if (numbers.empty()) return titleOf(device);
+  const bool isRange = numbers.back() - numbers.front() + 1 == std::ssize(numbers);
+  return isRange ? fmt::format("{} {}-{}", nameOf(device.kind), numbers.front(), numbers.back())
+                 : fmt::format("{} {}", nameOf(device.kind), fmt::join(numbers, ","));
+}
+
 std::string describe(const CpuModel& cpu) {
   std::string text(trimmed(cpu.vendor.value_or(cpu.arch.value_or(""))));
   if (cpu.family) text += fmt::format(" family {}", *cpu.family);

@@ -21,6 +21,8 @@ std::string hostSuffix(const Inventory& node, std::size_t host);
 
 /// In views: `GPU 3`, `NIC`, `switch`.
 std::string titleOf(const Device& device);
+/// `GPU 3`, or for a GPU in partitions `GPU 8-15`.
+std::string physicalTitleOf(const Inventory& node, const Device& device);
 /// `GenuineIntel family 6 model 143`, with what is unknown left out.
 std::string describe(const CpuModel& cpu);
 

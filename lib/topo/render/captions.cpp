@@ -9,30 +9,6 @@
 
 namespace topo {
 
-std::vector<const Device*> partitionsOf(const Inventory& node, const Device& device) {
-  std::vector<const Device*> partitions;
-  if (!device.isPartition()) return partitions;
-  for (const auto& each : device.parent ? node.branchOf(*node.parentOf(device)) : node.devices) {
-    if (each.physical == device.physical) partitions.push_back(&each);
-  }
-  std::ranges::sort(partitions, {}, &Device::number);
-  return partitions;
-}
-
-std::string physicalTitleOf(const Inventory& node, const Device& device) {
-  const auto partitions = partitionsOf(node, device);
-  if (partitions.empty()) return titleOf(device);
-  std::vector<std::int64_t> numbers;
-  numbers.reserve(partitions.size());
-  for (const auto* partition : partitions) {
-    if (partition->number) numbers.push_back(*partition->number);
-  }
-  if (numbers.empty()) return titleOf(device);
-  const bool isRange = numbers.back() - numbers.front() + 1 == std::ssize(numbers);
-  return isRange ? fmt::format("{} {}-{}", nameOf(device.kind), numbers.front(), numbers.back())
-                 : fmt::format("{} {}", nameOf(device.kind), fmt::join(numbers, ","));
-}
-
 std::string partitionText(const Device& device) {
   std::vector<std::string> modes;
   for (const auto& mode : {device.computeMode, device.memoryMode}) {

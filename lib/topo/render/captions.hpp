@@ -6,10 +6,6 @@
 
 namespace topo {
 
-/// `GPU 3`, or for a GPU in partitions `GPU 8-15`.
-std::string physicalTitleOf(const Inventory& node, const Device& device);
-/// The partitions of a physical GPU, in the order of their numbers; none if it is whole.
-std::vector<const Device*> partitionsOf(const Inventory& node, const Device& device);
 /// `8 partitions (CPX, NPS1)`, the modes alone for a GPU that is whole, or nothing.
 std::string partitionText(const Device& device);
 /// `gfx942`, `sm_90`, `Ascend910B3, 20 AI cores, 40 vector cores`, or nothing.

@@ -62,7 +62,7 @@ class SceneMaker {
         link.text,
         link.isFault};
     std::vector<std::string> renderNodes;
-    for (const auto* partition : partitionsOf(node_, device))
+    for (const auto* partition : node_.partitionsOf(device))
       renderNodes.push_back(renderNodeText(*partition));
     std::erase(renderNodes, "");
     box.lines.push_back(fmt::format("{}", fmt::join(renderNodes, ", ")));

@@ -78,7 +78,7 @@ class TreeMaker {
     if (!device.isPartition()) line.text += cell(Ink::Dim, renderNodeText(device));
     line.text += cell(Ink::Dim, device.model.value_or(""));
     std::size_t position = 0;
-    for (const auto* partition : partitionsOf(node_, device))
+    for (const auto* partition : node_.partitionsOf(device))
       line.children.push_back(partitionLine(*partition, position++));
     return line;
   }
