@@ -1,4 +1,5 @@
 #include "topo/detect/gpus.hpp"
+#include "topo/xml/meaning.hpp"
 
 #include <algorithm>
 #include <set>
@@ -21,14 +22,14 @@ bool hasGpusOf(const PciTree& tree, std::uint32_t vendor) {
 }
 
 std::string classOfTarget(const PciTree& tree, const ProbedLink& link) {
-  if (link.kind == PeerKind::Cpu) return "0x068001";
+  if (link.kind == PeerKind::Cpu) return std::string(kLinkedCpuClassText);
   if (link.kind == PeerKind::Device && link.target) {
     if (const auto known = get(tree.find(*link.target), Key::Class)) return std::string(*known);
     const auto function = tree.bus().find(*link.target);
     if (const auto stated = function != tree.bus().end() ? function->second.value("class") : std::nullopt)
       return *stated;
   }
-  return "0x068000";
+  return std::string(kGpuSwitchClassText);
 }
 
 void writeGpuLinks(const PciTree& tree, pugi::xml_node element, std::vector<ProbedLink> links) {

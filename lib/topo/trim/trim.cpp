@@ -30,8 +30,8 @@ void editAndUnlink(Document& document, const auto& edit) {
     const auto links = descendants(document.root(), tag);
     for (auto link = links.rbegin(); link != links.rend(); ++link) {
       const std::string target(get(*link, Key::Target).value_or(""));
-      const bool toSwitch = get(*link, Key::TClass).value_or("").starts_with("0x0680");
-      if (!toSwitch && before.contains(target) && !after.contains(target)) removeElement(*link);
+      const bool toAccelerator = leadsToAccelerator(get(*link, Key::TClass).value_or(""));
+      if (toAccelerator && before.contains(target) && !after.contains(target)) removeElement(*link);
     }
   }
 }

@@ -111,11 +111,15 @@ bool isPeerLink(const Element& element) {
 }
 
 bool leadsToGpuSwitch(const Element& link) {
-  return link.text(Key::TClass).starts_with("0x068000");
+  return link.text(Key::TClass).starts_with(kGpuSwitchClassText);
 }
 
 bool leadsToCpu(const Element& link) {
-  return link.is(Tag::C2c) || link.text(Key::TClass).starts_with("0x068001");
+  return link.is(Tag::C2c) || link.text(Key::TClass).starts_with(kLinkedCpuClassText);
+}
+
+bool leadsToAccelerator(std::string_view targetClass) {
+  return !targetClass.starts_with(kGpuSwitchClassText) && !targetClass.starts_with(kLinkedCpuClassText);
 }
 
 bool isLaterPartition(const Element& element) {

@@ -49,11 +49,17 @@ bool isDown(const Element& net);
 /// The `net` elements of a `pci` or `cpu`.
 std::vector<const Element*> netsOf(const Element& holder);
 
+/// The `tclass` of a link to a GPU switch, and of one to a CPU.
+inline constexpr std::string_view kGpuSwitchClassText = "0x068000";
+inline constexpr std::string_view kLinkedCpuClassText = "0x068001";
+
 /// Whether `element` is an `nvlink`, `xgmi` or `hccs`.
 bool isPeerLink(const Element& element);
 /// Where a link of an accelerator leads, if not to another accelerator.
 bool leadsToGpuSwitch(const Element& link);
 bool leadsToCpu(const Element& link);
+/// Whether a link with this `tclass` leads to neither of those.
+bool leadsToAccelerator(std::string_view targetClass);
 /// Whether `element` is a second `gpu` in one `pci`, as NCCL lists the halves of a GPU that MLOPart has
 /// split.
 bool isLaterPartition(const Element& element);
