@@ -90,6 +90,19 @@ TEST_CASE("a missing device or switch is one finding, with its links and renumbe
   CHECK(differences(whole, lacking, {.ignored = {DifferenceKind::Missing}}).empty());
 }
 
+TEST_CASE("a link from a GPU to itself is not counted, as in the views", "[diff]") {
+  FakeMachine machine;
+  machine.addNode();
+  const auto whole = detect(machine).out;
+  const auto withLinkTo = [&](const std::string& target) {
+    auto text = whole;
+    const auto firstLink = text.find("<xgmi", text.find(R"(busid="0000:23:00.0")"));
+    return text.insert(firstLink, R"(<xgmi target=")" + target + R"(" count="1" tclass="0x120000"/>)");
+  };
+  CHECK(differences(whole, withLinkTo("0000:23:00.0")).empty());
+  CHECK_THAT(differences(whole, withLinkTo("0000:13:00.0")), says("XGMI"));
+}
+
 TEST_CASE("other bus ids are matched by structure, which hides no NUMA swap", "[diff]") {
   const auto node = sourceFile("share/examples/node.xml");
   const auto renumbered = replacedAll(node, "\"0000:", "\"0007:");

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "topo/diff/ledger.hpp"
+#include "topo/inventory/peer_links.hpp"
 
 namespace topo {
 namespace {
@@ -36,6 +37,7 @@ void countLinks(const Pairing& pairing, bool isBefore, LinkTable& table) {
     const auto* own = inReference(device);
     if (own == nullptr) continue;
     for (const auto& link : device.accelerator->links) {
+      if (staysInDevice(node, device, link)) continue;
       const LinkEnd end{link.end, link.peer ? inReference(node.devices[*link.peer]) : nullptr};
       if (end.kind == FarEnd::Peer && end.peer == nullptr) continue;
       auto& change = table[{own, end}];

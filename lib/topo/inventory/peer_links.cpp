@@ -1,8 +1,9 @@
 #include "topo/inventory/peer_links.hpp"
-#include "topo/inventory/boards.hpp"
 
 #include <algorithm>
 #include <tuple>
+
+#include "topo/inventory/boards.hpp"
 
 namespace topo {
 namespace {
@@ -18,7 +19,7 @@ auto modelOf(const Device& device) {
 }
 
 bool leadsToPhysicalPeer(const Inventory& node, const Device& device, const PeerLink& link) {
-  return node.devices[*link.peer].isPhysical() && *link.peer != device.physical;
+  return node.devices[*link.peer].isPhysical() && !staysInDevice(node, device, link);
 }
 
 struct Counted {
@@ -56,6 +57,10 @@ void addShortfalls(const Inventory& node, std::span<const Counted> peers,
 }
 
 }  // namespace
+
+bool staysInDevice(const Inventory& node, const Device& device, const PeerLink& link) {
+  return link.peer && node.devices[*link.peer].physical == device.physical;
+}
 
 LinkTally tallyLinks(const Inventory& node, const Device& device) {
   LinkTally tally;

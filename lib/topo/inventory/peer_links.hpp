@@ -8,7 +8,10 @@
 
 namespace topo {
 
-/// An accelerator's links, added up by where they lead. A link to itself leads nowhere.
+/// A link from an accelerator to itself, or to another partition of the same one, leads nowhere.
+bool staysInDevice(const Inventory& node, const Device& device, const PeerLink& link);
+
+/// An accelerator's links, added up by where they lead.
 struct LinkTally {
   std::optional<LinkTechnology> technology{};  ///< of the links that are not C2C
   std::int64_t toPeers = 0;
