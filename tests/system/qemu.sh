@@ -59,4 +59,6 @@ diff detected.xml - <<'XML' || { cat console qemu.err && exit 1; }
   </cpu>
 </system>
 XML
-holds console 'NIC 0000:81:00.0 is on the bus, but has no driver' 'warning: port eth1 is down' 'unhealthy (1 error, 1 warning, 1 note)'
+# Gigabit NICs are not for jobs, so neither fault is an error.
+holds console 'warning: NIC 0000:81:00.0 is on the bus, but has no driver' 'note: port eth1 is down' \
+  'no GPU found, and no error in the rest (1 warning, 2 notes)'
