@@ -1,5 +1,6 @@
 #include "topo/diff/known_values.hpp"
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 

@@ -1,6 +1,7 @@
 // How the libraries' grammar takes single characters, for the two halves of the TagScanner.
 #pragma once
 
+#include <fmt/format.h>
 #include <array>
 #include <string>
 #include <string_view>

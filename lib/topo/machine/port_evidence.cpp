@@ -1,5 +1,6 @@
 #include "topo/machine/port_evidence.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <set>
 

@@ -1,5 +1,6 @@
 #include "topo/machine/wear.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
 
