@@ -2,6 +2,8 @@
 #include "support/catch.hpp"
 #include "support/run.hpp"
 
+#include <fmt/format.h>
+
 namespace topo::test {
 namespace {
 

@@ -1,6 +1,8 @@
 #include "support/run.hpp"
 #include "topo/memory/workload.hpp"
 
+#include <fmt/format.h>
+
 namespace topo::test {
 namespace {
 
