@@ -13,6 +13,7 @@ inline constexpr std::uint32_t kNvidiaVendor = 0x10de;
 inline constexpr std::uint32_t kBroadcomVendor = 0x1000;
 inline constexpr std::uint32_t kMellanoxVendor = 0x15b3;
 inline constexpr std::uint32_t kHuaweiVendor = 0x19e5;
+inline constexpr std::uint32_t kConnectX7 = 0x1021;  ///< a device of Mellanox's
 
 inline constexpr std::uint32_t kGpuClass = 0x030200;
 inline constexpr std::uint32_t kSwitchClass = 0x060400;

@@ -4,8 +4,9 @@
 namespace topo {
 
 std::size_t countUnseenAccelerators(const Inventory& node) {
-  const auto isUnseen = [](const Device& device) { return device.computes() && !device.isDescribed(); };
-  return node.isTemplate() ? 0 : static_cast<std::size_t>(std::ranges::count_if(node.devices, isUnseen));
+  return node.isTemplate()
+             ? 0
+             : static_cast<std::size_t>(std::ranges::count_if(node.devices, &Device::isUnseenAccelerator));
 }
 
 void findSilentHosts(FleetReport& report, const std::vector<std::string>& expected) {

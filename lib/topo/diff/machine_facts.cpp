@@ -69,12 +69,6 @@ std::optional<bool> showsPeerMemory(const Inventory& node, const Release& releas
   return std::ranges::count(node.ports, true, &Port::gpuDirect) > 0;
 }
 
-/// Only a library's own dump states `gdr` on its GPUs, and there it may come from DMA-BUF.
-bool isLibrarysDump(const Inventory& node) {
-  return std::ranges::any_of(
-      node.devices, [](const Device& device) { return device.accelerator && device.accelerator->gpuDirect; });
-}
-
 }  // namespace
 
 void compareMachineFacts(Ledger& ledger, const Release& release) {
@@ -87,9 +81,10 @@ void compareMachineFacts(Ledger& ledger, const Release& release) {
   compareAcs(ledger);
   const auto was = showsPeerMemory(before, release);
   const auto is = showsPeerMemory(after, release);
+  // In a library's own dump, GPUDirect may come from DMA-BUF.
   if (differ(was, is))
     ledger.add({{DifferenceKind::Gdr, {}, std::nullopt, *was, *is}}).isNote =
-        isLibrarysDump(before) != isLibrarysDump(after);
+        before.isLibrarysDump() != after.isLibrarysDump();
 }
 
 }  // namespace topo

@@ -27,8 +27,8 @@ bool Scope::covers(const Port& port) const {
 }
 
 bool Scope::covers(std::optional<BusId> id) const {
-  const auto found = std::ranges::find(node_.devices, id, &Device::id);
-  return !id || found == node_.devices.end() || covers(*found);
+  const auto* device = node_.deviceAt(id);
+  return device == nullptr || covers(*device);
 }
 
 }  // namespace topo

@@ -92,9 +92,7 @@ void checkBridgedCards(const Checkup& checkup) {
 
 void checkBoards(const Checkup& checkup) {
   // A library's dump holds only the GPUs of its job.
-  const bool isOfJob = std::ranges::any_of(checkup.node.devices, [](const Device& device) {
-    return device.accelerator && device.accelerator->gpuDirect;
-  });
+  const bool isOfJob = checkup.node.isLibrarysDump();
   std::map<std::pair<std::size_t, const Board*>, Gpus> byBoard;
   for (const auto& device : checkup.node.devices) {
     if (const auto* board = boardOf(device); board != nullptr && device.isPhysical() && !isOfJob)

@@ -142,9 +142,8 @@ void checkSourcesAnswered(const Checkup& checkup) {
 void checkDrivers(const Checkup& checkup) {
   const auto& node = checkup.node;
   const bool isDriverAbsent = reportDriverNotLoaded(checkup);
-  const auto isHeld = [](const Device& device) { return device.driver && holdsForOthers(*device.driver); };
   for (const auto* device : node.endpoints()) {
-    if (isHeld(*device) || node.isTemplate()) continue;
+    if (device->isHeldForOthers() || node.isTemplate()) continue;
     if (device->isDescribed() && device->availability == Availability::Lost) {
       checkup
           .report(device->computes() ? Rule::GpuLost : Rule::PortsLost,
@@ -160,8 +159,8 @@ void checkDrivers(const Checkup& checkup) {
     }
   }
   for (const auto kind : {DeviceKind::Gpu, DeviceKind::Npu, DeviceKind::Nic}) {
-    const auto held =
-        devicesThat(checkup, [&](const Device& device) { return device.kind == kind && isHeld(device); });
+    const auto held = devicesThat(
+        checkup, [&](const Device& device) { return device.kind == kind && device.isHeldForOthers(); });
     if (held.empty()) continue;
     checkup
         .report(Rule::NoDriver, "{} held by {}, for a virtual machine or another program",

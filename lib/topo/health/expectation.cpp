@@ -55,8 +55,8 @@ bool isBeyondTemplate(const Difference& difference) {
 }
 
 bool isOfLaterPartition(const Inventory& expected, const Difference& difference) {
-  const auto device = std::ranges::find(expected.devices, difference.device, &Device::id);
-  return device != expected.devices.end() && device->isPartition() && !device->isPhysical();
+  const auto* device = expected.deviceAt(difference.device);
+  return device != nullptr && device->isPartition() && !device->isPhysical();
 }
 
 std::vector<Difference> findDifferences(const Checkup& checkup) {

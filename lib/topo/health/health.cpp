@@ -47,7 +47,7 @@ void checkSelectionIsThere(const Checkup& checkup, const Selection& selection) {
     const auto matches = [&](const Port& port) {
       return selection.nics->matches(entry, {port.name.value_or(""), port.number, node.busIdOf(port)});
     };
-    const bool isOnBus = entry.id && std::ranges::count(node.devices, entry.id, &Device::id) > 0;
+    const bool isOnBus = node.deviceAt(entry.id) != nullptr;
     if (!isOnBus && (entry.id || !node.hidesNics()) && std::ranges::none_of(node.ports, matches) &&
         std::ranges::none_of(node.otherPorts, matches))
       checkup.report(Rule::SelectedAbsent, "--nics names {}, but the node has no such {}", entry.text,
@@ -81,10 +81,8 @@ std::vector<std::string> suffererNamesOf(const Inventory& node, const Device& de
 
 void nameSufferers(const Inventory& node, HealthReport& report) {
   for (auto& finding : report.diagnostics) {
-    const auto device = std::ranges::find(node.devices, finding.device, &Device::id);
-    if (!finding.device || device == node.devices.end() || node.hosts.size() > 1 ||
-        finding.severity == Severity::Note)
-      continue;
+    const auto* device = node.deviceAt(finding.device);
+    if (device == nullptr || node.hosts.size() > 1 || finding.severity == Severity::Note) continue;
     const auto names = suffererNamesOf(node, *device);
     if (names.empty()) continue;
     if (device->kind == DeviceKind::Switch) {
@@ -110,9 +108,9 @@ Coverage coverageOf(const Inventory& node, const HealthOptions& options) {
   if (std::ranges::any_of(node.failedSources, hasFailed) && !options.ignored.contains(Rule::NotChecked))
     return Coverage::Failed;
   if (std::ranges::none_of(node.devices, &Device::computes)) return Coverage::NoAccelerator;
-  const auto isUnseen = [](const Device& device) { return device.computes() && !device.isDescribed(); };
-  return node.hidesDevices || std::ranges::any_of(node.devices, isUnseen) ? Coverage::Partial
-                                                                          : Coverage::Whole;
+  return node.hidesDevices || std::ranges::any_of(node.devices, &Device::isUnseenAccelerator)
+             ? Coverage::Partial
+             : Coverage::Whole;
 }
 
 }  // namespace

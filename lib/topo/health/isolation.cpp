@@ -10,15 +10,6 @@
 namespace topo {
 namespace {
 
-const Device* deviceAt(const Inventory& node, BusId id) {
-  const auto found = std::ranges::find(node.devices, id, &Device::id);
-  return found != node.devices.end() ? &*found : nullptr;
-}
-
-bool isPassedThrough(const Device* device) {
-  return device != nullptr && device->driver && holdsForOthers(*device->driver);
-}
-
 /// The ACS bits that Data Direct needs on a bridge; nothing on any other bridge.
 std::optional<std::uint16_t> dataDirectBits(Bridge::Place place) {
   switch (place) {
@@ -45,7 +36,7 @@ AcsState stateOf(const Inventory& node, const Bridge& bridge) {
            : (*bridge.control & kBitsThatMatter) == *bits ? AcsState::Right
                                                           : AcsState::WrongForDataDirect;
   if (bridge.redirects != true) return bridge.redirects ? AcsState::Right : AcsState::Unknown;
-  if (isPassedThrough(deviceAt(node, bridge.accelerator)))
+  if (const auto* gpu = node.deviceAt(bridge.accelerator); gpu != nullptr && gpu->isHeldForOthers())
     return (bridge.control.value_or(0) & kAcsDirectTranslated) != 0 ? AcsState::Right
                                                                     : AcsState::RedirectsForGuest;
   return bridge.place == Bridge::Place::Root ? AcsState::RedirectsOnRoot : AcsState::Redirects;
@@ -55,7 +46,8 @@ void reportBridges(const Checkup& checkup, AcsState state, const std::vector<con
   constexpr std::size_t kMostNamed = 6;
   const auto& node = checkup.node;
   const auto nameAt = [&](BusId id) {
-    return deviceAt(node, id) != nullptr ? describe(node, *deviceAt(node, id)) : id.str();
+    const auto* device = node.deviceAt(id);
+    return device != nullptr ? describe(node, *device) : id.str();
   };
   std::vector<std::string> ids;
   std::set<BusId> accelerators;
@@ -132,7 +124,7 @@ void checkIommu(const Checkup& checkup) {
   if (node.source != Inventory::Source::Machine || (lacksP2p(node) && !hasRdmaForJobs(node))) return;
   std::map<IommuMode, std::vector<BusId>> byMode;
   for (const auto& device : node.devices) {
-    if (device.computes() && device.isPhysical() && device.id && !isPassedThrough(&device) &&
+    if (device.computes() && device.isPhysical() && device.id && !device.isHeldForOthers() &&
         checkup.scope.covers(device))
       byMode[device.iommu].push_back(*device.id);
   }

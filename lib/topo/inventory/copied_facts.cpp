@@ -63,9 +63,9 @@ void addFactsFrom(Inventory& node, const Inventory& source) {
                     each.isGuest, each.kernel, each.hidesDevices, each.failedSources, each.unreadFiles);
   };
   facts(node) = facts(source);
-  const auto isGone = [&](BusId id) { return std::ranges::count(node.devices, id, &Device::id) == 0; };
   if (node.bridges)
-    std::erase_if(*node.bridges, [&](const Bridge& bridge) { return isGone(bridge.accelerator); });
+    std::erase_if(*node.bridges,
+                  [&](const Bridge& bridge) { return node.deviceAt(bridge.accelerator) == nullptr; });
   node.derive();
 }
 

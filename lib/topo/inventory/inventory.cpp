@@ -188,10 +188,24 @@ std::vector<const Device*> Inventory::endpoints() const {
   return found;
 }
 
-const Device* Inventory::dataDirectPathOf(const Device& gpu) const {
-  const auto* top = &gpu;
+bool Inventory::isLibrarysDump() const {
+  return std::ranges::any_of(
+      devices, [](const Device& device) { return device.accelerator && device.accelerator->gpuDirect; });
+}
+
+const Device* Inventory::deviceAt(std::optional<BusId> id) const {
+  const auto found = std::ranges::find(devices, id, &Device::id);
+  return id && found != devices.end() ? &*found : nullptr;
+}
+
+const Device& Inventory::topOf(const Device& device) const {
+  const auto* top = &device;
   while (top->parent) top = parentOf(*top);
-  const auto branch = branchOf(*top);
+  return *top;
+}
+
+const Device* Inventory::dataDirectPathOf(const Device& gpu) const {
+  const auto branch = branchOf(topOf(gpu));
   const auto found =
       std::ranges::find_if(branch, [](const Device& device) { return device.ids.isDataDirect(); });
   return gpu.kind == DeviceKind::Gpu && found != branch.end() ? &*found : nullptr;

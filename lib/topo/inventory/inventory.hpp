@@ -161,6 +161,8 @@ struct Device {
   }
   /// Whether a driver has said anything of it.
   bool isDescribed() const;
+  bool isUnseenAccelerator() const { return computes() && !isDescribed(); }
+  bool isHeldForOthers() const { return driver && holdsForOthers(*driver); }
 
   friend auto operator<=>(const Device&, const Device&) = default;
 };
@@ -258,6 +260,8 @@ struct Inventory {
   /// Whether it is of a file that lists no more than a layout, and so says nothing of GPUs, and of ports at
   /// most their names.
   bool isTemplate() const;
+  /// Only a library's own dump states `gdr` on its GPUs.
+  bool isLibrarysDump() const;
   const NumaNode& nodeOf(const Device& device) const { return numaNodes[device.numaNode]; }
   const NumaNode& nodeOf(const Port& port) const { return numaNodes[port.numaNode]; }
   /// These two give null where there is none.
@@ -276,6 +280,10 @@ struct Inventory {
   std::span<const Device> branchOf(const Device& device) const {
     return std::span(devices).subspan(device.index, device.descendantCount + 1);
   }
+  /// The first with that bus id; null if there is none, or no id.
+  const Device* deviceAt(std::optional<BusId> id) const;
+  /// The topmost switch above a device, or the device itself if it hangs off its CPU.
+  const Device& topOf(const Device& device) const;
   std::vector<const Port*> portsOf(const Device& device) const;
   /// The partitions of a physical GPU, in the order of their numbers; none if it is whole.
   std::vector<const Device*> partitionsOf(const Device& device) const;

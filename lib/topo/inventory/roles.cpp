@@ -10,8 +10,8 @@ namespace {
 
 /// A Blackwell board manages its NVSwitches through the four functions of a ConnectX-7 on two lanes.
 bool isSwitchManager(const Device& device) {
-  return device.functionCount == 4 && device.ids.vendor == kMellanoxVendor && device.ids.device == 0x1021U &&
-         device.maximumLink.lanes == 2;
+  return device.functionCount == 4 && device.ids.vendor == kMellanoxVendor &&
+         device.ids.device == kConnectX7 && device.maximumLink.lanes == 2;
 }
 
 std::optional<PortRole> specialRoleOf(const Inventory& node, const Port& port) {
@@ -27,9 +27,7 @@ bool mayBeFast(const Port& port) {
 }
 
 bool sharesSwitchWithAccelerator(const Inventory& node, const Device& device) {
-  const auto* top = &device;
-  while (top->parent) top = node.parentOf(*top);
-  return std::ranges::any_of(node.branchOf(*top), &Device::computes);
+  return std::ranges::any_of(node.branchOf(node.topOf(device)), &Device::computes);
 }
 
 }  // namespace

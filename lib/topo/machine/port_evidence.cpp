@@ -139,7 +139,6 @@ void markInterfaces(const Machine& machine, const std::vector<std::string>& inte
 }
 
 bool managesGpuSwitches(const Machine& machine, const NetworkPort& port) {
-  constexpr std::uint32_t kConnectX7 = 0x1021;
   if (port.kind != PortKind::Rdma || !port.function || port.function->ids().device != kConnectX7)
     return false;
   if (machine.value("/sys/class/infiniband/" + port.name + "/board_id", Need::Detail) == "MT_0000001121")
