@@ -11,12 +11,13 @@ namespace {
 
 /// The topology or graph file that the library would load, if any.
 std::optional<Input> findFileInUse(const Machine& machine, FileKind kind, const Release& release,
-                                   Findings& findings) {
+                                   std::span<const Setting> lines, Findings& findings) {
   const std::string_view variable = kind == FileKind::Topology ? "NCCL_TOPO_FILE" : "NCCL_GRAPH_FILE";
-  auto setting = findSetting(machine, variable, release.settingsFiles);
+  auto setting = findSetting(machine, variable, lines);
   auto filesOfNccl = release.settingsFiles;
   filesOfNccl.name = "nccl";
-  const bool borrowed = !setting && (setting = findSetting(machine, variable, filesOfNccl));
+  const bool borrowed =
+      !setting && (setting = findSetting(machine, variable, readSettingsFiles(machine, filesOfNccl)));
   if (setting ? setting->value.empty() : kind == FileKind::Graph) return std::nullopt;
 
   const auto path =
@@ -38,15 +39,14 @@ std::optional<Input> findFileInUse(const Machine& machine, FileKind kind, const 
 }
 
 /// The release with the machine's settings in force.
-Release applySettingsOf(const Machine& machine, const Checkup& checkup) {
+Release applySettingsOf(const Machine& machine, const std::vector<Setting>& lines, const Checkup& checkup) {
   auto release = checkup.release;
   const auto names = settingNames();
-  auto settings = readSettingsFiles(machine, release.settingsFiles);
+  auto settings = lines;
   std::erase_if(settings,
                 [&](const Setting& setting) { return std::ranges::count(names, setting.name) > 0; });
   for (const auto name : names) {
-    if (auto setting = findSetting(machine, name, release.settingsFiles))
-      settings.push_back(std::move(*setting));
+    if (auto setting = findSetting(machine, name, lines)) settings.push_back(std::move(*setting));
   }
   for (const auto& setting : settings) {
     if (const auto warning = applySetting(setting, release))
@@ -55,11 +55,12 @@ Release applySettingsOf(const Machine& machine, const Checkup& checkup) {
   return release;
 }
 
-void checkSettingsLeaveHardwareOn(const Checkup& checkup, const Machine& machine, const Release& configured) {
+void checkSettingsLeaveHardwareOn(const Checkup& checkup, const Machine& machine,
+                                  std::span<const Setting> lines, const Release& configured) {
   const auto& node = checkup.node;
   const auto& settings = configured.settings;
   const auto report = [&](std::string_view variable, std::string_view effect) {
-    if (const auto setting = findSetting(machine, variable, configured.settingsFiles))
+    if (const auto setting = findSetting(machine, variable, lines))
       checkup.report(Rule::SettingDisables, "{}={} from {} {}", variable, setting->value, setting->origin,
                      effect);
   };
@@ -83,14 +84,15 @@ void checkSettingsLeaveHardwareOn(const Checkup& checkup, const Machine& machine
 }  // namespace
 
 std::vector<FileReport> checkConfiguration(const Checkup& checkup, const Machine& machine) {
-  const auto release = applySettingsOf(machine, checkup);
-  checkSettingsLeaveHardwareOn(checkup, machine, release);
+  const auto lines = readSettingsFiles(machine, checkup.release.settingsFiles);
+  const auto release = applySettingsOf(machine, lines, checkup);
+  checkSettingsLeaveHardwareOn(checkup, machine, lines, release);
   auto ignoredInFiles = checkup.options.ignored;
   ignoredInFiles.insert(Rule::SettingIgnored);
   std::vector<FileReport> reports;
   std::optional<Inventory> node;
   for (const auto kind : {FileKind::Topology, FileKind::Graph}) {
-    const auto input = findFileInUse(machine, kind, release, checkup.findings);
+    const auto input = findFileInUse(machine, kind, release, lines, checkup.findings);
     if (!input) continue;
     Remarks saidByFindings;
     if (!node) node = inventoryOf(machine, Listing::WithVirtualOnes, saidByFindings);

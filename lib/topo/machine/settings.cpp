@@ -48,11 +48,11 @@ std::vector<Setting> readSettingsFiles(const Machine& machine, const SettingsFil
 }
 
 std::optional<Setting> findSetting(const Machine& machine, std::string_view variable,
-                                   const SettingsFiles& files) {
+                                   std::span<const Setting> lines) {
   if (auto value = machine.ask(Topic::Environment, std::string(variable)))
     return Setting{std::string(variable), std::move(*value), "the environment"};
-  for (auto& setting : readSettingsFiles(machine, files)) {
-    if (setting.name == variable) return std::move(setting);
+  for (const auto& setting : lines) {
+    if (setting.name == variable) return setting;
   }
   return std::nullopt;
 }

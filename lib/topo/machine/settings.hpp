@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,9 +32,9 @@ std::vector<Setting> parseSettingsFile(const std::string& path, std::string_view
 /// The lines of NCCL_CONF_FILE or else the file in the home, and then those of the one in /etc.
 std::vector<Setting> readSettingsFiles(const Machine& machine, const SettingsFiles& files);
 
-/// Looks in the environment, and then in those files.
+/// Looks in the environment, and then in those lines.
 std::optional<Setting> findSetting(const Machine& machine, std::string_view variable,
-                                   const SettingsFiles& files);
+                                   std::span<const Setting> lines);
 
 /// `path` as an absolute one; a relative path starts where the machine's process stands.
 std::string absolutePath(const Machine& machine, const std::string& path);
