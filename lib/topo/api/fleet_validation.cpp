@@ -1,5 +1,4 @@
 #include "topo/api/fleet_validation.hpp"
-#include "topo/base/text.hpp"
 
 #include <algorithm>
 #include <mutex>
@@ -97,8 +96,7 @@ Tally validateAgainstFleet(const PathList& paths, NodeOrFleet& fleet, const Vali
   FleetValidator validator(inputs, run.options);
   const auto hosts = fleet.readHosts(validator);
   run.remark(hosts.remarks, "");
-  for (const auto& host : hosts.unreadable)
-    giveUpOn(host.name, contains(host.cause, host.name) ? host.cause : host.name + ": " + host.cause);
+  for (const auto& host : hosts.unreadable) giveUpOn(host.name, host.message());
   std::vector<Json> items;
   std::set<std::string> said;
   for (const auto& report : validator.conclude(hosts)) {

@@ -5,6 +5,7 @@
 
 #include "topo/base/file.hpp"
 #include "topo/base/path_list.hpp"
+#include "topo/base/text.hpp"
 #include "topo/detect/opener.hpp"
 
 namespace topo {
@@ -12,6 +13,9 @@ namespace topo {
 struct UnreadableHost {
   std::string name;
   std::string cause;
+
+  /// The cause, with the name before it unless it has it already.
+  std::string message() const { return contains(cause, name) ? cause : name + ": " + cause; }
 };
 
 /// What is done with each host of a fleet as it is read. It is used by several threads at once.

@@ -139,9 +139,7 @@ class FleetText {
                          counted(unseen_, "GPU"));
     if (alone_ > 0 && compared_ > 0) out += fmt::format("; {} without a peer", alone_);
     if (!report_.unpaired.empty()) out += fmt::format("; {} not in the baseline", report_.unpaired.size());
-    if (!report_.unreadable.empty()) out += fmt::format("; {} unreadable", report_.unreadable.size());
-    if (!report_.silent.empty()) out += fmt::format("; {} did not answer", report_.silent.size());
-    return out;
+    return out + absentCountsText(report_.unreadable, report_.silent);
   }
 
   const FleetReport& report_;
@@ -228,6 +226,12 @@ std::string renderUncomparedHosts(const FleetReport& report) {
   return hosts.empty() ? "" : foldHosts(hosts, kMostNamed) + ": not compared, for want of a peer\n";
 }
 
+std::string absentCountsText(const std::vector<UnreadableHost>& unreadable,
+                             const std::vector<std::string>& silent) {
+  return (unreadable.empty() ? "" : fmt::format("; {} unreadable", unreadable.size())) +
+         (silent.empty() ? "" : fmt::format("; {} did not answer", silent.size()));
+}
+
 std::string renderAbsentHosts(const std::vector<UnreadableHost>& unreadable,
                               const std::vector<std::string>& silent, const Style& style) {
   std::string out;
@@ -236,10 +240,8 @@ std::string renderAbsentHosts(const std::vector<UnreadableHost>& unreadable,
     names.reserve(unreadable.size());
     for (const auto& host : unreadable) names.push_back(host.name);
     out += fmt::format("\n{}: unreadable\n", style(Ink::Yellow, foldHosts(names, kMostNamed)));
-    out += firstFew(unreadable, kMostPerGroup, "  ", "host", [](const auto& host) {
-      return fmt::format(
-          "  {}\n", printable(contains(host.cause, host.name) ? host.cause : host.name + ": " + host.cause));
-    });
+    out += firstFew(unreadable, kMostPerGroup, "  ", "host",
+                    [](const auto& host) { return fmt::format("  {}\n", printable(host.message())); });
   }
   if (!silent.empty())
     out += fmt::format("\n{}: did not answer\n", style(Ink::Yellow, foldHosts(silent, kMostNamed)));

@@ -25,5 +25,8 @@ std::string renderUncomparedHosts(const FleetReport& report);
 /// The hosts that could not be read or did not answer, for people.
 std::string renderAbsentHosts(const std::vector<UnreadableHost>& unreadable,
                               const std::vector<std::string>& silent, const Style& style);
+/// Their numbers, for the end of a summary: `; 2 unreadable; 1 did not answer`.
+std::string absentCountsText(const std::vector<UnreadableHost>& unreadable,
+                             const std::vector<std::string>& silent);
 
 }  // namespace topo

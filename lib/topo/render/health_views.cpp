@@ -101,11 +101,9 @@ std::string fleetHealthAsText(const FleetHealth& health, Severity /*failing*/, c
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [verdict, count] : counts) parts.push_back(fmt::format("{} {}", count, verdict));
-  return out + fmt::format(
-                   "{}{} checked{}{}{}{}\n", out.empty() ? "" : "\n", counted(checked, "host"),
-                   parts.empty() ? "" : ": ", fmt::join(parts, "; "),
-                   health.unreadable.empty() ? "" : fmt::format("; {} unreadable", health.unreadable.size()),
-                   health.silent.empty() ? "" : fmt::format("; {} did not answer", health.silent.size()));
+  return out + fmt::format("{}{} checked{}{}{}\n", out.empty() ? "" : "\n", counted(checked, "host"),
+                           parts.empty() ? "" : ": ", fmt::join(parts, "; "),
+                           absentCountsText(health.unreadable, health.silent));
 }
 
 std::string fleetHealthAsJson(const FleetHealth& health, Severity /*failing*/, const Style& /*style*/) {
