@@ -1,15 +1,15 @@
 #include "topo/machine/live_source.hpp"
 
 #include <fmt/format.h>
+#include <pwd.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
 #if defined(__x86_64__)
 #include <cpuid.h>
-#include <pwd.h>
-#include <unistd.h>
-#include <algorithm>
 #endif
 
 #include "topo/base/text.hpp"
