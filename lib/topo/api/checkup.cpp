@@ -1,4 +1,5 @@
 #include "topo/api/checkup.hpp"
+
 #include "topo/diff/host_range.hpp"
 
 namespace topo {

@@ -1,5 +1,4 @@
 #include "topo/detect/gpus.hpp"
-#include "topo/xml/meaning.hpp"
 
 #include <algorithm>
 #include <set>
@@ -7,6 +6,7 @@
 #include "topo/detect/numbering.hpp"
 #include "topo/detect/survey.hpp"
 #include "topo/loader/dialect.hpp"
+#include "topo/xml/meaning.hpp"
 
 namespace topo {
 namespace {

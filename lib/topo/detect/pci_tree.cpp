@@ -1,8 +1,9 @@
 #include "topo/detect/pci_tree.hpp"
-#include "topo/base/vendor.hpp"
-#include "topo/inventory/inventory.hpp"
 
 #include <algorithm>
+
+#include "topo/base/vendor.hpp"
+#include "topo/inventory/inventory.hpp"
 
 namespace topo {
 namespace {

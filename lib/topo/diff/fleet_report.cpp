@@ -1,4 +1,5 @@
 #include "topo/diff/fleet_report.hpp"
+
 #include "topo/diff/host_range.hpp"
 
 namespace topo {

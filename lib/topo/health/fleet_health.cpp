@@ -1,7 +1,8 @@
 #include "topo/health/fleet_health.hpp"
-#include "topo/diff/host_range.hpp"
 
 #include <algorithm>
+
+#include "topo/diff/host_range.hpp"
 
 namespace topo {
 

@@ -1,10 +1,10 @@
 #include "topo/machine/network.hpp"
-#include "topo/machine/port_evidence.hpp"
 
 #include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+
+#include "topo/machine/port_evidence.hpp"
 
 namespace topo {
 namespace {

@@ -1,4 +1,5 @@
 #include "topo/machine/processes.hpp"
+
 #include <algorithm>
 
 namespace topo {
