@@ -156,4 +156,14 @@ TEST_CASE("a fleet may hold trees, snapshots and inventories, also in a stream",
 }
 
 }  // namespace
+TEST_CASE("a stream's hosts keep their names with any line ending, and as addresses in brackets", "[diff]") {
+  const auto hostsOf = [](const std::string& stream) {
+    return run("diff - -f json", stream).json()["groups"][0]["hosts"];
+  };
+  CHECK(hostsOf(replacedAll(labelled("a", kNcclFile) + labelled("b", kNcclFile), "\n", "\r")) ==
+        nlohmann::json{"a", "b"});
+  CHECK(hostsOf(labelled("[fe80::1]", kNcclFile) + labelled("[fe80::2]", kNcclFile)) ==
+        nlohmann::json{"fe80::1", "fe80::2"});
+}
+
 }  // namespace topo::test

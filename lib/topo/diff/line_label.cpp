@@ -53,7 +53,13 @@ std::optional<LabelledLine> splitLabel(std::string_view line) {
           line, [](char c) { return isSpace(c) || c == '<' || c == '"' || c == '{' || c == '='; }) -
       line.begin());
   const bool endsWord = end == line.size() || isSpace(line[end]);
-  if (end > 1 && line[end - 1] == ':' && endsWord) return splitAt(line, end - 1, end);
+  if (end > 1 && line[end - 1] == ':' && endsWord) {
+    auto parts = splitAt(line, end - 1, end);
+    const bool isAddressInBrackets =
+        line[0] == '[' && parts.label.ends_with(']') && std::ranges::count(parts.label, ':') > 1;
+    if (isAddressInBrackets) parts.label = parts.label.substr(1, parts.label.size() - 2);
+    return parts;
+  }
   if (end > 0 && line.substr(end).starts_with('\t')) return splitAt(line, end, end + 1);
   if (line.starts_with('[')) return splitBracketedLabel(line);
   if (const auto colon = line.find(':');

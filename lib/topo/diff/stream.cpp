@@ -99,6 +99,7 @@ std::size_t findGluedInventory(std::string_view label, std::string_view text) {
 
 void StreamSplitter::feed(std::string_view bytes) {
   hasColour_ = hasColour_ || bytes.find('\x1b') != kNowhere;
+  hasCarriageReturns_ = hasCarriageReturns_ || bytes.find('\r') != kNowhere;
   for (auto end = bytes.find('\n'); end != kNowhere; end = bytes.find('\n')) {
     const auto line = bytes.substr(0, end + 1);
     bytes.remove_prefix(line.size());
@@ -131,6 +132,15 @@ void StreamSplitter::passOver(std::string_view line) {
 }
 
 void StreamSplitter::takeLine(std::string_view line) {
+  // A carriage return alone ends a line too.
+  const auto textEnd = hasCarriageReturns_ ? line.find_last_not_of("\r\n") + 1 : 0;
+  std::size_t start = 0;
+  for (auto end = line.substr(0, textEnd).find('\r'); end < textEnd; end = line.find('\r', start)) {
+    takeLine(line.substr(start, end + 1 - start));
+    start = end + 1;
+  }
+  line.remove_prefix(start);
+
   std::string plain;
   if (hasColour_) line = plain = withoutColour(line);
   if ((isBelowRule_ || line.starts_with('-')) && takeHeading(trimmed(line))) return;

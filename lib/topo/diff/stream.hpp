@@ -61,6 +61,7 @@ class StreamSplitter {
   std::string name_;
   std::function<void(HostText)> deliver_;
   bool hasColour_ = false;
+  bool hasCarriageReturns_ = false;
   std::string heading_;
   std::string nextHeading_;
   bool isBelowRule_ = false;
