@@ -40,6 +40,8 @@ class SharedConfig : public CLI::ConfigTOML {
       const auto* option = app_.get_option_no_throw("--" + item.name);
       if (option == nullptr || !option->get_configurable())
         refuse(item.name, "is no option of `" + app_.get_name() + "`");
+      if (option->get_expected_max() == 0 && !std::ranges::all_of(item.inputs, isTruthValue))
+        refuse(item.name, "is a switch, so its value is true or false");
       item.parents.clear();
       addItem(own, std::move(item), *option);
     }
@@ -47,6 +49,11 @@ class SharedConfig : public CLI::ConfigTOML {
   }
 
  private:
+  static bool isTruthValue(const std::string& text) {
+    bool value = false;
+    return CLI::detail::lexical_cast(text, value);
+  }
+
   /// CLI11 heeds only the first line for an option, and takes a list only for one that may be repeated.
   static void addItem(std::vector<CLI::ConfigItem>& items, CLI::ConfigItem item, const CLI::Option& option) {
     const auto earlier = std::ranges::find(items, item.name, &CLI::ConfigItem::name);

@@ -66,6 +66,9 @@ TEST_CASE("a file holds a site's options, for each command or for all", "[health
   node.write("site.conf", "strict = true\nexpcet = good.xml\n");
   CHECK_THAT(node.check(Exit::Trouble, "--config site.conf").err,
              says("site.conf:2: \"expcet\" is no option of `topo check`"));
+  node.write("site.conf", "# ours\nstrict = maybe\n");
+  CHECK_THAT(node.check(Exit::Trouble, "--config site.conf").err,
+             says("site.conf:2: \"strict\" is a switch"));
   CHECK_THAT(node.check(Exit::Trouble, "--config absent.conf").err, says("absent.conf"));
 }
 
