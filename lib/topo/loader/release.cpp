@@ -55,6 +55,7 @@ void startAmdLibrary(Release& r) {
   r.gpuLink = Tag::Xgmi;
   r.settingsFiles = {.name = "rccl", .keepsCarriageReturns = true};
   r.dropsSlowerPorts = true;
+  r.search = rcclSearchRules();
   r.gpuPathName = "XGMI";
   r.unbuiltGpuMessage = "Add XGMI error : could not find GPU";
   r.classes.push_back({"0x120000", ClassRole::Gpu});
@@ -76,6 +77,7 @@ constexpr auto kChanges = std::to_array<Change>({
        r.nvlinkRates = {{100, 40.1}, {90, 20.6}, {87, 20}, {86, 12}, {70, 20}, {60, 18}, {INT32_MIN, 20}};
        r.gpusRelay = r.widthNeedsPort = r.writesEmptyAffinity = true;
        r.leastSmWithLinks = 60;
+    r.search = ncclSearchRules();
      }},
     {"nccl", {2, 11}, addKernelSpellings},
     {"nccl", {2, 12}, [](Release& r) {
@@ -96,7 +98,7 @@ constexpr auto kChanges = std::to_array<Change>({
     {"nccl rccl", {2, 22}, [](Release& r) { r.readsPciLink = r.detectsPerRank = true; r.trimsGpus = false; }},
     {"nccl rccl", {2, 23}, [](Release& r) { r.settingsFiles.heedsConfFile = true; }},
     {"nccl", {2, 23}, [](Release& r) { r.seesPeerMemoryModule = true; }},
-    {"nccl rccl", {2, 24}, [](Release& r) { r.mergesNicFunctions = r.joinsPortsByName = false; }},
+    {"nccl rccl", {2, 24}, [](Release& r) { r.mergesNicFunctions = r.joinsPortsByName = false; r.search.fusesPorts = true; }},
     {"nccl rccl", {2, 26}, [](Release& r) { r.hasC2cPath = true; addNewerIntelRates(r); }},
     {"nccl rccl", {2, 27}, [](Release& r) {
        r.longestValue = 253;
@@ -113,9 +115,11 @@ constexpr auto kChanges = std::to_array<Change>({
     {"nccl", {2, 30, 7}, [](Release& r) { 
        r.reservesGpuFunctionBits = r.needsCpu = r.buildsGpuUnderDeviceClasses = true;
        r.mostGpuPartition = 1;
+    r.search.wasRecorded = true;
      }},
     {"nccl", {2, 31}, [](Release& r) {
        r.numbersFamiliesAsLinux = true;
+    r.search.wasRecorded = false;
        r.cpuRates.insert(r.cpuRates.begin(), {{{CpuMake::Amd, 26}, 32}, {{CpuMake::Amd, 25}, 24}});
      }},
 
@@ -134,10 +138,11 @@ constexpr auto kChanges = std::to_array<Change>({
        r.isolatesUnknownNumaNode = r.crashesOnGpuWithNic = r.crashesOnCpuLinkBelowSwitch = r.joinsPortsByName = true;
        r.linksGpusOfLaterHosts = false;
      }},
-    // RCCL's own changes came some time after 2.21.5; in which releases is not known.
+    {"rccl", {2, 21, 5}, [](Release& r) { r.search.wasRecorded = true; }},
+  // RCCL's own changes came some time after 2.21.5; in which releases is not known.
     {"rccl", {2, 22}, [](Release& r) {
        r.overwritesHostHash = true;
-       r.addsMissingGpuLinks = false;
+       r.addsMissingGpuLinks = r.search.wasRecorded = false;
        r.xgmiRates = {{"gfx90a", 36}, {"gfx942", 48}, {"gfx95", 48}, {"", 24}};
      }},
 });

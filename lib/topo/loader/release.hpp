@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "topo/loader/search_rules.hpp"
 #include "topo/loader/settings.hpp"
 #include "topo/machine/peer_memory.hpp"
 #include "topo/xml/outline.hpp"
@@ -143,6 +144,8 @@ struct Release {
   bool p2pCrossesCpus = false;     ///< on AMD and POWER CPUs, however many GPUs there are
   bool tunesForAmdCpus = false;
   double intelSurcharge = 1.2;  ///< on the PCI links of a path from a GPU across an Intel CPU
+
+  SearchRules search;
 
   // Detection and the merge with it.
   bool addsMissingGpuLinks = false;  ///< otherwise only a GPU that lists none has its links detected
