@@ -69,6 +69,32 @@ std::optional<std::string> readNetwork(std::string_view value, Release& release)
   return std::nullopt;
 }
 
+template <std::optional<int> Settings::*kCount>
+std::optional<std::string> readCount(std::string_view value, Release& release) {
+  release.settings.*kCount = readInteger(value);
+  return complaintAboutNumber(value, readInteger(value));
+}
+
+/// Any value is on.
+template <bool Settings::*kFlag>
+std::optional<std::string> readPresence(std::string_view /*value*/, Release& release) {
+  release.settings.*kFlag = true;
+  return std::nullopt;
+}
+
+std::optional<std::string> readCrossNic(std::string_view value, Release& release) {
+  using enum Settings::CrossNic;
+  const int read = readInteger(value);
+  release.settings.crossNic = read == 0 ? Never : read == 1 ? Always : IfFaster;
+  return complaintAboutNumber(value, read);
+}
+
+std::optional<std::string> readMergeLevel(std::string_view value, Release& release) {
+  using enum Settings::MergeLevel;
+  release.settings.mergeLevel = value == "LOC" ? None : value == "PORT" ? Port : Wider;
+  return std::nullopt;
+}
+
 constexpr auto kVariables = std::to_array<Variable>({
     {"NCCL_P2P_LEVEL", readLevel<&Settings::p2pLevel>},
     {"NCCL_P2P_DISABLE", readSwitch<&Settings::disablesP2p>},
@@ -82,6 +108,16 @@ constexpr auto kVariables = std::to_array<Variable>({
     {"NCCL_IB_MERGE_VFS", readFlag<&Settings::mergesVirtualFunctions>},
     {"NCCL_IB_MERGE_NICS", readFlag<&Settings::mergesPorts>},
     {"NCCL_NET", readNetwork},
+    {"NCCL_CROSS_NIC", readCrossNic},
+    {"NCCL_NET_MERGE_LEVEL", readMergeLevel},
+    {"NCCL_NVLS_ENABLE", readFlag<&Settings::enablesNvls>},
+    {"NCCL_MAX_NCHANNELS", readCount<&Settings::mostChannels>},
+    {"NCCL_MIN_NCHANNELS", readCount<&Settings::leastChannels>},
+    {"NCCL_NETDEVS_POLICY", readPresence<&Settings::hasNetPolicy>},
+    {"NCCL_RINGS", readPresence<&Settings::namesOwnChannels>},
+    {"RCCL_TREES", readPresence<&Settings::namesOwnChannels>},
+    {"RCCL_MODEL_MATCHING_DISABLE", readFlag<&Settings::disablesModels>},
+    {"RCCL_ENABLE_INTRANET", readSwitch<&Settings::keepsNetsWithinHost>},
 });
 
 const Variable* variableNamed(std::string_view name) {
@@ -146,6 +182,14 @@ GivenSettings::GivenSettings(const std::vector<std::string>& assignments,
   fileText_ = input.readAll(kMebibyte);
   if (fileText_.find('\0') != std::string::npos)
     throw Error("{}:1: not plain text, so no library could read it; save it as UTF-8", fileName_);
+}
+
+std::string GivenSettings::describe() const {
+  std::vector<std::string> parts;
+  for (auto each = environment_.rbegin(); each != environment_.rend(); ++each)
+    parts.push_back(each->name + '=' + each->value);
+  if (!fileName_.empty()) parts.push_back(fileName_);
+  return listed(parts, parts.size());
 }
 
 Release GivenSettings::applyTo(Release release, Remarks& remarks) const {

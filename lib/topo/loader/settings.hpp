@@ -27,6 +27,21 @@ struct Settings {
   std::optional<NicSelection> rdmaPorts{};
   bool mergesVirtualFunctions = true;
   bool mergesPorts = true;
+
+  // These shape only the search.
+  enum class CrossNic : std::uint8_t { Never, Always, IfFaster };
+  /// Which nets are fused: none, the ports of one adapter, or more.
+  enum class MergeLevel : std::uint8_t { None, Port, Wider };
+
+  CrossNic crossNic = CrossNic::IfFaster;
+  MergeLevel mergeLevel = MergeLevel::Port;
+  bool enablesNvls = true;
+  bool disablesModels = false;
+  bool keepsNetsWithinHost = false;
+  bool namesOwnChannels = false;
+  bool hasNetPolicy = false;
+  std::optional<int> mostChannels{};
+  std::optional<int> leastChannels{};
 };
 
 /// The names of those variables.
@@ -44,6 +59,8 @@ class GivenSettings {
   GivenSettings(const std::vector<std::string>& assignments, const std::optional<std::string>& file);
 
   bool empty() const { return environment_.empty() && fileName_.empty(); }
+  /// The assignments in the order given, and the name of the file.
+  std::string describe() const;
   /// `release` with these in force, and a remark on each that does not do what it seems to.
   Release applyTo(Release release, Remarks& remarks) const;
 
