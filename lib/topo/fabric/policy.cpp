@@ -15,13 +15,18 @@ std::size_t mirrored(std::size_t number, std::size_t size) {
 
 }  // namespace
 
-Policy::Policy(const Paths& paths)
+Participants Participants::in(const Fabric& fabric) {
+  Participants all{fabric.all(NodeKind::Gpu), fabric.all(NodeKind::Net)};
+  std::erase_if(all.nets, [&](NodeId net) { return fabric.nodes[net].asNet().isDropped; });
+  return all;
+}
+
+Policy::Policy(const Paths& paths, Participants participants)
     : paths_(paths),
       release_(paths.release()),
       nodes_(paths.fabric().nodes),
-      gpus_(paths.fabric().all(NodeKind::Gpu)),
-      nets_(paths.fabric().all(NodeKind::Net)) {
-  std::erase_if(nets_, [&](NodeId net) { return nodes_[net].asNet().isDropped; });
+      gpus_(std::move(participants.gpus)),
+      nets_(std::move(participants.nets)) {
   for (const auto gpu : gpus_) homes_[gpu] = findHome(gpu);
   const auto& settings = release_.settings;
   detourGpuPairs();
@@ -60,10 +65,11 @@ const Path& Policy::path(NodeId from, NodeId to) const {
 }
 
 void Policy::detourGpuPairs() {
+  const auto level = p2pLevel();
   for (const auto from : gpus_) {
     for (const auto to : gpus_) {
       const auto type = path(from, to).type;
-      if (type > p2pLevel() && type != PathType::Dis) rewrite(from, to, throughHome(from, to, to));
+      if (type > level && type != PathType::Dis) rewrite(from, to, throughHome(from, to, to));
     }
   }
 }
@@ -129,15 +135,28 @@ PathType Policy::p2pLevel() const {
   const auto make = nodes_.front().asCpu().make;
   const bool crossesCpus = release_.p2pCrossesCpus
                                ? make != CpuMake::Intel && make != CpuMake::Arm && make != CpuMake::Zhaoxin
-                               : make == CpuMake::Amd && gpus_.size() <= 2;
+                               : make == CpuMake::Amd && paths_.fabric().all(NodeKind::Gpu).size() <= 2;
   return settings.p2pLevel.value_or(crossesCpus ? PathType::Sys : PathType::Pxb);
 }
 
-bool Policy::hasGpuDirect(NodeId gpu, NodeId net) const {
+Transport Policy::transportBetween(NodeId from, NodeId to) const {
+  const auto& between = path(from, to);
+  if (between.type >= PathType::Net) return Transport::Network;
+  return between.via ? Transport::HostMemory : Transport::P2p;
+}
+
+void Policy::narrowWithStalePaths(std::vector<NodeId> nets) {
+  for (const auto gpu : gpus_) {
+    // Backwards, since a net moves forward in the list: no path is read after it has been replaced.
+    for (auto place = nets.size(); place-- > 0;) rewrite(gpu, nets[place], Path(path(gpu, nets_[place])));
+  }
+  nets_ = std::move(nets);
+}
+
+bool Policy::hasGpuDirect(NodeId gpu, NodeId net, PathType level) const {
   const auto& own = path(gpu, net);
   const auto type = own.type == PathType::Pxn ? path(*own.via, net).type : own.type;
-  return nodes_[gpu].asGpu().gpuDirect && nodes_[net].asNet().gpuDirect &&
-         type <= release_.settings.gpuDirectLevel;
+  return nodes_[gpu].asGpu().gpuDirect && nodes_[net].asNet().gpuDirect && type <= level;
 }
 
 /// A detour through the home of `gpu`.
