@@ -38,6 +38,7 @@ void FabricBuilder::addPeerLinks(const Element& device) {
   // Of two GPUs with one bus id, the first gets the links of both.
   const auto from = isLaterPartition(device) ? *own : *find(node.kind, node.host, node.address);
   const double rate = readGpuLinkRate(release_, device);
+  if (auto* gpu = std::get_if<GpuTraits>(&fabric_.nodes[from].traits)) gpu->linkRate = rate;
   for (const auto& link : device.children()) {
     if (isRead(link)) addPeerLink(link, from, rate);
   }

@@ -7,12 +7,6 @@
 #include "topo/xml/meaning.hpp"
 
 namespace topo {
-namespace {
-
-/// The address under which a host's NICs that hang directly off a CPU are all one.
-constexpr std::uint64_t kCpuNicAddress = UINT64_MAX;
-
-}  // namespace
 
 Fabric FabricBuilder::build(const Outline& outline) {
   const auto* root = outline.root();
@@ -128,8 +122,8 @@ void FabricBuilder::addGpu(const Element& pci, const Element* gpu, NodeId parent
   const auto id = addNode(NodeKind::Gpu, &pci, parent, readBusNumber(pci, Key::BusId));
   fabric_.nodes[id].traits = GpuTraits{};
   if (gpu == nullptr) return;
-  fabric_.nodes[id].traits =
-      GpuTraits{readInteger(*gpu, Key::Dev), readInteger(*gpu, Key::Rank), readInteger(*gpu, Key::Gdr) != 0};
+  fabric_.nodes[id].traits = GpuTraits{readInteger(*gpu, Key::Dev), readInteger(*gpu, Key::Rank),
+                                       readInteger(*gpu, Key::Gdr) != 0, readInteger(*gpu, Key::Sm)};
   nodeOfElement_[gpu->index] = id;
   if (merge_.keeps(*gpu)) requireGpuIdentity(*gpu);
 }
@@ -180,7 +174,14 @@ void FabricBuilder::addNet(const Element& net, NodeId nic) {
   const auto id = addNode(NodeKind::Net, &net, nic, address);
   fabric_.nodes[id].shadowed = shadowed;
   const bool isSpeedKnown = net.has(Key::Speed) || !merge_.fills(net);
-  fabric_.nodes[id].traits = NetTraits{dev, readInteger(net, Key::Gdr) != 0, isSpeedKnown};
+  fabric_.nodes[id].traits =
+      NetTraits{.dev = dev,
+                .gpuDirect = readInteger(net, Key::Gdr) != 0,
+                .isSpeedKnown = isSpeedKnown,
+                .guid = net.has(Key::Guid) ? std::optional(readHex(net.text(Key::Guid))) : std::nullopt,
+                .port = readInteger(net, Key::Port).value_or(0),
+                .rail = readInteger(net, Key::Rail),
+                .plane = readInteger(net, Key::Plane)};
   connectBoth(nic, {id, LinkKind::Net, isSpeedKnown ? readNetBandwidth(release_, net) : kLocalBandwidth});
 }
 
@@ -230,9 +231,9 @@ void FabricBuilder::refuseEmptyLowerLevel(NodeId upper, NodeId lower) {
 void FabricBuilder::dropSlowerPorts() {
   std::vector<std::tuple<std::uint64_t, double, NodeId>> ports;
   for (const auto id : fabric_.all(NodeKind::Net)) {
-    const auto& net = *elementOfNode_[id];
-    if (net.has(Key::Guid) && fabric_.nodes[id].asNet().isSpeedKnown)
-      ports.emplace_back(readHex(net.text(Key::Guid)), -readNetBandwidth(release_, net), id);
+    const auto& net = fabric_.nodes[id];
+    if (net.asNet().guid && net.asNet().isSpeedKnown)
+      ports.emplace_back(*net.asNet().guid, -net.links.front().bandwidth, id);
   }
   std::ranges::sort(ports);
   for (auto fastest = ports.begin(), port = fastest; port != ports.end(); ++port) {

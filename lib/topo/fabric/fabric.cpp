@@ -1,5 +1,6 @@
 #include "topo/fabric/fabric.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "topo/fabric/builder.hpp"
@@ -17,9 +18,38 @@ const Link* Node::linkTo(NodeId other, LinkKind linkKind) const {
 std::vector<NodeId> Fabric::all(NodeKind kind) const {
   std::vector<NodeId> ids;
   for (NodeId id = 0; id < nodes.size(); ++id) {
-    if (nodes[id].kind == kind) ids.push_back(id);
+    if (nodes[id].kind == kind && !nodes[id].isRemoved) ids.push_back(id);
   }
   return ids;
+}
+
+const Link* Fabric::uplinkOf(NodeId id) const {
+  // A parent is built before its children, and a link between two switches has no limit.
+  const auto& links = nodes[id].links;
+  const auto found = std::ranges::find_if(links, [&](const Link& link) {
+    return link.kind == LinkKind::Pci && link.to < id && link.bandwidth < kLocalBandwidth;
+  });
+  return found == links.end() ? nullptr : &*found;
+}
+
+std::vector<NodeId> Fabric::membersOf(NodeId net) const {
+  std::vector<NodeId> members{net};
+  for (auto id = net + 1; id < nodes.size(); ++id) {
+    if (nodes[id].kind == NodeKind::Net && nodes[id].asNet().fusedInto == net) members.push_back(id);
+  }
+  return members;
+}
+
+std::string Fabric::labelOf(NodeId id) const {
+  const auto& node = nodes[id];
+  if (node.kind == NodeKind::Gpu && node.asGpu().dev) return fmt::format("GPU{}", *node.asGpu().dev);
+  if (node.kind != NodeKind::Net) return node.describe();
+  std::string label;
+  for (const auto member : membersOf(id)) {
+    const auto& name = nodes[member].name;
+    label += (label.empty() ? "" : "+") + (name.empty() ? fmt::format("NET{}", nodes[member].address) : name);
+  }
+  return label;
 }
 
 std::string Node::describe() const {

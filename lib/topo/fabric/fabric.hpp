@@ -33,6 +33,8 @@ struct GpuTraits {
   std::optional<int> dev{};
   std::optional<int> rank{};
   bool gpuDirect = true;
+  std::optional<int> sm{};
+  double linkRate = 0;  ///< GB/s of one of its GPU links, if it lists any
 };
 
 struct NetTraits {
@@ -40,6 +42,11 @@ struct NetTraits {
   bool gpuDirect = true;
   bool isSpeedKnown = false;  ///< otherwise only PCIe limits it
   bool isDropped = false;     ///< before the search, because its adapter has a faster port
+  std::optional<std::uint64_t> guid{};
+  int port = 0;
+  std::optional<int> rail{};
+  std::optional<int> plane{};
+  std::optional<NodeId> fusedInto{};  ///< of a removed net: the one that stands for it
 };
 
 struct Node {
@@ -52,6 +59,7 @@ struct Node {
   NodeId cpu = 0;  ///< the CPU that it hangs below
   /// A net that repeats an earlier one's `dev`: the library looks nets up by it, and never finds this one.
   bool shadowed = false;
+  bool isRemoved = false;  ///< it keeps its place, so that the other nodes keep their ids
   std::variant<std::monostate, CpuTraits, GpuTraits, NetTraits> traits{};
   std::vector<Link> links{};  ///< widest first
 
@@ -59,16 +67,28 @@ struct Node {
   const GpuTraits& asGpu() const { return std::get<GpuTraits>(traits); }
   const NetTraits& asNet() const { return std::get<NetTraits>(traits); }
   const Link* linkTo(NodeId other, LinkKind linkKind) const;
+  /// The NIC of a net.
+  NodeId adapter() const { return links.front().to; }
   /// What messages call it.
   std::string describe() const;
 };
+
+/// The address under which a host's NICs that hang directly off a CPU are all one.
+inline constexpr std::uint64_t kCpuNicAddress = UINT64_MAX;
 
 /// What a release believes of a node. It owns its values, so it may be copied and changed, and outlive its
 /// file.
 struct Fabric {
   std::vector<Node> nodes;
 
+  /// Without those that have been removed.
   std::vector<NodeId> all(NodeKind kind) const;
+  /// The PCIe link from a device or switch towards its CPU; null if it has none.
+  const Link* uplinkOf(NodeId id) const;
+  /// The ports that a net stands for: itself, and those that have been fused into it.
+  std::vector<NodeId> membersOf(NodeId net) const;
+  /// `GPU3`, `mlx5_0+mlx5_1`, `switch 0000:11:00.0`.
+  std::string labelOf(NodeId id) const;
 };
 
 /// Builds the system as `release` does, reporting what would stop it and going on as far as it can.
