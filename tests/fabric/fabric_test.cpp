@@ -1,6 +1,7 @@
 #include "support/inventories.hpp"
 #include "support/run.hpp"
 #include "support/samples.hpp"
+#include "topo/fabric/edits.hpp"
 #include "topo/fabric/link_loads.hpp"
 #include "topo/fabric/path_matrix.hpp"
 
@@ -42,11 +43,35 @@ TEST_CASE("each direction of a link has its own capacity", "[fabric]") {
   const Policy policy(paths);
   LinkLoads loads(policy);
   loads.charge({gpu, net, 40});
-  loads.charge({gpu, net, 40, true});
-  CHECK(loads.overloads().empty());
+  loads.charge({net, gpu, 40});
+  CHECK(std::ranges::count_if(loads.all(), &LinkLoad::isOverloaded) == 0);
   loads.charge({gpu, net, 9});
-  REQUIRE(loads.overloads().size() == 2);
-  CHECK(loads.overloads().front().load == 49);
+  REQUIRE(std::ranges::count_if(loads.all(), &LinkLoad::isOverloaded) == 2);
+  CHECK(loads.all().front().load == 49);
+}
+
+TEST_CASE("an adapter's ports are fused into one net with the next free number", "[fabric]") {
+  auto fabric =
+      fabricIn(replaced(kNcclFile, "</nic>",
+                        R"(<net name="mlx5_1" dev="1" speed="200000" port="2" guid="0x1" gdr="1"/></nic>)"));
+  auto apart = newestRelease("nccl");
+  apart.settings.mergesPorts = false;
+  fusePorts(fabric, apart);
+  REQUIRE(fabric.all(NodeKind::Net).size() == 2);
+  fusePorts(fabric, newestRelease("nccl"));
+  REQUIRE(fabric.all(NodeKind::Net).size() == 1);
+  const auto net = fabric.all(NodeKind::Net).front();
+  CHECK(fabric.labelOf(net) == "mlx5_0+mlx5_1");
+  CHECK(fabric.nodes[net].asNet().dev == 2);
+  CHECK(fabric.nodes[net].links.front().bandwidth == 75);
+}
+
+TEST_CASE("a removed switch takes all behind it along", "[fabric]") {
+  auto fabric = fabricIn(kNcclFile);
+  removeNode(fabric, fabric.all(NodeKind::Switch).front());
+  for (const auto kind : {NodeKind::Switch, NodeKind::Gpu, NodeKind::Nic, NodeKind::Net})
+    CHECK(fabric.all(kind).empty());
+  CHECK(fabric.nodes.front().links.size() == 1);
 }
 
 TEST_CASE("a GPU's nearest NIC is one for jobs, however near another is", "[fabric]") {

@@ -3,6 +3,7 @@
 
 #include "topo/base/text.hpp"
 #include "topo/fabric/link_loads.hpp"
+#include "topo/fabric/local_nets.hpp"
 #include "topo/validate/graph_checks.hpp"
 
 namespace topo {
@@ -21,18 +22,23 @@ class RouteChecker {
   }
 
   void add(const Channel& channel, const std::vector<NodeId>& nodes) {
-    for (const auto& transfer : transfersOf(graph_, nodes, fabric_)) {
-      checkType(channel, transfer, policy_.path(transfer.gpu, transfer.other));
+    for (const auto& transfer :
+         transfersOf({graph_.pattern, graph_.speedIntra, graph_.speedInter}, nodes, fabric_)) {
+      const bool isInbound = fabric_.nodes[transfer.from].kind == NodeKind::Net;
+      checkType(channel, isInbound ? transfer.to : transfer.from, isInbound ? transfer.from : transfer.to);
       loads_.charge(transfer);
     }
   }
 
   void reportLoads() {
-    for (const auto& [hop, load, bandwidth] : loads_.overloads()) {
+    for (const auto& link : loads_.all()) {
+      if (!link.isOverloaded()) continue;
+      const auto& hop = link.hop;
       findings_.add(Rule::LinkOversubscribed,
                     graph_.element->spanOf(hop.kind == LinkKind::Net ? Key::SpeedInter : Key::SpeedIntra),
                     "the {}'s channels ask {} GB/s of the link from {} to {}, which has {}", graph_.name(),
-                    formatNumber(load), labelOf(hop.from), labelOf(hop.to), formatNumber(bandwidth));
+                    formatNumber(link.load), labelOf(hop.from), labelOf(hop.to),
+                    formatNumber(link.bandwidth));
     }
   }
 
@@ -42,17 +48,17 @@ class RouteChecker {
     return found != labels_.end() ? found->second : fabric_.nodes[id].describe();
   }
 
-  void checkType(const Channel& channel, const Transfer& transfer, const Path& path) {
-    const bool isInter = fabric_.nodes[transfer.other].kind == NodeKind::Net;
+  void checkType(const Channel& channel, NodeId gpu, NodeId other) {
+    const auto& path = policy_.path(gpu, other);
+    const bool isInter = fabric_.nodes[other].kind == NodeKind::Net;
     const auto key = isInter ? Key::TypeInter : Key::TypeIntra;
     const auto declared = isInter ? graph_.typeInter : graph_.typeIntra;
     if (path.type <= declared || !readGraphPathType(paths_.release(), graph_.element->text(key))) return;
-    if (!reportedHops_.insert(std::minmax(transfer.gpu, transfer.other)).second) return;
+    if (!reportedHops_.insert(std::minmax(gpu, other)).second) return;
     findings_
         .add(Rule::HopWorseThanDeclared, channel.element->span,
-             "the hop between {} and {} is {}, but the {} declares {}=\"{}\"", labelOf(transfer.gpu),
-             labelOf(transfer.other), nameOf(path.type, paths_.release()), graph_.name(), nameOf(key),
-             nameOf(declared))
+             "the hop between {} and {} is {}, but the {} declares {}=\"{}\"", labelOf(gpu), labelOf(other),
+             nameOf(path.type, paths_.release()), graph_.name(), nameOf(key), nameOf(declared))
         .note(
             "variables such as NCCL_P2P_LEVEL and NCCL_NET_GDR_LEVEL change this; give a job's own with "
             "--env");
@@ -68,10 +74,36 @@ class RouteChecker {
   std::set<std::pair<NodeId, NodeId>> reportedHops_;
 };
 
+/// RCCL may keep its nets for a job on one host. They carry nothing, but its dump names net 0 at both ends of
+/// every channel.
+bool mayBeOfOneHost(const ChannelNodes& channels, const Paths& paths) {
+  const auto isOtherNet = [&](NodeId id) {
+    const auto& node = paths.fabric().nodes[id];
+    return node.kind == NodeKind::Net && node.asNet().dev != 0;
+  };
+  return paths.release().search.dropsNetsWithinHost &&
+         std::ranges::none_of(
+             channels,
+             [&](const auto& channel) { return std::ranges::any_of(channel.second, isOtherNet); }) &&
+         keepsNetsWithinHost(paths);
+}
+
+bool fitsWithoutNets(const Graph& graph, const ChannelNodes& channels, const PathMatrix& matrix) {
+  Findings findings;
+  RouteChecker checker(graph, matrix, findings);
+  for (auto [channel, nodes] : channels) {
+    std::erase_if(nodes, [&](NodeId id) { return matrix.paths().fabric().nodes[id].kind == NodeKind::Net; });
+    checker.add(*channel, nodes);
+  }
+  checker.reportLoads();
+  return findings.all().empty();
+}
+
 }  // namespace
 
 void checkRoutes(const Graph& graph, const ChannelNodes& channels, const PathMatrix& matrix,
                  Findings& findings) {
+  if (mayBeOfOneHost(channels, matrix.paths()) && fitsWithoutNets(graph, channels, matrix)) return;
   RouteChecker checker(graph, matrix, findings);
   for (const auto& [channel, nodes] : channels) checker.add(*channel, nodes);
   checker.reportLoads();
