@@ -4,6 +4,7 @@
 #include <set>
 
 #include "topo/base/text.hpp"
+#include "topo/fabric/edits.hpp"
 
 namespace topo {
 namespace {
@@ -203,6 +204,25 @@ ChannelNodes resolveGraph(Graph& graph, const PathMatrix& matrix, Findings& find
       resolved.emplace_back(&graph.channels[number], std::move(*nodes));
   }
   return resolved;
+}
+
+Fabric fabricFor(const std::vector<Graph>& graphs, Fabric fabric, const Release& release) {
+  auto fused = fabric;
+  fusePorts(fused, release);
+  std::set<std::uint64_t> fusedDevs;
+  for (const auto net : fused.all(NodeKind::Net)) {
+    if (fused.membersOf(net).size() > 1)
+      fusedDevs.insert(static_cast<std::uint64_t>(fused.nodes[net].asNet().dev.value_or(0)));
+  }
+  const auto isFused = [&](const ChannelEntry& stop) {
+    return !stop.isGpu() && fusedDevs.contains(stop.dev);
+  };
+  for (const auto& graph : graphs) {
+    for (const auto& channel : graph.channels) {
+      if (std::ranges::any_of(channel.stops, isFused)) return fused;
+    }
+  }
+  return fabric;
 }
 
 }  // namespace topo

@@ -17,4 +17,7 @@ ChannelNodes resolveGraph(Graph& graph, const PathMatrix& matrix, Findings& find
 void checkRoutes(const Graph& graph, const ChannelNodes& channels, const PathMatrix& matrix,
                  Findings& findings);
 
+/// The fabric with its ports fused, if the graphs name a net by a number that only fusing gives.
+Fabric fabricFor(const std::vector<Graph>& graphs, Fabric fabric, const Release& release);
+
 }  // namespace topo

@@ -126,7 +126,8 @@ LoadedGraphs loadGraphs(const Input& input, const Release& release, const Outlin
   for (const auto& graph : loaded.graphs) checkGraph(graph, release, findings);
   if (topology != nullptr) {
     const auto node = inventoryOf(*topology);
-    const PathMatrix matrix(node, fabricOf(*topology, release), release, PathStage::AfterPolicy);
+    const PathMatrix matrix(node, fabricFor(loaded.graphs, fabricOf(*topology, release), release), release,
+                            PathStage::AfterPolicy);
     for (auto& graph : loaded.graphs)
       checkRoutes(graph, resolveGraph(graph, matrix, findings), matrix, findings);
   }
