@@ -97,8 +97,17 @@ class MatrixPrinter {
     const auto count = type == PathType::Nvl && to != nullptr ? linksBetween(node_, from, *to) : 0;
     showsCounts_ = showsCounts_ || count > 0;
     const bool isFault = to != nullptr && lacksLink(from, *to);
-    return {fmt::format("{}{}{}", name, count > 0 ? std::to_string(count) : "", isFault ? "!" : ""),
+    const bool isStaged = goesThroughHostMemory(row.first(), *column.members.back());
+    showsStaging_ = showsStaging_ || isStaged;
+    return {fmt::format("{}{}{}{}", name, count > 0 ? std::to_string(count) : "", isStaged ? "*" : "",
+                        isFault ? "!" : ""),
             isFault ? Ink::Red : inkOf(type)};
+  }
+
+  bool goesThroughHostMemory(const PathMatrix::Endpoint& from, const PathMatrix::Endpoint& to) const {
+    return matrix_.stage() == PathStage::AfterPolicy && matrix_.node(from).kind == NodeKind::Gpu &&
+           matrix_.node(to).kind == NodeKind::Gpu &&
+           matrix_.policy().transportBetween(from.node, to.node) == Transport::HostMemory;
   }
 
   bool lacksLink(const Device& from, const Device& to) const {
@@ -253,6 +262,9 @@ class MatrixPrinter {
         fmt::format("{} as {} computes them:\n{}",
                     matrix_.stage() == PathStage::AfterPolicy ? "Paths after policy," : "Hardware paths",
                     matrix_.paths().release().title, table.str(style_));
+    if (showsStaging_)
+      out += fmt::format("* {} will not use peer-to-peer between these GPUs, but host memory.\n",
+                         matrix_.paths().release().title);
     if (showsCounts_) out += "A number after a type counts the links.\n";
     if (folded)
       out += "A range stands for the partitions of one GPU; its diagonal is the path between two of them.\n";
@@ -271,6 +283,7 @@ class MatrixPrinter {
   Marks marks_;
   const Style& style_;
   bool showsCounts_ = false;
+  bool showsStaging_ = false;
   std::set<std::pair<PathType, std::string_view>> seen_;
 };
 
