@@ -1,0 +1,158 @@
+#include "topo/plan/search_space.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <map>
+#include <numeric>
+#include <tuple>
+
+namespace topo {
+namespace {
+
+Slot slotOf(NodeId node, const std::vector<NodeId>& all) {
+  return static_cast<Slot>(std::ranges::find(all, node) - all.begin());
+}
+
+bool isSamePort(const Node& one, const Node& other) {
+  const auto& a = one.asNet();
+  const auto& b = other.asNet();
+  return &one == &other || (a.guid && a.guid == b.guid && a.port == b.port);
+}
+
+class SpaceBuilder {
+ public:
+  explicit SpaceBuilder(SearchSpace& space)
+      : space_(space), policy_(space.policy), nodes_(space.fabric().nodes) {}
+
+  void build() {
+    space_.sm = INT_MAX;
+    for (const auto gpu : space_.fabric().all(NodeKind::Gpu))
+      space_.sm = std::min(space_.sm, smOf(nodes_[gpu], space_.release()).value_or(0));
+    for (const auto gpu : policy_.gpus()) addGpu(gpu);
+    for (const auto net : policy_.nets()) addNet(net);
+    addGpuSwitch();
+    for (std::size_t slot = 0; slot < space_.gpus.size(); ++slot) {
+      space_.gpus[slot].exits = listNets(std::span(space_.gpus).subspan(slot, 1));
+      rankNeighbours(slot);
+    }
+    space_.entries = listNets(space_.gpus);
+  }
+
+ private:
+  std::uint32_t linkOf(const Hop& hop) {
+    const auto [entry, isNew] = links_.try_emplace(hop, links_.size());
+    if (isNew) {
+      const auto* link = nodes_[hop.from].linkTo(hop.to, hop.kind);
+      space_.linkBandwidths.push_back(link != nullptr ? link->bandwidth : 0);
+    }
+    return entry->second;
+  }
+
+  Route routeOf(NodeId from, NodeId to) {
+    const auto& path = policy_.path(from, to);
+    Route route{path.type, static_cast<int>(path.hops), path.bandwidth};
+    if (from == to || path.type == PathType::Dis) return route;
+    const auto charges = chargesOf(policy_, from, to);
+    route.tolls.reserve(charges.size());
+    for (const auto& [hop, share] : charges) route.tolls.push_back({linkOf(hop), share});
+    if (space_.rules().countsCardAsHop) {
+      for (const auto end : {from, to}) route.hops += nodes_[end].kind == NodeKind::Gpu ? 1 : 0;
+      route.hops += path.type == PathType::Pxn ? 2 : 0;
+    }
+    return route;
+  }
+
+  std::vector<Route> routesOf(NodeId from, const std::vector<NodeId>& destinations) {
+    std::vector<Route> routes;
+    routes.reserve(destinations.size());
+    for (const auto to : destinations) routes.push_back(routeOf(from, to));
+    return routes;
+  }
+
+  void addGpu(NodeId node) {
+    SearchSpace::Gpu gpu{node, routesOf(node, policy_.gpus()), routesOf(node, policy_.nets())};
+    if (const auto* uplink = space_.fabric().uplinkOf(node))
+      gpu.pciLink = {linkOf({node, uplink->to, LinkKind::Pci}), linkOf({uplink->to, node, LinkKind::Pci})};
+    space_.gpus.push_back(std::move(gpu));
+  }
+
+  void addNet(NodeId node) {
+    SearchSpace::Net net{node, nodes_[node].links.front().bandwidth, routesOf(node, policy_.gpus())};
+    if (const auto owner = policy_.ownerOf(node)) net.owner = slotOf(*owner, policy_.gpus());
+    for (const auto gpu : policy_.nearestTo(node)) net.nearestGpus.push_back(slotOf(gpu, policy_.gpus()));
+    const bool heedsRails = space_.rules().heedsRailsAndPlanes;
+    const auto& own = nodes_[node].asNet();
+    for (const auto exit : policy_.nets()) {
+      const auto& other = nodes_[exit].asNet();
+      const bool sharesPort = isSamePort(nodes_[node], nodes_[exit]);
+      const bool sharesPlane = !heedsRails || !own.plane || !other.plane || own.plane == other.plane;
+      const bool sharesRail = heedsRails && own.rail && other.rail ? own.rail == other.rail : sharesPort;
+      if (sharesPort) net.samePort.push_back(slotOf(exit, policy_.nets()));
+      net.mayExitCrossed.push_back(sharesPlane);
+      net.mayExitUncrossed.push_back(sharesPlane && sharesRail);
+    }
+    space_.nets.push_back(std::move(net));
+  }
+
+  void addGpuSwitch() {
+    const auto switches = space_.fabric().all(NodeKind::GpuSwitch);
+    space_.hasGpuSwitch = !switches.empty();
+    if (switches.empty()) return;
+    for (auto& gpu : space_.gpus) {
+      gpu.toSwitch = routeOf(gpu.node, switches.front());
+      gpu.fromSwitch = routeOf(switches.front(), gpu.node);
+    }
+  }
+
+  void rankNeighbours(std::size_t slot) {
+    auto& gpu = space_.gpus[slot];
+    const auto count = space_.gpus.size();
+    for (std::size_t ahead = 1; ahead < count; ++ahead) {
+      const auto other = static_cast<Slot>((slot + ahead) % count);
+      if (gpu.toGpus[other].type != PathType::Dis) gpu.neighbours.push_back(other);
+    }
+    const auto distance = [&](Slot other) {
+      return std::pair(-static_cast<int>(gpu.toGpus[other].bandwidth), gpu.toGpus[other].hops);
+    };
+    std::ranges::stable_sort(gpu.neighbours, {}, distance);
+    gpu.asNearAs.resize(count);
+    for (const auto one : gpu.neighbours) {
+      gpu.reached |= only(one);
+      for (const auto other : gpu.neighbours)
+        gpu.asNearAs[one] |= distance(one) == distance(other) ? only(other) : 0;
+    }
+  }
+
+  /// Their preferred nets first, and then the others by the type of the path to them.
+  NetList listNets(std::span<const SearchSpace::Gpu> gpus) const {
+    NetList list;
+    const auto add = [&](Slot net) {
+      if (std::ranges::count(list.nets, net) == 0) list.nets.push_back(net);
+    };
+    for (const auto& gpu : gpus) {
+      for (const auto net : policy_.preferredNets(gpu.node)) add(slotOf(net, policy_.nets()));
+    }
+    for (std::size_t type = 0; type < list.sizeAtLimit.size(); ++type) {
+      for (const auto& gpu : gpus) {
+        for (std::size_t net = 0; net < gpu.toNets.size(); ++net) {
+          if (gpu.toNets[net].type == static_cast<PathType>(type)) add(static_cast<Slot>(net));
+        }
+      }
+      list.sizeAtLimit[type] = list.nets.size();
+    }
+    return list;
+  }
+
+  SearchSpace& space_;
+  const Policy& policy_;
+  const std::vector<Node>& nodes_;
+  std::map<Hop, std::uint32_t> links_;
+};
+
+}  // namespace
+
+SearchSpace::SearchSpace(const Policy& given, SearchMode givenMode) : policy(given), mode(givenMode) {
+  SpaceBuilder(*this).build();
+}
+
+}  // namespace topo
