@@ -1,0 +1,322 @@
+#include "topo/plan/attempt.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "topo/plan/capacity.hpp"
+
+namespace topo {
+namespace {
+
+constexpr int kStepsWithSameChannels = 256;
+constexpr int kSteps = 16384;
+constexpr int kStepsOfPlainStart = 1024;
+
+/// How a channel orders its GPUs: 0, 1, 2 and so on, as the channel before it, or in any way that fits.
+enum class Order : std::uint8_t { Plain, Repeat, Free };
+
+class Attempt {
+ public:
+  Attempt(const SearchSpace& space, const AttemptSettings& settings, BestStack& best)
+      : space_(space),
+        settings_(settings),
+        best_(best),
+        gpuCount_(space.gpus.size()),
+        usesNetwork_(space.usesNetwork()),
+        isRing_(settings.pattern == GraphPattern::Ring),
+        isBalanced_(settings.pattern == GraphPattern::BalancedTree),
+        isNvls_(settings.pattern == GraphPattern::Nvls),
+        alternates_(settings.crossing == Crossing::Alternating && (isRing_ || space.rules().treesAlternate)),
+        lastExitPlace_(isRing_       ? gpuCount_ - 1
+                       : isBalanced_ ? 1
+                                     : 0),
+        capacity_(space),
+        intraPrice_(Capacity::priceOf(settings.speedIntra, space.release())),
+        entryPrice_(Capacity::priceOf(settings.speedInter, space.release())),
+        exitPrice_(Capacity::priceOf(settings.speedInter / (isBalanced_ ? 2 : 1), space.release())),
+        stack_{settings} {
+    const auto most = static_cast<std::size_t>(settings.mostChannels);
+    stack_.gpus.resize(most * gpuCount_);
+    stack_.entries.resize(most);
+    stack_.exits.resize(most);
+    rankings_.resize(most * gpuCount_ * gpuCount_);
+    findAllowedHops();
+  }
+
+  AttemptOutcome run() {
+    const int budget = settings_.sameChannels ? kStepsWithSameChannels : kSteps;
+    stepsLeft_ = budget;
+    startChannel();
+    return {budget, budget - stepsLeft_, isPerfect_};
+  }
+
+ private:
+  /// A channel as far as it has been built.
+  struct Chain {
+    Order order;
+    std::size_t placed = 0;
+    SlotSet used = 0;
+  };
+
+  /// A tree sends both ways, so the reverse path must be within the limit too.
+  void findAllowedHops() {
+    const auto allows = [&](const Route& forward, const Route& reverse, PathType limit) {
+      return forward.type <= limit && (isRing_ || isNvls_ || reverse.type <= limit);
+    };
+    for (Slot from = 0; from < gpuCount_; ++from) {
+      const auto& gpu = space_.gpus[from];
+      for (Slot to = 0; to < gpuCount_; ++to) {
+        if (allows(gpu.toGpus[to], space_.gpus[to].toGpus[from], settings_.limitIntra))
+          allowedGpus_[from] |= only(to);
+      }
+      for (const auto to : gpu.neighbours) {
+        if ((allowedGpus_[from] & only(to)) != 0 && capacity_.mayFit(gpu.toGpus[to], intraPrice_))
+          allowedNeighbours_[from].push_back(to);
+      }
+      for (Slot net = 0; net < space_.nets.size(); ++net) {
+        const auto& inbound = space_.nets[net].toGpus[from];
+        if (allows(gpu.toNets[net], inbound, settings_.limitInter)) allowedExits_[from] |= only(net);
+        if (allows(inbound, gpu.toNets[net], settings_.limitInter)) allowedFirstGpus_[net] |= only(from);
+      }
+    }
+    for (std::size_t net = 0; net < space_.nets.size(); ++net) allowances_[net] = space_.nets[net].bandwidth;
+  }
+
+  bool takeStep() {
+    if (stepsLeft_ == 0) return false;
+    --stepsLeft_;
+    return true;
+  }
+
+  /// Goes on with `next` while the route is paid for. A hop that does not fit costs no step.
+  template <class Next>
+  void travel(const Route& route, const Capacity::Price& price, const Next& next) {
+    if (stepsLeft_ == 0 || !capacity_.take(route, price)) return;
+    stack_.hops += route.hops;
+    next();
+    stack_.hops -= route.hops;
+    capacity_.giveBack(route.tolls, price);
+  }
+
+  std::size_t number() const { return static_cast<std::size_t>(stack_.count); }
+  Slot& gpuAt(std::size_t channel, std::size_t place) { return stack_.gpus[channel * gpuCount_ + place]; }
+  bool mayStartFreely() const { return number() == 0 || !settings_.sameChannels; }
+  bool mustSwapNets() const { return alternates_ && number() % 2 == 1; }
+
+  void startChannel() {
+    if (usesNetwork_) return startFromNets();
+    if (isNvls_) return place(static_cast<Slot>(number()), {Order::Free});
+    if (number() == 0) {
+      place(0, {Order::Plain});
+    } else {
+      place(gpuAt(number() - 1, 0), {Order::Repeat});
+    }
+    for (Slot gpu = 0; gpu < gpuCount_ && mayStartFreely(); ++gpu) place(gpu, {Order::Free});
+  }
+
+  void startFromNets() {
+    const auto nets = space_.entries.upTo(settings_.limitInter);
+    if (isNvls_ && number() >= nets.size()) return;
+    const double amount = std::floor(settings_.speedInter);
+    // The plain starts of the first channel have steps of their own, and go on when the others are spent.
+    for (std::size_t i = 0; i < nets.size() && (stepsLeft_ > 0 || number() == 0); ++i) {
+      const auto net = nets[(i + number()) % nets.size()];
+      if (allowances_[net] < amount || (mustSwapNets() && net != stack_.exits[number() - 1])) continue;
+      if (isNvls_ && !hasNewHead(net)) continue;
+      stack_.entries[number()] = net;
+      for (const auto twin : space_.nets[net].samePort) allowances_[twin] -= amount;
+      startFrom(net);
+      for (const auto twin : space_.nets[net].samePort) allowances_[twin] += amount;
+      if (isNvls_) return;
+    }
+  }
+
+  bool hasNewHead(Slot net) {
+    const auto owner = space_.nets[net].owner;
+    for (std::size_t channel = 0; channel < number(); ++channel) {
+      if (gpuAt(channel, 0) == owner) return false;
+    }
+    return owner.has_value();
+  }
+
+  void startFrom(Slot net) {
+    const auto& entry = space_.nets[net];
+    if (isNvls_) return enter(net, *entry.owner, Order::Free);
+    if (number() > 0 && (settings_.sameChannels || space_.rules().alwaysTriesRepeat))
+      enter(net, gpuAt(number() - 1, 0), Order::Repeat);
+    if (!mayStartFreely()) return;
+    if (number() == 0 && !space_.hasGpuSwitch) startPlainly(net);
+    if (!space_.rules().startsFromOwner) return startFromClosestGpus(net);
+    if (entry.owner) enter(net, *entry.owner, Order::Free);
+    for (const auto gpu : entry.nearestGpus) {
+      if (gpu != entry.owner) enter(net, gpu, Order::Free);
+    }
+  }
+
+  void startPlainly(Slot net) {
+    const int ownSteps = std::exchange(stepsLeft_, kStepsOfPlainStart);
+    enter(net, 0, Order::Plain);
+    stepsLeft_ = isPerfect_ ? 0 : ownSteps;
+  }
+
+  void startFromClosestGpus(Slot net) {
+    const auto& routes = space_.nets[net].toGpus;
+    const auto distance = [](const Route& route) { return std::pair(-route.bandwidth, route.hops); };
+    const auto least = distance(*std::ranges::min_element(routes, {}, distance));
+    for (std::size_t i = 0; i < gpuCount_; ++i) {
+      const auto gpu = static_cast<Slot>((i + number()) % gpuCount_);
+      if (distance(routes[gpu]) == least) enter(net, gpu, Order::Free);
+    }
+  }
+
+  void enter(Slot net, Slot gpu, Order order) {
+    if ((allowedFirstGpus_[net] & only(gpu)) == 0) return;
+    travel(space_.nets[net].toGpus[gpu], entryPrice_, [&] { place(gpu, {order}); });
+  }
+
+  void place(Slot gpu, Chain chain) {
+    if (!takeStep()) return;
+    const auto at = chain.placed++;
+    gpuAt(number(), at) = gpu;
+    chain.used |= only(gpu);
+    const bool exitsHere = usesNetwork_ && (at == lastExitPlace_ || (isBalanced_ && at == 0));
+    exitsHere ? exitFrom(gpu, chain) : goOnFrom(gpu, chain);
+  }
+
+  bool mayExitBy(Slot net, const Chain& chain) const {
+    if (isBalanced_ && chain.placed == 2) return net == stack_.exits[number()];
+    const auto& entry = space_.nets[stack_.entries[number()]];
+    if (settings_.crossing == Crossing::None) return entry.mayExitUncrossed[net];
+    return entry.mayExitCrossed[net] && (!mustSwapNets() || net == stack_.entries[number() - 1]);
+  }
+
+  void exitFrom(Slot gpu, Chain chain) {
+    for (const auto net : space_.gpus[gpu].exits.upTo(settings_.limitInter)) {
+      if ((allowedExits_[gpu] & only(net)) == 0 || !mayExitBy(net, chain)) continue;
+      stack_.exits[number()] = net;
+      travel(space_.gpus[gpu].toNets[net], exitPrice_, [&] {
+        if (takeStep()) goOnFrom(gpu, chain);
+      });
+    }
+  }
+
+  void goOnFrom(Slot gpu, Chain chain) {
+    if (isNvls_) return joinThroughSwitch(gpu, 0);
+    if (chain.placed == gpuCount_) return isRing_ && !usesNetwork_ ? closeRing(gpu) : complete();
+    if (chain.order == Order::Plain) return hop(gpu, static_cast<Slot>(chain.placed), chain);
+    if (chain.order == Order::Repeat) return hop(gpu, gpuAt(number() - 1, chain.placed), chain);
+    if (space_.hasGpuSwitch) return hopToCyclicNeighbours(gpu, chain);
+    const bool hasExitToMake = usesNetwork_ && chain.placed <= lastExitPlace_;
+    for (const auto next :
+         hasExitToMake ? rankForExit(gpu, chain) : std::span<const Slot>(allowedNeighbours_[gpu]))
+      hop(gpu, next, chain);
+  }
+
+  void hop(Slot from, Slot to, Chain chain) {
+    if ((allowedGpus_[from] & ~chain.used & only(to)) == 0) return;
+    travel(space_.gpus[from].toGpus[to], intraPrice_, [&] { place(to, chain); });
+  }
+
+  void hopToCyclicNeighbours(Slot gpu, Chain chain) {
+    const auto next = static_cast<Slot>((gpu + 1) % gpuCount_);
+    const auto previous = static_cast<Slot>((gpu + gpuCount_ - 1) % gpuCount_);
+    hop(gpu, isRing_ ? previous : next, chain);
+    if (next != previous && (isRing_ || isBalanced_)) hop(gpu, isRing_ ? next : previous, chain);
+  }
+
+  /// The GPUs that can come next, best placed for the exit first. While the exit is still some GPUs away and
+  /// nothing else tells the unused ones apart, the worst placed come first, which saves the best for last.
+  std::span<const Slot> rankForExit(Slot gpu, const Chain& chain) {
+    const auto& own = space_.gpus[gpu];
+    auto* const ranking = &rankings_[(number() * gpuCount_ + chain.placed) * gpuCount_];
+    std::size_t count = 0;
+    for (const auto other : allowedNeighbours_[gpu]) {
+      if ((chain.used & only(other)) == 0 && capacity_.mayFit(own.toGpus[other], intraPrice_))
+        ranking[count++] = other;
+    }
+    if (count < 2) return {ranking, count};
+
+    // An insertion keeps the order of the neighbours among equals.
+    for (std::size_t sorted = 0; sorted < count; ++sorted) {
+      const auto other = ranking[sorted];
+      merits_[other] = meritForExit(other);
+      auto at = sorted;
+      for (; at > 0 && merits_[ranking[at - 1]] < merits_[other]; --at) ranking[at] = ranking[at - 1];
+      ranking[at] = other;
+    }
+    const bool areAllAsNear = (own.reached & ~chain.used & ~own.asNearAs[ranking[0]]) == 0;
+    if (chain.placed < lastExitPlace_ && areAllAsNear) std::reverse(ranking, ranking + count);
+    return {ranking, count};
+  }
+
+  /// More bandwidth from the entry, then more left of its PCI link, then fewer hops from the entry.
+  std::tuple<int, std::int64_t, int> meritForExit(Slot gpu) const {
+    const auto& fromEntry = space_.nets[stack_.entries[number()]].toGpus[gpu];
+    const auto& pci = space_.gpus[gpu].pciLink;
+    return {static_cast<int>(fromEntry.bandwidth),
+            pci ? std::min(capacity_.leftOf((*pci)[0]), capacity_.leftOf((*pci)[1])) : 0, -fromEntry.hops};
+  }
+
+  void closeRing(Slot last) {
+    const auto first = gpuAt(number(), 0);
+    if ((allowedGpus_[last] & only(first)) == 0) return;
+    travel(space_.gpus[last].toGpus[first], intraPrice_, [&] { complete(); });
+  }
+
+  /// Pays for both directions between the switch and each GPU from `gpu` on. The head sends twice as much.
+  void joinThroughSwitch(Slot head, Slot gpu) {
+    if (gpu == gpuCount_) return complete();
+    const auto& each = space_.gpus[gpu];
+    if (std::max(each.fromSwitch.type, each.toSwitch.type) > settings_.limitIntra) return;
+    const auto price = Capacity::priceOf(settings_.speedIntra * (gpu == head ? 2 : 1), space_.release());
+    travel(each.fromSwitch, price,
+           [&] { travel(each.toSwitch, price, [&] { joinThroughSwitch(head, gpu + 1); }); });
+  }
+
+  void complete() {
+    if (!takeStep()) return;
+    const bool isFull = ++stack_.count == settings_.mostChannels;
+    if (best_.offer(stack_) && isFull) {
+      isPerfect_ = true;
+      stepsLeft_ = 0;
+    }
+    if (!isFull) startChannel();
+    --stack_.count;
+  }
+
+  const SearchSpace& space_;
+  const AttemptSettings settings_;
+  BestStack& best_;
+  const std::size_t gpuCount_;
+  const bool usesNetwork_;
+  const bool isRing_;
+  const bool isBalanced_;
+  const bool isNvls_;
+  const bool alternates_;
+  const std::size_t lastExitPlace_;  ///< in a channel, of the last GPU that sends to a net
+
+  Capacity capacity_;
+  const Capacity::Price intraPrice_;
+  const Capacity::Price entryPrice_;
+  const Capacity::Price exitPrice_;
+  std::array<SlotSet, kMostSlots> allowedGpus_{};  ///< by GPU, as are the next two
+  std::array<SlotSet, kMostSlots> allowedExits_{};
+  std::vector<std::vector<Slot>> allowedNeighbours_{gpuCount_};  ///< in their order
+  std::array<SlotSet, kMostSlots> allowedFirstGpus_{};           ///< by net, as is the next
+  std::array<double, kMostSlots> allowances_{};                  ///< how much more may enter
+
+  ChannelStack stack_;
+  std::vector<Slot> rankings_;  ///< one for each place of each channel
+  std::array<std::tuple<int, std::int64_t, int>, kMostSlots> merits_{};
+  int stepsLeft_ = 0;
+  bool isPerfect_ = false;
+};
+
+}  // namespace
+
+AttemptOutcome attempt(const SearchSpace& space, const AttemptSettings& settings, BestStack& best) {
+  return Attempt(space, settings, best).run();
+}
+
+}  // namespace topo

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "topo/plan/channel.hpp"
+
+namespace topo {
+
+/// How an attempt has ended.
+struct AttemptOutcome {
+  int budget = 0;
+  int stepsUsed = 0;
+  bool isPerfect = false;  ///< it has replaced the best with the most channels allowed
+
+  bool isSpent() const { return !isPerfect && stepsUsed >= budget; }
+};
+
+/// Stacks channels depth first, in the library's order and within its budget of steps, and offers each stack
+/// to `best`.
+AttemptOutcome attempt(const SearchSpace& space, const AttemptSettings& settings, BestStack& best);
+
+}  // namespace topo
