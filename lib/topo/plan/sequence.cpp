@@ -1,0 +1,238 @@
+#include "topo/plan/sequence.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "topo/plan/attempt.hpp"
+
+namespace topo {
+namespace {
+
+constexpr int kStepsOfPhaseOne = 524288;
+constexpr int kAmpereSm = 80;
+constexpr int kHopperSm = 90;
+
+/// The types of path that a search meets.
+struct TypesPresent {
+  explicit TypesPresent(const SearchSpace& space) {
+    for (const auto& gpu : space.gpus) {
+      for (std::size_t other = 0; other < space.gpus.size(); ++other) {
+        if (space.gpus[other].node != gpu.node || space.gpus.size() == 1)
+          betweenGpus.insert(gpu.toGpus[other].type);
+      }
+      for (const auto& route : gpu.toNets) toNets.insert(route.type);
+      withinHost.insert({gpu.toSwitch.type, gpu.fromSwitch.type});
+    }
+    withinHost.insert(betweenGpus.begin(), betweenGpus.end());
+    withNets = toNets;
+    for (const auto& net : space.nets) {
+      for (const auto& route : net.toGpus) withNets.insert(route.type);
+    }
+  }
+
+  std::set<PathType> betweenGpus;
+  std::set<PathType> toNets;
+  std::set<PathType> withinHost;  ///< to and from the GPU switch too
+  std::set<PathType> withNets;    ///< in either direction
+};
+
+class Sequence {
+ public:
+  Sequence(const SearchSpace& space, const Ladder& ladder, const GraphGoal& goal)
+      : space_(space),
+        rules_(space.rules()),
+        ladder_(ladder),
+        types_(space),
+        limits_(pathTypesOf(space.release())),
+        rung_(ladder.firstRung(goal.pattern, goal.leastChannels)),
+        first_(firstSettings(goal)),
+        best_(space, first_) {
+    if (space.release().prefersFasterNets) limits_.push_back(PathType::Net);
+  }
+
+  ChannelStack run() {
+    findChannels();
+    if (!best_.isFound()) return best_.stack();
+    if (shouldDouble()) best_.doubleChannels();
+    raiseSpeeds();
+    return best_.stack();
+  }
+
+ private:
+  AttemptSettings firstSettings(const GraphGoal& goal) const {
+    const double speed = ladder_.rungs[rung_];
+    AttemptSettings settings{goal.pattern,
+                             speed,
+                             speed,
+                             space_.gpus.size() == 1 ? PathType::Loc : PathType::Nvl,
+                             PathType::Pix,
+                             firstCrossingOf(space_, goal.pattern),
+                             goal.pattern != GraphPattern::Nvls,
+                             goal.leastChannels,
+                             goal.mostChannels};
+    if (!rules_.startsAtBestTypes) return settings;
+    settings.limitIntra = std::min(*types_.betweenGpus.begin(), PathType::Sys);
+    if (space_.usesNetwork()) settings.limitInter = std::min(*types_.toNets.begin(), PathType::Sys);
+    return settings;
+  }
+
+  const AttemptSettings& bestSettings() const { return best_.stack().settings; }
+
+  /// Phase one: ever looser settings, at equal speeds within and between hosts.
+  void findChannels() {
+    auto settings = first_;
+    for (int stepsLeft = kStepsOfPhaseOne;;) {
+      const auto outcome = attemptOnce(settings);
+      if (outcome.isPerfect || best_.stack().count * bestSettings().speedInter >= ladder_.total - kSameSpeed)
+        return;
+      if (mayDropSameness(settings)) {
+        settings.sameChannels = false;
+        stepsLeft -= outcome.budget;
+        continue;
+      }
+      stepsLeft -= outcome.stepsUsed;
+      if ((stepsLeft < 0 && best_.isFound()) || !advance(settings)) return;
+    }
+  }
+
+  /// The limits step through types that no path has, so most attempts are an earlier one again. If that one
+  /// left the best as it still is, this one would do so too, in as many steps.
+  AttemptOutcome attemptOnce(const AttemptSettings& settings) {
+    const auto worstWithin = [](const std::set<PathType>& present, PathType limit) {
+      const auto beyond = present.upper_bound(limit);
+      return beyond == present.begin() ? PathType::Loc : *std::prev(beyond);
+    };
+    auto essence = settings;
+    essence.limitIntra = worstWithin(types_.withinHost, settings.limitIntra);
+    essence.limitInter =
+        space_.usesNetwork() ? worstWithin(types_.withNets, settings.limitInter) : PathType::Loc;
+    // Without the network, crossing can only lose a tie to a best that does not cross.
+    if (!space_.usesNetwork() && bestSettings().crossing == first_.crossing)
+      essence.crossing = first_.crossing;
+    if (const auto known = fruitless_.find(essence); known != fruitless_.end()) return known->second;
+
+    const int revision = best_.revision();
+    const auto outcome = attempt(space_, settings, best_);
+    if (best_.revision() == revision) {
+      fruitless_.emplace(essence, outcome);
+    } else {
+      fruitless_.clear();
+    }
+    return outcome;
+  }
+
+  bool mayDropSameness(const AttemptSettings& settings) const {
+    const bool isAmd = space_.fabric().nodes.front().asCpu().make == CpuMake::Amd;
+    return settings.sameChannels && !(isAmd && settings.limitIntra == PathType::Sys);
+  }
+
+  /// Like an odometer: the first setting that can move does, and those before it start again.
+  bool advance(AttemptSettings& settings) {
+    settings.sameChannels = first_.sameChannels;
+    if (settings.pattern == GraphPattern::BalancedTree && space_.sm >= kHopperSm) {
+      settings.pattern = GraphPattern::Tree;
+      return true;
+    }
+    settings.pattern = bestSettings().pattern;
+    if (mayLoosenIntra(settings) && loosen(settings.limitIntra)) return true;
+    settings.limitIntra = first_.limitIntra;
+    if (mayLoosenInter(settings) && loosen(settings.limitInter)) return true;
+    settings.limitInter = first_.limitInter;
+    if (mayCross(settings)) {
+      settings.crossing = Crossing::Alternating;
+      return true;
+    }
+    settings.crossing = first_.crossing;
+    if (!maySlowDown()) return false;
+    settings.speedIntra = settings.speedInter = ladder_.rungs[++rung_];
+    return true;
+  }
+
+  bool loosen(PathType& limit) const {
+    const auto next = std::ranges::upper_bound(limits_, limit);
+    if (next != limits_.end()) limit = *next;
+    return next != limits_.end();
+  }
+
+  bool mayLoosenIntra(const AttemptSettings& settings) const {
+    const auto worst = rules_.startsAtBestTypes ? *types_.betweenGpus.rbegin() : PathType::Sys;
+    return settings.limitIntra < (space_.heedsNets() ? settings.limitInter : worst) &&
+           (!best_.isFound() || settings.limitIntra < bestSettings().limitIntra);
+  }
+
+  bool mayLoosenInter(const AttemptSettings& settings) const {
+    return space_.heedsNets() &&
+           settings.limitInter < (space_.sm >= kHopperSm ? *types_.toNets.rbegin() : PathType::Sys) &&
+           (!best_.isFound() || settings.limitInter < std::max(bestSettings().limitInter, PathType::Pxn));
+  }
+
+  bool mayCross(const AttemptSettings& settings) const {
+    const auto pattern = bestSettings().pattern;
+    return settings.crossing == Crossing::None && space_.nets.size() > 1 &&
+           space_.release().settings.crossNic == Settings::CrossNic::IfFaster &&
+           (pattern == GraphPattern::Ring || pattern == GraphPattern::BalancedTree ||
+            rules_.crossesSimpleTrees);
+  }
+
+  bool maySlowDown() const {
+    constexpr double kLeastShareOfBest = 0.49;
+    return rung_ + 1 < ladder_.rungs.size() &&
+           (!best_.isFound() || ladder_.rungs[rung_ + 1] > kLeastShareOfBest * bestSettings().speedInter);
+  }
+
+  bool shouldDouble() const {
+    constexpr double kLeastSpeed = 25;
+    constexpr double kLeastSpeedForMany = 50;
+    constexpr int kFewChannels = 4;
+    const double speed = bestSettings().speedIntra;
+    if (first_.pattern != GraphPattern::Ring && !rules_.doublesTrees) return false;
+    return speed >= kLeastSpeed &&
+           (space_.sm <= kAmpereSm || speed >= kLeastSpeedForMany || best_.stack().count <= kFewChannels);
+  }
+
+  /// Phase two: at least as many channels, at higher speeds.
+  void raiseSpeeds() {
+    auto settings = bestSettings();
+    const bool isRing = settings.pattern == GraphPattern::Ring;
+    const bool isNvls = settings.pattern == GraphPattern::Nvls;
+    settings.leastChannels = best_.stack().count;
+    if (isNvls) settings.mostChannels = settings.leastChannels;
+    auto& raised = isNvls ? settings.speedInter : settings.speedIntra;
+    auto& other = isNvls ? settings.speedIntra : settings.speedInter;
+    best_.holdAgainstTies();
+    bool hasWon = true;
+    for (auto rung = ladder_.rungAtMost(settings.speedInter);
+         rung > 0 && (isRing || (hasWon && raised < 2 * other));) {
+      raised = ladder_.rungs[--rung];
+      if (isRing) other = raised;
+      const int revision = best_.revision();
+      if (attempt(space_, settings, best_).isSpent()) return;
+      hasWon = best_.revision() != revision;
+    }
+  }
+
+  const SearchSpace& space_;
+  const SearchRules& rules_;
+  const Ladder& ladder_;
+  const TypesPresent types_;
+  std::vector<PathType> limits_;  ///< the types through which a limit steps
+  std::size_t rung_;
+  const AttemptSettings first_;
+  BestStack best_;
+  std::map<AttemptSettings, AttemptOutcome> fruitless_;
+};
+
+}  // namespace
+
+Crossing firstCrossingOf(const SearchSpace& space, GraphPattern pattern) {
+  const bool isForced = space.release().settings.crossNic == Settings::CrossNic::Always &&
+                        space.nets.size() > 1 && pattern != GraphPattern::Nvls;
+  return isForced ? space.rules().forcedCrossing : Crossing::None;
+}
+
+ChannelStack searchGraph(const SearchSpace& space, const Ladder& ladder, const GraphGoal& goal) {
+  return Sequence(space, ladder, goal).run();
+}
+
+}  // namespace topo
