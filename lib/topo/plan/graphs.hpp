@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "topo/plan/channel.hpp"
+#include "topo/plan/ladder.hpp"
+#include "topo/plan/models.hpp"
+
+namespace topo {
+
+/// In the order of the ids that graph files give them.
+enum class GraphKind : std::uint8_t { Ring, Tree, Nvls };
+
+/// `ring`, `tree` or `nvls`.
+std::string_view nameOf(GraphKind kind);
+
+struct PlannedGraph {
+  enum class Origin : std::uint8_t { Search, Fallback, Model };
+
+  GraphKind kind;
+  Origin origin;
+  AttemptSettings settings;
+  int channelCount;
+  /// Each channel's stops: its GPUs, between its entry and exit if it uses the network. An NVLS channel has
+  /// only its head. The order of a model's channels is not known, so it has none.
+  std::vector<std::vector<NodeId>> channels{};
+  std::vector<NodeId> nets{};  ///< that carry anything, in order
+};
+
+/// The ring, the tree, and any NVLS graph of one group of GPUs.
+std::vector<PlannedGraph> planGraphs(const SearchSpace& space, const ModelFit& fit);
+
+}  // namespace topo
