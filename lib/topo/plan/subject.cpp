@@ -1,0 +1,152 @@
+#include "topo/plan/subject.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "topo/base/text.hpp"
+#include "topo/fabric/edits.hpp"
+#include "topo/inventory/slow_links.hpp"
+#include "topo/inventory/topology_reader.hpp"
+#include "topo/loader/merge_steps.hpp"
+
+namespace topo {
+namespace {
+
+/// The library plans each host for itself.
+void keepFirstHost(PlanSubject& subject) {
+  auto& fabric = subject.fabric;
+  const auto gpus = fabric.all(NodeKind::Gpu);
+  const auto host = gpus.empty() ? 0 : fabric.nodes[gpus.front()].host;
+  bool hasOthers = false;
+  for (NodeId id = 0; id < fabric.nodes.size(); ++id) {
+    if (fabric.nodes[id].host == host || fabric.nodes[id].kind == NodeKind::GpuSwitch) continue;
+    hasOthers = hasOthers || fabric.nodes[id].kind == NodeKind::Gpu;
+    removeNode(fabric, id);
+  }
+  if (hasOthers)
+    subject.doubts.emplace_back(
+        "only the first host of this dump is planned, and NVLink across hosts is not modelled");
+}
+
+void numberGpus(PlanSubject& subject) {
+  for (const auto gpu : subject.fabric.all(NodeKind::Gpu)) {
+    auto& dev = std::get<GpuTraits>(subject.fabric.nodes[gpu].traits).dev;
+    const auto* device = subject.deviceOf(gpu);
+    if (!dev && device != nullptr && device->number) dev = static_cast<int>(*device->number);
+  }
+}
+
+void findTrainedLinks(PlanSubject& subject) {
+  for (const auto& slow : findSlowLinks(subject.node)) {
+    const auto id = subject.nodeOf(*slow.device);
+    if (slow.reason != SlowLink::Reason::BelowMaximum || slow.mayBeIdle || !id) continue;
+    // An idle GPU's link regains its speed under load, but not its lanes.
+    auto link = slow.actual;
+    if (mayBeIdle(subject.node, *slow.device)) link.generation = slow.expected.generation;
+    if (const auto bandwidth = link.bandwidth()) subject.trainedUplinks[*id] = *bandwidth;
+  }
+}
+
+void heedMachineFacts(PlanSubject& subject) {
+  const auto& devices = subject.node.devices;
+  const auto count = [&](const auto& fits) {
+    return static_cast<std::size_t>(std::ranges::count_if(devices, fits));
+  };
+  if (count([](const Device& each) { return each.isPartition(); }) > 0)
+    subject.doubts.emplace_back(
+        "the search is known for whole GPUs; partitions share their GPU's links, which this plan counts once "
+        "for each");
+  const auto unseen = count([&](const Device& each) {
+    return each.kind == DeviceKind::Gpu && !each.isOnRequestOnly && each.host == 0 && !subject.nodeOf(each);
+  });
+  if (unseen > 0)
+    subject.doubts.push_back(
+        fmt::format("the plan lacks {} that no driver has described", counted(unseen, "GPU")));
+  if (count([](const Device& each) { return each.accelerator && each.accelerator->hasLinksDown(); }) > 0)
+    subject.doubts.emplace_back("some GPU links are down; see `topo check`");
+  if (count([](const Device& each) { return each.accelerator && each.accelerator->supportsP2p == false; }) >
+      0) {
+    subject.release.settings.disablesP2p = true;
+    subject.doubts.emplace_back("the driver offers no P2P, which is planned as NCCL_P2P_DISABLE=1");
+  }
+}
+
+PlanSubject finished(PlanSubject subject) {
+  keepFirstHost(subject);
+  numberGpus(subject);
+  findTrainedLinks(subject);
+  heedMachineFacts(subject);
+  return subject;
+}
+
+/// On a machine it is the library's plugin that chooses among the ports.
+PlanSubject withChosenPorts(PlanSubject subject) {
+  const auto& settings = subject.release.settings;
+  for (const auto id : subject.fabric.all(NodeKind::Net)) {
+    const auto& net = subject.fabric.nodes[id];
+    const bool isChosen =
+        !settings.disablesRdma &&
+        (!settings.rdmaPorts || settings.rdmaPorts->keeps({net.name, net.asNet().port, std::nullopt}));
+    if (net.asNet().port != 0 && !isChosen) removeNode(subject.fabric, id);
+  }
+  return subject;
+}
+
+}  // namespace
+
+const Device* PlanSubject::deviceOf(NodeId id) const {
+  const auto& own = fabric.nodes[id];
+  if (own.kind == NodeKind::Cpu || own.kind == NodeKind::GpuSwitch) return nullptr;
+  if (own.kind != NodeKind::Net) return node.deviceAt(BusId::parseTyped(own.name));
+  const auto port = std::ranges::find_if(node.ports, [&](const Port& each) { return netOf(each) == id; });
+  if (port != node.ports.end()) return node.deviceOf(*port);
+  return own.links.empty() ? nullptr : deviceOf(own.adapter());
+}
+
+std::optional<NodeId> PlanSubject::nodeOf(const Device& device) const {
+  for (const auto* port : node.portsOf(device)) {
+    const auto net = netOf(*port);
+    if (net && !fabric.nodes[*net].isRemoved) return fabric.nodes[*net].adapter();
+  }
+  for (NodeId id = 0; id < fabric.nodes.size(); ++id) {
+    const auto& each = fabric.nodes[id];
+    if (each.kind != NodeKind::Cpu && each.kind != NodeKind::Net && each.name == device.address) return id;
+  }
+  return std::nullopt;
+}
+
+std::optional<NodeId> PlanSubject::netOf(const Port& port) const {
+  if (!port.name) return std::nullopt;
+  std::optional<NodeId> found;
+  for (NodeId id = 0; id < fabric.nodes.size(); ++id) {
+    const auto& each = fabric.nodes[id];
+    if (each.kind != NodeKind::Net || !contains(each.name, *port.name)) continue;
+    if (each.name != *port.name && std::ranges::count(split(each.name, "+"), *port.name) == 0) continue;
+    // An adapter's ports may share their name.
+    if (!found || (each.asNet().port == port.number && fabric.nodes[*found].asNet().port != port.number))
+      found = id;
+  }
+  return found;
+}
+
+PlanSubject subjectOfFile(const Outline& file, Inventory node, Release release) {
+  auto fabric = fabricOf(file, release);
+  return withChosenPorts(finished({std::move(node), std::move(fabric), std::move(release)}));
+}
+
+PlanSubject subjectOnMachine(const Outline& file, Inventory machine, Release release) {
+  Findings saidByValidation;
+  const auto merged = mergeWithMachine(file, machine, release, saidByValidation);
+  auto fabric = fabricOf(merged, release);
+  auto layout = file.root() != nullptr ? std::optional(inventoryOf(merged.outline)) : std::nullopt;
+  return finished({std::move(machine), std::move(fabric), std::move(release), std::move(layout)});
+}
+
+PlanSubject subjectOf(Inventory node, Release release) {
+  if (node.source == Inventory::Source::Machine)
+    return subjectOnMachine(Outline(), std::move(node), std::move(release));
+  auto fabric = fabricOf(node, release);
+  return withChosenPorts(finished({std::move(node), std::move(fabric), std::move(release)}));
+}
+
+}  // namespace topo

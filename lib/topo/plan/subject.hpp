@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "topo/fabric/fabric.hpp"
+#include "topo/inventory/inventory.hpp"
+
+namespace topo {
+
+/// What is planned: the hardware, and what a release believes of it. It may be copied and changed.
+struct PlanSubject {
+  Inventory node;
+  Fabric fabric;
+  Release release;                          ///< with the job's settings
+  std::optional<Inventory> mergedLayout{};  ///< where a file has rearranged the machine
+  /// GB/s of the uplinks that run below the maximum by which the library plans.
+  std::map<NodeId, double> trainedUplinks{};
+  std::vector<std::string> doubts{};  ///< why no plan of it can be certain
+
+  /// The device that a node of the fabric stands for, or for a net its NIC; null if there is none.
+  const Device* deviceOf(NodeId id) const;
+  /// The reverse. The functions of a NIC may share a node.
+  std::optional<NodeId> nodeOf(const Device& device) const;
+  /// The net that has a port of this name, alone or joined with another.
+  std::optional<NodeId> netOf(const Port& port) const;
+};
+
+/// A job on all that a topology file describes, of which `node` is the inventory.
+PlanSubject subjectOfFile(const Outline& file, Inventory node, Release release);
+/// A job on a machine that is given a topology file, which may be empty.
+PlanSubject subjectOnMachine(const Outline& file, Inventory machine, Release release);
+/// A job on a node in whichever form it was read.
+PlanSubject subjectOf(Inventory node, Release release);
+
+}  // namespace topo
