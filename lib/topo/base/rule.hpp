@@ -47,6 +47,8 @@ enum class Rule : std::uint8_t {
   DriverMismatch, GpuLost, NoUsablePort, PortsLost, GpuLinksDown, FabricRegistration, FabricDegraded, BoardIncomplete, UnlikePeers,
   UncorrectedErrors, CountersSaturated, BondDegraded, RdmaBond, NotVisible, PortUnopenable, NotChecked,
   NoP2p, NoGpuDirect, SettingDisables, SelectedAbsent,
+  // Plans
+  PlanAborts, PlanFallback, PlanCapped, PlanModelLost, PlanSplit, PlanNicsIdle, PlanOverloaded,
 };
 // clang-format on
 

@@ -16,6 +16,7 @@ constexpr std::string_view kPerformance = "Performance";
 constexpr std::string_view kMachine = "Against a machine";
 constexpr std::string_view kGraphs = "Graph files";
 constexpr std::string_view kHealth = "A node's health";
+constexpr std::string_view kPlans = "Plans";
 
 constexpr std::string_view kStops = "The job stops while it starts.";
 
@@ -454,6 +455,34 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "The node lacks a device that `--gpus` or `--nics` names.",
    "The site's jobs count on it.",
    "Repair the node, or correct the list."},
+
+  {Rule::PlanAborts, kPlans, "plan-aborts", Severity::Error, Verdict::Loads,
+   "NCCL splits the node's GPUs into groups, and two GPUs of one group are joined by NVLink through a GPU of another.", kStops,
+   "Set NCCL_NET_DISABLE_INTRA=1, which keeps the GPUs together, or NCCL_NVB_DISABLE=1."},
+  {Rule::PlanFallback, kPlans, "plan-fallback", Severity::Warning, Verdict::Loads,
+   "The library's search finds no ring or no tree at any of its speeds, and falls back to one channel in bus order.",
+   "The job has a single channel, which the library values at 0.1 GB/s. Ring and tree share the lower count.",
+   "Repair the narrowest link, or leave out the device behind it."},
+  {Rule::PlanCapped, kPlans, "plan-capped", Severity::Warning, Verdict::Loads,
+   "RCCL searches at most two channels for five to eight GPUs with XGMI links that match none of its built-in models.",
+   "A job on one host uses a fraction of the XGMI links.",
+   "Give the job the whole board with all its links, or set RCCL_MODEL_MATCHING_DISABLE=1, which lifts the cap."},
+  {Rule::PlanModelLost, kPlans, "plan-model-lost", Severity::Warning, Verdict::Loads,
+   "The node just misses RCCL's built-in rings for eight fully linked GPUs: it lacks an XGMI link or one of the eight NICs.",
+   "The search that stands in for them gives less than the hardware that is left could carry.",
+   "Repair the link or the NIC. It is only a note where all is there, and the NICs are placed otherwise than the model has them."},
+  {Rule::PlanSplit, kPlans, "plan-split", Severity::Warning, Verdict::Loads,
+   "The network is faster than the path between some GPUs of the host, so NCCL treats them as separate hosts.",
+   "Even a job on this one host needs the network. On a PCIe server that is by design, and only a note.",
+   "If GPU links should join them, repair those. NCCL_NET_DISABLE_INTRA=1 keeps the traffic in the host."},
+  {Rule::PlanNicsIdle, kPlans, "plan-nics-idle", Severity::Warning, Verdict::Loads,
+   "The rings use at most half of the NICs, and carry less than half of what the GPUs' and the NICs' own links could.",
+   "Jobs across hosts are that much slower.",
+   "Widen the bottleneck that the plan names. In a virtual machine that hides its switches, give the library a template."},
+  {Rule::PlanOverloaded, kPlans, "plan-overloaded", Severity::Warning, Verdict::Loads,
+   "The channels ask more of a link than it has: a built-in model ignores link speeds, or the link runs below the maximum that the library reads.",
+   "Every channel carries an equal share, so the whole job slows down to that link's pace.",
+   "Repair the link, or leave out its device."},
 });
 // clang-format on
 

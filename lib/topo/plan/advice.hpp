@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "topo/base/diagnostic.hpp"
+#include "topo/plan/bottlenecks.hpp"
+
+namespace topo {
+
+/// Where a plan leaves much of the hardware unused or asks too much of it, and what would help. The worst
+/// come first.
+std::vector<Diagnostic> adviseOn(const PlanSubject& subject, const Plan& plan,
+                                 const std::vector<Bottleneck>& bottlenecks);
+
+/// Adds what is new in the advice on the same subject's plan for one host.
+void addAdviceOn(const PlanSubject& subject, const Plan& alone, std::vector<Diagnostic>& advice);
+
+}  // namespace topo
