@@ -1,0 +1,99 @@
+#include "topo/plan/failures.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "topo/base/error.hpp"
+#include "topo/base/parallel.hpp"
+#include "topo/fabric/edits.hpp"
+#include "topo/plan/bottlenecks.hpp"
+#include "topo/plan/what_if.hpp"
+
+namespace topo {
+namespace {
+
+struct Failure {
+  FailureClass::Kind kind;
+  NodeId device;
+  NodeId other = 0;
+};
+
+std::vector<Failure> failuresOf(const Fabric& fabric) {
+  using enum FailureClass::Kind;
+  std::vector<Failure> failures;
+  const auto addHalfWidth = [&](FailureClass::Kind kind, NodeId id) {
+    if (const auto* uplink = fabric.uplinkOf(id)) failures.push_back({kind, id, uplink->to});
+  };
+  for (const auto nic : fabric.all(NodeKind::Nic)) {
+    if (std::ranges::count(fabric.nodes[nic].links, LinkKind::Net, &Link::kind) == 0) continue;
+    failures.push_back({Nic, nic});
+    addHalfWidth(NicWidth, nic);
+  }
+  for (const auto gpu : fabric.all(NodeKind::Gpu)) {
+    for (const auto& link : fabric.nodes[gpu].links) {
+      const auto far = fabric.nodes[link.to].kind;
+      if (link.kind == LinkKind::GpuLink &&
+          (far == NodeKind::GpuSwitch || (far == NodeKind::Gpu && link.to > gpu)))
+        failures.push_back({far == NodeKind::Gpu ? GpuLink : SwitchLink, gpu, link.to});
+    }
+    addHalfWidth(GpuWidth, gpu);
+  }
+  for (const auto each : fabric.all(NodeKind::Switch)) addHalfWidth(SwitchWidth, each);
+  return failures;
+}
+
+PlanSubject after(const Failure& failure, PlanSubject subject) {
+  using enum FailureClass::Kind;
+  auto& fabric = subject.fabric;
+  if (failure.kind == Nic) {
+    removeNode(fabric, failure.device);
+  } else if (failure.kind == GpuLink || failure.kind == SwitchLink) {
+    cutGpuLink(subject, failure.device, failure.other);
+  } else {
+    setBandwidth(fabric, failure.device, failure.other, LinkKind::Pci,
+                 fabric.uplinkOf(failure.device)->bandwidth / 2);
+  }
+  return subject;
+}
+
+std::string nameOf(const Failure& failure, const Fabric& fabric) {
+  using enum FailureClass::Kind;
+  if (failure.kind == SwitchWidth) return fabric.nodes[failure.device].name;
+  auto label = endLabelOf(fabric, failure.device);
+  if (failure.kind == GpuLink) return fmt::format("{}:{}", label, fabric.labelOf(failure.other));
+  return failure.kind == SwitchLink ? label + ":nvswitch" : label;
+}
+
+double allReduceOf(const PlanSubject& subject, int hosts) {
+  return hosts > 1 && subject.fabric.all(NodeKind::Net).empty() ? 0 : planJob(subject, hosts).allReduce();
+}
+
+}  // namespace
+
+std::vector<FailureClass> rankFailures(const PlanSubject& subject, const std::vector<int>& hostCounts) {
+  // The links, and the time for each plan, grow with the square of the GPUs.
+  constexpr std::size_t kMostGpus = 16;
+  if (const auto gpus = subject.fabric.all(NodeKind::Gpu).size(); gpus > kMostGpus)
+    throw Error("--each-failure takes at most {} GPUs, and there are {}; choose some with --gpus", kMostGpus,
+                gpus);
+  const auto failures = failuresOf(subject.fabric);
+  std::vector<std::vector<double>> figures(failures.size());
+  parallelFor(failures.size(), [&](std::size_t index) {
+    const auto failed = after(failures[index], subject);
+    for (const int hosts : hostCounts) figures[index].push_back(allReduceOf(failed, hosts));
+  });
+
+  std::vector<FailureClass> classes;
+  for (std::size_t index = 0; index < failures.size(); ++index) {
+    const auto alike = std::ranges::find_if(classes, [&](const FailureClass& each) {
+      return each.kind == failures[index].kind && each.allReduce == figures[index];
+    });
+    (alike != classes.end() ? *alike
+                            : classes.emplace_back(FailureClass{failures[index].kind, figures[index]}))
+        .devices.push_back(nameOf(failures[index], subject.fabric));
+  }
+  std::ranges::stable_sort(classes, {}, &FailureClass::allReduce);
+  return classes;
+}
+
+}  // namespace topo

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "topo/plan/plan.hpp"
+
+namespace topo {
+
+/// Single failures of one kind that cost the same.
+struct FailureClass {
+  enum class Kind : std::uint8_t { Nic, GpuLink, SwitchLink, GpuWidth, NicWidth, SwitchWidth };
+
+  Kind kind;
+  std::vector<double> allReduce;       ///< GB/s that are left, for each size of job; 0 if it cannot run
+  std::vector<std::string> devices{};  ///< each as `--without` or `--set` takes it
+};
+
+/// Plans the loss of each NIC, of each GPU link, and of half the lanes of each PCIe link, for jobs on these
+/// numbers of hosts. The costliest come first.
+std::vector<FailureClass> rankFailures(const PlanSubject& subject, const std::vector<int>& hostCounts);
+
+}  // namespace topo

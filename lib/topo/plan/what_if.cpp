@@ -1,0 +1,227 @@
+#include "topo/plan/what_if.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <algorithm>
+#include <bit>
+
+#include "topo/base/error.hpp"
+#include "topo/base/text.hpp"
+#include "topo/fabric/edits.hpp"
+#include "topo/inventory/names.hpp"
+
+namespace topo {
+namespace {
+
+/// What a name stands for.
+struct Named {
+  NodeId id;
+  const Port* port = nullptr;  ///< if it is a port's name
+};
+
+std::optional<Named> findNamed(const PlanSubject& subject, std::string_view name) {
+  const auto& fabric = subject.fabric;
+  for (const auto& port : subject.node.ports) {
+    const auto net = port.label == name ? subject.netOf(port) : std::nullopt;
+    if (net) return Named{*net, &port};
+  }
+  const auto lower = lowerCase(name);
+  const auto id = BusId::parseTyped(name);
+  for (NodeId each = 0; each < fabric.nodes.size(); ++each) {
+    const auto& node = fabric.nodes[each];
+    if (node.kind == NodeKind::Cpu) continue;
+    const auto label = lowerCase(fabric.labelOf(each));
+    if (label == lower || (node.kind == NodeKind::Gpu && label == "gpu" + lower) ||
+        (node.kind == NodeKind::GpuSwitch && lower == "nvswitch"))
+      return Named{each};
+  }
+  const auto* device = subject.node.deviceAt(id);
+  if (const auto node = device != nullptr ? subject.nodeOf(*device) : std::nullopt) return Named{*node};
+  // A file may have invented it.
+  for (const auto each : fabric.all(NodeKind::Switch)) {
+    if (id && id == BusId::parseTyped(fabric.nodes[each].name)) return Named{each};
+  }
+  return std::nullopt;
+}
+
+Named requireNamed(const PlanSubject& subject, std::string_view option, std::string_view name) {
+  const auto named = findNamed(subject, name);
+  if (named && !subject.fabric.nodes[named->id].isRemoved) return *named;
+  if (named) throw Error("{}: {} has been left out already", option, name);
+  std::vector<std::string> known;
+  for (const auto kind : {NodeKind::Gpu, NodeKind::Net}) {
+    std::vector<std::string> labels;
+    for (const auto id : subject.fabric.all(kind)) labels.push_back(subject.fabric.labelOf(id));
+    if (!labels.empty()) known.push_back(listed(labels, 3));
+  }
+  throw Error("{}: the job has no GPU, port or bus id \"{}\"; it has {}", option, name,
+              fmt::join(known, "; "));
+}
+
+/// Bus ids have colons of their own, so each colon is tried.
+std::optional<std::pair<NodeId, NodeId>> findEnds(const PlanSubject& subject, std::string_view name) {
+  for (auto colon = name.find(':'); colon != std::string_view::npos; colon = name.find(':', colon + 1)) {
+    const auto one = findNamed(subject, name.substr(0, colon));
+    const auto other = findNamed(subject, name.substr(colon + 1));
+    if (one && other) return std::pair(one->id, other->id);
+  }
+  return std::nullopt;
+}
+
+/// One port's part of a net, of which the plugin may have joined two.
+void setPortBandwidth(PlanSubject& subject, const Named& named, double bandwidth) {
+  auto& net = subject.fabric.nodes[named.id];
+  const bool isJoined = named.port != nullptr && named.port->name != net.name;
+  const double others =
+      isJoined ? net.links.front().bandwidth - netBandwidth(named.port->megabits.value_or(0)) : 0;
+  if (others + bandwidth <= 0) return removeNode(subject.fabric, named.id);
+  std::get<NetTraits>(net.traits).isSpeedKnown = true;
+  setBandwidth(subject.fabric, named.id, net.adapter(), LinkKind::Net, others + bandwidth);
+  if (bandwidth > 0) return;
+  auto names = split(net.name, "+");
+  std::erase(names, *named.port->name);
+  net.name = fmt::format("{}", fmt::join(names, "+"));
+}
+
+void setPortSpeed(PlanSubject& subject, std::string_view name, const Named& named, std::int64_t megabits) {
+  const auto node = subject.fabric.nodes[named.id];
+  if (node.kind != NodeKind::Net && node.kind != NodeKind::Nic)
+    throw Error("--set: {} is no NIC, so it has no port speed", name);
+  if (node.kind == NodeKind::Net) setPortBandwidth(subject, named, netBandwidth(megabits));
+  for (const auto& link : node.links) {
+    if (node.kind == NodeKind::Nic && link.kind == LinkKind::Net)
+      setPortBandwidth(subject, {link.to}, netBandwidth(megabits));
+  }
+}
+
+PcieLink setPcieLink(PlanSubject& subject, std::string_view name, const Named& named,
+                     const PcieLink& wanted) {
+  auto& fabric = subject.fabric;
+  const auto id = fabric.nodes[named.id].kind == NodeKind::Net ? fabric.nodes[named.id].adapter() : named.id;
+  const auto* uplink = fabric.uplinkOf(id);
+  if (uplink == nullptr) throw Error("--set: {} counts no PCIe link for {}", subject.release.title, name);
+  const auto* device = subject.deviceOf(named.id);
+  auto link = device != nullptr ? device->maximumLink : PcieLink();
+  if (wanted.generation) link.generation = wanted.generation;
+  if (wanted.lanes) link.lanes = wanted.lanes;
+  if (!link.bandwidth())
+    throw Error("--set: the link of {} is unknown, so give both figures, as in {}=gen5x16", name, name);
+  setBandwidth(fabric, id, uplink->to, LinkKind::Pci, *link.bandwidth());
+  subject.trainedUplinks.erase(id);
+  if (device != nullptr) {
+    auto& changed = subject.node.devices[device->index];
+    changed.maximumLink = link;
+    changed.trainedLink = {};
+  }
+  return link;
+}
+
+/// `x8`, `gen4` or `gen4x8`.
+std::optional<PcieLink> parsePcieLink(std::string_view text) {
+  const auto cross = std::min(text.find('x'), text.size());
+  const auto speed = trimmed(text.substr(0, cross));
+  const auto width = text.substr(cross);
+  const auto link = PcieLink::parse(speed, width);
+  const bool isSound = speed.empty() != link.generation.has_value() &&
+                       width.empty() != link.lanes.has_value() && !text.empty() &&
+                       std::has_single_bit(static_cast<unsigned>(link.lanes.value_or(1)));
+  return isSound && (speed.empty() || speed.starts_with("gen")) ? std::optional(link) : std::nullopt;
+}
+
+NicSelection::Candidate candidateOf(const PlanSubject& subject, NodeId net, std::string_view name) {
+  const auto* nic = subject.deviceOf(net);
+  return {name, subject.fabric.nodes[net].asNet().port, nic != nullptr ? nic->id : std::nullopt};
+}
+
+bool anyNameOf(const PlanSubject& subject, NodeId net, const auto& fits) {
+  return std::ranges::any_of(split(subject.fabric.nodes[net].name, "+"),
+                             [&](std::string_view name) { return fits(candidateOf(subject, net, name)); });
+}
+
+}  // namespace
+
+void cutGpuLink(PlanSubject& subject, NodeId gpu, NodeId other) {
+  auto& nodes = subject.fabric.nodes;
+  if (nodes[gpu].kind != NodeKind::Gpu) std::swap(gpu, other);
+  const auto* link = nodes[gpu].linkTo(other, LinkKind::GpuLink);
+  if (link == nullptr)
+    throw Error("--without: no GPU link joins {} and {}", subject.fabric.labelOf(gpu),
+                subject.fabric.labelOf(other));
+  const double rate = nodes[gpu].asGpu().linkRate;
+  const bool hasOthersLeft = nodes[other].kind != NodeKind::Gpu && link->bandwidth > 1.5 * rate;
+  setBandwidth(subject.fabric, gpu, other, LinkKind::GpuLink, hasOthersLeft ? link->bandwidth - rate : 0);
+}
+
+std::string leaveOut(PlanSubject& subject, std::string_view name) {
+  auto& fabric = subject.fabric;
+  if (const auto ends = findNamed(subject, name) ? std::nullopt : findEnds(subject, name)) {
+    const auto [one, other] = *ends;
+    cutGpuLink(subject, one, other);
+    const bool isOfPair = fabric.nodes[one].kind == fabric.nodes[other].kind;
+    return fmt::format("without {} link between {} and {}", isOfPair ? "the" : "one", fabric.labelOf(one),
+                       fabric.labelOf(other));
+  }
+  const auto named = requireNamed(subject, "--without", name);
+  const auto label = named.port != nullptr ? named.port->label : fabric.labelOf(named.id);
+  if (named.port != nullptr) {
+    setPortBandwidth(subject, named, 0);
+  } else {
+    removeNode(fabric, named.id);
+  }
+  return "without " + label;
+}
+
+std::string setLink(PlanSubject& subject, std::string_view assignment) {
+  constexpr int kMostGigabits = 100000;
+  const auto equals = assignment.rfind('=');
+  const auto name = assignment.substr(0, equals);
+  const auto value = equals == std::string_view::npos ? "" : lowerCase(assignment.substr(equals + 1));
+  const auto gigabits = value.ends_with('g') ? parseInteger(value.substr(0, value.size() - 1)) : std::nullopt;
+  const auto link = parsePcieLink(value);
+  if (!link && !(gigabits > 0 && gigabits <= kMostGigabits))
+    throw Error("--set: \"{}\" is not of the form DEVICE=x8, DEVICE=gen4, DEVICE=gen4x8 or PORT=200G",
+                assignment);
+  const auto named = requireNamed(subject, "--set", name);
+  const auto label = named.port != nullptr ? named.port->label : subject.fabric.labelOf(named.id);
+  if (link) return fmt::format("with {} at {}", label, setPcieLink(subject, name, named, *link).str());
+  const auto megabits = std::int64_t{1000} * *gigabits;
+  setPortSpeed(subject, name, named, megabits);
+  return fmt::format("with {} at {}", label, netSpeedText(megabits));
+}
+
+void keepOnly(PlanSubject& subject, const Selection& selection) {
+  auto& fabric = subject.fabric;
+  for (const auto gpu : fabric.all(NodeKind::Gpu)) {
+    const auto& node = fabric.nodes[gpu];
+    if (selection.gpus && !selection.gpus->keeps(node.asGpu().dev, BusId::parseTyped(node.name)))
+      removeNode(fabric, gpu);
+  }
+  for (const auto net : fabric.all(NodeKind::Net)) {
+    if (selection.nics &&
+        !anyNameOf(subject, net, [&](const auto& candidate) { return selection.nics->keeps(candidate); }))
+      removeNode(fabric, net);
+  }
+}
+
+void requireSelected(const PlanSubject& subject, const Selection& selection) {
+  const auto& fabric = subject.fabric;
+  for (const auto& entry :
+       selection.gpus ? std::span(selection.gpus->entries()) : std::span<const GpuSelection::Entry>()) {
+    const auto fits = [&](NodeId gpu) {
+      return entry.matches(fabric.nodes[gpu].asGpu().dev, BusId::parseTyped(fabric.nodes[gpu].name));
+    };
+    if (std::ranges::none_of(fabric.all(NodeKind::Gpu), fits))
+      throw Error("--gpus: the node has no GPU {}", entry.text);
+  }
+  if (!selection.nics) return;
+  for (const auto& entry : selection.nics->entries()) {
+    const auto fits = [&](NodeId net) {
+      return anyNameOf(subject, net,
+                       [&](const auto& candidate) { return selection.nics->matches(entry, candidate); });
+    };
+    if (selection.nics->asks() && std::ranges::none_of(fabric.all(NodeKind::Net), fits))
+      throw Error("--nics: the job has no NIC {}", entry.text);
+  }
+}
+
+}  // namespace topo
