@@ -68,6 +68,7 @@ class SceneMaker {
     box.lines.push_back(fmt::format("{}", fmt::join(renderNodes, ", ")));
     addLine(box, "", marks_.peerLinks(device));
     for (const auto* port : node_.portsOf(device)) addLine(box, port->label, marks_.port(*port));
+    box.device = &device;
     boxOfDevice_[device.index] = scene_.boxes.size();
     scene_.boxes.push_back(std::move(box));
   }

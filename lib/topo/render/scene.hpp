@@ -16,18 +16,26 @@ struct Scene {
     bool isLinkSlow = false;
     bool hasFault = false;  ///< one of its lines tells of one
     std::size_t host = 0;
+    const Device* device = nullptr;
+    bool isLinkBottleneck = false;
   };
   /// A link between two accelerators, or from one to the GPU switch.
   struct Tie {
     std::size_t from;
     std::optional<std::size_t> to;
     std::int64_t count;  ///< 0 for a link that is missing
+    std::string load{};  ///< `42 of 48 GB/s`; only in a plan
+    bool isBottleneck = false;
   };
+
+  /// Ends a line or a label that tells of a bottleneck.
+  static constexpr std::string_view kBottleneckMark = " *";
 
   std::string title;
   std::vector<Box> boxes;  ///< parents before their children
   std::vector<Tie> ties;
   std::string tieName;  ///< `XGMI`
+  bool showsLoads = false;
 };
 
 /// The partitions of one GPU share a box.

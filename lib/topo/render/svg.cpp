@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <set>
 
 #include "topo/base/text.hpp"
@@ -20,6 +21,8 @@ constexpr int kRowGap = 8;
 constexpr int kElbow = 12;
 constexpr std::size_t kLongestLine = 44;
 constexpr std::string_view kFaultColour = "#c62828";
+constexpr std::string_view kBottleneckColour = "#e65100";
+constexpr std::string_view kIdleColour = "#b0bec5";
 constexpr std::string_view kTieColour = "#2e7d32";
 
 int textWidth(std::string_view text) {
@@ -78,7 +81,9 @@ class SvgDrawing {
   };
 
   std::string linkLabel(std::size_t id) const {
-    return scene_.boxes[id].link + (scene_.boxes[id].isLinkSlow ? " !" : "");
+    const auto& box = scene_.boxes[id];
+    return fmt::format("{}{}{}", box.link, box.isLinkSlow ? " !" : "",
+                       box.isLinkBottleneck ? Scene::kBottleneckMark : "");
   }
 
   /// A column for each depth, and one at the right for all devices.
@@ -157,21 +162,24 @@ class SvgDrawing {
       const auto& parent = places_[*box.parent];
       const int elbow = parent.x + parent.width + kElbow;
       line(fmt::format("M{} {}H{}V{}", elbow - kElbow, parent.middle, elbow, place.middle), "#607d8b");
-      line(fmt::format("M{} {}H{}", elbow, place.middle, place.x), box.isLinkSlow ? kFaultColour : "#607d8b",
-           box.isLinkSlow ? 2.4 : 1.2);
+      const bool isMarked = box.isLinkSlow || box.isLinkBottleneck;
+      const auto mark = box.isLinkBottleneck ? kBottleneckColour : kFaultColour;
+      line(fmt::format("M{} {}H{}", elbow, place.middle, place.x), isMarked ? mark : "#607d8b",
+           isMarked ? 2.4 : 1.2);
       const auto label = linkLabel(id);
       if (!label.empty())
         text(place.x - textWidth(label) - 5, place.middle - 5, label,
-             fmt::format(R"(fill="{}")", box.isLinkSlow ? kFaultColour : "#455a64"));
+             fmt::format(R"(fill="{}")", isMarked ? mark : "#455a64"));
     }
     const int top = place.middle - place.height / 2;
     rectangle(place.x, top, place.width, place.height, kFills.at(static_cast<std::size_t>(box.shape)),
               box.hasFault);
     for (std::size_t i = 0; i < place.lines.size(); ++i) {
       text(place.x + kPadding, top + static_cast<int>(i + 1) * kLineHeight + 1, place.lines[i],
-           i == 0                           ? R"(font-weight="bold")"
-           : place.lines[i].ends_with(" !") ? fmt::format(R"(fill="{}")", kFaultColour)
-                                            : "");
+           i == 0                                             ? R"(font-weight="bold")"
+           : place.lines[i].ends_with(" !")                   ? fmt::format(R"(fill="{}")", kFaultColour)
+           : place.lines[i].ends_with(Scene::kBottleneckMark) ? fmt::format(R"(fill="{}")", kBottleneckColour)
+                                                              : "");
     }
   }
 
@@ -200,12 +208,15 @@ class SvgDrawing {
       if (tie.count == 0) {
         missingLine(arc);
       } else {
-        line(arc, kTieColour, strokeFor(tie.count), 0.55);
+        line(arc, colourOf(tie), strokeFor(tie.count), 0.55);
       }
       outermost = std::max(outermost, edge + bulge * 3 / 4 + 4);
     }
     right_ = std::max(right_, outermost);
-    drawGpuSwitch(edge, outermost + 56);
+    int longestLabel = 0;
+    for (const auto& tie : scene_.ties)
+      longestLabel = std::max(longestLabel, tie.to ? 0 : textWidth(switchLabelOf(tie)));
+    drawGpuSwitch(edge, outermost + longestLabel + 3 * kElbow);
   }
 
   void drawGpuSwitch(int edge, int x) {
@@ -214,8 +225,9 @@ class SvgDrawing {
       if (tie.to) continue;
       const int y = places_[tie.from].middle;
       heights.insert(y);
-      line(fmt::format("M{} {}H{}", edge, y, x), kTieColour, 2);
-      text(x - 44, y - 5, fmt::format("x{}", tie.count), fmt::format(R"(fill="{}")", kTieColour));
+      line(fmt::format("M{} {}H{}", edge, y, x), colourOf(tie), 2);
+      const auto label = switchLabelOf(tie);
+      text(x - textWidth(label) - kElbow, y - 5, label, fmt::format(R"(fill="{}")", colourOf(tie)));
     }
     if (heights.empty()) return;
     const int width = textWidth("NVSwitch") + 2 * kPadding;
@@ -223,6 +235,21 @@ class SvgDrawing {
               *heights.rbegin() - *heights.begin() + 2 * kLineHeight, "#dff2df");
     text(x + kPadding, (*heights.begin() + *heights.rbegin()) / 2 + 4, "NVSwitch", R"(font-weight="bold")");
     right_ = std::max(right_, x + width);
+  }
+
+  std::string_view colourOf(const Scene::Tie& tie) const {
+    return tie.isBottleneck                        ? kBottleneckColour
+           : scene_.showsLoads && tie.load.empty() ? kIdleColour
+                                                   : kTieColour;
+  }
+
+  static std::string loadTextOf(const Scene::Tie& tie) {
+    return tie.load.empty() ? ""
+                            : fmt::format(": {}{}", tie.load, tie.isBottleneck ? Scene::kBottleneckMark : "");
+  }
+
+  static std::string switchLabelOf(const Scene::Tie& tie) {
+    return fmt::format("x{}{}", tie.count, loadTextOf(tie));
   }
 
   static double strokeFor(std::int64_t count) {
@@ -235,17 +262,22 @@ class SvgDrawing {
       line(fmt::format("M{} {}h24", kMargin, bottom_ - 4), colour, width);
       text(kMargin + 32, bottom_, meaning, R"(fill="#455a64")");
     };
-    std::set<std::int64_t> counts;
+    std::map<std::pair<std::int64_t, std::string>, const Scene::Tie*> kinds;
     for (const auto& tie : scene_.ties) {
-      if (tie.to) counts.insert(tie.count);
+      if (tie.to) kinds.try_emplace({tie.count, loadTextOf(tie)}, &tie);
     }
-    if (counts.erase(0) > 0) {
+    if (kinds.erase({0, ""}) > 0) {
       bottom_ += kLineHeight + 2;
       missingLine(fmt::format("M{} {}h24", kMargin, bottom_ - 4));
       text(kMargin + 32, bottom_, scene_.tieName + " missing", R"(fill="#455a64")");
     }
-    for (const auto count : counts)
-      entry(kTieColour, strokeFor(count), fmt::format("{} x{}", scene_.tieName, count));
+    for (const auto& [kind, tie] : kinds)
+      entry(colourOf(*tie), strokeFor(tie->count),
+            fmt::format("{} x{}{}{}", scene_.tieName, tie->count, kind.second,
+                        scene_.showsLoads && tie->load.empty() ? ": idle" : ""));
+    if (scene_.showsLoads)
+      entry(kBottleneckColour, 2.4,
+            "* the bottleneck; each load is that of the rings, in the busier direction");
     if (std::any_of(scene_.boxes.begin(), scene_.boxes.end(),
                     [](const auto& box) { return box.isLinkSlow; })) {
       entry(kFaultColour, 2.4, "! below its maximum or its peers, or far below a device behind it");
