@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "topo/base/diagnostic.hpp"
+#include "topo/plan/bottlenecks.hpp"
+#include "topo/plan/failures.hpp"
+
+namespace topo {
+
+/// All that `topo plan` shows.
+struct PlanReport {
+  /// A job's plan, and where the number of hosts was not given, that of a job on one host too.
+  struct Plans {
+    Plan main;
+    std::optional<Plan> alone{};
+  };
+
+  std::string name;
+  PlanSubject subject;
+  Plans plans;
+  std::vector<std::string> changes{};  ///< `without mlx5_0`
+  std::optional<std::string> file{};   ///< that the machine is given; `unchanged` then lacks only that
+  std::optional<Plans> unchanged{};    ///< nothing without changes, or if only they allow a plan
+  std::vector<Bottleneck> bottlenecks{};
+  std::vector<Diagnostic> diagnostics{};
+  std::optional<std::vector<FailureClass>> failures{};
+};
+
+}  // namespace topo

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "topo/base/error.hpp"
+#include "topo/plan/plan_report.hpp"
+#include "topo/render/style.hpp"
+
+namespace topo {
+
+/// A value of `plan --format`.
+struct PlanView {
+  std::string_view name;
+  std::string (*render)(const PlanReport& report, const Style& style, Remarks& remarks);
+  bool includesFindings;
+};
+
+/// The first is the default.
+std::span<const PlanView> allPlanViews();
+
+std::string renderPlanText(const PlanReport& report, const Style& style, Remarks& remarks);
+std::string renderPlanJson(const PlanReport& report, const Style& style, Remarks& remarks);
+/// A file for NCCL_GRAPH_FILE.
+std::string renderPlanXml(const PlanReport& report, const Style& style, Remarks& remarks);
+std::string renderPlanSvg(const PlanReport& report, const Style& style, Remarks& remarks);
+
+/// `all-reduce across 2 hosts`.
+std::string jobTitleOf(const Plan& plan);
+std::string_view nameOf(Transport transport);
+/// Why a GPU has no GPUDirect to a net; empty if it has.
+std::string reasonOf(const NetUse& use, const Release& release);
+std::string reasonOf(const PairUse& use, const Plan& plan, const Release& release);
+std::string reasonOf(const IdlePort& port, const Plan& plan);
+/// `a NIC is lost`.
+std::string describe(FailureClass::Kind kind, const Release& release);
+std::string renderPlanFindings(const PlanReport& report, const Style& style);
+
+}  // namespace topo
