@@ -16,6 +16,7 @@ constexpr auto kCommands = std::to_array<CommandEntry>({
     {"trim", trimCommand},
     {"validate", validateCommand},
     {"graph-load", graphLoadCommand},
+    {"plan", planCommand},
     {"diff", diffCommand},
     {"check", checkCommand},
     {"snapshot", snapshotCommand},

@@ -50,6 +50,7 @@ Command dumpCommand();
 Command trimCommand();
 Command validateCommand();
 Command graphLoadCommand();
+Command planCommand();
 Command diffCommand();
 Command checkCommand();
 Command snapshotCommand();

@@ -22,6 +22,13 @@ std::string releaseOption(const Row& row) {
   return row["library"] == "nccl" ? " --for nccl-2.30.7" : " --for rccl-2.21.5";
 }
 
+std::string settingsOf(const Row& row) {
+  std::string arguments;
+  for (const auto& [name, value] : row["env"].items())
+    arguments += fmt::format(" --env {}={}", name, value.get<std::string>());
+  return arguments;
+}
+
 void checkPathTable(const std::string& table, const Row& paths) {
   for (const auto& path : paths) {
     const auto start = fmt::format("\n{}\t{}\t{}\t", path[0].get<std::string>(), path[1].get<std::string>(),
@@ -72,9 +79,7 @@ TEST_CASE("paths are those that the libraries computed", "[cli]") {
 TEST_CASE("paths after policy are those that the libraries computed", "[cli]") {
   for (const auto& row : rowsOf("policy")) {
     INFO(row["name"]);
-    auto arguments = "dump - -f paths --policy" + releaseOption(row);
-    for (const auto& [name, value] : row["env"].items())
-      arguments += fmt::format(" --env {}={}", name, value.get<std::string>());
+    const auto arguments = "dump - -f paths --policy" + releaseOption(row) + settingsOf(row);
     checkPathTable(run(arguments, row["xml"].get<std::string>()).out, row["policy"]);
   }
 }
@@ -89,12 +94,48 @@ TEST_CASE("an edited file is fatal exactly where it stopped the library", "[cli]
   }
 }
 
-TEST_CASE("graphs that the libraries searched for have no error", "[cli]") {
+TEST_CASE("graphs that the libraries searched for have no error or warning", "[cli]") {
   const Scratch folder;
   for (const auto& row : rowsOf("graphs")) {
     const auto topology = folder.write("f.xml", row["xml"].get<std::string>());
     CHECK_THAT(
         run("graph-load - --topology " + topology + releaseOption(row), row["graph"].get<std::string>()).out,
+        says(": loads in") && !says("warning"));
+  }
+}
+
+TEST_CASE("plans are those that the libraries searched", "[cli]") {
+  for (const auto& row : rowsOf("plans")) {
+    INFO(row["name"]);
+    auto plan = run(fmt::format("plan - -f json --nodes {}{}", row["nodes"].get<int>(), settingsOf(row)),
+                    row["xml"].get<std::string>())
+                    .json();
+    REQUIRE(plan["graphs"].size() == row["graphs"].size());
+    for (std::size_t i = 0; i < row["graphs"].size(); ++i) {
+      auto& graph = plan["graphs"][i];
+      std::sort(graph["nets"].begin(), graph["nets"].end());
+      for (const auto& [key, value] : row["graphs"][i].items()) {
+        INFO(key << ": " << graph[key] << " for " << value);
+        CHECK((value.is_number() ? std::abs(graph[key].get<double>() - value.get<double>()) < 0.01
+                                 : graph[key] == value));
+      }
+    }
+    if (!row["bus_bandwidth"].is_null())
+      CHECK(std::abs(plan["bus_bandwidth"].get<double>() - row["bus_bandwidth"].get<double>()) < 0.01);
+  }
+}
+
+TEST_CASE("the graph file of each recorded node's plan fits that node", "[cli]") {
+  const Scratch folder;
+  for (const auto& row : rowsOf("plans")) {
+    INFO(row["name"]);
+    folder.write("f.xml", row["xml"].get<std::string>());
+    CHECK_THAT(
+        shell(fmt::format(
+                  "topo plan f.xml -f xml --nodes {0}{1} | topo graph-load - --strict --topology f.xml{1}",
+                  row["nodes"].get<int>(), settingsOf(row)),
+              folder.root())
+            .out,
         says(": loads in"));
   }
 }

@@ -7,7 +7,7 @@ shared=$root/../shared
 need_programs python3
 
 python3 "$shared/conformance/check" "$bin/topo" "$shared"/conformance/*.jsonl
-python3 "$shared/conformance/check" "$bin/topo" "$shared"/conformance/*.jsonl --only policy --only merge --only health --only fleet
+python3 "$shared/conformance/check" "$bin/topo" "$shared"/conformance/*.jsonl --only policy --only merge --only health --only fleet --only plan
 python3 "$shared/released/check" "$bin/topo" --include "$root/lib/include"
 
 for archive in "$shared"/sysroots/*.tar.gz; do

@@ -1,0 +1,144 @@
+#include "topo/api/planning.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <algorithm>
+
+#include "topo/inventory/topology_reader.hpp"
+#include "topo/loader/own_release.hpp"
+#include "topo/plan/advice.hpp"
+#include "topo/plan/what_if.hpp"
+#include "topo/validate/validate.hpp"
+#include "topo/xml/writer.hpp"
+
+namespace topo {
+namespace {
+
+/// A node as it was given, from which subjects are made under different settings.
+class PlanSource {
+ public:
+  PlanSource(const OpenedNode& node, const PlanRequest& request, Remarks& remarks) {
+    if (node.isTopologyFile() || request.against)
+      file_ = node.topology({.release = request.release}, remarks);
+    outline_ = Outline(file_);
+    if (request.against)
+      machine_ = OpenedNode::open(*request.against, remarks).inventory(remarks, Listing::WithVirtualOnes);
+    node_ = node.isTopologyFile() ? inventoryOf(outline_) : node.inventory(remarks);
+    isFile_ = node.isTopologyFile();
+  }
+
+  const Inventory& hardware() const { return machine_ ? *machine_ : node_; }
+
+  PlanSubject subject(const Release& release) const {
+    if (machine_) return subjectOnMachine(outline_, *machine_, release);
+    return isFile_ ? subjectOfFile(outline_, node_, release) : subjectOf(node_, release);
+  }
+
+  PlanSubject subjectWithoutFile(const Release& release) const {
+    return subjectOnMachine(Outline(), machine_.value(), release);
+  }
+
+  /// The first reason for which the release would not take the file as it is meant.
+  std::optional<Diagnostic> objectionOf(const Release& release) const {
+    if (!isFile_ && !machine_) return std::nullopt;
+    const auto input = Input::fromBytes(file_.source().name(),
+                                        isFile_ ? std::string(file_.source().text()) : writeXml(file_));
+    auto report =
+        validateInput(input, {.releases = {release}, .against = machine_ ? &*machine_ : nullptr}).front();
+    const auto cause = std::ranges::find(report.diagnostics, report.verdict, &Diagnostic::effect);
+    if (report.verdict == Verdict::Loads || cause == report.diagnostics.end()) return std::nullopt;
+    return std::move(*cause);
+  }
+
+ private:
+  Document file_;
+  Outline outline_;
+  Inventory node_;
+  std::optional<Inventory> machine_;
+  bool isFile_ = false;
+};
+
+std::vector<std::string> applyChanges(PlanSubject& subject, const PlanRequest& request) {
+  std::vector<std::string> changes;
+  requireSelected(subject, request.selection);
+  for (const auto& link : request.links) changes.push_back(setLink(subject, link));
+  for (const auto& name : request.without) changes.push_back(leaveOut(subject, name));
+  keepOnly(subject, request.selection);
+  const auto& fabric = subject.fabric;
+  if (request.selection.gpus) changes.push_back("on " + counted(fabric.all(NodeKind::Gpu).size(), "GPU"));
+  if (request.selection.nics) changes.push_back("with " + counted(fabric.all(NodeKind::Net).size(), "port"));
+  return changes;
+}
+
+PlanReport::Plans plansOf(const PlanSubject& subject, const std::vector<int>& hostCounts) {
+  PlanReport::Plans plans{planJob(subject, hostCounts.front())};
+  if (hostCounts.size() > 1) plans.alone = planJob(subject, hostCounts.back());
+  return plans;
+}
+
+/// A change may be what makes a plan possible, such as a port's speed or a choice among too many GPUs.
+std::optional<PlanReport::Plans> plansBefore(const PlanSubject& subject, const std::vector<int>& hostCounts,
+                                             Remarks& remarks) {
+  try {
+    return plansOf(subject, hostCounts);
+  } catch (const Error& error) {
+    remarks.push_back(fmt::format("there is no unchanged plan to compare with: {}", error.what()));
+    return std::nullopt;
+  }
+}
+
+PlanReport::Plans plansOrRefusal(const PlanSubject& subject, const std::vector<int>& hostCounts,
+                                 const std::string& name) {
+  try {
+    return plansOf(subject, hostCounts);
+  } catch (const Error& error) {
+    throw Error("{}: {}", name, error.what());
+  }
+}
+
+/// As a job's topology file, one that does not load is an error. As a description of a node, it is a doubt.
+void addObjection(PlanReport& report, Diagnostic objection, const std::string& file, bool isInUse) {
+  report.plans.main.doubts.push_back(fmt::format(
+      "{} would {} {}, at line {}: {}", report.subject.release.title,
+      isFatal(objection.effect) ? "not load" : "misread", file, objection.position.line, objection.message));
+  if (isInUse) report.diagnostics.insert(report.diagnostics.begin(), std::move(objection));
+}
+
+}  // namespace
+
+PlanReport planNode(const OpenedNode& node, const PlanRequest& request, Remarks& remarks) {
+  const PlanSource source(node, request, remarks);
+  const auto plain = request.release.value_or(releaseOf(source.hardware()));
+  const auto release = request.settings.applyTo(plain, remarks);
+  auto subject = source.subject(release);
+  const auto hostCounts = request.hosts            ? std::vector{*request.hosts}
+                          : hasJobNetwork(subject) ? std::vector{2, 1}
+                                                   : std::vector{1};
+
+  auto changes = applyChanges(subject, request);
+  auto plans = plansOrRefusal(subject, hostCounts, request.against.value_or(node.name()));
+  PlanReport report{source.hardware().name.value_or(request.against.value_or(node.name())),
+                    std::move(subject), std::move(plans), std::move(changes)};
+  if (request.against) {
+    // The file is the one thing that differs.
+    auto bare = source.subjectWithoutFile(release);
+    applyChanges(bare, request);
+    report.unchanged = plansBefore(bare, hostCounts, remarks);
+    report.file = node.name();
+  } else if (!report.changes.empty() || !request.settings.empty()) {
+    report.unchanged = plansBefore(source.subject(plain), hostCounts, remarks);
+  }
+  if (!request.settings.empty()) report.changes.push_back("with " + request.settings.describe());
+
+  report.bottlenecks = bottlenecksOf(report.plans.main);
+  report.diagnostics = adviseOn(report.subject, report.plans.main, report.bottlenecks);
+  if (const auto& alone = report.plans.alone) addAdviceOn(report.subject, *alone, report.diagnostics);
+  if (auto objection = source.objectionOf(release))
+    addObjection(report, std::move(*objection), node.name(), request.against.has_value());
+  std::erase_if(report.diagnostics,
+                [&](const Diagnostic& finding) { return request.ignored.contains(finding.rule); });
+  if (request.ranksFailures) report.failures = rankFailures(report.subject, hostCounts);
+  return report;
+}
+
+}  // namespace topo

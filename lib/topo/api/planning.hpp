@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "topo/detect/opener.hpp"
+#include "topo/loader/settings.hpp"
+#include "topo/plan/plan_report.hpp"
+#include "topo/trim/selection.hpp"
+
+namespace topo {
+
+struct PlanRequest {
+  std::optional<int> hosts{};            ///< by default two, if the node has a NIC for jobs
+  std::optional<Release> release{};      ///< by default the node's own
+  std::optional<std::string> against{};  ///< a machine that is given the node as its topology file
+  GivenSettings settings{};
+  Selection selection{};
+  std::vector<std::string> without{};
+  std::vector<std::string> links{};  ///< as `--set` takes them
+  bool ranksFailures = false;
+  std::set<Rule> ignored{};
+};
+
+/// A node that lacks what a plan needs is an Error that says what.
+PlanReport planNode(const OpenedNode& node, const PlanRequest& request, Remarks& remarks);
+
+}  // namespace topo
