@@ -1,4 +1,5 @@
 """Times topo beside its peers, in one run, and prints the ratios. See docs/performance.md."""
+import json
 import os
 import random
 import re
@@ -138,6 +139,23 @@ def bench_stream():
             stream.writelines(f"{name}: {line}\n" for line in text.splitlines())
     command = [TOPO, "diff", "-"]
     report("diff, a stream of 10,000", race([command], 5, "stream")[0], once(["clubak", "-b"], "stream"), "clubak -b", megabytes(command, "stream"))
+
+
+def bench_plan():
+    """Every recorded NCCL plan, each in a process of its own."""
+    recorded = SYSROOTS.parent / "conformance/plans-nccl.jsonl"
+    if not recorded.exists():
+        print("(no recorded plans beside the checkout; using the tests' sample)")
+        recorded = Path(__file__).resolve().parents[1] / "cases/recorded/plans.jsonl"
+    own = peer = 0
+    for row in map(json.loads, recorded.read_text().splitlines()):
+        Path("planned.xml").write_text(row["xml"])
+        settings = [f"--env={name}={value}" for name, value in row["env"].items()]
+        times = race([[TOPO, "plan", "planned.xml", "--nodes", str(row["nodes"]), "-f", "json", *settings], [TOPO, "dump", "planned.xml", "-f", "paths"]], 5)
+        own, peer = own + times[0], peer + times[1]
+    report("plan, every recorded node", own, peer, "dump -f paths")
+    command = [TOPO, "plan", tree("mi300x-cpx-63gpu")]
+    report("plan, 63 partitions", *race([command, [TOPO, "detect", "--sysroot", command[-1]]], 3), "detect", megabytes(command))
 
 
 def write_trace(path, rows):

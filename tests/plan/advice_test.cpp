@@ -1,0 +1,64 @@
+
+#include "support/catch.hpp"
+#include "support/plans.hpp"
+
+namespace topo::test {
+
+TEST_CASE("losing RCCL's built-in rings is a warning, with what would help", "[plan]") {
+  const auto lostNic = planOf(kMeshBoard.xml(), "--without mlx5_0");
+  CHECK(lostNic["bus_bandwidth"] == 280);
+  CHECK(rulesIn(lostNic) == "warning plan-model-lost\n");
+  const auto lostLink = planOf(kMeshBoard.xml(), "--without GPU0:GPU1 --nodes 1");
+  CHECK(lostLink["bus_bandwidth"] == 96);
+  CHECK(rulesIn(lostLink) == "warning plan-capped\n");
+  CHECK_THAT(lostLink.dump(), says("lifts the cap, and gives 288 GB/s"));
+  CHECK(rulesIn(planOf(kMeshBoard.xml(), "--gpus 0-5 --nodes 1")) == "warning plan-capped\n");
+  CHECK(rulesIn(planOf(kMeshBoard.xml(), "--gpus 0-3 --nodes 1")).empty());
+  CHECK(rulesIn(planOf(kMeshBoard.xml(), "--nics =mlx5_0")).empty());
+  run(Exit::Findings, "plan - --without mlx5_0 --strict", kMeshBoard.xml());
+  run("plan - --without mlx5_0 --strict --ignore plan-model-lost", kMeshBoard.xml());
+}
+
+TEST_CASE("a slow link that the library does not see still sets the pace", "[plan]") {
+  const auto slowPort = planOf(kMeshBoard.xml(), "--set mlx5_3=200G");
+  CHECK(slowPort["bus_bandwidth"] == 336);
+  CHECK(slowPort["all_reduce"] == 200);
+  CHECK(rulesIn(slowPort) == "warning plan-overloaded\n");
+  CHECK(slowPort["diagnostics"][0]["device"] == "0000:44:00.0");
+
+  const auto trained = replaced(kSwitchBoard.xml(), "busid=\"0000:24:00.0\"",
+                                R"(busid="0000:24:00.0" current_link_width="8")");
+  CHECK(planOf(trained)["all_reduce"] == 192);
+  CHECK(planOf(trained, "--set mlx5_1=x16")["all_reduce"] == 384);
+  const auto idle = replaced(kSwitchBoard.xml(), "busid=\"0000:23:00.0\"",
+                             R"(busid="0000:23:00.0" current_link_speed="2.5 GT/s PCIe")");
+  CHECK(planOf(idle)["all_reduce"] == 384);
+}
+
+TEST_CASE("a search that falls back, or leaves most NICs idle, is a warning", "[plan]") {
+  const Board blackwell{Board::Wiring::None, true, 100};
+  CHECK_THAT(rulesIn(planOf(blackwell.xml(), "--nodes 1 --set GPU1=x4 --env NCCL_NET_DISABLE_INTRA=1")),
+             says("warning plan-fallback"));
+  CHECK_THAT(rulesIn(planOf(blackwell.xml(), "--nodes 1 --env NCCL_NET_DISABLE_INTRA=1")),
+             !says("plan-fallback"));
+  const auto stagedEverywhere =
+      planOf(kSwitchBoard.xml(), "--env NCCL_P2P_DISABLE=1 --env NCCL_NET_DISABLE_INTRA=1");
+  CHECK_THAT(rulesIn(stagedEverywhere), says("warning plan-nics-idle"));
+  CHECK_THAT(stagedEverywhere.dump(), says("restore P2P"));
+}
+
+TEST_CASE("GPUs that the network joins are a warning only if GPU links should", "[plan]") {
+  CHECK_THAT(rulesIn(planOf(Board{Board::Wiring::None}.xml())), says("note plan-split"));
+  CHECK_THAT(rulesIn(planOf(kSwitchBoard.xml(), "--env NCCL_P2P_DISABLE=1")), says("warning plan-split"));
+}
+
+TEST_CASE("rings without GPUDirect are a warning if something could give it", "[plan]") {
+  const auto guest = planOf(Board{Board::Wiring::NvSwitch, false}.xml());
+  CHECK(rulesIn(guest) == "warning no-gpudirect\n");
+  CHECK_THAT(guest.dump(), says("--guest"));
+  CHECK_THAT(rulesIn(planOf(replacedAll(kSwitchBoard.xml(), "gdr=\"1\"/>", "gdr=\"0\"/>"))),
+             says("warning no-gpudirect"));
+  CHECK_THAT(rulesIn(planOf(Board{Board::Wiring::None, false}.xml())), says("note no-gpudirect"));
+}
+
+}  // namespace topo::test

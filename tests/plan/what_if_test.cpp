@@ -1,0 +1,70 @@
+
+#include "support/catch.hpp"
+#include "support/plans.hpp"
+#include "support/samples.hpp"
+
+namespace topo::test {
+
+TEST_CASE("a device goes by its label, number, port or bus id", "[plan]") {
+  const auto xml = kSwitchBoard.xml();
+  const auto graphsOf = [&](const std::string& arguments) {
+    return planOf(xml, "--nodes 2 " + arguments)["graphs"];
+  };
+  const auto withoutNic = graphsOf("--without mlx5_2");
+  CHECK(withoutNic[0]["nets"].size() == 7);
+  for (const auto* same : {"--without 34:00.0", "--nics ^mlx5_2", "--env NCCL_IB_HCA=^mlx5_2"})
+    CHECK(graphsOf(same) == withoutNic);
+  const auto withoutGpu = graphsOf("--without GPU7");
+  CHECK(withoutGpu[0]["chains"][0].size() == 9);
+  for (const auto* same : {"--without 7", "--without 0000:83:00.0", "--gpus 0-6"})
+    CHECK(graphsOf(same) == withoutGpu);
+  CHECK(graphsOf("--without 0000:81:00.0") == graphsOf("--without gpu7,mlx5_7"));
+  CHECK(planOf(kMeshBoard.xml(), "--without 0000:13:00.0:0000:23:00.0")["one_host"]["bus_bandwidth"] == 96);
+}
+
+TEST_CASE("a changed link plans as the file with that link would", "[plan]") {
+  const auto xml = kSwitchBoard.xml();
+  const auto sameAs = [&](const std::string& arguments, const std::string& from, const std::string& to) {
+    const auto plan = planOf(xml, arguments);
+    CHECK(plan["graphs"] == planOf(replaced(xml, from, to))["graphs"]);
+    CHECK(plan["graphs"] != plan["unchanged"]["graphs"]);
+  };
+  const std::string nic = R"(14:00.0" class="0x020700" link_speed=)";
+  sameAs("--set mlx5_0=200G", "400000", "200000");
+  sameAs("--set mlx5_0=gen4", nic + "\"32.0", nic + "\"16.0");
+  sameAs("--set mlx5_0=gen4x8", nic + R"("32.0 GT/s PCIe" link_width="16")",
+         nic + R"("16.0 GT/s PCIe" link_width="8")");
+  sameAs("--without GPU0:nvswitch", "count=\"18\"", "count=\"17\"");
+}
+
+TEST_CASE("a change that fits nothing is refused", "[plan]") {
+  const std::vector<std::pair<std::string, std::string>> refusals{
+      {"--without mlx5_9", "no GPU, port or bus id \"mlx5_9\""},
+      {"--without GPU0:GPU1", "no GPU link joins"},
+      {"--without GPU1 --without GPU1", "left out already"},
+      {"--set GPU0=200G", "is no NIC"},
+      {"--set GPU0=x3", "not of the form"},
+      {"--set GPU0", "not of the form"},
+      {"--set mlx5_0=0G", "not of the form"},
+      {"--gpus 9", "no GPU 9"},
+      {"--nics eth", "no NIC eth"},
+      {"--nics ^mlx5", "has no NIC"},
+      {"--nodes 0", "not a number of hosts"},
+      {"--each-failure -f svg", "text or json"}};
+  for (const auto& [arguments, cause] : refusals)
+    CHECK_THAT(run(Exit::Trouble, "plan - " + arguments, kSwitchBoard.xml()).err, says(cause));
+}
+
+TEST_CASE("failures are ranked by their cost, and alike ones stand together", "[plan]") {
+  const auto failures =
+      planOf(kSwitchBoard.xml(), "--nodes 2 --gpus 0,1 --nics =mlx5_0,mlx5_1 --each-failure")["failures"];
+  REQUIRE(failures.size() > 2);
+  for (std::size_t i = 1; i < failures.size(); ++i)
+    CHECK(failures[i - 1]["all_reduce"] <= failures[i]["all_reduce"]);
+  CHECK(failures[0]["failure"] == "NIC lost");
+  CHECK(failures[0]["devices"] == nlohmann::json{"mlx5_0", "mlx5_1"});
+  CHECK(failures[0]["all_reduce"] ==
+        planOf(kSwitchBoard.xml(), "--nodes 2 --gpus 0,1 --nics =mlx5_1")["all_reduce"]);
+}
+
+}  // namespace topo::test

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "support/gpu_boards.hpp"
+#include "support/run.hpp"
+
+namespace topo::test {
+
+inline const Board kMeshBoard{};
+inline const Board kSwitchBoard{Board::Wiring::NvSwitch};
+
+/// `topo plan` of a file, as JSON.
+inline nlohmann::json planOf(const std::string& xml, const std::string& arguments = "") {
+  return run("plan - -f json " + arguments, xml).json();
+}
+
+/// Its findings, as `severity rule` lines.
+inline std::string rulesIn(const nlohmann::json& report) {
+  std::string out;
+  for (const auto& each : report["diagnostics"])
+    out += each["severity"].get<std::string>() + ' ' + each["rule"].get<std::string>() + '\n';
+  return out;
+}
+
+}  // namespace topo::test
