@@ -53,7 +53,7 @@ ExitStatus runCheck(const CheckArguments& arguments) {
   }
   const auto health = checkFleet(opened, request, remarks);
   printRemarks(remarks);
-  if (!view.showsUnreadable) printToStderr(renderAbsentHosts(health.unreadable, health.silent, {}));
+  if (!view.showsCauses) printToStderr(renderAbsentHosts(health.unreadable, health.silent, {}));
   out.finish(view.fleet(health, failing, out.style()));
   auto status = health.unreadable.empty() && health.silent.empty() ? ExitStatus::Clean : ExitStatus::Trouble;
   for (const auto& verdict : health.verdicts) status = std::max(status, statusOf(verdict.report));

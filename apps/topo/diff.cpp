@@ -29,6 +29,8 @@ ExitStatus runDiff(const DiffArguments& arguments) {
                         .release = chosenRelease(arguments.release)}};
   for (const auto& name : itemsOf(arguments.ignored))
     request.options.ignored.insert(differenceKindNamed(name));
+  const auto& view = chosenFormat(arguments.format, allFleetViews());
+  request.options.findsCosts = view.showsCauses;
   Remarks remarks;
   FleetReport report;
   {
@@ -36,8 +38,8 @@ ExitStatus runDiff(const DiffArguments& arguments) {
     report = compareFleet(request, remarks, [&](std::size_t count) { progress.show(count); });
   }
   printRemarks(remarks);
-  const auto& view = chosenFormat(arguments.format, allFleetViews());
-  if (!view.showsUnreadable)
+
+  if (!view.showsCauses)
     printToStderr(renderUncomparedHosts(report) + renderAbsentHosts(report.unreadable, report.silent, {}));
   Output out(arguments.output);
   out.finish(view.render(report, out.style()));

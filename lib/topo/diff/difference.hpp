@@ -154,6 +154,7 @@ struct DiffOptions {
   Selection selection{};  ///< the GPUs and NICs whose differences count
   std::optional<Release>
       release{};  ///< whose paths the consequences are told in; by default the reference's own
+  bool findsCosts = true;
 };
 
 }  // namespace topo

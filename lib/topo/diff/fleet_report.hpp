@@ -3,6 +3,7 @@
 #include <algorithm>
 #include "topo/diff/difference.hpp"
 #include "topo/diff/hosts.hpp"
+#include "topo/plan/cost.hpp"
 
 namespace topo {
 
@@ -31,6 +32,7 @@ struct HostGroup {
   bool isReference = false;  ///< of its design
   /// From the reference of its own design, where `differences` are from that of another.
   std::vector<Difference> faults{};
+  std::vector<PlanCost> costs{};  ///< beside the reference of its own design
 
   bool differs() const { return !differences.empty(); }
 };

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "topo/base/parallel.hpp"
 #include "topo/diff/clusters.hpp"
 #include "topo/diff/compare.hpp"
+#include "topo/diff/costs.hpp"
 #include "topo/diff/design.hpp"
 
 namespace topo {
@@ -71,6 +73,18 @@ HostGroup::Reference referenceOf(const Kind& kind) {
           kind.baseline == nullptr && clusters.size() == 1 && clusters.front().hosts.size() == 1};
 }
 
+void addCosts(Clustering& clustering, const Fleet& fleet, const DiffOptions& options) {
+  std::vector<Cluster*> costly;
+  for (std::size_t i = 1; i < std::min(clustering.clusters.size(), 1 + kMostShownGroups); ++i) {
+    if (mayCost(clustering.clusters[i].group.differences)) costly.push_back(&clustering.clusters[i]);
+  }
+  if (costly.empty()) return;
+  const HostCoster coster(clustering.reference, options);
+  parallelFor(costly.size(), [&](std::size_t i) {
+    costly[i]->group.costs = coster.costsOf(fleet.catalogue.inventory(costly[i]->bestInformed->id));
+  });
+}
+
 /// Restates the groups of another design as differences from the first, and keeps what tells them apart as
 /// their faults.
 void compareWithFirst(Kind& kind, const HostComparer& first, const Fleet& fleet) {
@@ -97,6 +111,7 @@ FleetReport groupFleet(const Fleet& fleet, const std::vector<Baseline>& baseline
                           ? Clustering{kind.baseline->node,
                                        clusterAround(kind.baseline->node, kind.variants, fleet, options)}
                           : clusterAroundLargest(kind.variants, fleet, options);
+    if (options.findsCosts) addCosts(kind.clustering, fleet, options);
     ordered.push_back(&kind);
   }
   std::sort(ordered.begin() + std::ssize(baselines), ordered.end(), [](const Kind* a, const Kind* b) {

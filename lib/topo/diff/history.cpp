@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "topo/diff/compare.hpp"
+#include "topo/diff/costs.hpp"
 #include "topo/diff/trend.hpp"
 #include "topo/inventory/slow_links.hpp"
 
@@ -69,6 +70,7 @@ FleetReport History::compare(const std::string& baseline, const HostList& before
   std::map<std::pair<VariantId, VariantId>, Comparison> comparisons;
   using Change = std::pair<HostGroup::Trend, std::vector<Difference>>;
   std::map<Change, HostGroup> groups{{{}, {.isReference = true}}};
+  std::map<std::string, std::pair<VariantId, VariantId>> variantsOfFirstHosts;
   for (const auto& host : after.hosts) {
     const auto namesake = earlier.find(host.name);
     if (namesake == earlier.end()) {
@@ -94,6 +96,7 @@ FleetReport History::compare(const std::string& baseline, const HostList& before
     if (isNew && differences.empty())
       unseen = std::max(unseen, countUnseenAccelerators(catalogue_.inventory(is.variant)));
     auto& group = groups[{trend, differences}];
+    if (group.hosts.empty()) variantsOfFirstHosts[host.name] = entry->first;
     group.hosts.push_back(host.name);
     group.byStructure = group.byStructure || entry->second.byStructure;
     for (const auto& note : entry->second.differences) {
@@ -110,6 +113,11 @@ FleetReport History::compare(const std::string& baseline, const HostList& before
   std::ranges::stable_sort(report.groups, {}, [](const HostGroup& group) {
     return std::pair(group.trend, -std::ssize(group.hosts));
   });
+  for (auto& group : std::span(report.groups).first(std::min(report.groups.size(), 1 + kMostShownGroups))) {
+    if (!options.findsCosts || !mayCost(group.differences)) continue;
+    const auto [was, is] = variantsOfFirstHosts.at(group.hosts.front());
+    group.costs = HostCoster(catalogue_.inventory(was), options).costsOf(catalogue_.inventory(is));
+  }
   std::vector<std::string> expected;
   expected.reserve(before.hosts.size());
   for (const auto& host : before.hosts) expected.push_back(host.name);

@@ -10,6 +10,7 @@
 #include "topo/guest/guest_layout.hpp"
 #include "topo/inventory/names.hpp"
 #include "topo/inventory/topology_writer.hpp"
+#include "topo/plan/cost.hpp"
 #include "topo/xml/writer.hpp"
 
 namespace topo {
@@ -111,6 +112,12 @@ void remarkOnPaths(const NicPathTypes& before, const NicPathTypes& after,
     remarks.emplace_back("every GPU-NIC path has the type that it has on the host");
 }
 
+void remarkOnCosts(const Document& file, const Inventory& guest, const Release& release, Remarks& remarks) {
+  const Estimate withFile(subjectOnMachine(Outline(file), guest, release));
+  for (const auto& cost : withFile.costsOf(Estimate(subjectOnMachine(Outline(), guest, release))))
+    remarks.push_back("without this template, " + describe(cost));
+}
+
 }  // namespace
 
 GuestTemplate makeGuestTemplate(const Inventory& host, const Inventory& guest, const DeviceMap& map,
@@ -126,6 +133,7 @@ GuestTemplate makeGuestTemplate(const Inventory& host, const Inventory& guest, c
   auto document = topologyOf(layout, release.nodeOfUnplacedDevices);
   remarkOnPaths(describedPathTypes(host, release), mergedPathTypes(layout, document, guest, release), pairs,
                 release, remarks);
+  remarkOnCosts(document, guest, release, remarks);
   auto check = validateInput(Input::fromBytes("the template", writeXml(document)),
                              {.releases = {release}, .against = &guest});
   return {std::move(document), std::move(check.front())};

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "topo/diff/compare.hpp"
+#include "topo/diff/costs.hpp"
 #include "topo/diff/wording.hpp"
 #include "topo/health/checks.hpp"
 
@@ -79,6 +80,20 @@ std::vector<Difference> findDifferences(const Checkup& checkup) {
   return differences;
 }
 
+/// The cost is the whole node's, so it is said once, on the worst finding.
+void addCosts(const Checkup& checkup) {
+  auto& findings = checkup.findings.all();
+  const auto worst = std::ranges::max_element(findings, {}, &Diagnostic::severity);
+  // What is hidden from this process is not lost to jobs.
+  if (worst == findings.end() || worst->severity == Severity::Note || checkup.node.hidesDevices ||
+      checkup.node.hidesNics())
+    return;
+  const HostCoster coster(*checkup.options.expected,
+                          {.selection = checkup.options.selection, .release = checkup.release});
+  for (const auto& cost : coster.costsOf(checkup.node))
+    worst->note("beside the expected node, {}", describe(cost));
+}
+
 }  // namespace
 
 void compareWithExpected(const Checkup& checkup, const Findings& ofExpected) {
@@ -134,6 +149,7 @@ void compareWithExpected(const Checkup& checkup, const Findings& ofExpected) {
     return finding.rule == Rule::NoDriver || finding.rule == Rule::DriverMismatch ||
            finding.rule == Rule::GpuLost;
   });
+  addCosts(checkup);
 }
 
 }  // namespace topo

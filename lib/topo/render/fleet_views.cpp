@@ -4,6 +4,7 @@
 
 #include "topo/base/json.hpp"
 #include "topo/base/text.hpp"
+#include "topo/diff/costs.hpp"
 #include "topo/diff/host_range.hpp"
 #include "topo/diff/wording.hpp"
 #include "topo/render/difference_json.hpp"
@@ -12,7 +13,6 @@ namespace topo {
 namespace {
 
 // The text report stays short whatever the fleet; JSON has everything.
-constexpr std::size_t kMostGroups = 20;
 constexpr std::size_t kMostPerGroup = 10;
 constexpr std::size_t kMostConsequences = 8;
 
@@ -42,6 +42,8 @@ std::string groupBody(const HostGroup& group, const std::vector<Difference>& dif
                         : "";
   out += firstFew(differences, most, "  ", "difference",
                   [&](const auto& each) { return differenceText(each, "", style); });
+  for (const auto& cost : group.costs)
+    out += fmt::format("  {} {}\n", style(Ink::Yellow, "cost:"), describe(cost));
   return out + firstFew(group.notes, kMostPerGroup / 2, "  ", "note", [&](const auto& note) {
            const auto hosts =
                note.hosts.size() > kMostNamed ? counted(note.hosts.size(), "host") : foldHosts(note.hosts);
@@ -71,7 +73,7 @@ class FleetText {
       const auto end = std::find_if(first + 1, report_.groups.end(),
                                     [](const HostGroup& group) { return group.isReference; });
       out += (out.empty() ? "" : "\n") + referenceText(*first);
-      out += firstFew(std::span(first + 1, end), kMostGroups, "\n", "group",
+      out += firstFew(std::span(first + 1, end), kMostShownGroups, "\n", "group",
                       [&](const HostGroup& group) { return '\n' + outlierText(group, *first); });
       first = end;
     }
@@ -162,6 +164,12 @@ Json jsonOfGroup(const HostGroup& group) {
            {"notes", Json::array()}};
   for (const auto& difference : group.differences) out["differences"].push_back(jsonOf(difference));
   out["design"] = group.design;
+  for (const auto& cost : group.costs)
+    out["costs"].push_back({{"across_hosts", cost.isAcrossHosts},
+                            {"before", cost.before},
+                            {"after", cost.after},
+                            {"certain", cost.isCertain},
+                            {"message", describe(cost)}});
   for (const auto& fault : group.faults) out["faults"].push_back(jsonOf(fault));
   if (group.trend != HostGroup::Trend::None)
     out["trend"] = kTrendNames.at(static_cast<std::size_t>(group.trend));

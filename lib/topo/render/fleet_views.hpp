@@ -14,7 +14,7 @@ inline constexpr std::size_t kMostNamed = 32;
 struct FleetView {
   std::string_view name;
   std::string (*render)(const FleetReport& report, const Style& style);
-  bool showsUnreadable;
+  bool showsCauses;
 };
 
 /// The first is the default.

@@ -12,7 +12,7 @@ struct HealthView {
   std::string_view name;
   std::string (*node)(const HealthReport& report, Severity failing, const Style& style);
   std::string (*fleet)(const FleetHealth& health, Severity failing, const Style& style);
-  bool showsUnreadable = true;
+  bool showsCauses = true;
 };
 
 /// The first is the default.

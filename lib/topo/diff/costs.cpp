@@ -1,0 +1,32 @@
+#include "topo/diff/costs.hpp"
+
+#include <algorithm>
+
+#include "topo/loader/own_release.hpp"
+
+namespace topo {
+
+HostCoster::HostCoster(const Inventory& reference, const DiffOptions& options)
+    : release_(options.release.value_or(releaseOf(reference))),
+      selection_(options.selection),
+      reference_(estimateOf(reference)) {}
+
+std::vector<PlanCost> HostCoster::costsOf(const Inventory& host) const {
+  return reference_.costsOf(estimateOf(host));
+}
+
+Estimate HostCoster::estimateOf(Inventory node) const {
+  // A fleet's hosts have given up their GUIDs, by which the search tells adapters apart.
+  for (auto& port : node.ports) {
+    if (port.guid == 0U) port.guid = 1 + (port.device ? *port.device : node.devices.size() + port.index);
+  }
+  return Estimate(subjectOf(std::move(node), release_), selection_);
+}
+
+bool mayCost(const std::vector<Difference>& differences) {
+  // What was hidden from `detect` is not lost to jobs.
+  return !differences.empty() &&
+         std::ranges::count(differences, DifferenceKind::Visibility, &Difference::kind) == 0;
+}
+
+}  // namespace topo

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "topo/diff/difference.hpp"
+#include "topo/plan/cost.hpp"
+
+namespace topo {
+
+/// Says what hosts' differences from one reference cost a job.
+class HostCoster {
+ public:
+  HostCoster(const Inventory& reference, const DiffOptions& options);
+
+  /// Several threads may call it at once.
+  std::vector<PlanCost> costsOf(const Inventory& host) const;
+
+ private:
+  Estimate estimateOf(Inventory node) const;
+
+  Release release_;
+  Selection selection_;
+  Estimate reference_;
+};
+
+/// Whether a host with these differences is worth planning.
+bool mayCost(const std::vector<Difference>& differences);
+
+/// A report shows this many groups beside each reference. Only those are planned.
+inline constexpr std::size_t kMostShownGroups = 20;
+
+}  // namespace topo

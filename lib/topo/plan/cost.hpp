@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "topo/plan/plan.hpp"
+#include "topo/trim/selection.hpp"
+
+namespace topo {
+
+/// How a fault changes the all-reduce bandwidth that is expected of a node.
+struct PlanCost {
+  bool isAcrossHosts;
+  double before;
+  double after;
+  bool isCertain;
+};
+
+/// `all-reduce across hosts falls from 336 to 280 GB/s`.
+std::string describe(const PlanCost& cost);
+
+/// A node's expected all-reduce bandwidths, as far as it can be planned.
+class Estimate {
+ public:
+  explicit Estimate(PlanSubject subject, const Selection& selection = {});
+
+  /// The figures that differ on another node.
+  std::vector<PlanCost> costsOf(const Estimate& other) const;
+
+ private:
+  struct Figure {
+    double allReduce;
+    bool isCertain;
+  };
+
+  static std::optional<Figure> figureOf(const PlanSubject& subject, int hosts);
+
+  std::optional<Figure> acrossHosts_;
+  std::optional<Figure> onOneHost_;
+};
+
+}  // namespace topo
