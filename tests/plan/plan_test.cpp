@@ -149,4 +149,11 @@ TEST_CASE("a graph file leaves built-in rings to the library", "[plan]") {
   CHECK_THAT(file.err, says("leaves the channels to the library"));
 }
 
+TEST_CASE("a file's socket interface is no net of a job that has RDMA ports", "[plan]") {
+  const auto detected = replacedAll(kMeshBoard.xml(), " gdr=\"1\"", "");
+  const auto plan = planOf(replaced(detected, "</cpu>", R"(<nic><net name="eno1" dev="8" speed="10000" port="0"/></nic></cpu>)"));
+  CHECK(plan["bus_bandwidth"] == 336);
+  CHECK(plan["idle_ports"][0]["name"] == "eno1");
+}
+
 }  // namespace topo::test

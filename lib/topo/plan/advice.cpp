@@ -117,7 +117,7 @@ class Adviser {
   void checkCap() {
     auto uncapped = subject_;
     uncapped.release.settings.disablesModels = true;
-    const double possible = planJob(uncapped, plan_.hosts).allReduce();
+    const double possible = planJob(uncapped, plan_.hosts, PlanDepth::Bandwidth).allReduce();
     if (possible <= plan_.allReduce()) return;
     auto& finding = findings_.add(
         Rule::PlanCapped, {}, "{} stops at {}, since {}", release_.title, counted(plan_.channels, "channel"),

@@ -26,7 +26,7 @@ Estimate::Estimate(PlanSubject subject, const Selection& selection) {
 
 std::optional<Estimate::Figure> Estimate::figureOf(const PlanSubject& subject, int hosts) {
   try {
-    const auto plan = planJob(subject, hosts);
+    const auto plan = planJob(subject, hosts, PlanDepth::Bandwidth);
     return plan.isLoneGpu() ? std::nullopt : std::optional(Figure{plan.allReduce(), plan.isCertain()});
   } catch (const Error&) {
     return std::nullopt;  // what cannot be planned has no known cost

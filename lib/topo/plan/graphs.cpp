@@ -84,7 +84,7 @@ std::string_view nameOf(GraphKind kind) {
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
-std::vector<PlannedGraph> planGraphs(const SearchSpace& space, const ModelFit& fit) {
+std::vector<PlannedGraph> planGraphs(const SearchSpace& space, const ModelFit& fit, PlanDepth depth) {
   const Ladder ladder(space);
   if (fit.model)
     return {modelGraph(space, ladder, fit, GraphKind::Ring), modelGraph(space, ladder, fit, GraphKind::Tree)};
@@ -95,13 +95,14 @@ std::vector<PlannedGraph> planGraphs(const SearchSpace& space, const ModelFit& f
       searchOrFallBack(space, ladder, GraphKind::Ring,
                        {GraphPattern::Ring, leastRings, fit.channelCap.value_or(rules.mostChannels)})};
 
-  const int rings = graphs.front().channelCount;
+  if (depth == PlanDepth::Bandwidth && rules.treeMayHaveFewerChannels) return graphs;
+ const int rings = graphs.front().channelCount;
   graphs.push_back(
       searchOrFallBack(space, ladder, GraphKind::Tree,
                        {space.gpus.size() > 1 ? GraphPattern::BalancedTree : GraphPattern::Tree,
                         rules.treeMayHaveFewerChannels && space.heedsNets() ? 1 : rings, rings}));
 
-  if (!searchesNvls(space)) return graphs;
+  if (!searchesNvls(space) || (depth == PlanDepth::Bandwidth && space.usesNetwork())) return graphs;
   const int heads = std::min(static_cast<int>(space.gpus.size()), rules.mostChannels);
   const auto nvls = searchGraph(space, ladder, {GraphPattern::Nvls, space.usesNetwork() ? 1 : heads, heads});
   if (nvls.count > 0) graphs.push_back(graphOf(space, GraphKind::Nvls, PlannedGraph::Origin::Search, nvls));

@@ -28,7 +28,10 @@ struct PlannedGraph {
   std::vector<NodeId> nets{};  ///< that carry anything, in order
 };
 
+/// Whether every graph is wanted, or only those on which the bandwidth depends.
+enum class PlanDepth : std::uint8_t { Whole, Bandwidth };
+
 /// The ring, the tree, and any NVLS graph of one group of GPUs.
-std::vector<PlannedGraph> planGraphs(const SearchSpace& space, const ModelFit& fit);
+std::vector<PlannedGraph> planGraphs(const SearchSpace& space, const ModelFit& fit, PlanDepth depth);
 
 }  // namespace topo

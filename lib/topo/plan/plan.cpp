@@ -48,8 +48,8 @@ std::vector<LinkLoad> loadsOfRings(const Policy& policy, const PlannedGraph& rin
 
 class Planner {
  public:
-  Planner(const PlanSubject& subject, Plan& plan)
-      : subject_(subject), plan_(plan), paths_(plan.fabric, subject.release), whole_(paths_) {}
+  Planner(const PlanSubject& subject, Plan& plan, PlanDepth depth)
+      : subject_(subject), plan_(plan), depth_(depth), paths_(plan.fabric, subject.release), whole_(paths_) {}
 
   void run() {
     const auto groups = groupsOf(whole_);
@@ -74,7 +74,7 @@ class Planner {
     const auto& policy = policies_.emplace_back(paths_, std::move(participants));
     const auto& space = spaces_.emplace_back(policy, plan_.mode);
     plan_.fit = fitModels(space);
-    plan_.groups.push_back({policy.gpus(), planGraphs(space, plan_.fit)});
+    plan_.groups.push_back({policy.gpus(), planGraphs(space, plan_.fit, depth_)});
     if (!plan_.absentRelay) plan_.absentRelay = findAbsentRelay(policy);
   }
 
@@ -149,6 +149,7 @@ class Planner {
 
   const PlanSubject& subject_;
   Plan& plan_;
+ PlanDepth depth_;
   const Paths paths_;
   const Policy whole_;
   std::vector<Policy> policies_;  ///< by group, as are the spaces, which point into them
@@ -169,13 +170,13 @@ double Plan::allReduce() const {
   return absentRelay ? 0 : std::max(sustainedBusBandwidth(), nvlsBusBandwidth.value_or(0));
 }
 
-Plan planJob(const PlanSubject& subject, int hosts) {
+Plan planJob(const PlanSubject& subject, int hosts, PlanDepth depth) {
   requireGpus(subject);
   Plan plan{subject.fabric, hosts};
   fusePorts(plan.fabric, subject.release);
   if (const auto nets = plan.fabric.all(NodeKind::Net).size(); nets > kMostSlots)
     throw Error("a plan takes at most {} nets, and there are {}; choose some with --nics", kMostSlots, nets);
-  Planner(subject, plan).run();
+  Planner(subject, plan, depth).run();
   return plan;
 }
 

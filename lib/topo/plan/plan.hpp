@@ -52,7 +52,7 @@ struct Plan {
 };
 
 /// A subject that lacks what a plan needs is an Error that says what.
-Plan planJob(const PlanSubject& subject, int hosts);
+Plan planJob(const PlanSubject& subject, int hosts, PlanDepth depth = PlanDepth::Whole);
 
 /// Whether the subject has a net that jobs across hosts are meant to use.
 bool hasJobNetwork(const PlanSubject& subject);

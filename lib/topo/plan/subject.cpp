@@ -89,6 +89,13 @@ PlanSubject withChosenPorts(PlanSubject subject) {
         (!settings.rdmaPorts || settings.rdmaPorts->keeps({net.name, net.asNet().port, std::nullopt}));
     if (net.asNet().port != 0 && !isChosen) removeNode(subject.fabric, id);
   }
+  // A job uses sockets only if it has no RDMA port. A library's dump lists just what the job had.
+  const auto nets = subject.fabric.all(NodeKind::Net);
+  const auto isSocket = [&](NodeId net) { return subject.fabric.nodes[net].asNet().port == 0; };
+  if (subject.node.isLibrarysDump() || std::ranges::all_of(nets, isSocket)) return subject;
+  for (const auto& port : subject.node.ports) {
+    if (const auto net = port.isRdma() ? std::nullopt : subject.netOf(port)) removeNode(subject.fabric, *net);
+  }
   return subject;
 }
 

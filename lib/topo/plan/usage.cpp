@@ -112,12 +112,13 @@ std::vector<IdlePort> idlePortsOf(const PlanSubject& subject, const Policy& whol
   for (const auto net : whole.paths().fabric().all(NodeKind::Net)) {
     if (!inRings.contains(net)) idle.push_back(idleNet(whole, net, inOthers.contains(net), channelSpeed));
   }
-  for (const auto& port : subject.node.ports) {
+  const bool hasRdma = std::ranges::any_of(whole.nets(), [&](NodeId net) { return subject.fabric.nodes[net].asNet().port != 0; });
+ for (const auto& port : subject.node.ports) {
     const auto net = subject.netOf(port);
     if (!port.name || port.isOnRequestOnly || subject.node.nodeOf(port).host != 0 ||
         (net && !subject.fabric.nodes[*net].isRemoved))
       continue;
-    idle.push_back({port.label, port.isDown() ? Down : port.isRdma() || net ? NotChosen : NotRdma});
+    idle.push_back({port.label, port.isDown() ? Down : port.isRdma() || !hasRdma ? NotChosen : NotRdma});
   }
   return idle;
 }
