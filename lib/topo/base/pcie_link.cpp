@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "topo/base/text.hpp"
 
@@ -47,6 +48,17 @@ std::optional<int> lanesOf(std::string_view width) {
 
 PcieLink PcieLink::parse(std::string_view speed, std::string_view width) {
   return {generationOf(speed), lanesOf(width)};
+}
+
+PcieLink PcieLink::carrying(double bandwidth) {
+  // A log gives it to one decimal.
+  constexpr double kTolerance = 0.051;
+  for (int lanes = 16; lanes >= 1; lanes /= 2) {
+    for (int generation = 1; generation <= static_cast<int>(kGigatransfers.size()); ++generation) {
+      if (std::abs(pcieBandwidth(generation, lanes) - bandwidth) < kTolerance) return {generation, lanes};
+    }
+  }
+  return {};
 }
 
 bool PcieLink::isPossible() const {

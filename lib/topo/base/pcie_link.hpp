@@ -22,6 +22,10 @@ struct PcieLink {
   /// The link that a person means by these spellings: `16 GT/s`, `16.0 GT/s PCIe` or `Gen4`; `8` or `x8`.
   static PcieLink parse(std::string_view speed, std::string_view width);
 
+  /// The widest link of at most 16 lanes that carries that many GB/s, as the libraries count. It is a guess:
+  /// Gen4 x16 and Gen5 x8 carry the same. It is unknown if none fits.
+  static PcieLink carrying(double bandwidth);
+
   /// Whether its figures, as far as they are known, are ones that `parse` can give.
   bool isPossible() const;
   /// GB/s, counted as the libraries count them.

@@ -45,6 +45,8 @@ class DeviceComparer {
  private:
   void compareLinks(const Device& was, const Device& is) {
     const auto& most = was.maximumLink;
+    const bool knowsOnlyRates = pairing_.before().guessesLinks || pairing_.after().guessesLinks;
+    if (knowsOnlyRates && !differ(was.currentLink().bandwidth(), is.currentLink().bandwidth())) return;
     // Each difference varies its own figure only, so that an idle GPU's speed cannot split a group.
     const auto addSpeeds = [&](DifferenceKind kind, const PcieLink& before,
                                const PcieLink& after) -> Difference& {

@@ -246,6 +246,8 @@ struct Inventory {
   std::optional<bool> isGuest{};
   std::optional<std::string> kernel{};
   bool hidesDevices = false;  ///< this process may not use some of the accelerators, or of their partitions
+  bool guessesLinks =
+      false;  ///< its source gave one rate for each PCIe link, and not its generation and width
   std::vector<SourceFailure> failedSources{};
   std::vector<std::string> unreadFiles{};    ///< each as `path: cause`
   std::vector<BusId> unknownAccelerators{};  ///< of vendors that topo does not know

@@ -133,6 +133,7 @@ void visitFields(auto& visitor, Is<Inventory> auto& node) {
   visitor.plain("guest", node.isGuest);
   visitor.plain("kernel", node.kernel);
   visitor.flag("hides_devices", node.hidesDevices);
+  visitor.flag("guesses_links", node.guessesLinks);
   visitor.records("failed_sources", node.failedSources);
   visitor.texts("unread_files", node.unreadFiles);
 }
