@@ -61,4 +61,32 @@ TEST_CASE("rings without GPUDirect are a warning if something could give it", "[
   CHECK_THAT(rulesIn(planOf(Board{Board::Wiring::None, false}.xml())), says("note no-gpudirect"));
 }
 
+TEST_CASE("a built-in model does not hide that P2P is off", "[plan]") {
+  const auto plan = planOf(kMeshBoard.xml(), "--env NCCL_P2P_DISABLE=1");
+  CHECK(plan["all_reduce"] < 48);
+  CHECK_THAT(rulesIn(plan), says("warning plan-overloaded"));
+}
+
+TEST_CASE("a job on a few GPUs, or a slow extra port, raises no alarm", "[plan]") {
+  CHECK(rulesIn(planOf(kSwitchBoard.xml(), "--gpus 0,1")).empty());
+  const auto plan = planOf(replaced(
+      kSwitchBoard.xml(), "</cpu>",
+      R"(<pci busid="0000:02:00.0" class="0x020700" link_speed="8.0 GT/s PCIe" link_width="8">)"
+      R"(<nic><net name="mlx5_8" dev="8" speed="25000" port="1" guid="0xb" gdr="1"/></nic></pci></cpu>)"));
+  for (const auto& link : plan["bottlenecks"]) CHECK(link["load"] > 0);
+  CHECK(planOf(kSwitchBoard.xml(), "--set GPU0=gen1x1")["bottlenecks"][0]["name"] == "GPU0");
+  CHECK_THAT(rulesIn(planOf(kSwitchBoard.xml(), "--without nvswitch")), says("warning plan-split"));
+}
+
+TEST_CASE("a file that claims too much, or does not load, gets no plain figure", "[plan]") {
+  const Scratch folder;
+  folder.write("full.xml", kSwitchBoard.xml());
+  folder.write("slow.xml", replaced(kSwitchBoard.xml(), "400000", "100000"));
+  CHECK_THAT(shell("topo plan full.xml --against slow.xml", folder.root()).out,
+             says("not certain: the file claims more") && says("mlx5_0 50 GB/s for 12.5"));
+  folder.write("declared.xml", "<?xml version=\"1.0\"?>\n" + kSwitchBoard.xml());
+  CHECK_THAT(shell(Exit::Findings, "topo plan declared.xml --against full.xml", folder.root()).out,
+             says("so no job starts") && !says("GB/s"));
+}
+
 }  // namespace topo::test

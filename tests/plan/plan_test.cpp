@@ -44,7 +44,7 @@ TEST_CASE("a plan says how each GPU reaches the network and its peers, and why",
   const auto pcie = run("plan -", Board{Board::Wiring::None}.xml()).out;
   CHECK_THAT(pcie, says("PHB is beyond NCCL_P2P_LEVEL, which is PXB") && says("their NICs are faster"));
   CHECK_THAT(run("plan - --set mlx5_2=x1", kSwitchBoard.xml()).out,
-             says("mlx5_2: 3 GB/s is less than a channel's"));
+             says("mlx5_2: the widest path from a GPU has 3 GB/s"));
 }
 
 TEST_CASE("a narrow link is the bottleneck before those that are full by design", "[plan]") {
@@ -151,7 +151,8 @@ TEST_CASE("a graph file leaves built-in rings to the library", "[plan]") {
 
 TEST_CASE("a file's socket interface is no net of a job that has RDMA ports", "[plan]") {
   const auto detected = replacedAll(kMeshBoard.xml(), " gdr=\"1\"", "");
-  const auto plan = planOf(replaced(detected, "</cpu>", R"(<nic><net name="eno1" dev="8" speed="10000" port="0"/></nic></cpu>)"));
+  const auto plan = planOf(
+      replaced(detected, "</cpu>", R"(<nic><net name="eno1" dev="8" speed="10000" port="0"/></nic></cpu>)"));
   CHECK(plan["bus_bandwidth"] == 336);
   CHECK(plan["idle_ports"][0]["name"] == "eno1");
 }

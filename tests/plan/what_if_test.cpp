@@ -67,4 +67,12 @@ TEST_CASE("failures are ranked by their cost, and alike ones stand together", "[
         planOf(kSwitchBoard.xml(), "--nodes 2 --gpus 0,1 --nics =mlx5_1")["all_reduce"]);
 }
 
+TEST_CASE("an adapter goes by the names of its ports, and a port by its number too", "[plan]") {
+  const auto xml =
+      replaced(kSwitchBoard.xml(), "</nic>",
+               R"(<net name="mlx5_8" dev="8" speed="200000" port="2" guid="0xa0" gdr="1"/></nic>)");
+  CHECK(planOf(xml, "--without mlx5_0+mlx5_8")["graphs"][0]["nets"].size() == 7);
+  CHECK(planOf(xml, "--without mlx5_8:2")["graphs"] == planOf(kSwitchBoard.xml())["graphs"]);
+}
+
 }  // namespace topo::test

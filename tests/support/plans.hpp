@@ -15,12 +15,4 @@ inline nlohmann::json planOf(const std::string& xml, const std::string& argument
   return run("plan - -f json " + arguments, xml).json();
 }
 
-/// Its findings, as `severity rule` lines.
-inline std::string rulesIn(const nlohmann::json& report) {
-  std::string out;
-  for (const auto& each : report["diagnostics"])
-    out += each["severity"].get<std::string>() + ' ' + each["rule"].get<std::string>() + '\n';
-  return out;
-}
-
 }  // namespace topo::test

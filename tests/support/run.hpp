@@ -37,6 +37,14 @@ Outcome detect(const FakeMachine& machine, const std::string& arguments = "");
 Outcome runLive(const FakeMachine& machine, const std::string& arguments, const std::string& behaviour = "",
                 Exit demanded = Exit::Clean);
 
+/// The findings of a report in JSON, as `severity rule` lines.
+inline std::string rulesIn(const nlohmann::json& report) {
+  std::string out;
+  for (const auto& each : report["diagnostics"])
+    out += each["severity"].get<std::string>() + ' ' + each["rule"].get<std::string>() + '\n';
+  return out;
+}
+
 /// A file of the source tree.
 std::string sourceFile(const std::string& name);
 

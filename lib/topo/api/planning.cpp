@@ -111,6 +111,7 @@ PlanReport planNode(const OpenedNode& node, const PlanRequest& request, Remarks&
   const auto plain = request.release.value_or(releaseOf(source.hardware()));
   const auto release = request.settings.applyTo(plain, remarks);
   auto subject = source.subject(release);
+  if (request.against) doubtClaims(subject, source.subjectWithoutFile(release));
   const auto hostCounts = request.hosts            ? std::vector{*request.hosts}
                           : hasJobNetwork(subject) ? std::vector{2, 1}
                                                    : std::vector{1};

@@ -13,7 +13,8 @@ namespace {
 constexpr const char* kCureForGuests =
     "no PCIe switch shows; if this is a virtual machine, give it its host's layout with `topo trim HOST "
     "--guest GUEST`";
-constexpr const char* kCureForGpuDirect = "restore GPUDirect; see `topo check`";
+constexpr const char* kCureForGpuDirect =
+    "restore GPUDirect: it needs the peer-memory module, or a driver with DMA-BUF";
 
 class Adviser {
  public:
@@ -88,12 +89,15 @@ class Adviser {
         worst.link.hop.kind == LinkKind::Pci && subject_.trainedUplinks.contains(worst.device);
     finding.on(idOf(worst.device))
         .note("{}", hasTrainedLow ? "it runs below its maximum, by which the plan is made"
-                                  : "a built-in model takes no account of link speeds")
+                    : release_.settings.disablesP2p
+                        ? "a built-in model counts on the GPU links, although P2P is off"
+                        : "a built-in model takes no account of link speeds")
         .note("at that link's pace the rings carry {} GB/s, not {}",
               formatNumber(plan_.sustainedBusBandwidth()), formatNumber(plan_.busBandwidth()))
         .advise(
-            hasTrainedLow
-                ? "repair the link"
+            hasTrainedLow ? "repair the link"
+            : release_.settings.disablesP2p
+                ? "restore P2P"
                 : "widen the link; RCCL_MODEL_MATCHING_DISABLE=1 makes the library plan for what is there");
   }
 
@@ -148,9 +152,13 @@ class Adviser {
     const bool isTooFar = first.gpuDirect == NetUse::GpuDirect::BeyondLevel;
     const bool hidesSwitches =
         isTooFar && fabric_.all(NodeKind::Switch).empty() && subject_.node.isGuest != false;
-    const bool hasGpuLinks = std::ranges::count(plan_.pairUses, PathType::Nvl, &PairUse::type) > 0;
-    finding.severity = !isTooFar || (hidesSwitches && hasGpuLinks) ? Severity::Warning : Severity::Note;
-    finding.advise(hidesSwitches ? kCureForGuests
+    // A board of eight linked GPUs always has switches.
+    const bool isBoard = fabric_.all(NodeKind::Gpu).size() >= 8 &&
+                         std::ranges::count(plan_.pairUses, PathType::Nvl, &PairUse::type) > 0;
+    finding.severity = !isTooFar || (hidesSwitches && (isBoard || subject_.node.isGuest == true))
+                           ? Severity::Warning
+                           : Severity::Note;
+    finding.advise(isTooFar && finding.severity == Severity::Warning ? kCureForGuests
                    : isTooFar ? fmt::format("NCCL_NET_GDR_LEVEL={} allows it; measure whether that is faster",
                                             nameOf(first.type))
                               : kCureForGpuDirect);
@@ -171,7 +179,14 @@ class Adviser {
       ofNics +=
           std::min(node.links.front().bandwidth, uplink != nullptr ? uplink->bandwidth : kLocalBandwidth);
     }
-    const double possible = std::min(ofNics, plan_.gpuBandwidth);
+    double ofGpus = 0;
+    for (const auto gpu : fabric_.all(NodeKind::Gpu)) {
+      double widest = 0;
+      for (const auto& link : fabric_.nodes[gpu].links)
+        widest = std::max(widest, link.kind != LinkKind::GpuLink ? link.bandwidth : 0);
+      ofGpus += widest;
+    }
+    const double possible = std::min({ofNics, ofGpus, plan_.gpuBandwidth});
     if (2 * used.size() > offered || 2 * plan_.busBandwidth() >= possible) return;
     auto& finding = findings_.add(
         Rule::PlanNicsIdle, {},
@@ -216,7 +231,12 @@ class Adviser {
     const auto isLinked = [](const PairUse& use) {
       return use.transport == Transport::Network && use.type <= PathType::Nvb;
     };
-    if (std::ranges::none_of(plan_.pairUses, isLinked)) finding.severity = Severity::Note;
+    const auto hasSwitchLinks = [&](const Device& each) {
+      return tallyLinks(subject_.node, each).toSwitch > 0;
+    };
+    if (std::ranges::none_of(plan_.pairUses, isLinked) &&
+        std::ranges::none_of(subject_.node.devices, hasSwitchLinks))
+      finding.severity = Severity::Note;
     if (finding.severity != Severity::Note)
       finding.advise(release_.settings.disablesP2p ? "restore P2P"
                                                    : "repair the GPU links; see `topo check`");

@@ -72,8 +72,11 @@ std::string_view nameOf(LinkKind kind, const Release& release) {
 
 std::string endLabelOf(const Fabric& fabric, NodeId id) {
   const auto& node = fabric.nodes[id];
-  const auto net = std::ranges::find(node.links, LinkKind::Net, &Link::kind);
-  return fabric.labelOf(node.kind == NodeKind::Nic && net != node.links.end() ? net->to : id);
+  std::string ports;
+  for (const auto net : node.kind == NodeKind::Nic ? fabric.all(NodeKind::Net) : std::vector<NodeId>()) {
+    if (fabric.nodes[net].adapter() == id) ports += (ports.empty() ? "" : "+") + fabric.labelOf(net);
+  }
+  return ports.empty() ? fabric.labelOf(id) : ports;
 }
 
 std::string describe(const Bottleneck& bottleneck, const Plan& plan, const Release& release) {

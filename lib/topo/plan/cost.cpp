@@ -20,7 +20,8 @@ Estimate::Estimate(PlanSubject subject, const Selection& selection) {
   // The search is not known for partitions, and takes long for so many.
   if (std::ranges::any_of(subject.node.devices, &Device::isPartition)) return;
   keepOnly(subject, selection);
-  if (hasJobNetwork(subject)) acrossHosts_ = figureOf(subject, 2);
+  hasJobNetwork_ = hasJobNetwork(subject);
+  acrossHosts_ = subject.fabric.all(NodeKind::Net).empty() ? Figure{0, true} : figureOf(subject, 2);
   onOneHost_ = figureOf(subject, 1);
 }
 
@@ -41,7 +42,7 @@ std::vector<PlanCost> Estimate::costsOf(const Estimate& other) const {
       costs.push_back(
           {isAcrossHosts, before->allReduce, after->allReduce, before->isCertain && after->isCertain});
   };
-  compare(true, acrossHosts_, other.acrossHosts_);
+  if (hasJobNetwork_) compare(true, acrossHosts_, other.acrossHosts_);
   compare(false, onOneHost_, other.onOneHost_);
   return costs;
 }

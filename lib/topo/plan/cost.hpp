@@ -36,6 +36,7 @@ class Estimate {
 
   static std::optional<Figure> figureOf(const PlanSubject& subject, int hosts);
 
+  bool hasJobNetwork_ = false;
   std::optional<Figure> acrossHosts_;
   std::optional<Figure> onOneHost_;
 };

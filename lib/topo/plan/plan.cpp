@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <set>
 
 #include "topo/base/error.hpp"
 #include "topo/fabric/edits.hpp"
@@ -18,19 +19,19 @@ std::vector<LinkLoad> loadsOfModel(const Policy& policy, const PlannedGraph& rin
   LinkLoads loads(policy);
   const double ofNet = busBandwidth / static_cast<double>(std::max<std::size_t>(ring.nets.size(), 1));
   for (const auto& [gpu, net] : modelEndsOf(policy, ring)) loads.charge({gpu, net, ofNet});
-  auto all = loads.all();
-  std::vector<LinkLoad> gpuLinks;
+  std::vector<Transfer> hops;
   const auto& nodes = policy.paths().fabric().nodes;
   for (const auto gpu : policy.gpus()) {
     for (const auto& link : nodes[gpu].links) {
-      if (link.kind == LinkKind::GpuLink)
-        gpuLinks.push_back({.hop = {gpu, link.to, link.kind}, .bandwidth = link.bandwidth});
+      if (link.kind == LinkKind::GpuLink) hops.push_back({gpu, link.to, link.bandwidth});
     }
   }
+  // Without P2P these hops go through host memory, although the model still counts on the links.
   const auto hopsOfRing = static_cast<double>(policy.gpus().size() - (ring.nets.empty() ? 0 : 1));
-  for (auto& link : gpuLinks)
-    link.load = std::min(link.bandwidth, busBandwidth * hopsOfRing / static_cast<double>(gpuLinks.size()));
-  all.insert(all.end(), gpuLinks.begin(), gpuLinks.end());
+  for (const auto& hop : hops)
+    loads.charge({hop.from, hop.to,
+                  std::min(hop.speed, busBandwidth * hopsOfRing / static_cast<double>(hops.size()))});
+  auto all = loads.all();
   // No further ring is ever added, so the fullest links count as full.
   for (auto& link : all) link.largest = link.bandwidth;
   return all;
@@ -131,25 +132,37 @@ class Planner {
     plan_.idlePorts = idlePortsOf(subject_, whole_, graphs, plan_.speed);
   }
 
-  /// A NIC for jobs that is too narrow for one channel holds the job back, although it carries nothing.
+  /// A link that is too narrow for one channel carries nothing. It still holds the job back, if some GPU is
+  /// left without a NIC of its own.
   void addShunnedLinks() {
+    const auto& fabric = plan_.fabric;
+    std::set<NodeId> used;
+    for (const auto& use : plan_.netUses) used.insert(use.net);
+    if (used.size() >= whole_.gpus().size()) return;
+    const auto addIfNarrow = [&](NodeId from, const Link* link) {
+      const auto isLoaded = [&](const LinkLoad& known) {
+        return std::minmax(known.hop.from, known.hop.to) == std::minmax(from, link->to);
+      };
+      if (link == nullptr || link->bandwidth >= plan_.speed || std::ranges::any_of(plan_.loads, isLoaded))
+        return;
+      plan_.loads.push_back({{from, link->to, link->kind}, 0, link->bandwidth, plan_.speed});
+    };
+    bool hasIdleNic = false;
     for (const auto& idle : plan_.idlePorts) {
-      const auto* nic = idle.reason == IdlePort::Reason::TooNarrow ? subject_.deviceOf(*idle.net) : nullptr;
+      const auto* nic = idle.net ? subject_.deviceOf(*idle.net) : nullptr;
       if (nic == nullptr || !subject_.node.servesJobs(*nic)) continue;
-      const auto adapter = plan_.fabric.nodes[*idle.net].adapter();
-      const auto* narrowest = plan_.fabric.nodes[adapter].linkTo(*idle.net, LinkKind::Net);
-      if (const auto* uplink = plan_.fabric.uplinkOf(adapter);
-          uplink != nullptr && uplink->bandwidth < narrowest->bandwidth)
-        narrowest = uplink;
-      if (narrowest->bandwidth < plan_.speed)
-        plan_.loads.push_back(
-            {{adapter, narrowest->to, narrowest->kind}, 0, narrowest->bandwidth, plan_.speed});
+      hasIdleNic = true;
+      const auto adapter = fabric.nodes[*idle.net].adapter();
+      addIfNarrow(adapter, fabric.nodes[adapter].linkTo(*idle.net, LinkKind::Net));
+      addIfNarrow(adapter, fabric.uplinkOf(adapter));
     }
+    for (const auto gpu : hasIdleNic ? whole_.gpus() : std::vector<NodeId>())
+      addIfNarrow(gpu, fabric.uplinkOf(gpu));
   }
 
   const PlanSubject& subject_;
   Plan& plan_;
- PlanDepth depth_;
+  PlanDepth depth_;
   const Paths paths_;
   const Policy whole_;
   std::vector<Policy> policies_;  ///< by group, as are the spaces, which point into them

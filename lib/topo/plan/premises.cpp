@@ -16,6 +16,11 @@ bool anyNode(const Fabric& fabric, NodeKind kind, const auto& fits) {
       fabric.nodes, [&](const Node& node) { return node.kind == kind && !node.isRemoved && fits(node); });
 }
 
+bool statesModel(const Device& gpu) {
+  return gpu.accelerator &&
+         (gpu.accelerator->capability || gpu.accelerator->architecture || gpu.accelerator->computeUnits);
+}
+
 /// A rack-scale system shows as GPUs that have both an NVSwitch and a chip-to-chip link.
 bool mayLinkAcrossHosts(const PlanSubject& subject) {
   const auto hasClique = [](const Device& device) {
@@ -51,7 +56,7 @@ void requireGpus(const PlanSubject& subject) {
   std::vector<std::string> undescribed;
   for (const auto gpu : gpus) {
     const auto* device = subject.deviceOf(gpu);
-    if (!smOf(subject.fabric.nodes[gpu], subject.release) || (device != nullptr && !device->accelerator))
+    if (!smOf(subject.fabric.nodes[gpu], subject.release) || (device != nullptr && !statesModel(*device)))
       undescribed.push_back(subject.fabric.labelOf(gpu));
     const auto technology = device != nullptr ? tallyLinks(node, *device).technology : std::nullopt;
     if (technology && (technology == LinkTechnology::Xgmi) != (subject.release.gpuLink == Tag::Xgmi))
@@ -60,8 +65,9 @@ void requireGpus(const PlanSubject& subject) {
   }
   if (!undescribed.empty())
     throw Error("the model and links of {} are unknown; {}", listed(undescribed),
-                isMachine || subject.mergedLayout ? "plan on the node itself, or from a snapshot taken there"
-                                                  : "give --against NODE, a machine that uses this file");
+                isMachine || subject.mergedLayout || node.guessesLinks
+                    ? "plan on the node itself, or from a snapshot taken there"
+                    : "give --against NODE, a machine that uses this file");
 }
 
 void requireNets(const PlanSubject& subject, const Policy& whole) {
@@ -104,6 +110,8 @@ std::vector<std::string> doubtsAbout(const PlanSubject& subject, const Plan& pla
       "the rules for POWER have not been compared with the library's answers");
   doubtIf(usesNetwork && settings.mergeLevel == Settings::MergeLevel::Wider,
           "NCCL_NET_MERGE_LEVEL beyond PORT is planned as PORT");
+  doubtIf(settings.mostChannels && plan.jobChannels < plan.sharedChannels,
+          "NCCL_MAX_NCHANNELS leaves some rings unused, which the library's estimate ignores");
   doubtIf(usesNetwork && settings.hasNetPolicy, "NCCL_NETDEVS_POLICY is not modelled");
   doubtIf(settings.namesOwnChannels && release.search.hasBuiltInModels,
           "NCCL_RINGS or RCCL_TREES replaces these channels");

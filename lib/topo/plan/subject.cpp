@@ -156,4 +156,28 @@ PlanSubject subjectOf(Inventory node, Release release) {
   return withChosenPorts(finished({std::move(node), std::move(fabric), std::move(release)}));
 }
 
+void doubtClaims(PlanSubject& withFile, const PlanSubject& withoutFile) {
+  const auto linksOf = [](const Node& node) {
+    double total = 0;
+    for (const auto& link : node.links)
+      total += link.kind == LinkKind::GpuLink || link.kind == LinkKind::Net ? link.bandwidth : 0;
+    return total;
+  };
+  const auto& real = withoutFile.fabric.nodes;
+  std::vector<std::string> claims;
+  for (const auto kind : {NodeKind::Gpu, NodeKind::Net}) {
+    for (const auto id : withFile.fabric.all(kind)) {
+      const auto& claimed = withFile.fabric.nodes[id];
+      const auto same = std::ranges::find_if(
+          real, [&](const Node& node) { return node.kind == kind && node.name == claimed.name; });
+      if (same != real.end() && linksOf(claimed) > linksOf(*same))
+        claims.push_back(fmt::format("{} {} GB/s for {}", withFile.fabric.labelOf(id),
+                                     formatNumber(linksOf(claimed)), formatNumber(linksOf(*same))));
+    }
+  }
+  if (!claims.empty())
+    withFile.doubts.push_back("the file claims more for GPU links or ports than the machine has: " +
+                              listed(claims, 2));
+}
+
 }  // namespace topo

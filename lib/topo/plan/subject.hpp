@@ -35,4 +35,7 @@ PlanSubject subjectOnMachine(const Outline& file, Inventory machine, Release rel
 /// A job on a node in whichever form it was read.
 PlanSubject subjectOf(Inventory node, Release release);
 
+/// Adds a doubt for what a file gives a GPU or a port beyond what the machine alone shows.
+void doubtClaims(PlanSubject& withFile, const PlanSubject& withoutFile);
+
 }  // namespace topo

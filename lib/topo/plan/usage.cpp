@@ -31,13 +31,17 @@ IdlePort idleNet(const Policy& whole, NodeId net, bool servesOtherGraphs, double
   const auto& fabric = whole.paths().fabric();
   double widest = 0;
   bool isNearest = false;
+  bool isDetoured = false;
   for (const auto gpu : whole.gpus()) {
     widest = std::max(widest, whole.paths().hardware(gpu, net).bandwidth);
+    isDetoured = isDetoured ||
+                 (whole.paths().hardware(gpu, net).type < PathType::Phb && !whole.hasGpuDirect(gpu, net));
     isNearest = isNearest || std::ranges::count(whole.nearestTo(gpu), net) > 0;
   }
   const auto reason = fabric.nodes[net].asNet().isDropped ? SlowerTwin
                       : widest == 0                       ? Unreachable
                       : widest < channelSpeed             ? TooNarrow
+                      : isDetoured                        ? NoGpuDirect
                       : servesOtherGraphs                 ? OnlyOtherGraphs
                       : isNearest                         ? NotNeeded
                                                           : Farther;
@@ -112,8 +116,9 @@ std::vector<IdlePort> idlePortsOf(const PlanSubject& subject, const Policy& whol
   for (const auto net : whole.paths().fabric().all(NodeKind::Net)) {
     if (!inRings.contains(net)) idle.push_back(idleNet(whole, net, inOthers.contains(net), channelSpeed));
   }
-  const bool hasRdma = std::ranges::any_of(whole.nets(), [&](NodeId net) { return subject.fabric.nodes[net].asNet().port != 0; });
- for (const auto& port : subject.node.ports) {
+  const bool hasRdma = std::ranges::any_of(
+      whole.nets(), [&](NodeId net) { return subject.fabric.nodes[net].asNet().port != 0; });
+  for (const auto& port : subject.node.ports) {
     const auto net = subject.netOf(port);
     if (!port.name || port.isOnRequestOnly || subject.node.nodeOf(port).host != 0 ||
         (net && !subject.fabric.nodes[*net].isRemoved))

@@ -37,6 +37,7 @@ struct IdlePort {
     SlowerTwin,
     Unreachable,
     TooNarrow,
+    NoGpuDirect,
     OnlyOtherGraphs,
     Farther,
     NotNeeded

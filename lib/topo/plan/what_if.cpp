@@ -9,6 +9,7 @@
 #include "topo/base/text.hpp"
 #include "topo/fabric/edits.hpp"
 #include "topo/inventory/names.hpp"
+#include "topo/plan/bottlenecks.hpp"
 
 namespace topo {
 namespace {
@@ -22,7 +23,10 @@ struct Named {
 std::optional<Named> findNamed(const PlanSubject& subject, std::string_view name) {
   const auto& fabric = subject.fabric;
   for (const auto& port : subject.node.ports) {
-    const auto net = port.label == name ? subject.netOf(port) : std::nullopt;
+    const auto net = port.label == name || (port.number && fmt::format("{}:{}", port.name.value_or(""),
+                                                                       *port.number) == name)
+                         ? subject.netOf(port)
+                         : std::nullopt;
     if (net) return Named{*net, &port};
   }
   const auto lower = lowerCase(name);
@@ -31,7 +35,8 @@ std::optional<Named> findNamed(const PlanSubject& subject, std::string_view name
     const auto& node = fabric.nodes[each];
     if (node.kind == NodeKind::Cpu) continue;
     const auto label = lowerCase(fabric.labelOf(each));
-    if (label == lower || (node.kind == NodeKind::Gpu && label == "gpu" + lower) ||
+    if (label == lower || (node.kind == NodeKind::Nic && endLabelOf(fabric, each) == name) ||
+        (node.kind == NodeKind::Gpu && label == "gpu" + lower) ||
         (node.kind == NodeKind::GpuSwitch && lower == "nvswitch"))
       return Named{each};
   }

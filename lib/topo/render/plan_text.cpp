@@ -42,6 +42,10 @@ class PlanText {
 
   std::string str() const {
     const auto findings = renderPlanFindings(report_, style_);
+    if (std::ranges::any_of(report_.diagnostics, isFatal, &Diagnostic::effect))
+      return fmt::format("{} does not load {} on {}, so no job starts\n\n{}", release_.title,
+                         printable(report_.file.value_or("")), printable(report_.name),
+                         renderPlanFindings(report_, style_, 1));
     const auto start = headline() + (findings.empty() ? "" : '\n' + findings);
     if (report_.failures) return start + section("What each failure would leave, in GB/s", failures());
     return start + section("Graphs", graphs()) + section("Bottleneck", bottlenecks()) +
@@ -78,6 +82,8 @@ class PlanText {
     auto changes = report_.changes;
     if (report_.file) changes.insert(changes.begin(), "given " + *report_.file);
     auto out = fmt::format("{}: {}\n", jobTitleOf(plan_), figure(plan_, before ? &before->main : nullptr));
+    if (plan_.hosts == 1 && !hasJobNetwork(report_.subject))
+      out += "all-reduce across hosts: it has no NIC for jobs\n";
     if (const auto& alone = report_.plans.alone)
       out += fmt::format("{}: {}\n", jobTitleOf(*alone),
                          figure(*alone, before && before->alone ? &*before->alone : nullptr));
@@ -279,8 +285,9 @@ class PlanText {
         const double was = plans[i]->allReduce();
         const double left = failure.allReduce[i];
         const bool isSame = formatNumber(was) == formatNumber(left);
-        row.push_back({isSame ? formatNumber(left)
-                              : fmt::format("{} ({})", formatNumber(left), percentChange(was, left)),
+        row.push_back({plans[i]->isLoneGpu() ? "-"
+                       : isSame              ? formatNumber(left)
+                                : fmt::format("{} ({})", formatNumber(left), percentChange(was, left)),
                        !isSame && left < was ? Ink::Red : Ink::Plain});
       }
       row.push_back({listed(failure.devices, 3)});

@@ -66,8 +66,9 @@ std::string reasonOf(const IdlePort& port, const Plan& plan) {
     case SlowerTwin: return "a faster port has the same GUID";
     case Unreachable: return "no GPU has a path to it";
     case TooNarrow:
-      return fmt::format("{} GB/s is less than a channel's {}", formatNumber(port.bandwidth),
-                         formatNumber(plan.speed));
+      return fmt::format("the widest path from a GPU has {} GB/s, and a channel needs {}",
+                         formatNumber(port.bandwidth), formatNumber(plan.speed));
+    case NoGpuDirect: return "the GPU beside it has no GPUDirect to it";
     case OnlyOtherGraphs: return "no ring uses it, but another graph does";
     case Farther: return "every GPU has a nearer or wider one";
     case NotNeeded: break;
@@ -89,9 +90,9 @@ std::string describe(FailureClass::Kind kind, const Release& release) {
   return "switch at half width";
 }
 
-std::string renderPlanFindings(const PlanReport& report, const Style& style) {
+std::string renderPlanFindings(const PlanReport& report, const Style& style, std::size_t most) {
   std::string out;
-  for (const auto& finding : report.diagnostics) {
+  for (const auto& finding : std::span(report.diagnostics).first(std::min(most, report.diagnostics.size()))) {
     const auto place = finding.position.line > 0
                            ? fmt::format("{}:{}", report.file.value_or(report.name), finding.position.line)
                            : report.name;

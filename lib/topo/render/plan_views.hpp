@@ -34,6 +34,6 @@ std::string reasonOf(const PairUse& use, const Plan& plan, const Release& releas
 std::string reasonOf(const IdlePort& port, const Plan& plan);
 /// `a NIC is lost`.
 std::string describe(FailureClass::Kind kind, const Release& release);
-std::string renderPlanFindings(const PlanReport& report, const Style& style);
+std::string renderPlanFindings(const PlanReport& report, const Style& style, std::size_t most = SIZE_MAX);
 
 }  // namespace topo
