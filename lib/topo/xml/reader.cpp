@@ -52,7 +52,11 @@ void refuseExcessMarkup(const std::string& name, std::string_view bytes) {
 /// Holds a parsed DOM to the limits and brings it into the form that the writer can spell.
 class Normaliser {
  public:
-  explicit Normaliser(const SourceText& source) : source_(source), budget_(source) {}
+  /// Text between tags is stray in a topology, and data in hwloc's XML.
+  enum class Text : std::uint8_t { IsStray, IsData };
+
+  explicit Normaliser(const SourceText& source, Text text = Text::IsStray)
+      : source_(source), text_(text), budget_(source) {}
 
   void visit(pugi::xml_node parent, std::size_t level) {
     for (auto node = parent.first_child(); node;) {
@@ -63,7 +67,8 @@ class Normaliser {
         visit(node, level + 1);
       } else {
         budget_.addPart(offsetOf(node));
-        if (node.type() != pugi::node_comment) turnIntoComment(node);
+        const bool isData = text_ == Text::IsData && node.type() == pugi::node_pcdata;
+        if (node.type() != pugi::node_comment && !isData) turnIntoComment(node);
       }
       node = next;
     }
@@ -122,6 +127,7 @@ class Normaliser {
   }
 
   const SourceText& source_;
+  Text text_;
   DocumentBudget budget_;
   std::size_t strays_ = 0;
   std::size_t firstStray_ = 0;
@@ -148,9 +154,7 @@ void requireOneSystem(const SourceText& source, const pugi::xml_document& dom) {
   }
 }
 
-}  // namespace
-
-Document parseTopology(std::string name, std::string bytes, Remarks& remarks) {
+Document parseXml(std::string name, std::string bytes) {
   refuseExcessMarkup(name, bytes);
   auto dom = std::make_unique<pugi::xml_document>();
   const auto result = dom->load_buffer(bytes.data(), bytes.size(), kParseOptions);
@@ -159,11 +163,32 @@ Document parseTopology(std::string name, std::string bytes, Remarks& remarks) {
     throw Error("{}: binary data, not XML", source.place(zero));
   }
   if (!result) refuseBrokenMarkup(source, result);
-  requireOneSystem(source, *dom);
-  Normaliser normaliser(source);
-  normaliser.visit(dom->root(), 1);
-  normaliser.report(remarks);
   return {std::move(source), std::move(dom)};
+}
+
+Document asTopology(Document document, Remarks& remarks) {
+  requireOneSystem(document.source(), document.dom());
+  Normaliser normaliser(document.source());
+  normaliser.visit(document.dom().root(), 1);
+  normaliser.report(remarks);
+  return document;
+}
+
+}  // namespace
+
+Document parseTopology(std::string name, std::string bytes, Remarks& remarks) {
+  return asTopology(parseXml(std::move(name), std::move(bytes)), remarks);
+}
+
+bool isHwloc(const Document& document) {
+  return std::string_view(document.root().name()) == "topology";
+}
+
+Document parseNodeXml(std::string name, std::string bytes, Remarks& remarks) {
+  auto document = parseXml(std::move(name), std::move(bytes));
+  if (!isHwloc(document)) return asTopology(std::move(document), remarks);
+  Normaliser(document.source(), Normaliser::Text::IsData).visit(document.dom().root(), 1);
+  return document;
 }
 
 Document readTopology(const std::string& path, Remarks& remarks) {

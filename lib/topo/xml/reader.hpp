@@ -11,7 +11,11 @@ namespace topo {
 /// has no place for (stray text, a DOCTYPE) becomes a comment, with a remark. Anything else is an Error.
 Document parseTopology(std::string name, std::string bytes, Remarks& remarks);
 
-/// The same for a path, or standard input for `-`.
+/// The same, but it also takes hwloc's XML.
+Document parseNodeXml(std::string name, std::string bytes, Remarks& remarks);
+bool isHwloc(const Document& document);
+
+/// `parseTopology` for a path, or standard input for `-`.
 Document readTopology(const std::string& path, Remarks& remarks);
 
 }  // namespace topo
