@@ -14,7 +14,7 @@
 namespace topo {
 
 inline constexpr const char* kNodeForms =
-    "A topology file, an inventory, a snapshot, a tree, live, or - for standard input";
+    "A topology file, hwloc XML, an inventory, a snapshot, a tree, live, or - for standard input";
 
 Option outputOption(std::optional<std::string>& path);
 /// The first of `names` becomes the default.

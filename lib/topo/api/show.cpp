@@ -75,6 +75,7 @@ std::string showTrimmed(const OpenedNode& node, const Selection& selection, bool
                         const ViewOptions& view, Remarks& remarks) {
   auto document = topologyToShow(node, view, remarks);
   trimAsAsked(document, selection, asTemplate, remarks);
+  if (asTemplate && node.guessesLinks()) leaveUnknownLinksOut(document);
   return convertAndRender(node, document, false, view, remarks);
 }
 

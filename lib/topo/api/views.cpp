@@ -91,8 +91,9 @@ std::string viewInventory(const ViewRequest& request, Remarks& remarks) {
 }
 
 Inventory namedInventoryToShow(const ViewRequest& request, Remarks& remarks) {
-  remarkOnRefusal(request, remarks);
   auto node = inventoryToShow(request, OpenedNode::Facts::ForViews);
+  // No library is ever given hwloc's XML.
+  if (!node.guessesLinks) remarkOnRefusal(request, remarks);
   addModelNames(node, PciNames::installed());
   return node;
 }

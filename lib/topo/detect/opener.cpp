@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "topo/base/json.hpp"
+#include "topo/inventory/hwloc_reader.hpp"
 #include "topo/inventory/json_format.hpp"
 #include "topo/inventory/machine_facts.hpp"
 #include "topo/inventory/topology_reader.hpp"
@@ -43,7 +44,8 @@ OpenedNode OpenedNode::parse(std::string name, std::string bytes, Remarks& remar
   if (!startsAsJson(bytes)) {
     if (bytes.size() > kMostDocumentBytes)
       throw Error("{}: larger than the limit of {} MiB", name, kMostDocumentBytes / kMebibyte);
-    auto document = parseTopology(name, std::move(bytes), remarks);
+    auto document = parseNodeXml(name, std::move(bytes), remarks);
+    if (isHwloc(document)) return {std::move(name), inventoryFromHwloc(document, remarks)};
     return {std::move(name), std::move(document)};
   }
   const auto file = parseJson(name, bytes);
@@ -59,7 +61,11 @@ const Machine& OpenedNode::requireMachine(std::string_view need) const {
   throw Error(
       "{}: {} does not hold a machine's own files, which {} needs; give live, a tree or a snapshot, or show "
       "this one with `topo dump`",
-      name_, isTopologyFile() ? "a topology file" : "an inventory", need);
+      name_,
+      isTopologyFile() ? "a topology file"
+      : guessesLinks() ? "hwloc's XML"
+                       : "an inventory",
+      need);
 }
 
 Inventory OpenedNode::inventory(Remarks& remarks, Listing listing) const {

@@ -11,6 +11,7 @@ namespace topo {
 inline constexpr std::size_t kMostNodeBytes = 32 * kMebibyte;
 
 /// A node in whichever form it was given: this machine, a tree, a snapshot, an inventory or a topology file.
+/// hwloc's XML is held as an inventory.
 class OpenedNode {
  public:
   static constexpr std::string_view kLive = "live";
@@ -26,6 +27,10 @@ class OpenedNode {
 
   const std::string& name() const { return name_; }
   bool isTopologyFile() const { return std::holds_alternative<Document>(form_); }
+  /// Whether it is hwloc's XML, or an inventory of that.
+  bool guessesLinks() const {
+    return std::holds_alternative<Inventory>(form_) && std::get<Inventory>(form_).guessesLinks;
+  }
   /// Null for an inventory or a topology file, which cannot be asked anything more.
   const Machine* machine() const { return std::get_if<Machine>(&form_); }
   /// For those two, an Error that says that `need` takes another form.

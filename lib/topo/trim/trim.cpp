@@ -245,6 +245,14 @@ void trimToTemplate(Document& document) {
   nameHiddenNets(document, node);
 }
 
+void leaveUnknownLinksOut(Document& document) {
+  for (const auto pci : descendants(document.root(), Tag::Pci)) {
+    if (get(pci, Key::LinkSpeed) != "" || !descendants(pci, Tag::Net).empty()) continue;
+    unset(pci, Key::LinkSpeed);
+    unset(pci, Key::LinkWidth);
+  }
+}
+
 void trimAsAsked(Document& document, const Selection& selection, bool asTemplate, Remarks& remarks) {
   if (!selection.empty()) trimToSelection(document, selection, remarks);
   if (asTemplate) trimToTemplate(document);

@@ -19,6 +19,10 @@ void trimToSelection(Document& document, const Selection& selection, Remarks& re
 /// Keeps only `cpu` and `pci`, with nothing that belongs to one host or one moment.
 void trimToTemplate(Document& document);
 
+/// Leaves to detection the links that a template states as unknown, which a library would take for Gen3 x16.
+/// Those above a named net stay, since detection does not fill them in.
+void leaveUnknownLinksOut(Document& document);
+
 /// The selection, then the template; with neither, the marks.
 void trimAsAsked(Document& document, const Selection& selection, bool asTemplate, Remarks& remarks);
 
