@@ -1,0 +1,99 @@
+#include "topo/job/log_line.hpp"
+
+#include <algorithm>
+
+#include "topo/base/text.hpp"
+
+namespace topo {
+namespace {
+
+constexpr auto kNotFound = std::string_view::npos;
+constexpr std::size_t kLevelLength = std::string_view("NCCL INFO").size();
+
+bool isOfHostName(char c) {
+  return isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '-' || c == '_' || c == '.';
+}
+
+std::size_t findLevel(std::string_view line, std::size_t from) {
+  for (auto at = line.find("NCCL ", from); at != kNotFound; at = line.find("NCCL ", at + 1)) {
+    const auto level = line.substr(at, kLevelLength);
+    if (level == "NCCL INFO" || level == "NCCL WARN") return at;
+  }
+  return kNotFound;
+}
+
+/// Takes `:123` off the end.
+std::optional<std::uint32_t> takeNumberBackwards(std::string_view& text) {
+  auto start = text.size();
+  while (start > 0 && isDigit(text[start - 1])) --start;
+  if (start == 0 || text[start - 1] != ':') return std::nullopt;
+  const auto number = parseInteger<std::uint32_t>(text.substr(start));
+  text = text.substr(0, start - 1);
+  return number;
+}
+
+/// The last `host:pid:thread [device]` in what stands before a level.
+std::optional<LogLine> findSender(std::string_view before) {
+  for (auto bracket = before.rfind(" ["); bracket != kNotFound && bracket > 0;
+       bracket = before.rfind(" [", bracket - 1)) {
+    auto rest = before.substr(0, bracket);
+    const auto thread = takeNumberBackwards(rest);
+    const auto process = thread ? takeNumberBackwards(rest) : std::nullopt;
+    auto start = rest.size();
+    while (start > 0 && isOfHostName(rest[start - 1])) --start;
+    if (process && start < rest.size())
+      return LogLine{.host = rest.substr(start), .process = *process, .thread = *thread};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<LogLine> takeMessage(std::string_view& line) {
+  for (auto level = findLevel(line, 0); level != kNotFound; level = findLevel(line, 0)) {
+    auto found = findSender(line.substr(0, level));
+    const auto start = std::min(level + kLevelLength + 1, line.size());
+    if (!found) {
+      line.remove_prefix(start);
+      continue;
+    }
+    // Where the next message's host begins cannot be told from the end of this one, so that one gets the
+    // whole word.
+    const auto nextLevel = findLevel(line, start);
+    const auto next =
+        nextLevel != kNotFound ? findSender(line.substr(start, nextLevel - start)) : std::nullopt;
+    const auto end =
+        next ? static_cast<std::size_t>(next->host.data() - line.data()) : std::min(nextLevel, line.size());
+    const auto hostStart = static_cast<std::size_t>(found->host.data() - line.data());
+    found->isWarning = line[level + kLevelLength - 1] == 'N';
+    found->message = line.substr(start, end - start);
+    found->text = line.substr(hostStart, end - hostStart);
+    found->isWhole = end == line.size();
+    line.remove_prefix(end);
+    return found;
+  }
+  return std::nullopt;
+}
+
+std::optional<Announcement> findAnnouncement(std::string_view text) {
+  constexpr std::string_view kWords = "CCL version ";
+  const auto at = text.find(kWords);
+  if (at == kNotFound || at == 0 || !contains("NR", text.substr(at - 1, 1))) return std::nullopt;
+  // Only a launcher's prefix may stand before it.
+  const auto before = trimmed(text.substr(0, at - 1));
+  if (!before.empty() && !contains(":])>|", before.substr(before.size() - 1))) return std::nullopt;
+  auto rest = text.substr(at + kWords.size());
+  rest.remove_prefix(std::min(rest.find_first_not_of(": "), rest.size()));
+  const auto version = rest.substr(0, rest.find_first_not_of("0123456789."));
+  const bool isWhole = split(version, ".").size() == 3;
+  return isWhole ? std::optional(Announcement{text[at - 1] == 'R', version}) : std::nullopt;
+}
+
+std::string_view wordAfter(std::string_view text, std::string_view key) {
+  const auto at = text.find(key);
+  if (at == kNotFound) return "";
+  text.remove_prefix(at + key.size());
+  return text.substr(0, text.find_first_of(" ,"));
+}
+
+}  // namespace topo
