@@ -1,0 +1,53 @@
+#include "topo/job/job_log.hpp"
+
+#include <algorithm>
+
+namespace topo {
+
+const Evidence* HostLog::signOf(Sign sign) const {
+  const auto found = signs.find(sign);
+  return found != signs.end() ? &found->second.first : nullptr;
+}
+
+std::optional<std::string> HostLog::settingOf(const std::string& variable) const {
+  const auto found = settings.find(variable);
+  return found != settings.end() && found->second.size() == 1 ? std::optional(found->second.begin()->first)
+                                                              : std::nullopt;
+}
+
+const DeviceList& HostLog::devices() const {
+  const bool usesOnlySockets = networks.size() == 1 && networks.contains("Socket");
+  return usesOnlySockets || (networks.empty() && rdmaDevices.names.empty()) ? socketDevices : rdmaDevices;
+}
+
+std::map<int, std::string> HostLog::deviceNames() const {
+  auto names = virtualDevices;
+  const auto& list = devices();
+  if (list.variesByProcess) return {};
+  for (std::size_t number = 0; number < list.names.size(); ++number)
+    names.try_emplace(static_cast<int>(number), list.names[number]);
+  return names;
+}
+
+const std::pair<const RingResult, Evidence>* HostLog::slowestRing() const {
+  const auto slowest =
+      std::ranges::min_element(largest.rings, {}, [](const auto& each) { return each.first.bandwidth(); });
+  return slowest != largest.rings.end() ? &*slowest : nullptr;
+}
+
+bool HostLog::spansHosts() const {
+  if (largest.hosts) return largest.hosts > 1;
+  if (connections.overNetwork() > 0) return true;
+  // The older releases that do not count hosts print no net in the tree of a job on one.
+  return largest.tree != nullptr &&
+         std::ranges::count(*largest.tree, TreeEntry::Kind::Net, &TreeEntry::kind) > 0;
+}
+
+Inventory JobLog::inventoryOfTree(const HostLog& host) const {
+  auto node = inventoryOf(*host.largest.tree, host.deviceNames(),
+                          isRccl ? Inventory::Dialect::Rccl : Inventory::Dialect::Nccl);
+  node.name = host.name;
+  return node;
+}
+
+}  // namespace topo

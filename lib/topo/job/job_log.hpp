@@ -1,0 +1,146 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "topo/job/log_tree.hpp"
+
+namespace topo {
+
+/// The line of a log that shows something.
+struct Evidence {
+  std::string file{};
+  std::size_t line = 0;
+  std::string text{};
+};
+
+/// Lines of one kind: how many there are, and the first.
+struct Sightings {
+  std::size_t count = 0;
+  Evidence first{};
+
+  explicit operator bool() const { return count > 0; }
+};
+
+/// What a host's search has found for its rings.
+struct RingResult {
+  int channels = 0;
+  double speedIntra = 0;
+  double speedInter = 0;
+  bool passesCpuToNics = false;
+
+  double bandwidth() const { return channels * speedInter; }
+  friend auto operator<=>(const RingResult&, const RingResult&) = default;
+};
+
+/// What the ranks of one host have logged of one communicator.
+struct CommunicatorLog {
+  std::optional<std::string> id{};  ///< older releases and splits have none
+  std::optional<int> ranks{};
+  std::optional<int> hosts{};
+  std::optional<int> channels{};
+  std::set<int> ownRanks{};
+  const LogTree* tree = nullptr;  ///< the largest that any of them printed whole
+  Evidence treeEvidence{};
+  std::map<RingResult, Evidence> rings{};
+};
+
+/// The devices that a network has offered, in the library's order.
+struct DeviceList {
+  std::vector<std::string> names{};
+  std::set<std::uint32_t> processes{};
+  bool variesByProcess = false;
+  Evidence evidence{};
+};
+
+struct Connections {
+  Sightings p2p{};
+  Sightings sharedMemory{};
+  Sightings sockets{};
+  // Over any other network.
+  Sightings directReceives{};
+  Sightings directSends{};
+  Sightings stagedReceives{};  ///< without GPUDirect
+  Sightings stagedSends{};
+  std::set<int> devices{};  ///< by the library's number
+
+  std::size_t direct() const { return directReceives.count + directSends.count; }
+  std::size_t staged() const { return stagedReceives.count + stagedSends.count; }
+  std::size_t overNetwork() const { return sockets.count + direct() + staged(); }
+};
+
+/// Messages that give the cause of a finding, or are one.
+enum class Sign : std::uint8_t {
+  NoRdmaDevice,
+  NoVerbsLibrary,
+  NoPlugin,
+  GpuDirectUnsupported,
+  FileNotOpened,
+  FileLoaded,
+  VersionMismatch,
+  CollNetFailed,
+  SharpFailed,
+  P2pUnsupported,
+  BuiltInModel,
+  SingleRank
+};
+
+struct HostLog {
+  std::string name;
+  std::size_t lines = 0;
+  std::set<std::uint32_t> processes{};
+  std::map<std::string, Evidence> versions{};
+  std::map<std::string, std::map<std::string, Evidence>> settings{};  ///< by name, and then by value
+  std::map<std::string, Evidence> networks{};
+  DeviceList rdmaDevices{};
+  DeviceList socketDevices{};
+  std::map<int, std::string> virtualDevices{};
+  std::set<BusId> gpus{};
+  Connections connections{};
+  std::map<Sign, Sightings> signs{};
+  std::map<std::string, Sightings> warnings{};  ///< by their text without its numbers
+
+  CommunicatorLog largest{};     ///< the first of its largest communicators, which is usually the whole job's
+  std::set<RingResult> rings{};  ///< of all of them
+  std::set<std::uint32_t> singleRankProcesses{};
+  std::map<int, Evidence> unfinishedRanks{};
+
+  /// Null if the log does not show it.
+  const Evidence* signOf(Sign sign) const;
+  /// The value of a variable, if its processes agree on one.
+  std::optional<std::string> settingOf(const std::string& variable) const;
+  /// Those of the network in use.
+  const DeviceList& devices() const;
+  /// By the library's number, with fused ports as `mlx5_0+mlx5_1`.
+  std::map<int, std::string> deviceNames() const;
+  /// The slowest rings of its largest communicator; null if there are none.
+  const std::pair<const RingResult, Evidence>* slowestRing() const;
+  /// Whether the log shows that its largest communicator has ranks elsewhere.
+  bool spansHosts() const;
+  /// Whether it shows that there are none.
+  bool isAlone() const {
+    return largest.hosts == 1 || (largest.ranks && largest.ranks <= std::ssize(largest.ownRanks));
+  }
+};
+
+/// All that is kept of a job's log. Its size depends on the hosts and ranks, not on the log's length.
+struct JobLog {
+  JobLog() = default;
+  JobLog(JobLog&&) = default;
+  JobLog& operator=(JobLog&&) = default;
+
+  std::vector<HostLog> hosts{};                ///< by name
+  std::map<std::string, Evidence> versions{};  ///< with those that no host's name stands before
+  bool isRccl = false;
+  bool dropsLines = false;    ///< the launcher has folded similar lines into one
+  bool showsEnd = false;      ///< the job has been stopped, or has failed
+  std::set<LogTree> trees{};  ///< the hosts point into it
+
+  /// The hardware in a host's tree, which it must have.
+  Inventory inventoryOfTree(const HostLog& host) const;
+};
+
+}  // namespace topo

@@ -1,0 +1,130 @@
+#include "topo/job/messages.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "topo/base/text.hpp"
+#include "topo/job/log_line.hpp"
+
+namespace topo {
+namespace {
+
+/// What follows `NET/`. Without its last words a line would tell of a fault, so any tail that is not the
+/// library's own makes it say nothing.
+std::optional<Connection> parseNetConnection(std::string_view text, bool isSend) {
+  text = trimmed(text.substr(0, text.find(" comm 0x")));
+  const auto slash = text.find('/');
+  if (slash == std::string_view::npos) return std::nullopt;
+  const bool isSocket = text.substr(0, slash) == "Socket";
+  text.remove_prefix(slash + 1);
+  const auto digits = std::min(text.find_first_not_of(kDigits), text.size());
+  const auto device = parseInteger(text.substr(0, digits));
+  text.remove_prefix(digits);
+  if (const auto close = text.find(')'); text.starts_with('(') && close != std::string_view::npos)
+    text.remove_prefix(close + 1);
+  const bool isDirect = text.starts_with("/GDRDMA");
+  if (!device || !(isDirect || isSocket || text.empty() || text == "/Shared")) return std::nullopt;
+  return Connection{isSocket ? Connection::Way::Socket : Connection::Way::Rdma, isSend, isDirect, *device};
+}
+
+}  // namespace
+
+std::optional<Connection> parseConnection(std::string_view message) {
+  constexpr std::string_view kVia = " via ";
+  const auto via = message.find(kVia);
+  if (via == std::string_view::npos) return std::nullopt;
+  const auto way = message.substr(via + kVia.size());
+  if (way.starts_with("P2P/")) return Connection{Connection::Way::P2p};
+  if (way.starts_with("SHM") || way.starts_with("direct shared memory"))
+    return Connection{Connection::Way::SharedMemory};
+  return way.starts_with("NET/")
+             ? parseNetConnection(way.substr(4), message.substr(0, via).ends_with("[send]"))
+             : std::nullopt;
+}
+
+std::optional<Initialisation> parseInitialisation(std::string_view message) {
+  const bool isComplete = contains(message, "- Init COMPLETE");
+  if (!isComplete && !contains(message, "- Init START")) return std::nullopt;
+  const auto rank = parseInteger(wordAfter(message, " rank "));
+  const auto ranks = parseInteger(wordAfter(message, " nranks "));
+  const auto address = parseInteger<std::uint64_t>(wordAfter(message, " busId "), 16);
+  if (!rank || !ranks) return std::nullopt;
+  return Initialisation{isComplete,
+                        wordAfter(message, "comm "),
+                        *rank,
+                        *ranks,
+                        address ? std::optional(BusId::fromNumber(*address)) : std::nullopt,
+                        wordAfter(message, " commId ")};
+}
+
+std::optional<RingResult> parseRingResult(std::string_view message) {
+  const auto channels = parseInteger<std::uint16_t>(wordAfter(message, "nChannels "));
+  const auto speeds = split(wordAfter(message, contains(message, " bw ") ? " bw " : " speed "), "/");
+  const auto types = split(wordAfter(message, " type "), "/");
+  if (!message.starts_with("Pattern 4,") || !contains(message, "sameChannels") || channels.value_or(0) == 0 ||
+      speeds.size() != 2 || types.size() != 2)
+    return std::nullopt;
+  const auto intra = leadingNumber(speeds[0]);
+  const auto inter = leadingNumber(speeds[1]);
+  if (!(intra > 0 && inter > 0)) return std::nullopt;
+  return RingResult{*channels, *intra, *inter, types[1] == "PHB" || types[1] == "SYS"};
+}
+
+std::optional<LoggedSetting> parseSetting(std::string_view message) {
+  const auto name = message.substr(0, message.find(' '));
+  message.remove_prefix(name.size());
+  for (const std::string_view words : {" set by environment to ", " set to "}) {
+    if (!message.starts_with(words)) continue;
+    auto value = trimmed(message.substr(words.size()));
+    if (value.ends_with('.') && parseInteger<std::int64_t>(value.substr(0, value.size() - 1)))
+      value.remove_suffix(1);
+    return LoggedSetting{name, value};
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> parseDeviceList(std::string_view list) {
+  std::vector<std::string> names;
+  bool isMerging = false;
+  for (const auto entry : split(list.substr(0, list.find(';')), "[")) {
+    const auto close = entry.find(']');
+    if (close == std::string_view::npos || !parseInteger(entry.substr(0, close))) continue;
+    const auto text = trimmed(entry.substr(close + 1));
+    if (!isMerging) names.emplace_back();
+    if (text.starts_with("={")) {
+      isMerging = true;
+      continue;
+    }
+    names.back().append(names.back().empty() ? "" : "+").append(text.substr(0, text.find_first_of(": ")));
+    isMerging = isMerging && !contains(text, "}");
+  }
+  return names;
+}
+
+std::optional<Sign> signIn(std::string_view message) {
+  struct Phrase {
+    std::string_view start;
+    std::string_view part;
+    Sign sign;
+  };
+  static constexpr auto kPhrases = std::to_array<Phrase>({
+      {"NET/IB", "No device found", Sign::NoRdmaDevice},
+      {"Failed to open libibverbs", "", Sign::NoVerbsLibrary},
+      {"NET/Plugin", "No plugin found", Sign::NoPlugin},
+      {"NET/Plugin", "Could not find", Sign::NoPlugin},
+      {"NET/IB", "GPU Direct RDMA Disabled for HCA", Sign::GpuDirectUnsupported},
+      {"Could not open XML topology file", "", Sign::FileNotOpened},
+      {"Loading topology file", "", Sign::FileLoaded},
+      {"Mismatched NCCL version detected", "", Sign::VersionMismatch},
+      {"Cannot initialize CollNet", "", Sign::CollNetFailed},
+      {"NET/IB", "SHARP coll init error", Sign::SharpFailed},
+      {"P2P not supported", "", Sign::P2pUnsupported},
+      {"Found matching Rome model", "", Sign::BuiltInModel},
+  });
+  for (const auto& [start, part, sign] : kPhrases) {
+    if (message.starts_with(start) && contains(message, part)) return sign;
+  }
+  return std::nullopt;
+}
+
+}  // namespace topo

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "topo/job/job_log.hpp"
+
+namespace topo {
+
+// What single messages of the library say. Each gives nothing for another message, or for a damaged one.
+
+/// `Channel 01/0 : 7[7] -> 8[0] [send] via NET/IB/3(6)/GDRDMA`.
+struct Connection {
+  enum class Way : std::uint8_t { P2p, SharedMemory, Socket, Rdma };
+
+  Way way;
+  bool isSend = false;
+  bool isDirect = false;
+  int device = 0;
+};
+std::optional<Connection> parseConnection(std::string_view message);
+
+/// `comm 0x1 rank 3 nranks 16 cudaDev 3 busId 5d000 commId 0x2 - Init COMPLETE`.
+struct Initialisation {
+  bool isComplete;
+  std::string_view pointer;
+  int rank;
+  int ranks;
+  std::optional<BusId> gpu;
+  std::string_view id;
+};
+std::optional<Initialisation> parseInitialisation(std::string_view message);
+
+/// `Pattern 4, crossNic 0, nChannels 1, bw 24.0/24.0, type NVL/PIX, sameChannels 1`.
+std::optional<RingResult> parseRingResult(std::string_view message);
+
+/// `NCCL_X set by environment to 1.`
+struct LoggedSetting {
+  std::string_view name;
+  std::string_view value;
+};
+std::optional<LoggedSetting> parseSetting(std::string_view message);
+
+/// The names in `[0]mlx5_0:1/IB [1]={[1] a:1/RoCE, [2] b:1/RoCE}`, where merged ones become `a+b`.
+std::vector<std::string> parseDeviceList(std::string_view list);
+
+std::optional<Sign> signIn(std::string_view message);
+
+}  // namespace topo
