@@ -1,0 +1,148 @@
+#include "topo/job/log_reader.hpp"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "topo/base/file.hpp"
+#include "topo/base/text.hpp"
+#include "topo/job/recorder.hpp"
+
+namespace topo {
+namespace {
+
+constexpr std::size_t kChunk = std::size_t{256} * 1024;
+/// Of a longer line only the end is read. Progress bars make such lines.
+constexpr std::size_t kLongestLine = std::size_t{64} * 1024;
+
+void refuseOtherEncodings(const std::string& name, std::string_view start) {
+  using namespace std::string_view_literals;
+  struct Packing {
+    std::string_view mark;
+    std::string_view name;
+    std::string_view unpacker;
+  };
+  constexpr auto kPackings = std::to_array<Packing>({
+      {"\x1f\x8b"sv, "compressed with gzip", "zcat"},
+      {"\x28\xb5\x2f\xfd"sv, "compressed with zstd", "zstdcat"},
+      {"\xfd\x37zXZ"sv, "compressed with xz", "xzcat"},
+      {"BZh9"sv, "compressed with bzip2", "bzcat"},
+      {"\x04\x22\x4d\x18"sv, "compressed with lz4", "lz4cat"},
+      {"PK\x03\x04"sv, "a compressed zip archive", "unzip -p"},
+      {"\xff\xfe"sv, "UTF-16", "iconv -f UTF-16"},
+      {"\xfe\xff"sv, "UTF-16", "iconv -f UTF-16"},
+  });
+  for (const auto& packing : kPackings) {
+    if (start.starts_with(packing.mark))
+      throw Error("{}: it is {}; read it with `{} FILE | topo log -`", name, packing.name, packing.unpacker);
+  }
+}
+
+/// Passes on the lines that name the library, and skips the rest without looking at them one by one.
+class LogScanner {
+ public:
+  LogScanner(const std::string& path, LogRecorder& recorder) : file_(path), recorder_(recorder) {}
+
+  /// Returns whether the file had any message.
+  bool run() {
+    std::string buffer = file_.readUpTo(kChunk);
+    refuseOtherEncodings(file_.name(), buffer);
+    std::string tail;
+    for (std::size_t got = buffer.size(); got > 0;) {
+      const auto whole = buffer.find_last_of("\n\r") + 1;
+      scan(std::string_view(buffer).substr(0, whole));
+      keepEnd(tail, std::string_view(buffer).substr(0, whole));
+      buffer.erase(0, std::max(whole, buffer.size() - std::min(buffer.size(), kLongestLine)));
+      const auto kept = buffer.size();
+      buffer.resize(kept + kChunk);
+      got = file_.read(buffer.data() + kept, kChunk);
+      buffer.resize(kept + got);
+    }
+    scan(buffer);
+    recorder_.takeEnd(tail + buffer);
+    return hasMessages_;
+  }
+
+ private:
+  static void keepEnd(std::string& tail, std::string_view more) {
+    constexpr std::size_t kTail = 16384;
+    tail += more.substr(more.size() - std::min(more.size(), kTail));
+    tail.erase(0, tail.size() - std::min(tail.size(), kTail));
+  }
+
+  void scan(std::string_view text) {
+    constexpr std::string_view kName = "CCL ";
+    std::size_t done = 0;
+    for (auto at = findIn(text, kName); at != std::string_view::npos; at = findIn(text, kName, done)) {
+      auto start = at;
+      while (start > done && text[start - 1] != '\n' && text[start - 1] != '\r') --start;
+      auto end = std::min(text.find('\n', at), text.size());
+      end = std::min(text.substr(0, end).find('\r', at), end);
+      countLines(text.substr(done, start - done));
+      hasMessages_ =
+          recorder_.take(text.substr(start, end - start), end < text.size(), file_.name(), lineNumber_) ||
+          hasMessages_;
+      done = end;
+    }
+    countLines(text.substr(done));
+  }
+
+  void countLines(std::string_view text) {
+    for (auto at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) ++lineNumber_;
+  }
+
+  InputFile file_;
+  LogRecorder& recorder_;
+  std::size_t lineNumber_ = 1;
+  bool hasMessages_ = false;
+};
+
+std::vector<std::string> filesBelow(const std::string& directory) {
+  std::vector<std::string> paths;
+  std::error_code failure;
+  for (std::filesystem::recursive_directory_iterator entry(directory, failure), end; !failure && entry != end;
+       entry.increment(failure)) {
+    std::error_code dangling;
+    if (baseName(entry->path().native()).starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (entry->is_regular_file(dangling)) {
+      paths.push_back(entry->path().native());
+    }
+  }
+  if (failure) throw Error("{}: cannot search: {}", directory, failure.message());
+  std::ranges::sort(paths, naturalLess);
+  return paths;
+}
+
+}  // namespace
+
+ReadLogs readLogs(const std::vector<std::string>& operands, Remarks& remarks) {
+  LogRecorder recorder;
+  std::vector<std::string> troubles;
+  for (const auto& operand : operands) {
+    std::error_code ignored;
+    const bool isDirectory = std::filesystem::is_directory(operand, ignored);
+    const auto paths = isDirectory ? filesBelow(operand) : std::vector{operand};
+    std::vector<std::string> silent;
+    for (const auto& path : paths) {
+      try {
+        if (!LogScanner(path, recorder).run()) silent.push_back(inputName(path));
+      } catch (const Error& error) {
+        troubles.emplace_back(error.what());
+      }
+    }
+    if (silent.size() == paths.size()) {
+      troubles.push_back(
+          inputName(operand) +
+          ": no line of NCCL or RCCL; run the job with NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=INIT,ENV,GRAPH,NET");
+    } else if (!silent.empty()) {
+      remarks.push_back(
+          fmt::format("{} no line of NCCL or RCCL", listed(silent) + (silent.size() > 1 ? " have" : " has")));
+    }
+  }
+  ReadLogs logs{recorder.finish(), std::move(troubles)};
+  if (logs.job.hosts.empty()) throw Error("{}", listed(logs.troubles, 1));
+  return logs;
+}
+
+}  // namespace topo

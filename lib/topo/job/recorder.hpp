@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <tuple>
+
+#include "topo/job/host_table.hpp"
+#include "topo/job/messages.hpp"
+
+namespace topo {
+
+/// Gathers what a log's lines say, host by host.
+class LogRecorder {
+ public:
+  /// `line` has no line ending, and `isWhole` says that it had one. Returns whether it held a message.
+  bool take(std::string_view line, bool isWhole, const std::string& file, std::size_t number);
+  /// Looks in a file's last lines for how the job ended.
+  void takeEnd(std::string_view tail);
+  JobLog finish();
+
+ private:
+  /// What a thread has logged of the communicator that it is setting up.
+  struct Setup {
+    CommunicatorLog communicator{};
+    std::optional<LogTree> openTree{};
+    Evidence treeStart{};
+  };
+  using ThreadKey = std::tuple<HostLog*, std::uint32_t, std::uint32_t>;
+  using RankKey = std::tuple<HostLog*, std::uint32_t, std::string>;
+
+  void takeMessage(const LogLine& line, HostLog& host);
+  bool takeGraphLine(const LogLine& line, HostLog& host);
+  void takeInitialisation(const Initialisation& step, const LogLine& line, HostLog& host);
+  void takeConnection(const Connection& connection, const LogLine& line, HostLog& host) const;
+  void takeNetworkLine(const LogLine& line, HostLog& host) const;
+  void takeWarning(const LogLine& line, HostLog& host) const;
+  void takeVersion(std::string_view message, std::string_view text, HostLog* host);
+  Setup& setupOf(const LogLine& line, HostLog& host) { return setups_[{&host, line.process, line.thread}]; }
+  Evidence evidenceOf(std::string_view text) const;
+  void sight(Sightings& sightings, const LogLine& line) const;
+
+  JobLog job_;
+  HostTable hosts_;
+  std::map<ThreadKey, Setup> setups_;
+  std::map<RankKey, std::pair<int, Evidence>> unfinished_;
+  const std::string* file_ = nullptr;
+  std::size_t lineNumber_ = 0;
+};
+
+}  // namespace topo
