@@ -49,6 +49,9 @@ enum class Rule : std::uint8_t {
   NoP2p, NoGpuDirect, SettingDisables, SelectedAbsent,
   // Plans
   PlanAborts, PlanFallback, PlanCapped, PlanModelLost, PlanSplit, PlanNicsIdle, PlanOverloaded,
+  // A job's log
+  JobLibraryWarning, JobOverSockets, JobWithoutGpuDirect, JobHostsDiffer, JobThroughHostMemory, JobFileNotOpened, JobVersionsDiffer,
+  JobSettingsDiffer, JobRanksStalled, JobSingleRanks, JobSlowLink, JobNicFar, JobCollNetFailed, JobPortsUnused, JobBelowPlan,
 };
 // clang-format on
 

@@ -17,6 +17,7 @@ constexpr std::string_view kMachine = "Against a machine";
 constexpr std::string_view kGraphs = "Graph files";
 constexpr std::string_view kHealth = "A node's health";
 constexpr std::string_view kPlans = "Plans";
+constexpr std::string_view kJobs = "A job's log";
 
 constexpr std::string_view kStops = "The job stops while it starts.";
 
@@ -483,6 +484,54 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "The channels ask more of a link than it has: a built-in model ignores link speeds, or the link runs below the maximum that the library reads.",
    "Every channel carries an equal share, so the whole job slows down to that link's pace.",
    "Repair the link, or leave out its device."},
+
+  {Rule::JobLibraryWarning, kJobs, "job-library-warning", Severity::Warning, Verdict::Loads,
+   "The library itself has warned. It is an error if that stops a job, and a note if topo does not know the warning and it tells of no failure.",
+   "That depends on the warning.", "The finding gives the cure, or the topo command that finds it."},
+  {Rule::JobOverSockets, kJobs, "job-over-sockets", Severity::Warning, Verdict::Loads,
+   "Ranks are connected by TCP sockets: there was no RDMA device, no libibverbs or no plugin, or a setting turned RDMA off. The socket network on one host is no fault.",
+   "The CPU copies all traffic between hosts, at a fraction of an RDMA port's speed.",
+   "Give the job /dev/infiniband and libibverbs, or the cloud's plugin, and unset NCCL_IB_DISABLE. On a cluster without RDMA, ignore this rule."},
+  {Rule::JobWithoutGpuDirect, kJobs, "job-without-gpudirect", Severity::Warning, Verdict::Loads,
+   "RDMA connections lack GPUDirect: the kernel has no support for it, or the NIC is too far from the GPU. It is a note if only sends lack it, as is the default on some GPUs.",
+   "Traffic between hosts is copied through host memory.",
+   "Load the peer-memory module, or use a driver with DMA-BUF. `topo check` on the host says what is missing."},
+  {Rule::JobHostsDiffer, kJobs, "job-hosts-differ", Severity::Warning, Verdict::Loads,
+   "Some hosts of one communicator have other NICs, another tree or slower rings than most. Other names for as many NICs are a note.",
+   "The whole job takes the fewest and the slowest rings of any host.", "Run `topo check` on those hosts, and drain them."},
+  {Rule::JobThroughHostMemory, kJobs, "job-through-host-memory", Severity::Warning, Verdict::Loads,
+   "GPUs of one host are connected through shared memory, not P2P. That is normal across sockets and on cards without P2P, so it is a note unless a setting or a GPU link speaks against that.",
+   "Each transfer crosses PCIe twice.", "Unset NCCL_P2P_DISABLE or NCCL_P2P_LEVEL. `topo check` on the host says whether P2P can work."},
+  {Rule::JobFileNotOpened, kJobs, "job-file-not-opened", Severity::Warning, Verdict::Loads,
+   "NCCL_TOPO_FILE names a file that the library could not open.", "The job goes on without it, on the layout that it detects.",
+   "Correct the path, and mount the file in the job's container."},
+  {Rule::JobVersionsDiffer, kJobs, "job-versions-differ", Severity::Warning, Verdict::Loads,
+   "The job's processes run different releases of the library. It is an error if the library has said so itself.",
+   "The job may stop or hang while it connects.", "Use one image or environment on every host."},
+  {Rule::JobSettingsDiffer, kJobs, "job-settings-differ", Severity::Warning, Verdict::Loads,
+   "A variable of the library has different values on hosts of one communicator. Names of files and devices do not count.",
+   "Ranks may choose different algorithms or transports, and hang.", "Export the variable to every host, and compare their nccl.conf."},
+  {Rule::JobRanksStalled, kJobs, "job-ranks-stalled", Severity::Warning, Verdict::Loads,
+   "Ranks began to set up a communicator and never finished. It is a note unless the log shows how the job ended, since it may have been cut short.",
+   "The job hangs at its start.", "Look for the ranks that never began, and for a firewall or a wrong NCCL_SOCKET_IFNAME between the hosts."},
+  {Rule::JobSingleRanks, kJobs, "job-single-ranks", Severity::Warning, Verdict::Loads,
+   "Several processes each made a communicator of one rank.", "They never talk to each other: a benchmark measures nothing, and each trains alone.",
+   "Build the program with MPI, or pass the launcher's rank and world size to it. If they are meant to run alone, ignore this rule."},
+  {Rule::JobSlowLink, kJobs, "job-slow-link", Severity::Warning, Verdict::Loads,
+   "A host's tree has a PCIe link or a port that is slower than its peers, or a GPU with fewer links.",
+   "The rings through it are slower, or avoid it.", "Run `topo check` on that host."},
+  {Rule::JobNicFar, kJobs, "job-nic-far", Severity::Warning, Verdict::Loads,
+   "The rings reach their NICs through a CPU. It is a note if the tree shows PCIe switches, since the server is then built so.",
+   "By default such a path gets no GPUDirect.", "In a virtual machine, give the library the host's layout: `topo trim HOST --guest GUEST`."},
+  {Rule::JobCollNetFailed, kJobs, "job-collnet-failed", Severity::Warning, Verdict::Loads,
+   "CollNet was asked for, and SHARP could not be set up.", "Reductions run on the GPUs, and not in the switches.",
+   "Ask the fabric's operators whether SHARP is running and has room for the job, or unset NCCL_COLLNET_ENABLE."},
+  {Rule::JobPortsUnused, kJobs, "job-ports-unused", Severity::Warning, Verdict::Loads,
+   "The node of `--against` has ports for jobs that the job did not list. It is a note if it listed them, and no logged connection uses them.",
+   "The job has less of the network than the node offers.", "Check NCCL_IB_HCA, and which devices the job's container was given."},
+  {Rule::JobBelowPlan, kJobs, "job-below-plan", Severity::Warning, Verdict::Loads,
+   "The job's rings carry less than `topo plan` expects of the node of `--against`. It is a note if that plan is not certain.",
+   "The job is that much slower.", "Compare `topo log --format tree` with `topo dump NODE --format tree`."},
 });
 // clang-format on
 
