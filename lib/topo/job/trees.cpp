@@ -1,0 +1,106 @@
+// What a host's own tree and rings show, under GRAPH.
+#include <algorithm>
+#include <map>
+
+#include "topo/base/text.hpp"
+#include "topo/inventory/names.hpp"
+#include "topo/inventory/peer_links.hpp"
+#include "topo/inventory/slow_links.hpp"
+#include "topo/job/job_finding.hpp"
+
+namespace topo {
+namespace {
+
+/// A fault and the device that has it.
+using TreeFault = std::pair<std::string, std::optional<BusId>>;
+
+/// A tree has neither models nor roles, so only a device that falls short of most of its kind counts.
+std::vector<TreeFault> faultsIn(const Inventory& node, bool spansHosts) {
+  std::vector<TreeFault> faults;
+  for (const auto& slow : findSlowLinks(node)) {
+    const auto& device = *slow.device;
+    const bool matters = device.kind != DeviceKind::Nic || (spansHosts && node.servesJobs(device));
+    if (!matters ||
+        (slow.reason != SlowLink::Reason::BelowPeers && slow.reason != SlowLink::Reason::Emulated))
+      continue;
+    const auto expected = slow.expected.bandwidth();
+    faults.emplace_back(
+        fmt::format("the PCIe link of {} has {} GB/s{}", describe(node, device),
+                    formatNumber(slow.actual.bandwidth().value_or(0)),
+                    expected ? fmt::format(", and most like it {}", formatNumber(*expected)) : ""),
+        device.id);
+  }
+  for (const auto& slow : spansHosts ? findSlowPorts(node) : std::vector<SlowPort>()) {
+    const auto peers = std::ranges::count(node.ports, slow.peersMegabits, &Port::megabits);
+    if (2 * peers > std::ssize(node.ports))
+      faults.emplace_back(
+          fmt::format("{} runs at {}, and most others at {}", describe(node, *slow.port),
+                      netSpeedText(slow.port->megabits.value_or(0)), netSpeedText(slow.peersMegabits)),
+          node.busIdOf(*slow.port));
+  }
+  // A job on some of a host's GPUs shows only the direct links among those.
+  for (const auto& shortfall : findLinkShortfalls(node)) {
+    if (tallyLinks(node, *shortfall.device).toSwitch > 0 || node.inOrder(DeviceKind::Gpu).size() >= 8)
+      faults.emplace_back(fmt::format("{} has {}, and the others {}", describe(node, *shortfall.device),
+                                      countedLinks(shortfall.links, shortfall.technology), shortfall.usual),
+                          shortfall.device->id);
+  }
+  return faults;
+}
+
+void checkSlowLinks(const JobLog& job, JobFindings& findings) {
+  std::map<const LogTree*, std::vector<TreeFault>> faultsOfTree;
+  std::map<TreeFault, HostSet> hostsOfFault;
+  for (const auto& host : job.hosts) {
+    if (host.largest.tree == nullptr || job.dropsLines) continue;
+    const auto [entry, isNew] = faultsOfTree.try_emplace(host.largest.tree);
+    if (isNew) entry->second = faultsIn(job.inventoryOfTree(host), host.spansHosts());
+    for (const auto& fault : entry->second) hostsOfFault[fault].push_back(&host);
+  }
+  for (const auto& [fault, hosts] : hostsOfFault) {
+    const auto isSaid = [&, &device = fault.second, &name = hosts.front()->name](const JobFinding& known) {
+      return known.diagnostic.rule == Rule::JobHostsDiffer && known.diagnostic.device == device &&
+             std::ranges::count(known.hosts, name) > 0;
+    };
+    if (std::ranges::none_of(findings.all(), isSaid))
+      findings.add(Rule::JobSlowLink, hosts, hosts.front()->largest.treeEvidence, "{}", fault.first)
+          .on(fault.second)
+          .advise("run `topo check` there; `topo plan live` says what it costs");
+  }
+}
+
+void checkFarNics(const JobLog& job, JobFindings& findings) {
+  const auto showsSwitches = [](const HostLog& host) {
+    return host.largest.tree == nullptr ||
+           std::ranges::count(*host.largest.tree, TreeEntry::Kind::Switch, &TreeEntry::kind) > 0;
+  };
+  for (const bool isFlat : {true, false}) {
+    const auto hosts = hostsWhere(job, [&](const HostLog& host) {
+      const auto* ring = host.slowestRing();
+      return ring != nullptr && ring->first.passesCpuToNics && host.spansHosts() &&
+             !host.connections.sockets && showsSwitches(host) != isFlat;
+    });
+    if (hosts.empty()) continue;
+    const auto& [ring, evidence] = *std::ranges::min(hosts, {}, [](const HostLog* host) {
+                                      return host->slowestRing()->first.bandwidth();
+                                    })->slowestRing();
+    auto& finding = findings.add(Rule::JobNicFar, hosts, evidence,
+                                 "the rings reach their NICs through a CPU, and carry {} GB/s",
+                                 formatNumber(ring.bandwidth()));
+    finding.note("likely cause: {}", isFlat ? "no PCIe switch shows, as in a virtual machine that hides them"
+                                            : "no NIC shares a switch with the GPUs at the rings' ends");
+    if (isFlat)
+      finding.advise(
+          "in a virtual machine, give the library the host's layout: `topo trim HOST --guest GUEST`");
+    if (!isFlat || hosts.front()->connections.direct() > 0) finding.severity = Severity::Note;
+  }
+}
+
+}  // namespace
+
+void checkTrees(const JobLog& job, JobFindings& findings) {
+  checkSlowLinks(job, findings);
+  checkFarNics(job, findings);
+}
+
+}  // namespace topo
