@@ -1,0 +1,121 @@
+#include "topo/job/beside_node.hpp"
+
+#include <fmt/ranges.h>
+#include <algorithm>
+
+#include "topo/base/text.hpp"
+#include "topo/loader/own_release.hpp"
+#include "topo/plan/plan.hpp"
+#include "topo/plan/what_if.hpp"
+
+namespace topo {
+namespace {
+
+const HostLog& hostLike(const JobLog& job, const Inventory& node, const std::string& name, Remarks& remarks) {
+  const auto wanted = node.name.value_or("");
+  const auto found = std::ranges::find(job.hosts, wanted.substr(0, wanted.find('.')), &HostLog::name);
+  if (found != job.hosts.end()) return *found;
+  remarks.push_back(fmt::format("the log has no host called {}, so {} is set beside it",
+                                node.name.value_or(name), job.hosts.front().name));
+  return job.hosts.front();
+}
+
+std::set<std::string> portNamesIn(const std::vector<std::string>& devices) {
+  std::set<std::string> names;
+  for (const auto& device : devices) {
+    for (const auto name : split(device, "+")) names.emplace(name);
+  }
+  return names;
+}
+
+void checkPorts(const HostLog& host, const Inventory& node, JobFindings& findings) {
+  const auto& list = host.rdmaDevices;
+  const auto* foundNone = host.signOf(Sign::NoRdmaDevice);
+  const bool usesSockets = host.connections.sockets.count > 0;
+  if (!host.spansHosts() || (list.processes.empty() && foundNone == nullptr && !usesSockets)) return;
+  const auto offered = portNamesIn(list.names);
+  const auto names = host.deviceNames();
+  std::vector<std::string> connected;
+  for (const auto device : host.connections.devices) {
+    if (names.contains(device)) connected.push_back(names.at(device));
+  }
+  const bool knowsUse = !connected.empty() && connected.size() == host.connections.devices.size();
+  const auto used = portNamesIn(connected);
+  std::vector<std::string> unlisted;
+  std::vector<std::string> unconnected;
+  for (const auto& port : node.ports) {
+    if (!port.name || !port.isRdma() || port.isDown() || !carriesJobs(port.role)) continue;
+    if (!offered.contains(*port.name)) unlisted.push_back(port.label);
+    if (offered.contains(*port.name) && knowsUse && !used.contains(*port.name))
+      unconnected.push_back(port.label);
+  }
+  const auto& evidence = !list.processes.empty() ? list.evidence
+                         : foundNone != nullptr  ? *foundNone
+                                                 : host.connections.sockets.first;
+  if (!unlisted.empty()) {
+    const auto chosen = host.settingOf("NCCL_IB_HCA");
+    findings
+        .add(Rule::JobPortsUnused, {&host}, evidence, "the job did not see {} of the node: {}",
+             counted(unlisted.size(), "port"), listed(unlisted, 8))
+        .note("likely cause: {}", chosen ? "NCCL_IB_HCA is " + *chosen
+                                         : "they were down, or the job's container was not given them")
+        .advise("run `topo check` inside the job");
+  }
+  if (!unconnected.empty())
+    findings
+        .add(Rule::JobPortsUnused, {&host}, evidence, "no logged connection uses {}", listed(unconnected, 8))
+        .severity = Severity::Note;
+}
+
+/// With the job's release and GPUs, but not its settings, since those may be what holds it back.
+Plan planLike(const JobLog& job, const HostLog& host, const Inventory& node) {
+  const auto& versions = host.versions.empty() ? job.versions : host.versions;
+  const bool isNamed = !versions.empty() && versions.begin()->first.starts_with("2.");
+  auto subject = subjectOf(node, isNamed ? releaseNamed(fmt::format("{}-{}", job.isRccl ? "rccl" : "nccl",
+                                                                    versions.begin()->first))
+                                         : releaseOf(node));
+  std::vector<std::string> gpus;
+  const auto seen = host.largest.tree != nullptr ? job.inventoryOfTree(host) : Inventory();
+  for (const auto* gpu : seen.inOrder(DeviceKind::Gpu)) gpus.push_back(gpu->address);
+  if (!gpus.empty()) {
+    const Selection selection{GpuSelection(fmt::format("{}", fmt::join(gpus, ",")))};
+    if (!std::ranges::all_of(
+            gpus, [&](const std::string& gpu) { return node.deviceAt(BusId::parse(gpu)) != nullptr; }))
+      throw Error("it does not have the job's GPUs, {}", listed(gpus));
+    keepOnly(subject, selection);
+  }
+  return planJob(subject, host.spansHosts() ? 2 : 1);
+}
+
+}  // namespace
+
+JobBesidePlan compareWithNode(const JobLog& job, const Inventory& node, const std::string& name,
+                              JobFindings& findings, Remarks& remarks) {
+  constexpr double kShareOfPlan = 0.9;
+  const auto& host = hostLike(job, node, name, remarks);
+  checkPorts(host, node, findings);
+  JobBesidePlan beside{name, host.name};
+  const auto* ring = host.slowestRing();
+  if (ring != nullptr) beside.logged = ring->first;
+  try {
+    const auto plan = planLike(job, host, node);
+    const auto& planned = plan.groups.front().graphs.front();
+    beside.planned = {planned.channelCount, planned.settings.speedIntra, planned.settings.speedInter};
+    beside.isCertain = plan.isCertain();
+  } catch (const Error& error) {
+    remarks.push_back(fmt::format("{} cannot be planned: {}", name, error.what()));
+  }
+  if (ring == nullptr || !beside.planned ||
+      ring->first.bandwidth() >= kShareOfPlan * beside.planned->bandwidth())
+    return beside;
+  auto& finding = findings.add(
+      Rule::JobBelowPlan, {&host}, ring->second, "the job's rings carry {} GB/s, where {} are planned for {}",
+      formatNumber(ring->first.bandwidth()), formatNumber(beside.planned->bandwidth()), name);
+  finding.advise(
+      "compare `topo log --format tree` with the node's tree, and try the job's settings with `topo plan "
+      "--env`");
+  if (!beside.isCertain) finding.note("that plan is not certain; see `topo plan`").severity = Severity::Note;
+  return beside;
+}
+
+}  // namespace topo

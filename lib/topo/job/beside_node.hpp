@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "topo/base/error.hpp"
+#include "topo/job/job_finding.hpp"
+
+namespace topo {
+
+/// A job's rings on one host beside those that are planned for a node.
+struct JobBesidePlan {
+  std::string node;
+  std::string host;
+  std::optional<RingResult> logged{};
+  std::optional<RingResult> planned{};
+  bool isCertain = false;
+};
+
+/// Holds the host of the node's name, or failing that the first, against the node.
+JobBesidePlan compareWithNode(const JobLog& job, const Inventory& node, const std::string& name,
+                              JobFindings& findings, Remarks& remarks);
+
+}  // namespace topo

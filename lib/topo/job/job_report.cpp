@@ -1,0 +1,55 @@
+#include "topo/job/job_report.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace topo {
+
+std::size_t JobReport::count(Severity severity) const {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      findings, [&](const JobFinding& each) { return each.diagnostic.severity == severity; }));
+}
+
+JobReport diagnoseJob(ReadLogs logs, const JobQuestions& questions, Remarks& remarks) {
+  JobReport report{std::move(logs)};
+  const auto& job = report.logs.job;
+  JobFindings findings;
+  checkStart(job, findings);
+  checkTransports(job, findings);
+  checkOddHosts(job, findings);
+  checkTrees(job, findings);
+  if (questions.node != nullptr)
+    report.beside = compareWithNode(job, *questions.node, questions.nodeName, findings, remarks);
+  for (auto& finding : findings.all()) {
+    if (!questions.ignored.contains(finding.diagnostic.rule)) report.findings.push_back(std::move(finding));
+  }
+  // The table of rules has them by their value, but a warning that stops nothing comes after all others.
+  std::ranges::stable_sort(report.findings, {}, [](const JobFinding& each) {
+    const auto& finding = each.diagnostic;
+    return std::tuple(-static_cast<int>(finding.severity),
+                      finding.rule == Rule::JobLibraryWarning && finding.severity != Severity::Error,
+                      finding.rule);
+  });
+  return report;
+}
+
+std::vector<Blank> blanksIn(const JobLog& job) {
+  std::vector<Blank> blanks;
+  const auto blankUnless = [&](std::string_view subject, std::string_view subsystem, const auto& shows) {
+    if (std::ranges::none_of(job.hosts, shows)) blanks.push_back({subject, subsystem});
+  };
+  const bool mayUseNetwork = !std::ranges::all_of(job.hosts, &HostLog::isAlone);
+  blankUnless("the ranks and their GPUs", "INIT", [](const HostLog& host) { return !host.gpus.empty(); });
+  blankUnless("how GPUs of one host are connected", "INIT", [](const HostLog& host) {
+    return host.connections.p2p || host.connections.sharedMemory || host.gpus.size() == 1;
+  });
+  if (mayUseNetwork)
+    blankUnless("whether hosts are connected by RDMA, and with GPUDirect", "INIT",
+                [](const HostLog& host) { return host.connections.overNetwork() > 0; });
+  blankUnless("the hosts' trees, and the speed of their links", "GRAPH",
+              [](const HostLog& host) { return host.largest.tree != nullptr; });
+  blankUnless("the rings' bandwidth", "GRAPH", [](const HostLog& host) { return !host.rings.empty(); });
+  return blanks;
+}
+
+}  // namespace topo

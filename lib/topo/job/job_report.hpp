@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "topo/job/beside_node.hpp"
+#include "topo/job/log_reader.hpp"
+
+namespace topo {
+
+/// All that `topo log` shows.
+struct JobReport {
+  ReadLogs logs;
+  std::vector<JobFinding> findings{};  ///< the worst first, and of equals the one that usually matters most
+  std::optional<JobBesidePlan> beside{};
+
+  std::size_t count(Severity severity) const;
+};
+
+struct JobQuestions {
+  const Inventory* node = nullptr;  ///< to set the job beside
+  std::string nodeName{};
+  std::set<Rule> ignored{};
+};
+
+JobReport diagnoseJob(ReadLogs logs, const JobQuestions& questions, Remarks& remarks);
+
+/// What a log does not show, with the subsystem of NCCL_DEBUG_SUBSYS that would.
+struct Blank {
+  std::string_view subject;
+  std::string_view subsystem;
+};
+std::vector<Blank> blanksIn(const JobLog& job);
+
+}  // namespace topo
