@@ -17,6 +17,7 @@ constexpr auto kCommands = std::to_array<CommandEntry>({
     {"validate", validateCommand},
     {"graph-load", graphLoadCommand},
     {"plan", planCommand},
+    {"log", logCommand},
     {"diff", diffCommand},
     {"check", checkCommand},
     {"snapshot", snapshotCommand},

@@ -51,6 +51,7 @@ Command trimCommand();
 Command validateCommand();
 Command graphLoadCommand();
 Command planCommand();
+Command logCommand();
 Command diffCommand();
 Command checkCommand();
 Command snapshotCommand();

@@ -1,0 +1,55 @@
+#include <memory>
+
+#include "arguments.hpp"
+#include "console.hpp"
+#include "topo/api/job_diagnosis.hpp"
+#include "topo/render/job_views.hpp"
+
+namespace topo {
+namespace {
+
+struct LogArguments {
+  std::vector<std::string> inputs;
+  std::optional<std::string> against;
+  std::optional<std::string> host;
+  FindingArguments findings;
+  std::string format;
+  std::optional<std::string> output;
+};
+
+ExitStatus runLog(const LogArguments& arguments) {
+  const auto& view = chosenFormat(arguments.format, allJobViews());
+  if (arguments.host && view.includesFindings)
+    throw Error("--host chooses whose tree is shown, so it needs --format tree or svg");
+  Remarks remarks;
+  const auto report =
+      diagnoseLogs({arguments.inputs, arguments.against, arguments.findings.ignoredRules()}, remarks);
+  Output out(arguments.output);
+  const auto text = view.render({report, arguments.host, out.style()}, remarks);
+  printRemarks(remarks);
+  for (const auto& trouble : report.logs.troubles) printError(trouble);
+  if (!view.includesFindings) printToStderr(renderJobFindings(report, {}));
+  out.finish(text);
+  if (!report.logs.troubles.empty()) return ExitStatus::Trouble;
+  return arguments.findings.statusFor(report.count(Severity::Error), report.count(Severity::Warning));
+}
+
+}  // namespace
+
+Command logCommand() {
+  const auto arguments = std::make_shared<LogArguments>();
+  return {
+      "Find why a job is slow or stuck, from its NCCL_DEBUG=INFO output",
+      joined(
+          {{{"FILE", "", "A job's logs, a directory of them, or - for standard input", &arguments->inputs},
+            {"--against", "NODE", "Set the job beside this node's ports and its plan", &arguments->against},
+            {"--host", "NAME", "Show this host's tree", &arguments->host}},
+           arguments->findings.options(),
+           {formatOptionFor(arguments->format, allJobViews()), outputOption(arguments->output)}}),
+      {{"topo log job.log", "Sum the job up, and say what slows it."},
+       {"topo log job.log --against node.xml", "Compare it with what the node could do."},
+       {"topo log job.log --format tree", "Show the hardware as the job saw it."}},
+      [arguments] { return runLog(*arguments); }};
+}
+
+}  // namespace topo

@@ -1,0 +1,181 @@
+#include <fmt/ranges.h>
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "topo/base/text.hpp"
+#include "topo/diff/host_range.hpp"
+#include "topo/render/fleet_views.hpp"
+#include "topo/render/job_views.hpp"
+
+namespace topo {
+namespace {
+
+std::string ringsText(const RingResult& ring) {
+  return fmt::format("{} x {} = {} GB/s", ring.channels, formatNumber(ring.speedInter),
+                     formatNumber(ring.bandwidth()));
+}
+
+class JobSummary {
+ public:
+  explicit JobSummary(const JobReport& report) : report_(report), job_(report.logs.job) {}
+
+  std::string str(const Style& style) const {
+    Table table;
+    const auto row = [&](const char* title, const std::string& text) {
+      if (!text.empty()) table.add({{title, Ink::Bold}, {text}});
+    };
+    row("Release", release());
+    row("Hosts", hosts());
+    row("Ranks", ranks());
+    row("Network", byHost(networkOf));
+    row("Transports", transports());
+    row("GPUDirect", gpuDirect());
+    row("Channels", byHost([](const HostLog& host) {
+          return host.largest.channels ? std::to_string(*host.largest.channels) : "";
+        }));
+    row("Rings", byHost(ringsOf));
+    row("Planned", planned());
+    row("File", byHost([](const HostLog& host) {
+          const auto* line = host.signOf(Sign::FileLoaded);
+          return line != nullptr ? line->text.substr(line->text.rfind(' ') + 1) : "";
+        }));
+    const char* title = "Settings";
+    for (const auto& setting : settings()) row(std::exchange(title, ""), setting);
+    return table.str(style);
+  }
+
+ private:
+  /// The value that hosts share, or each with its hosts. Those that show none are left out.
+  std::string byHost(const auto& textOf) const {
+    constexpr std::size_t kMostValues = 3;
+    std::map<std::string, std::vector<std::string>> hosts;
+    for (const auto& host : job_.hosts) hosts[textOf(host)].push_back(host.name);
+    hosts.erase("");
+    if (hosts.size() <= 1) return hosts.empty() ? "" : hosts.begin()->first;
+    std::vector<std::pair<std::string, std::vector<std::string>>> ordered(hosts.begin(), hosts.end());
+    std::ranges::stable_sort(ordered, std::greater(), [](const auto& each) { return each.second.size(); });
+    std::vector<std::string> parts;
+    for (const auto& [text, names] : std::span(ordered).first(std::min(ordered.size(), kMostValues)))
+      parts.push_back(
+          fmt::format("{} on {}", text, names.size() > 4 ? counted(names.size(), "host") : foldHosts(names)));
+    if (ordered.size() > kMostValues) parts.push_back(counted(ordered.size() - kMostValues, "more value"));
+    return fmt::format("{}", fmt::join(parts, "; "));
+  }
+
+  std::string release() const {
+    std::vector<std::string> versions;
+    for (const auto& [version, evidence] : job_.versions) versions.push_back(version);
+    return versions.empty() ? "not in the log"
+                            : fmt::format("{} {}", job_.isRccl ? "RCCL" : "NCCL", listed(versions));
+  }
+
+  const CommunicatorLog& largest() const {
+    return std::ranges::max_element(
+               job_.hosts, {},
+               [](const HostLog& host) { return std::pair(host.largest.ranks, host.largest.hosts); })
+        ->largest;
+  }
+
+  std::string hosts() const {
+    std::vector<std::string> names;
+    names.reserve(job_.hosts.size());
+    for (const auto& host : job_.hosts) names.push_back(host.name);
+    const bool isPart = largest().hosts > std::ssize(names);
+    return foldHosts(names, kMostNamed) +
+           (isPart             ? fmt::format(" ({} of the job's {})", names.size(), *largest().hosts)
+            : names.size() > 2 ? fmt::format(" ({})", names.size())
+                               : "");
+  }
+
+  std::string ranks() const {
+    const auto all = largest().ranks;
+    if (!all) return "";
+    std::size_t shown = 0;
+    for (const auto& host : job_.hosts) shown += host.largest.ranks == all ? host.largest.ownRanks.size() : 0;
+    return std::cmp_less(shown, *all) && shown > 0 ? fmt::format("{}, of which the log shows {}", *all, shown)
+                                                   : std::to_string(*all);
+  }
+
+  static std::string networkOf(const HostLog& host) {
+    std::vector<std::string> networks;
+    for (const auto& [name, evidence] : host.networks) networks.push_back(name);
+    auto text = listed(networks);
+    const auto& devices = host.devices().names;
+    if (!devices.empty())
+      text += (text.empty() ? "" : " with ") +
+              (devices.size() > 2 ? counted(devices.size(), "device") : listed(devices));
+    const auto used = host.connections.devices.size();
+    if (used > 0 && used < devices.size() && host.virtualDevices.size() <= devices.size())
+      text += fmt::format(", of which connections use {}", used);
+    return text + (!text.empty() && host.isAlone() && used == 0 ? " (not used on one host)" : "");
+  }
+
+  static std::string ringsOf(const HostLog& host) {
+    const auto* ring = host.slowestRing();
+    return ring == nullptr
+               ? ""
+               : ringsText(ring->first) + (host.signs.contains(Sign::BuiltInModel) ? ", built in" : "");
+  }
+
+  std::size_t total(const auto& count) const {
+    std::size_t sum = 0;
+    for (const auto& host : job_.hosts) sum += count(host.connections);
+    return sum;
+  }
+
+  std::string transports() const {
+    std::vector<std::string> parts;
+    const auto add = [&](std::string_view name, const auto& count) {
+      if (const auto sum = total(count)) parts.push_back(fmt::format("{} {}", sum, name));
+    };
+    add("by P2P", [](const Connections& each) { return each.p2p.count; });
+    add("through host memory", [](const Connections& each) { return each.sharedMemory.count; });
+    add("by RDMA", [](const Connections& each) { return each.direct() + each.staged(); });
+    add("over sockets", [](const Connections& each) { return each.sockets.count; });
+    return parts.empty() ? "" : fmt::format("connections: {}", fmt::join(parts, ", "));
+  }
+
+  std::string gpuDirect() const {
+    const auto direct = total([](const Connections& each) { return each.direct(); });
+    const auto staged = total([](const Connections& each) { return each.staged(); });
+    if (direct + staged == 0) return "";
+    return staged == 0   ? "yes"
+           : direct == 0 ? "no"
+                         : fmt::format("on {} of {} connections", direct, direct + staged);
+  }
+
+  std::string planned() const {
+    const auto& beside = report_.beside;
+    if (!beside || !beside->planned) return "";
+    return fmt::format("{} for {}{}", ringsText(*beside->planned), beside->node,
+                       beside->isCertain ? "" : " (not certain)");
+  }
+
+  std::vector<std::string> settings() const {
+    std::map<std::string, std::set<std::string>> values;
+    for (const auto& host : job_.hosts) {
+      for (const auto& [variable, own] : host.settings) {
+        for (const auto& [value, evidence] : own) values[variable].insert(value);
+      }
+    }
+    std::vector<std::string> lines;
+    lines.reserve(values.size());
+    for (const auto& [variable, all] : values)
+      lines.push_back(
+          variable + '=' + *all.begin() +
+          (all.size() > 1 ? fmt::format(" (and {})", counted(all.size() - 1, "other value")) : ""));
+    return lines;
+  }
+
+  const JobReport& report_;
+  const JobLog& job_;
+};
+
+}  // namespace
+
+std::string renderJobSummary(const JobReport& report, const Style& style) {
+  return JobSummary(report).str(style);
+}
+
+}  // namespace topo
