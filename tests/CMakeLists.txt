@@ -1,6 +1,6 @@
 find_package(Catch2 REQUIRED)
 
-add_library(topo_fakes STATIC support/fake_machine.cpp support/gpu_boards.cpp support/samples.cpp support/scratch.cpp)
+add_library(topo_fakes STATIC support/fake_machine.cpp support/gpu_boards.cpp support/job_logs.cpp support/samples.cpp support/scratch.cpp)
 target_include_directories(topo_fakes PUBLIC .)
 target_link_libraries(topo_fakes PUBLIC topo_base)
 
@@ -54,7 +54,7 @@ if(TOPO_STATIC_RUNTIME)
   target_link_options(topo_floor PRIVATE -static-libstdc++ -static-libgcc)
 endif()
 
-foreach(folder base xml machine inventory loader fabric trim detect plan validate diff guest health memory render cli)
+foreach(folder base xml machine inventory loader fabric trim detect plan validate diff guest health job memory render cli)
   add_test(NAME ${folder} COMMAND topo_tests "[${folder}]~[live]")
 endforeach()
 

@@ -8,11 +8,11 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
   build_packages=(g++ cmake ninja-build libcli11-dev libpugixml-dev libfmt-dev nlohmann-json3-dev libfccp-dev catch2)
   # Debian has these for few architectures.
   [[ $(uname -m) == x86_64 ]] && build_packages+=(librocm-smi-dev libamdhip64-dev)
-  test_packages=(python3 util-linux mount pci.ids libxml2-utils graphviz clustershell pdsh zsh groff-base dpkg-dev file jq)
+  test_packages=(python3 util-linux mount pci.ids libxml2-utils graphviz clustershell pdsh zsh groff-base dpkg-dev file jq hwloc-nox)
   # Installing Slurm starts daemons, so only CI does it.
   system_packages=(slurmctld slurmd slurm-client munge iproute2 qemu-system-x86 busybox-static cpio xz-utils)
   lint_packages=(clang-format clang-tidy shellcheck pyflakes3 git)
-  bench_packages=(python3 hwloc-nox libxml2-utils clustershell)
+  bench_packages=(mawk python3 hwloc-nox libxml2-utils clustershell)
 }
 
 as_root() {

@@ -4,10 +4,10 @@ source "$(dirname "$0")/common.sh"
 
 shared=$root/../shared
 [[ -d $shared/conformance ]] || skip "there is no $shared"
-need_programs python3
+need_programs python3 lstopo-no-graphics
 
 python3 "$shared/conformance/check" "$bin/topo" "$shared"/conformance/*.jsonl
-python3 "$shared/conformance/check" "$bin/topo" "$shared"/conformance/*.jsonl --only policy --only merge --only health --only fleet --only plan
+python3 "$shared/conformance/check" "$bin/topo" "$shared"/conformance/*.jsonl --only policy --only merge --only health --only fleet --only plan --only log --only hwloc
 python3 "$shared/released/check" "$bin/topo" --include "$root/lib/include"
 
 for archive in "$shared"/sysroots/*.tar.gz; do
@@ -26,6 +26,13 @@ for archive in "$shared"/sysroots/*.tar.gz; do
 done
 (($(grep -c '<gpu ' mi300x-cpx-63gpu.xml) == 63))
 exits 0 topo check --strict mi300x-8gpu
+
+# hwloc's view of a tree has the same GPU-NIC path types as ours.
+lstopo-no-graphics -i mi300x-8gpu --of xml hwloc.xml 2>/dev/null
+types_to_nics() { topo dump "$1" -f paths | grep mlx5 | cut -f 1-3 | sort; }
+(($(types_to_nics hwloc.xml | wc -l) == 64))
+diff <(types_to_nics hwloc.xml) <(types_to_nics mi300x-8gpu.xml)
+exits 0 topo diff hwloc.xml mi300x-8gpu.xml
 
 corpus=$shared/corpus/topology
 python3 "$root/tests/system/loses_nothing.py" "$corpus"/*/*.xml

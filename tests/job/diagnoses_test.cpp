@@ -1,0 +1,210 @@
+#include <fmt/format.h>
+
+#include "support/catch.hpp"
+#include "support/gpu_boards.hpp"
+#include "support/job_logs.hpp"
+#include "support/run.hpp"
+
+namespace topo::test {
+namespace {
+
+nlohmann::json diagnosisOf(const std::string& log, Exit demanded = Exit::Clean) {
+  return run(demanded, "log - -f json", log).json();
+}
+
+std::string rulesFor(const std::string& log, Exit demanded = Exit::Clean) {
+  return rulesIn(diagnosisOf(log, demanded));
+}
+
+std::string infoLine(const std::string& message) {
+  return "n1:4100:4200 [0] NCCL INFO " + message + '\n';
+}
+
+std::string warningLine(const std::string& message) {
+  return "\n[2026-01-02 03:04:05] n1:4100:4200 [0] init.cc:88 NCCL WARN " + message + '\n';
+}
+
+std::string overSockets(int hosts) {
+  auto log =
+      replacedAll(jobLog(hosts), "NET/IB : Using [0]mlx5_0:1/IB [1]mlx5_1:1/IB [RO]; OOB eth0:10.0.0.1<0>",
+                  "NET/IB : No device found.");
+  return replacedAll(replacedAll(replacedAll(log, "network IB", "network Socket"), "NET/IB/", "NET/Socket/"),
+                     "/GDRDMA", "");
+}
+
+}  // namespace
+
+TEST_CASE("sockets between hosts are a fault, and on one host none", "[job]") {
+  const auto job = diagnosisOf(overSockets(2));
+  CHECK(rulesIn(job) == "warning job-over-sockets\n");
+  CHECK(job["diagnostics"][0]["range"] == "n[1-2]");
+  CHECK_THAT(job["diagnostics"][0]["evidence"].get<std::string>(), says("via NET/Socket/0"));
+  CHECK_THAT(job.dump(), says("found no RDMA device"));
+  CHECK_THAT(run("log -", warningLine("Failed to open libibverbs.so[.1]") + overSockets(2)).out,
+             says("libibverbs is missing"));
+  CHECK_THAT(run("log -", infoLine("NCCL_IB_DISABLE set by environment to 1.") + overSockets(2)).out,
+             says("NCCL_IB_DISABLE is set"));
+  CHECK(rulesFor(warningLine("Failed to open libibverbs.so[.1]") + overSockets(1)).empty());
+  run(Exit::Findings, "log - --strict", overSockets(2));
+  run("log - --strict --ignore job-over-sockets", overSockets(2));
+}
+
+TEST_CASE("connections without GPUDirect are a fault, and lines that were cut short none", "[job]") {
+  const auto staged = replacedAll(jobLog(2), "/GDRDMA", "");
+  CHECK(rulesFor(staged) == "warning job-without-gpudirect\n");
+  CHECK_THAT(run("log -", infoLine("NET/IB : GPU Direct RDMA Disabled for HCA 0 'mlx5_0'") + staged).out,
+             says("peer-memory module nor DMA-BUF"));
+  CHECK_THAT(run("log -", replacedAll(staged, "NVL/PXN", "NVL/PHB")).out, says("reached through a CPU"));
+  CHECK(rulesFor(replacedAll(replacedAll(jobLog(2), "[send] via NET/IB/0/GDRDMA", "[send] via NET/IB/0"),
+                             "[send] via NET/IB/1/GDRDMA", "[send] via NET/IB/1")) ==
+        "note job-without-gpudirect\n");
+  const std::string line = "n3:1:1 [0] NCCL INFO Channel 01/0 : 1[1] -> 2[0] [receive] via NET/IB/0";
+  for (const auto& end : {std::string(), std::string("/GDR\n"), std::string("step 7 loss\n"),
+                          infoLine("Connected all rings")}) {
+    INFO(end);
+    CHECK_THAT(rulesFor(jobLog(2) + line + end), !says("gpudirect"));
+  }
+  CHECK(rulesFor(replaced(jobLog(2), "/GDRDMA", "")).empty());
+  CHECK(rulesFor(infoLine("NET/IB : GPU Direct RDMA Disabled for HCA 0 'mlx5_0'") + jobLog(1)).empty());
+}
+
+TEST_CASE("the odd host stands out among many", "[job]") {
+  const auto fewer = diagnosisOf(jobLogWith(40, " [1]mlx5_1:1/IB", ""));
+  CHECK(rulesIn(fewer) == "warning job-hosts-differ\n");
+  CHECK(fewer["diagnostics"][0]["message"] ==
+        "n40 differs from the other hosts: 1 NIC instead of 2 (without mlx5_1)");
+  CHECK_THAT(run("log -", jobLogWith(3, "nChannels 4", "nChannels 3")).out,
+             says("n3 differs") && says("falls from 96 to 72 GB/s"));
+  CHECK_THAT(run("log -", jobLogWith(3, "1/50.000000", "1/25.000000")).out,
+             says("n3 differs") && says("runs at 200 Gb/s instead of 400"));
+  CHECK(rulesFor(jobLogWith(3, "mlx5_1", "mlx5_7")) == "note job-hosts-differ\n");
+}
+
+TEST_CASE("hosts of different communicators, or with lines missing, do not differ", "[job]") {
+  CHECK(rulesFor(hostLog("a", 0, 1) + replacedAll(hostLog("b", 0, 1), "nChannels 4", "nChannels 3")).empty());
+  CHECK(
+      rulesFor(hostLog("a", 0, 2) +
+               replacedAll(replacedAll(hostLog("b", 0, 2), "nChannels 4", "nChannels 3"), "c0ffee", "decaf"))
+          .empty());
+  CHECK(rulesFor(jobLog(2) + replacedAll(replacedAll(hostLog("n2", 0, 1), "nChannels 4", "nChannels 1"),
+                                         "c0ffee", "decaf"))
+            .empty());
+  CHECK(rulesFor(jobLogWith(2, " [1]mlx5_1:1/IB [RO]; OOB eth0:10.0.0.1<0>", "")).empty());
+  CHECK(rulesFor(replaced(jobLog(2),
+                          "n2:4100:4200 [0] NCCL INFO                             + NVL[370.8] - NVS/0-0\n",
+                          ""))
+            .empty());
+}
+
+TEST_CASE("host memory between GPUs is a warning only if something speaks against it", "[job]") {
+  const auto shared = replacedAll(jobLog(1), "P2P/CUMEM", "SHM/direct/direct");
+  CHECK(rulesFor(shared) == "warning job-through-host-memory\n");
+  const auto withoutLinks = replacedAll(shared, "NVL[370.8] - NVS/0-0", "SYS[16.0] - CPU/0-1");
+  CHECK(rulesFor(withoutLinks) == "note job-through-host-memory\n");
+  CHECK_THAT(run("log -", infoLine("NCCL_P2P_DISABLE set by environment to 1.") + withoutLinks).out,
+             says("warning: ") && says("NCCL_P2P_DISABLE is set"));
+}
+
+TEST_CASE("a topology file that was named and not opened is a fault", "[job]") {
+  CHECK(rulesFor(infoLine("Could not open XML topology file /etc/topo.xml : No such file or directory") +
+                 jobLog(1)) == "warning job-file-not-opened\n");
+  CHECK(rulesFor(infoLine("Could not open XML topology file /var/run/nvidia-topologyd/virtualTopology.xml : "
+                          "No such file") +
+                 jobLog(1))
+            .empty());
+  CHECK_THAT(run("log - --strict", infoLine("Loading topology file /etc/topo.xml") + jobLog(1)).out,
+             says("/etc/topo.xml"));
+}
+
+TEST_CASE("releases and settings must agree within a communicator", "[job]") {
+  CHECK(rulesFor(jobLogWith(3, "2.27.7", "2.26.2")) == "warning job-versions-differ\n");
+  CHECK(rulesFor(hostLog("a", 0, 1) + replacedAll(hostLog("b", 0, 1), "2.27.7", "2.26.2")) ==
+        "note job-versions-differ\n");
+  CHECK(rulesFor(
+            jobLog(2) +
+                warningLine("Mismatched NCCL version detected : rank 1 version 22602 rank 0 version 22707"),
+            Exit::Findings) == "error job-versions-differ\n");
+  CHECK_THAT(run("log -", jobLogWith(3, "to 20.", "to 14.")).out,
+             says("NCCL_IB_TIMEOUT is 14 on n3, and 20 on the other hosts [job-settings-differ]"));
+  CHECK(rulesFor(jobLogWith(3, "NCCL_IB_TIMEOUT set by environment to 20.", "Connected all trees")).empty());
+}
+
+TEST_CASE("ranks that never finish are a warning only if the log shows the job's end", "[job]") {
+  const auto waiting = replacedAll(hostLog("n1", 0, 2), "Init COMPLETE", "waiting");
+  CHECK(rulesFor(waiting) == "note job-ranks-stalled\n");
+  const auto stopped =
+      waiting + "slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2026-01-02 DUE TO TIME LIMIT ***\n";
+  CHECK(rulesFor(stopped) == "warning job-ranks-stalled\n");
+  CHECK_THAT(run("log -", stopped).out, says("no start of 2 others, from rank 2, 3"));
+  CHECK(rulesFor(stopped + "n1:4100:4200 [0] NCCL INFO Connected all rings [repeated 7x across cluster]\n")
+            .empty());
+}
+
+TEST_CASE("several processes with one rank each are a fault, and one such process none", "[job]") {
+  const auto alone = [](int process) {
+    return fmt::format(
+        "n1:{0}:{0} [0] NCCL INFO comm 0x1 rank 0 nranks 1 cudaDev 0 busId 13000 - Init COMPLETE\n", process);
+  };
+  CHECK(rulesFor(alone(1) + alone(2)) == "warning job-single-ranks\n");
+  CHECK(rulesFor(alone(1) + alone(1)).empty());
+  CHECK(rulesFor(alone(1) + alone(2) + jobLog(1)).empty());
+}
+
+TEST_CASE("a tree shows slow links, and the rings far NICs", "[job]") {
+  CHECK(rulesFor(replacedAll(jobLog(2), "PCI[48.0] - GPU/0-23000", "PCI[0.2] - GPU/0-23000")) ==
+        "warning job-slow-link\n");
+  const auto far = replacedAll(jobLog(2), "NVL/PXN", "NVL/PHB");
+  CHECK(rulesFor(far) == "note job-nic-far\n");
+  CHECK_THAT(
+      rulesFor(replacedAll(replacedAll(far, "+ PCI[48.0] - PCI/", "+ SYS[48.0] - CPU/"), "/GDRDMA", "")),
+      says("warning job-nic-far"));
+  CHECK(rulesFor(replacedAll(jobLog(1), "NVL/PXN", "NVL/PHB")).empty());
+}
+
+TEST_CASE("the library's own warnings are explained", "[job]") {
+  CHECK(
+      rulesFor(jobLog(2) + warningLine("Cannot initialize CollNet, using point-to-point network instead")) ==
+      "warning job-collnet-failed\n");
+  CHECK(rulesFor(jobLog(2) + infoLine("CollNet 00 : 8 [receive] via COLLNET/SHARP/0/GDRDMA")).empty());
+  CHECK_THAT(run(Exit::Findings, "log -", warningLine("XML Parse error : expecting '<', got 'x'")).out,
+             says("<stdin>:2: error: ") && says("topo validate"));
+  CHECK_THAT(run("log -", infoLine("Could not find a path for pattern 4, falling back to simple order")).out,
+             says("warning: ") && says("topo plan"));
+  CHECK(rulesFor(
+            warningLine("Duplicate GPU detected : rank 0 and rank 1 both on CUDA device 13000") + jobLog(1),
+            Exit::Findings) == "error job-library-warning\n");
+  CHECK(rulesFor(warningLine("Got completion with error 12 from peer 7") +
+                 warningLine("Got completion with error 12 from peer 9")) == "warning job-library-warning\n");
+  CHECK(rulesFor(warningLine("Something harmless") + infoLine("Attribute coll of node net not found")) ==
+        "note job-library-warning\n");
+}
+
+TEST_CASE("a log says what it does not show", "[job]") {
+  const auto out = run("log -", infoLine("Using network Socket")).out;
+  CHECK_THAT(out, says("This log does not show") && says("(GRAPH)") && says("by RDMA") &&
+                      says("NCCL_DEBUG_SUBSYS=INIT,ENV,GRAPH,NET"));
+}
+
+TEST_CASE("a job is set beside its node's ports and plan", "[job]") {
+  const Scratch folder;
+  folder.write("eight.xml", Board{Board::Wiring::NvSwitch}.xml());
+  shell("topo trim eight.xml --gpus 0,1 --nics =mlx5_0,mlx5_1 -o two.xml", folder.root());
+  const auto beside = [&](const std::string& log, const std::string& node) {
+    folder.write("job.log", log);
+    return shell("topo log job.log -f json --against " + node, folder.root()).json();
+  };
+  const auto sound = beside(jobLog(2), "two.xml");
+  CHECK(rulesIn(sound).empty());
+  CHECK(sound["against"]["planned"]["channels"].get<double>() *
+            sound["against"]["planned"]["speed_inter"].get<double>() ==
+        96);
+  CHECK_THAT(beside(jobLog(2), "eight.xml").dump(), says("did not see 6 ports of the node"));
+  CHECK(rulesIn(beside(replacedAll(jobLog(2), "nChannels 4", "nChannels 1"), "two.xml")) ==
+        "note job-below-plan\n");
+  CHECK(rulesIn(beside(replacedAll(replacedAll(jobLog(2), "nChannels 4", "nChannels 1"), "2.27.7", "2.30.7"),
+                       "two.xml")) == "warning job-below-plan\n");
+  CHECK(rulesIn(beside(replacedAll(jobLog(2), "NET/IB/1", "NET/IB/0"), "two.xml")) ==
+        "note job-ports-unused\n");
+}
+
+}  // namespace topo::test
