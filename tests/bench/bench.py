@@ -158,6 +158,38 @@ def bench_plan():
     report("plan, 63 partitions", *race([command, [TOPO, "detect", "--sysroot", command[-1]]], 3), "detect", megabytes(command))
 
 
+def rank_log(host, rank):
+    """What one of a host's eight ranks logs under INIT, ENV and GRAPH."""
+    gpu, start = rank % 8, f"ncclCommInitRank comm 0x55a0 rank {rank} nranks 4096 cudaDev {rank % 8} nvmlDev {rank % 8} busId {rank % 8 + 1}3000 commId 0xc0ffee - Init "
+    messages = ["NCCL version 2.27.7+cuda12.8", "NET/IB : Using " + " ".join(f"[{i}]mlx5_{i}:1/IB" for i in range(8)) + " [RO]; OOB eth0:10.0.0.1<0>",
+                "Using network IB", start + "START", "=== System : maxBw 48.0 totalBw 370.8 ===", "CPU/0-0 (1/1/3)"]
+    for i in range(8):
+        messages += [f"+ PCI[48.0] - PCI/0-{i + 1}1000 (1000c03010000100)", f"{'':14}+ PCI[48.0] - GPU/0-{i + 1}3000 ({rank - gpu + i})", f"{'':28}+ NVL[370.8] - NVS/0-0",
+                     f"{'':14}+ PCI[48.0] - NIC/0-{i + 1}4000", f"{'':28}+ NET[50.0] - NET/0-{i} (0/{rank - gpu + i:x}/1/50.000000)"]
+    messages += ["=" * 42, *(f"GPU/0-{i + 1}3000 :" + " ".join(f"GPU/0-{j + 1}3000 (2/370.8/NVL) NET/0-{j} (5/48.0/PXN)" for j in range(8)) for i in range(8))]
+    for pattern in (4, 1):
+        messages += [f"Pattern {pattern}, crossNic 0, nChannels 8, bw 48.000000/48.000000, type NVL/PIX, sameChannels 0",
+                     *(f" {i} : NET/0-{i} " + " ".join(f"GPU/{j}" for j in range(8)) + f" NET/0-{i}" for i in range(8))]
+    messages += [f"comm 0x55a0 rank {rank} nRanks 4096 nNodes 512 localRanks 8 localRank {gpu} MNNVL 0", "16 coll channels, 0 nvls channels, 16 p2p channels", start + "COMPLETE"]
+    for channel in range(16):
+        messages += [f"Channel {channel:02}/0 : {rank}[{gpu}] -> {rank + 1}[{gpu}] {way}" for way in ("via P2P/CUMEM", f"[send] via NET/IB/{gpu}/GDRDMA")]
+    return [f"{host}:{4100 + gpu}:{4200 + gpu} [{gpu}] NCCL INFO {message}\n" for message in messages]
+
+
+def write_log(path, noise):
+    """512 hosts whose ranks take turns line by line, with `noise` lines of training after each of theirs."""
+    with open(path, "w") as out:
+        for lines in zip(*(rank_log(f"gpu{rank // 8:03}", rank) for rank in range(4096))):
+            out.writelines(line + "iteration 1200/500000 | elapsed time per iteration (ms): 1843.2 | learning rate: 1.2E-04 | lm loss: 2.471E+00 |\n" * noise for line in lines)
+    return [TOPO, "log", path]
+
+
+def bench_log():
+    for name, noise in (("log, 512 hosts", 0), ("log, amid ten times the output", 10)):
+        command = write_log("job.log", noise)
+        report(name, *race([command, ["awk", "{ count[$1] += NF }", "job.log"]], 5), "awk", megabytes(command))
+
+
 def write_trace(path, rows):
     """Allocations and frees, with up to 20,000 blocks alive, out of order within each thousand rows."""
     chance, live = random.Random(1), []

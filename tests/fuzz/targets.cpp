@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "topo/api/planning.hpp"
 #include "topo/api/views.hpp"
 #include "topo/base/cpu_set.hpp"
 #include "topo/base/json.hpp"
@@ -13,11 +14,15 @@
 #include "topo/diff/stream.hpp"
 #include "topo/diff/wording.hpp"
 #include "topo/health/health.hpp"
+#include "topo/inventory/hwloc_reader.hpp"
 #include "topo/inventory/json_format.hpp"
 #include "topo/inventory/topology_reader.hpp"
 #include "topo/inventory/topology_writer.hpp"
+#include "topo/job/recorder.hpp"
 #include "topo/machine/anonymize.hpp"
 #include "topo/render/findings.hpp"
+#include "topo/render/job_views.hpp"
+#include "topo/render/plan_views.hpp"
 #include "topo/validate/fix.hpp"
 #include "topo/xml/reader.hpp"
 
@@ -103,14 +108,42 @@ void fuzzInventory(const std::string& bytes) {
   inventoryOf(topologyOf(node));
 }
 
+void fuzzLog(const std::string& bytes) {
+  LogRecorder recorder;
+  const std::string name = "fuzz";
+  std::size_t number = 0;
+  for (const auto line : split(bytes, "\r\n")) recorder.take(line, true, name, ++number);
+  Remarks remarks;
+  const auto report = diagnoseJob({recorder.finish()}, {}, remarks);
+  if (report.logs.job.hosts.empty()) return;
+  for (const auto& view : allJobViews()) view.render({report}, remarks);
+}
+
+void fuzzHwloc(const std::string& bytes) {
+  Remarks remarks;
+  const auto document = parseNodeXml("fuzz", bytes, remarks);
+  if (!isHwloc(document)) return;
+  const auto node = inventoryFromHwloc(document, remarks);
+  mustHold(compareHosts(node, node, {}).differences.empty());
+  inventoryOf(topologyOf(node));
+}
+
+void fuzzPlan(const std::string& bytes) {
+  Remarks remarks;
+  const auto report = planNode(OpenedNode::parse("fuzz", bytes, remarks), {}, remarks);
+  for (const auto& view : allPlanViews()) view.render(report, {}, remarks);
+}
+
 }  // namespace
 }  // namespace topo
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   static const std::map<std::string, void (*)(const std::string&)> kTargets{
-      {"grammar", topo::fuzzGrammar},      {"bus-id", topo::fuzzBusId},  {"mask", topo::fuzzMask},
-      {"host-range", topo::fuzzHostRange}, {"stream", topo::fuzzStream}, {"snapshot", topo::fuzzSnapshot},
-      {"inventory", topo::fuzzInventory}};
+      {"grammar", topo::fuzzGrammar},     {"bus-id", topo::fuzzBusId},
+      {"mask", topo::fuzzMask},           {"host-range", topo::fuzzHostRange},
+      {"stream", topo::fuzzStream},       {"snapshot", topo::fuzzSnapshot},
+      {"inventory", topo::fuzzInventory}, {"log", topo::fuzzLog},
+      {"hwloc", topo::fuzzHwloc},         {"plan", topo::fuzzPlan}};
   static const auto kTarget = kTargets.at(std::getenv("TOPO_FUZZ"));
   try {
     kTarget({data, size});
