@@ -77,6 +77,8 @@ TEST_CASE("the odd host stands out among many", "[job]") {
              says("n3 differs") && says("falls from 96 to 72 GB/s"));
   CHECK_THAT(run("log -", jobLogWith(3, "1/50.000000", "1/25.000000")).out,
              says("n3 differs") && says("runs at 200 Gb/s instead of 400"));
+  CHECK_THAT(run("log -", jobLogWith(3, "mlx5_1:1/IB", "mlx5_1:1/RoCE")).out,
+             says("n3 differs from the other hosts: 1 RoCE port instead of 0"));
   CHECK(rulesFor(jobLogWith(3, "mlx5_1", "mlx5_7")) == "note job-hosts-differ\n");
 }
 
@@ -125,8 +127,10 @@ TEST_CASE("releases and settings must agree within a communicator", "[job]") {
                 warningLine("Mismatched NCCL version detected : rank 1 version 22602 rank 0 version 22707"),
             Exit::Findings) == "error job-versions-differ\n");
   CHECK_THAT(run("log -", jobLogWith(3, "to 20.", "to 14.")).out,
-             says("NCCL_IB_TIMEOUT is 14 on n3, and 20 on the other hosts [job-settings-differ]"));
-  CHECK(rulesFor(jobLogWith(3, "NCCL_IB_TIMEOUT set by environment to 20.", "Connected all trees")).empty());
+             says("NCCL_IB_TIMEOUT is 14 on n3, and 20 on n[1-2] [job-settings-differ]"));
+  CHECK(rulesFor(jobLogWith(3, "NCCL_IB_TIMEOUT set by environment to 20.", "Connected all trees")) ==
+        "note job-settings-differ\n");
+  CHECK(rulesFor(infoLine("NCCL_ALGO set by environment to Ring") + jobLog(3)).empty());
 }
 
 TEST_CASE("ranks that never finish are a warning only if the log shows the job's end", "[job]") {
@@ -136,6 +140,7 @@ TEST_CASE("ranks that never finish are a warning only if the log shows the job's
       waiting + "slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2026-01-02 DUE TO TIME LIMIT ***\n";
   CHECK(rulesFor(stopped) == "warning job-ranks-stalled\n");
   CHECK_THAT(run("log -", stopped).out, says("no start of 2 others, from rank 2, 3"));
+  CHECK(rulesFor(replaced(jobLog(1), "Init COMPLETE", "Init COM") + "DUE TO TIME LIMIT\n").empty());
   CHECK(rulesFor(stopped + "n1:4100:4200 [0] NCCL INFO Connected all rings [repeated 7x across cluster]\n")
             .empty());
 }
@@ -205,6 +210,27 @@ TEST_CASE("a job is set beside its node's ports and plan", "[job]") {
                        "two.xml")) == "warning job-below-plan\n");
   CHECK(rulesIn(beside(replacedAll(jobLog(2), "NET/IB/1", "NET/IB/0"), "two.xml")) ==
         "note job-ports-unused\n");
+}
+
+TEST_CASE("two GPUs must agree on the links between them", "[job]") {
+  const auto pairWith = [](const std::string& back) {
+    return infoLine("=== System : maxBw 20.0 totalBw 240.0 ===") + infoLine("CPU/0-0 (1/1/2)") +
+           infoLine("+ PCI[24.0] - GPU/0-13000 (0)") + infoLine("              + NVL[240.0] - GPU/0-23000") +
+           infoLine("+ PCI[24.0] - GPU/0-23000 (1)") +
+           infoLine("              + NVL[" + back + "] - GPU/0-13000") + infoLine("==========");
+  };
+  CHECK(rulesFor(pairWith("240.0")).empty());
+  CHECK_THAT(
+      run("log -", pairWith("20.0")).out,
+      says("GPU 0000:23:00.0 has 1 NVLink to GPU 0000:13:00.0, which has 12 back") && says("at line 5"));
+}
+
+TEST_CASE("a log of several runs, or of hosts with one name, says so", "[job]") {
+  CHECK_THAT(
+      run("log -", jobLog(2) + replacedAll(replacedAll(jobLog(2), "c0ffee", "decaf"), ":410", ":510")).err,
+      says("several runs"));
+  CHECK(run("log -", jobLog(2) + replacedAll(jobLog(2), "c0ffee", "decaf")).err.empty());
+  CHECK_THAT(run("log -", hostLog("worker", 0, 2) + hostLog("worker", 1, 2)).out, says("share names"));
 }
 
 }  // namespace topo::test

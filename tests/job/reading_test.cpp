@@ -56,6 +56,8 @@ TEST_CASE("output that is glued to a host's name makes no new host", "[job]") {
   CHECK(hostsOf("sum" + jobLog(2)) == 2);
   CHECK(hostsOf(jobLog(2) + withEachLine(hostLog("n1", 0, 2), "  float   sum")) == 2);
   CHECK(hostsOf(jobLog(2) + "1:4100:4200 [0] NCCL INFO Connected all rings\n") == 2);
+  CHECK(readOf(jobLog(2).substr(1))["hosts"][0]["name"] == "n1");
+  CHECK(hostsOf(hostLog("n1", 0, 2) + hostLog("gn1", 1, 2)) == 2);
   CHECK(hostsOf(hostLog("1-worker", 0, 2) + hostLog("11-worker", 1, 2)) == 2);
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "topo/job/job_log.hpp"
@@ -10,18 +10,17 @@
 
 namespace topo {
 
-/// Finds the host of each message, although other output may be glued to the front of its name.
+/// The hosts that a log's lines name. Some of those names are damaged: other output is glued to their front,
+/// or their start is cut off.
 class HostTable {
  public:
   /// The reference holds until `finish`.
   HostLog& hostOf(const LogLine& line);
-  /// By name, without the names that damaged lines have made up.
+  /// By name, without the damaged ones. Their lines are lost, which proves nothing.
   std::vector<HostLog> finish();
 
  private:
-  bool isFragment(const HostLog& host) const;
-
-  std::map<std::string, HostLog, std::less<>> hosts_;
+  std::unordered_map<std::string, HostLog> hosts_;
   HostLog* last_ = nullptr;
 };
 

@@ -43,8 +43,11 @@ struct CommunicatorLog {
   std::optional<int> hosts{};
   std::optional<int> channels{};
   std::set<int> ownRanks{};
+  std::set<std::uint32_t> processes{};
+  bool isComplete = false;        ///< some rank has finished setting it up
   const LogTree* tree = nullptr;  ///< the largest that any of them printed whole
   Evidence treeEvidence{};
+  std::vector<std::size_t> treeLines{};  ///< by entry
   std::map<RingResult, Evidence> rings{};
 };
 
@@ -53,6 +56,7 @@ struct DeviceList {
   std::vector<std::string> names{};
   std::set<std::uint32_t> processes{};
   bool variesByProcess = false;
+  std::size_t roceCount = 0;  ///< of the ports in the first list
   Evidence evidence{};
 };
 
@@ -107,6 +111,7 @@ struct HostLog {
   std::set<RingResult> rings{};  ///< of all of them
   std::set<std::uint32_t> singleRankProcesses{};
   std::map<int, Evidence> unfinishedRanks{};
+  bool hasSeveralRuns = false;  ///< other processes have later made a communicator as large
 
   /// Null if the log does not show it.
   const Evidence* signOf(Sign sign) const;

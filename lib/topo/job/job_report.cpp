@@ -13,6 +13,10 @@ std::size_t JobReport::count(Severity severity) const {
 JobReport diagnoseJob(ReadLogs logs, const JobQuestions& questions, Remarks& remarks) {
   JobReport report{std::move(logs)};
   const auto& job = report.logs.job;
+  if (std::ranges::any_of(job.hosts, &HostLog::hasSeveralRuns))
+    remarks.emplace_back(
+        "warning: the log holds several runs of the job, and only the hosts of the first are compared; give "
+        "each run by itself");
   JobFindings findings;
   checkStart(job, findings);
   checkTransports(job, findings);

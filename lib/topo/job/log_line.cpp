@@ -10,6 +10,8 @@ namespace {
 constexpr auto kNotFound = std::string_view::npos;
 constexpr std::size_t kLevelLength = std::string_view("NCCL INFO").size();
 
+constexpr std::size_t kLongestHostName = 253;
+
 bool isOfHostName(char c) {
   return isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '-' || c == '_' || c == '.';
 }
@@ -40,7 +42,7 @@ std::optional<LogLine> findSender(std::string_view before) {
     const auto thread = takeNumberBackwards(rest);
     const auto process = thread ? takeNumberBackwards(rest) : std::nullopt;
     auto start = rest.size();
-    while (start > 0 && isOfHostName(rest[start - 1])) --start;
+    while (start > 0 && rest.size() - start < kLongestHostName && isOfHostName(rest[start - 1])) --start;
     if (process && start < rest.size())
       return LogLine{.host = rest.substr(start), .process = *process, .thread = *thread};
   }

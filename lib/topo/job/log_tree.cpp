@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
+#include <tuple>
 
 #include "topo/base/text.hpp"
 #include "topo/loader/release.hpp"
@@ -39,9 +41,9 @@ constexpr auto kEntryLinks =
 std::string traitsOf(EntryKind kind, std::string_view inParentheses) {
   constexpr std::size_t kIdDigits = 16;
   if (kind == EntryKind::Gpu) return std::string(inParentheses.size() == kIdDigits ? inParentheses : "");
-  const auto parts = split(inParentheses, "/");
-  if (kind != EntryKind::Net || parts.size() < 2) return std::string(inParentheses);
-  return fmt::format("{}/{}", parts[parts.size() - 2], parts.back());
+  if (kind != EntryKind::Net) return std::string(inParentheses);
+  const auto speed = inParentheses.rfind('/');
+  return std::string(inParentheses.substr(inParentheses.substr(0, speed).rfind('/') + 1));
 }
 
 CpuModel cpuOf(std::string_view traits) {
@@ -192,18 +194,32 @@ std::optional<TreeEntry> parseTreeEntry(std::string_view message) {
     entry.bandwidth = *bandwidth;
     rest.remove_prefix(close + 4);
   }
-  const auto words = split(rest, " ");
-  const auto name = words.empty() ? words : split(words[0], "/-");
-  const bool hasTraits = words.size() == 2 && words[1].starts_with('(') && words[1].ends_with(')');
-  if (name.size() < 2 || name.size() > 3 || (words.size() > 1 && !hasTraits)) return std::nullopt;
-  const auto id = parseInteger<std::uint64_t>(name.back(), 16);
-  const auto system = name.size() == 3 ? parseInteger<std::uint64_t>(name[1], 16) : 0;
-  entry.kind = lookUp(kEntryKinds, name[0]);
+  const auto name = rest.substr(0, rest.find(' '));
+  const auto traits = rest.substr(name.size());
+  const auto slash = name.find('/');
+  const bool hasTraits = traits.starts_with(" (") && traits.ends_with(')');
+  if (slash == std::string_view::npos || (!traits.empty() && !hasTraits)) return std::nullopt;
+  const auto numbers = name.substr(slash + 1);
+  const auto dash = numbers.find('-');
+  const auto id = parseInteger<std::uint64_t>(numbers.substr(dash + 1), 16);
+  const auto system =
+      dash != std::string_view::npos ? parseInteger<std::uint64_t>(numbers.substr(0, dash), 16) : 0;
+  entry.kind = lookUp(kEntryKinds, name.substr(0, slash));
   if (!id || !system || (entry.link == EntryLink::None && entry.kind != EntryKind::Cpu)) return std::nullopt;
   entry.id = *id;
   entry.system = *system;
-  if (hasTraits) entry.traits = traitsOf(entry.kind, words[1].substr(1, words[1].size() - 2));
+  if (hasTraits) entry.traits = traitsOf(entry.kind, traits.substr(2, traits.size() - 3));
   return entry;
+}
+
+bool isWhole(const LogTree& tree) {
+  std::set<std::tuple<EntryKind, std::uint64_t, std::uint64_t>> parts;
+  return !tree.empty() && tree.front().link == EntryLink::None &&
+         std::ranges::all_of(tree, [&](const TreeEntry& entry) {
+           const bool isPart = entry.link == EntryLink::None || entry.link == EntryLink::Net ||
+                               (entry.link == EntryLink::Pci && entry.kind == EntryKind::Gpu);
+           return !isPart || parts.emplace(entry.kind, entry.system, entry.id).second;
+         });
 }
 
 Inventory inventoryOf(const LogTree& tree, const std::map<int, std::string>& netNames,

@@ -32,6 +32,10 @@ using LogTree = std::vector<TreeEntry>;
 /// Nothing if the line is none of a tree's, or is damaged.
 std::optional<TreeEntry> parseTreeEntry(std::string_view message);
 
+/// Whether it starts at a CPU and has no part twice, as it would where two processes have overwritten each
+/// other.
+bool isWhole(const LogTree& tree);
+
 /// The hardware that a tree shows. `netNames` are by the library's number.
 Inventory inventoryOf(const LogTree& tree, const std::map<int, std::string>& netNames,
                       Inventory::Dialect dialect);

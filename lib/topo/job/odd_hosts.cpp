@@ -62,9 +62,10 @@ struct Departure {
   std::optional<std::vector<std::string>> nics{};
   std::vector<Difference> tree{};
   std::optional<RingResult> ring{};
+  std::optional<std::size_t> roceCount{};
 
   friend bool operator<(const Departure& a, const Departure& b) {
-    return std::tie(a.nics, a.tree, a.ring) < std::tie(b.nics, b.tree, b.ring);
+    return std::tie(a.nics, a.tree, a.ring, a.roceCount) < std::tie(b.nics, b.tree, b.ring, b.roceCount);
   }
 };
 
@@ -75,6 +76,7 @@ class PartyComparer {
 
   void run() {
     pollNics();
+    pollLinkLayers();
     pollTrees();
     pollRings();
     std::map<Departure, HostSet> groups;
@@ -126,6 +128,21 @@ class PartyComparer {
     }
   }
 
+  void pollLinkLayers() {
+    Poll<std::size_t> poll;
+    for (const auto* host : party_) {
+      const auto& list = host->rdmaDevices;
+      if (!list.names.empty() && !list.variesByProcess && !departures_.contains(host))
+        poll.hosts[list.roceCount].push_back(host);
+    }
+    if (poll.hosts.size() < 2) return;
+    usualRoceCount_ = poll.usual().first;
+    for (const auto& [count, hosts] : poll.hosts) {
+      for (const auto* host : count != usualRoceCount_ ? hosts : HostSet())
+        departures_[host].roceCount = count;
+    }
+  }
+
   void pollTrees() {
     Poll<LogTree> poll;
     for (const auto* host : party_) {
@@ -162,7 +179,7 @@ class PartyComparer {
   }
 
   static const Evidence& evidenceOf(const Departure& departure, const HostLog& host) {
-    if (departure.nics)
+    if (departure.nics || departure.roceCount)
       return host.rdmaDevices.processes.empty() ? *host.signOf(Sign::NoRdmaDevice)
                                                 : host.rdmaDevices.evidence;
     return departure.ring ? host.slowestRing()->second : host.largest.treeEvidence;
@@ -189,6 +206,9 @@ class PartyComparer {
     };
     std::vector<std::string> ways;
     if (departure.nics) ways.push_back(nicsText(*departure.nics));
+    if (departure.roceCount)
+      ways.push_back(
+          fmt::format("{} instead of {}", counted(*departure.roceCount, "RoCE port"), usualRoceCount_));
     if (departure.ring)
       ways.push_back(
           fmt::format("rings of {} instead of {}", ringText(*departure.ring), ringText(usualRing_)));
@@ -225,6 +245,7 @@ class PartyComparer {
   std::map<const HostLog*, Departure> departures_;
   std::vector<std::string> usualNics_;
   RingResult usualRing_;
+  std::size_t usualRoceCount_ = 0;
 };
 
 /// Returns whether it has found any.
@@ -253,6 +274,22 @@ bool mayDifferByHost(std::string_view variable) {
          variable.ends_with("ID") || variable.ends_with("_GID_INDEX") || variable.ends_with("_ADDR");
 }
 
+/// The library logs a variable when it reads it, and some it reads only on the first rank.
+void noteIfOnSomeHosts(const std::string& variable, const HostSet& having, const HostSet& party,
+                       JobFindings& findings) {
+  HostSet lacking;
+  std::ranges::copy_if(party, std::back_inserter(lacking), [&](const HostLog* host) {
+    return host->largest.isComplete && !host->settings.contains(variable);
+  });
+  if (lacking.empty() || (having.size() == 1 && having.front()->largest.ownRanks.contains(0))) return;
+  const auto& [value, evidence] = *having.front()->settings.at(variable).begin();
+  findings
+      .add(Rule::JobSettingsDiffer, having.size() < lacking.size() ? having : lacking, evidence,
+           "{} is {} on {}, and not logged on {}", variable, value, rangeOf(having), rangeOf(lacking))
+      .advise("if it is not set there, export it to every host")
+      .severity = Severity::Note;
+}
+
 void checkSettings(const HostSet& party, JobFindings& findings) {
   std::map<std::string, Poll<std::string>> polls;
   for (const auto* host : party) {
@@ -267,11 +304,15 @@ void checkSettings(const HostSet& party, JobFindings& findings) {
     for (const auto& [value, hosts] : poll.hosts) {
       if (value != usual) odd.insert(odd.end(), hosts.begin(), hosts.end());
     }
-    if (odd.empty()) continue;
+    if (odd.empty()) {
+      noteIfOnSomeHosts(variable, poll.usual().second, party, findings);
+      continue;
+    }
     const auto& [value, evidence] = *odd.front()->settings.at(variable).begin();
     findings
-        .add(Rule::JobSettingsDiffer, odd, evidence, "{} is {}{} on {}, and {} on the other hosts", variable,
-             value, poll.hosts.size() > 2 ? " or another value" : "", rangeOf(odd), usual)
+        .add(Rule::JobSettingsDiffer, odd, evidence, "{} is {}{} on {}, and {} on {}", variable, value,
+             poll.hosts.size() > 2 ? " or another value" : "", rangeOf(odd), usual,
+             rangeOf(poll.usual().second))
         .advise("export it to every host, and compare their nccl.conf");
   }
 }

@@ -45,12 +45,18 @@ void addDevices(DeviceList& list, std::vector<std::string> names, std::uint32_t 
 void addCommunicator(HostLog& host, CommunicatorLog own) {
   auto& kept = host.largest;
   if (own.ranks > kept.ranks && kept.ranks) kept = {};
+  const auto isOfEarlierRank = [&](int rank) { return kept.ownRanks.contains(rank); };
+  if (own.ranks == kept.ranks && own.id != kept.id && !own.processes.empty() &&
+      !kept.processes.contains(*own.processes.begin()) && std::ranges::any_of(own.ownRanks, isOfEarlierRank))
+    host.hasSeveralRuns = true;
   if ((own.ranks && own.ranks < kept.ranks) || (own.id && kept.id && own.id != kept.id)) return;
   if (!kept.id) kept.id = std::move(own.id);
   kept.ranks = std::max(kept.ranks, own.ranks);
   kept.hosts = std::max(kept.hosts, own.hosts);
   if (!kept.channels) kept.channels = own.channels;
   kept.ownRanks.merge(own.ownRanks);
+  kept.processes.merge(own.processes);
+  kept.isComplete = kept.isComplete || own.isComplete;
   const auto sizeOf = [](const CommunicatorLog& each) {
     return each.tree != nullptr ? each.tree->size() : 0;
   };
@@ -60,6 +66,7 @@ void addCommunicator(HostLog& host, CommunicatorLog own) {
     if (!own.ranks && kept.tree != nullptr) kept.rings.clear();
     kept.tree = own.tree;
     kept.treeEvidence = std::move(own.treeEvidence);
+    kept.treeLines = std::move(own.treeLines);
   }
   kept.rings.merge(own.rings);
 }
@@ -100,7 +107,11 @@ void LogRecorder::takeMessage(const LogLine& line, HostLog& host) {
     if (const auto connection = parseConnection(message)) takeConnection(*connection, line, host);
     return;
   }
-  if (message.starts_with("Trees ") || takeGraphLine(line, host)) return;
+  // The tables of paths and of channels are most of a log with GRAPH.
+  if (message.starts_with("Trees ") || message.starts_with("GPU/") ||
+      message.substr(std::min<std::size_t>(2, message.size())).starts_with(" : ") ||
+      takeGraphLine(line, host))
+    return;
   if (const auto sign = signIn(message)) return sight(host.signs[*sign], line);
   if (line.isWarning || isFormerWarning(message)) return takeWarning(line, host);
   if (const auto step = parseInitialisation(message)) return takeInitialisation(*step, line, host);
@@ -140,22 +151,27 @@ bool LogRecorder::takeGraphLine(const LogLine& line, HostLog& host) {
     // A second tree of one thread is another communicator's.
     if (setup.communicator.tree != nullptr) addCommunicator(host, std::exchange(setup.communicator, {}));
     setup.openTree.emplace();
+    setup.treeLines.clear();
     setup.treeStart = evidenceOf(line.text);
   } else if (isOfTree) {
     constexpr std::size_t kMostEntries = 65536;
     auto entry = setup.openTree && line.isWhole && setup.openTree->size() < kMostEntries
                      ? parseTreeEntry(message)
                      : std::nullopt;
-    if (entry) setup.openTree->push_back(std::move(*entry));
-    if (!entry) setup.openTree.reset();
+    if (!entry) {
+      setup.openTree.reset();
+      return true;
+    }
+    setup.openTree->push_back(std::move(*entry));
+    setup.treeLines.push_back(lineNumber_);
   } else if (const auto ring = parseRingResult(message)) {
     setup.communicator.rings.try_emplace(*ring, evidenceOf(line.text));
     host.rings.insert(*ring);
   } else if (auto tree = std::exchange(setup.openTree, std::nullopt);
-             tree && message.starts_with("====") && !tree->empty() &&
-             tree->front().link == TreeEntry::Link::None) {
+             tree && message.starts_with("====") && (job_.trees.contains(*tree) || isWhole(*tree))) {
     setup.communicator.tree = &*job_.trees.insert(std::move(*tree)).first;
     setup.communicator.treeEvidence = std::move(setup.treeStart);
+    setup.communicator.treeLines = std::move(setup.treeLines);
   }
   return true;
 }
@@ -171,11 +187,14 @@ void LogRecorder::takeInitialisation(const Initialisation& step, const LogLine& 
   if (!step.isComplete && communicator.ranks) addCommunicator(host, std::exchange(communicator, {}));
   communicator.ranks = step.ranks;
   communicator.ownRanks.insert(step.rank);
+  communicator.processes.insert(line.process);
+  communicator.isComplete = step.isComplete;
   if (!step.id.empty()) communicator.id = step.id;
 
   RankKey rank{&host, line.process, step.pointer};
   if (!step.isComplete)
-    return void(unfinished_.insert_or_assign(std::move(rank), std::pair(step.rank, evidenceOf(line.text))));
+    return void(unfinished_.insert_or_assign(
+        std::move(rank), Unfinished{step.rank, std::string(step.id), evidenceOf(line.text)}));
   unfinished_.erase(rank);
   addCommunicator(host, std::move(communicator));
   setups_.erase(thread);
@@ -201,6 +220,9 @@ void LogRecorder::takeNetworkLine(const LogLine& line, HostLog& host) const {
     host.networks.try_emplace(std::string(trimmed(message.substr(kUsingNetwork.size()))),
                               evidenceOf(line.text));
   } else if (message.starts_with("NET/IB") && contains(list, "OOB")) {
+    if (host.rdmaDevices.names.empty())
+      host.rdmaDevices.roceCount = std::ranges::count_if(
+          split(list, " "), [](std::string_view port) { return contains(port, "/RoCE"); });
     addDevices(host.rdmaDevices, parseDeviceList(list), line.process, evidenceOf(line.text));
   } else if (message.starts_with("NET/Socket") && trimmed(list).ends_with('>')) {
     addDevices(host.socketDevices, parseDeviceList(list), line.process, evidenceOf(line.text));
@@ -226,9 +248,18 @@ void LogRecorder::takeEnd(std::string_view tail) {
 }
 
 JobLog LogRecorder::finish() {
-  for (auto& [thread, setup] : setups_)
+  // In a fixed order, so that the same log gives the same report.
+  std::vector<std::pair<ThreadKey, Setup>> open(std::make_move_iterator(setups_.begin()),
+                                                std::make_move_iterator(setups_.end()));
+  std::ranges::sort(open, {}, &std::pair<ThreadKey, Setup>::first);
+  for (auto& [thread, setup] : open)
     addCommunicator(*std::get<HostLog*>(thread), std::move(setup.communicator));
-  for (auto& [key, rank] : unfinished_) std::get<HostLog*>(key)->unfinishedRanks.insert(std::move(rank));
+  for (auto& [key, unfinished] : unfinished_) {
+    // A host's ranks finish together, so if one has, the other's line has been lost.
+    auto& host = *std::get<HostLog*>(key);
+    if (!host.largest.isComplete || host.largest.id != unfinished.id)
+      host.unfinishedRanks.try_emplace(unfinished.rank, std::move(unfinished.evidence));
+  }
   job_.hosts = hosts_.finish();
   return std::move(job_);
 }

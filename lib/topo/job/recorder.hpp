@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <unordered_map>
 
 #include "topo/job/host_table.hpp"
 #include "topo/job/messages.hpp"
@@ -25,6 +26,7 @@ class LogRecorder {
     CommunicatorLog communicator{};
     std::optional<LogTree> openTree{};
     Evidence treeStart{};
+    std::vector<std::size_t> treeLines{};
   };
   using ThreadKey = std::tuple<HostLog*, std::uint32_t, std::uint32_t>;
   using RankKey = std::tuple<HostLog*, std::uint32_t, std::string>;
@@ -42,8 +44,20 @@ class LogRecorder {
 
   JobLog job_;
   HostTable hosts_;
-  std::map<ThreadKey, Setup> setups_;
-  std::map<RankKey, std::pair<int, Evidence>> unfinished_;
+  struct ThreadHash {
+    std::size_t operator()(const ThreadKey& key) const {
+      return std::hash<HostLog*>()(std::get<0>(key)) * 31 + std::get<2>(key);
+    }
+  };
+
+  std::unordered_map<ThreadKey, Setup, ThreadHash> setups_;
+  struct Unfinished {
+    int rank;
+    std::string id;
+    Evidence evidence;
+  };
+
+  std::map<RankKey, Unfinished> unfinished_;
   const std::string* file_ = nullptr;
   std::size_t lineNumber_ = 0;
 };

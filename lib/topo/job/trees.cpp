@@ -38,6 +38,20 @@ std::vector<TreeFault> faultsIn(const Inventory& node, bool spansHosts) {
                       netSpeedText(slow.port->megabits.value_or(0)), netSpeedText(slow.peersMegabits)),
           node.busIdOf(*slow.port));
   }
+  bool isLopsided = false;
+  for (const auto& gpu : node.devices) {
+    for (const auto& link :
+         gpu.accelerator ? std::span(gpu.accelerator->links) : std::span<const PeerLink>()) {
+      const auto back = link.peer ? linksBetween(node, node.devices[*link.peer], gpu) : 0;
+      if (link.count >= back) continue;
+      isLopsided = true;
+      faults.emplace_back(fmt::format("{} has {} to {}, which has {} back", describe(node, gpu),
+                                      countedLinks(link.count, link.technology),
+                                      describe(node, node.devices[*link.peer]), back),
+                          gpu.id);
+    }
+  }
+  if (isLopsided) return faults;
   // A job on some of a host's GPUs shows only the direct links among those.
   for (const auto& shortfall : findLinkShortfalls(node)) {
     if (tallyLinks(node, *shortfall.device).toSwitch > 0 || node.inOrder(DeviceKind::Gpu).size() >= 8)
@@ -62,10 +76,21 @@ void checkSlowLinks(const JobLog& job, JobFindings& findings) {
       return known.diagnostic.rule == Rule::JobHostsDiffer && known.diagnostic.device == device &&
              std::ranges::count(known.hosts, name) > 0;
     };
-    if (std::ranges::none_of(findings.all(), isSaid))
-      findings.add(Rule::JobSlowLink, hosts, hosts.front()->largest.treeEvidence, "{}", fault.first)
-          .on(fault.second)
-          .advise("run `topo check` there; `topo plan live` says what it costs");
+    if (std::ranges::any_of(findings.all(), isSaid)) continue;
+    const auto& own = hosts.front()->largest;
+    auto& finding =
+        findings.add(Rule::JobSlowLink, hosts, own.treeEvidence, "{}", fault.first).on(fault.second);
+    const auto entry = std::ranges::find_if(*own.tree, [&, &device = fault.second](const TreeEntry& each) {
+      return each.link == TreeEntry::Link::Pci && BusId::fromNumber(each.id) == device;
+    });
+    if (entry != own.tree->end())
+      finding.note("the device is at line {} of that tree",
+                   own.treeLines.at(static_cast<std::size_t>(entry - own.tree->begin())));
+    const bool hasFile = hosts.front()->signOf(Sign::FileLoaded) != nullptr;
+    if (hasFile)
+      finding.note("likely cause: the topology file that the job has loaded, which overrides the hardware");
+    finding.advise(hasFile ? "run `topo validate FILE --against live` there"
+                           : "run `topo check` there; `topo plan live` says what it costs");
   }
 }
 

@@ -77,11 +77,22 @@ class JobSummary {
         ->largest;
   }
 
+  std::ptrdiff_t shownRanks() const {
+    const auto all = largest().ranks;
+    std::ptrdiff_t shown = 0;
+    for (const auto& host : job_.hosts)
+      shown += host.largest.ranks == all ? std::ssize(host.largest.ownRanks) : 0;
+    return shown;
+  }
+
   std::string hosts() const {
     std::vector<std::string> names;
     names.reserve(job_.hosts.size());
     for (const auto& host : job_.hosts) names.push_back(host.name);
     const bool isPart = largest().hosts > std::ssize(names);
+    if (isPart && shownRanks() == largest().ranks)
+      return fmt::format("{} (the job's {} hosts share names, so they cannot be compared)",
+                         foldHosts(names, kMostNamed), *largest().hosts);
     return foldHosts(names, kMostNamed) +
            (isPart             ? fmt::format(" ({} of the job's {})", names.size(), *largest().hosts)
             : names.size() > 2 ? fmt::format(" ({})", names.size())
@@ -91,10 +102,9 @@ class JobSummary {
   std::string ranks() const {
     const auto all = largest().ranks;
     if (!all) return "";
-    std::size_t shown = 0;
-    for (const auto& host : job_.hosts) shown += host.largest.ranks == all ? host.largest.ownRanks.size() : 0;
-    return std::cmp_less(shown, *all) && shown > 0 ? fmt::format("{}, of which the log shows {}", *all, shown)
-                                                   : std::to_string(*all);
+    const auto shown = shownRanks();
+    return shown < *all && shown > 0 ? fmt::format("{}, of which the log shows {}", *all, shown)
+                                     : std::to_string(*all);
   }
 
   static std::string networkOf(const HostLog& host) {
@@ -105,6 +115,8 @@ class JobSummary {
     if (!devices.empty())
       text += (text.empty() ? "" : " with ") +
               (devices.size() > 2 ? counted(devices.size(), "device") : listed(devices));
+    if (const auto roce = host.devices().roceCount)
+      text += roce == devices.size() ? " (RoCE)" : fmt::format(" ({} of them RoCE)", roce);
     const auto used = host.connections.devices.size();
     if (used > 0 && used < devices.size() && host.virtualDevices.size() <= devices.size())
       text += fmt::format(", of which connections use {}", used);
@@ -153,18 +165,25 @@ class JobSummary {
   }
 
   std::vector<std::string> settings() const {
-    std::map<std::string, std::set<std::string>> values;
+    std::map<std::string, std::vector<std::string>> hostsOfSetting;
     for (const auto& host : job_.hosts) {
-      for (const auto& [variable, own] : host.settings) {
-        for (const auto& [value, evidence] : own) values[variable].insert(value);
+      for (const auto& [variable, values] : host.settings) {
+        const auto others =
+            values.size() > 1 ? fmt::format(" (and {})", counted(values.size() - 1, "other value")) : "";
+        hostsOfSetting[fmt::format("{}={}{}", variable, values.begin()->first, others)].push_back(host.name);
       }
     }
+    constexpr std::size_t kMostValues = 3;
+    std::map<std::string, std::size_t> valuesShown;
     std::vector<std::string> lines;
-    lines.reserve(values.size());
-    for (const auto& [variable, all] : values)
-      lines.push_back(
-          variable + '=' + *all.begin() +
-          (all.size() > 1 ? fmt::format(" (and {})", counted(all.size() - 1, "other value")) : ""));
+    for (const auto& [setting, hosts] : hostsOfSetting) {
+      const auto variable = setting.substr(0, setting.find('='));
+      const auto shown = valuesShown[variable]++;
+      if (shown < kMostValues)
+        lines.push_back(setting +
+                        (hosts.size() < job_.hosts.size() ? " on " + foldHosts(hosts, kMostValues) : ""));
+      if (shown == kMostValues) lines.push_back(variable + " has more values");
+    }
     return lines;
   }
 
