@@ -115,4 +115,14 @@ TEST_CASE("what hwloc does not state stays unknown", "[inventory]") {
   shell(Exit::Findings, "topo diff lstopo.xml narrow.xml", folder.root());
 }
 
+TEST_CASE("hwloc's XML is no file to validate or to fix", "[inventory]") {
+  const Scratch folder;
+  folder.write("lstopo.xml", hwlocFile());
+  CHECK_THAT(shell(Exit::Trouble, "topo validate --fix lstopo.xml", folder.root()).err,
+             says("hwloc's XML, which no library loads"));
+  CHECK(folder.read("lstopo.xml") == hwlocFile());
+  CHECK_THAT(run("dump -", replacedAll(hwlocFile(), "type=\"Bridge\"", "type=\"Group\"")).err,
+             says("it lists no bridge"));
+}
+
 }  // namespace topo::test

@@ -20,6 +20,16 @@ struct FileOutcome {
   std::string trouble;
 };
 
+void refuseHwloc(const Input& input) {
+  const auto text = input.source->text();
+  constexpr std::size_t kHead = 4096;
+  const auto head = text.substr(0, kHead);
+  if (contains(head, "<system") || !contains(head, "<topology") || !contains(text, "<object type=")) return;
+  throw Error(
+      "{}: hwloc's XML, which no library loads; `topo trim FILE --template` makes a topology file of it",
+      input.source->name());
+}
+
 void refuseStoredNode(const Input& input) {
   constexpr std::size_t kHead = 64;
   const auto head = input.source->text().substr(0, kHead);
@@ -35,6 +45,7 @@ FileOutcome validateFile(const std::string& path, const ValidationRun& run) {
   try {
     auto input = Input::read(path, FileKind::Topology);
     refuseStoredNode(input);
+    refuseHwloc(input);
     if (run.fix) {
       if (path == "-") throw Error("--fix rewrites a file, so it cannot take standard input");
       auto repair = repairInput(std::move(input), run.options);

@@ -33,6 +33,8 @@ std::string viewJson(const ViewRequest& request, Remarks& /*remarks*/) {
 
 /// Says so if the release would not load what is about to be shown, or would read it otherwise than meant.
 void remarkOnRefusal(const ViewRequest& request, Remarks& remarks) {
+  // No library is ever given hwloc's XML.
+  if (request.source != nullptr && request.source->guessesLinks()) return;
   const auto& original = request.document.source();
   const auto input = Input::fromBytes(
       original.name(), request.isAsRead ? std::string(original.text()) : writeXml(request.document));
@@ -91,9 +93,8 @@ std::string viewInventory(const ViewRequest& request, Remarks& remarks) {
 }
 
 Inventory namedInventoryToShow(const ViewRequest& request, Remarks& remarks) {
+  remarkOnRefusal(request, remarks);
   auto node = inventoryToShow(request, OpenedNode::Facts::ForViews);
-  // No library is ever given hwloc's XML.
-  if (!node.guessesLinks) remarkOnRefusal(request, remarks);
   addModelNames(node, PciNames::installed());
   return node;
 }

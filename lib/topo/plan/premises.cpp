@@ -64,7 +64,8 @@ void requireGpus(const PlanSubject& subject) {
                   nameOf(*technology));
   }
   if (!undescribed.empty())
-    throw Error("the model and links of {} are unknown; {}", listed(undescribed),
+    throw Error("the architecture of {} is unknown, and with it what GPU links carry; {}",
+                listed(undescribed),
                 isMachine || subject.mergedLayout || node.guessesLinks
                     ? "plan on the node itself, or from a snapshot taken there"
                     : "give --against NODE, a machine that uses this file");
