@@ -52,6 +52,16 @@ void FakeMachine::addCpus(int nodes) {
         "EPYC\n\n");
 }
 
+void FakeMachine::addCores(int nodes) const {
+  for (int cpu = 0; cpu < 8 * nodes; ++cpu) {
+    const auto directory = fmt::format("sys/devices/system/cpu/cpu{}/", cpu);
+    write(directory + "topology/physical_package_id", fmt::format("{}\n", cpu / 8));
+    write(directory + "topology/thread_siblings_list", fmt::format("{},{}\n", cpu & ~4, cpu | 4));
+    write(directory + "cache/index3/level", "3\n");
+    write(directory + "cache/index3/shared_cpu_map", fmt::format("{:08x}\n", 0x33U << (cpu & ~5)));
+  }
+}
+
 void FakeMachine::addFunction(const std::string& parent, const std::string& id, const FakeFunction& function,
                               int numaNode) {
   const auto above = directories_.find(parent);

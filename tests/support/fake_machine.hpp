@@ -32,6 +32,9 @@ class FakeMachine : public Scratch {
   void addNode(const FakeFunction& accelerator = kAmdGpu, int devices = 4);
 
   void addCpus(int nodes);
+  /// Makes each NUMA node of `addCpus` a socket of four cores with two threads, of which each two share an L3
+  /// cache.
+  void addCores(int nodes) const;
   /// `parent` is a function's bus id, or a root's directory below sys/devices.
   void addFunction(const std::string& parent, const std::string& id, const FakeFunction& function,
                    int numaNode = 0);

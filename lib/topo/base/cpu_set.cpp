@@ -80,6 +80,18 @@ CpuSet CpuSet::operator&(const CpuSet& other) const {
   return both;
 }
 
+CpuSet CpuSet::operator|(const CpuSet& other) const {
+  CpuSet either = *this;
+  either.words_.resize(std::max(words_.size(), other.words_.size()));
+  for (std::size_t i = 0; i < other.words_.size(); ++i) either.words_[i] |= other.words_[i];
+  return either;
+}
+
+void CpuSet::add(unsigned cpu) {
+  words_.resize(std::max<std::size_t>(words_.size(), cpu / 32 + 1));
+  words_[cpu / 32] |= 1U << (cpu % 32);
+}
+
 bool CpuSet::has(std::size_t cpu) const {
   return cpu / 32 < words_.size() && (words_[cpu / 32] >> (cpu % 32) & 1U) != 0;
 }

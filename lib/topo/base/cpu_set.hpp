@@ -28,6 +28,9 @@ class CpuSet {
   bool includes(const CpuSet& other) const { return (*this & other) == other; }
 
   CpuSet operator&(const CpuSet& other) const;
+  CpuSet operator|(const CpuSet& other) const;
+  /// `cpu` must be below the capacity.
+  void add(unsigned cpu);
   friend auto operator<=>(const CpuSet&, const CpuSet&) = default;
 
  private:

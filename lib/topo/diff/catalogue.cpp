@@ -26,6 +26,7 @@ void forgetIdentity(Inventory& node) {
     device.memoryErrors = device.busErrors = std::nullopt;
     if (!device.accelerator) continue;
     device.accelerator->uniqueId = device.accelerator->clique = std::nullopt;
+    device.accelerator->deviceMinor.reset();
     if (isOneHost) device.accelerator->rank.reset();
   }
   for (auto& port : node.ports) {

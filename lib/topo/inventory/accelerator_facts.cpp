@@ -86,6 +86,32 @@ void addAmdgpuState(const Inventory& node, Device& gpu, const PciFunction& funct
     gpu.accelerator->isBusy = load >= kBusyPercent;
 }
 
+/// The number of an NVIDIA GPU's device file follows neither the bus nor NVML.
+std::optional<std::int64_t> readDeviceMinor(const Machine& machine, BusId id) {
+  constexpr std::string_view kLabel = "Device Minor:";
+  const auto text =
+      machine.value(fmt::format("/proc/driver/nvidia/gpus/{}/information", id.str()), Need::None)
+          .value_or("");
+  for (const auto line : split(text, "\n")) {
+    if (line.starts_with(kLabel)) return parseInteger<std::uint16_t>(trimmed(line.substr(kLabel.size())));
+  }
+  return std::nullopt;
+}
+
+/// ROCm numbers the GPUs as the kernel's driver lists them.
+void addRuntimeFacts(Inventory& node, const Machine& machine) {
+  for (auto& device : node.devices) {
+    if (!device.accelerator || !device.id) continue;
+    if (device.ids.vendor == kNvidiaVendor)
+      device.accelerator->deviceMinor = readDeviceMinor(machine, *device.id);
+    if (device.ids.vendor != kAmdVendor) continue;
+    const auto& report = machine.report(probeNamed("kfd"));
+    if (!report) continue;
+    const auto found = std::ranges::find(report->devices, device.id, &ProbedDevice::id);
+    if (found != report->devices.end()) device.accelerator->runtimeOrder = found - report->devices.begin();
+  }
+}
+
 }  // namespace
 
 void addPartitionFacts(Inventory& node, const Machine& machine) {
@@ -105,6 +131,7 @@ void addPartitionFacts(Inventory& node, const Machine& machine) {
 }
 
 void addAcceleratorStates(Inventory& node, const PciBus& bus, const Machine& machine) {
+  addRuntimeFacts(node, machine);
   for (auto& device : node.devices) {
     const auto function =
         device.accelerator && device.isPhysical() && device.id && device.ids.vendor == kAmdVendor

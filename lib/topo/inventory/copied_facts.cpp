@@ -9,8 +9,8 @@ namespace {
 
 void copyAcceleratorFacts(Accelerator& own, const Accelerator& known) {
   const auto facts = [](auto& each) {
-    return std::tie(each.renderNode, each.linksPresent, each.linksUp, each.supportsP2p, each.isBusy,
-                    each.fabric, each.clique);
+    return std::tie(each.renderNode, each.deviceMinor, each.runtimeOrder, each.linksPresent, each.linksUp,
+                    each.supportsP2p, each.isBusy, each.fabric, each.clique);
   };
   facts(own) = facts(known);
   for (auto& link : own.links) {

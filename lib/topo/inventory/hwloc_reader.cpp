@@ -116,6 +116,13 @@ class HwlocReader {
         for (const auto core : objectsBelow(package, "Core")) {
           if (const auto threads = setOf(core, "cpuset")) socket.cores.push_back(*threads);
         }
+        // Version 1 has one type for the caches of every level.
+        for (const auto* cacheType : {"L3Cache", "Cache"}) {
+          for (const auto cache : objectsBelow(package, cacheType)) {
+            if (const auto threads = setOf(cache, "cpuset"); threads && textOf(cache, "depth") == "3")
+              socket.caches.push_back(*threads);
+          }
+        }
       }
     }
     if (std::ranges::any_of(sockets, [](const Socket& socket) { return !socket.cores.empty(); }))
@@ -207,6 +214,10 @@ class HwlocReader {
   }
 
   void remarkOnLinks(bool lacksPci, Remarks& remarks) const {
+    if (!lacksPci && objectsBelow(machine_, "Bridge").empty())
+      remarks.push_back(file_.source().name() +
+                        ": it lists no bridge, as under --no-bridges, so any PCIe switches are unknown and "
+                        "paths may seem worse than they are");
     if (lacksPci)
       remarks.push_back(file_.source().name() +
                         ": it lists no PCI device; lstopo leaves them out under --no-io");

@@ -45,7 +45,8 @@ struct NumaNode {
 
 struct Socket {
   std::int64_t number = 0;
-  std::vector<CpuSet> cores{};  ///< each core's hardware threads
+  std::vector<CpuSet> cores{};   ///< each core's hardware threads
+  std::vector<CpuSet> caches{};  ///< the threads that share each L3 cache; none if that is not known
 
   friend auto operator<=>(const Socket&, const Socket&) = default;
 };
@@ -91,7 +92,10 @@ struct Accelerator {
   std::optional<std::string> simulatedAs{};
   std::optional<std::string> uniqueId{};
   std::optional<bool> gpuDirect{};
-  std::optional<std::int64_t> renderNode{};  ///< 128 for /dev/dri/renderD128
+  std::optional<std::int64_t> renderNode{};   ///< 128 for /dev/dri/renderD128
+  std::optional<std::int64_t> deviceMinor{};  ///< 3 for /dev/nvidia3
+  std::optional<std::int64_t>
+      runtimeOrder{};  ///< its place among the GPUs that ROCm offers, which need not be in bus order
   std::vector<PeerLink> links{};
 
   // What no topology file holds.

@@ -81,6 +81,8 @@ void visitFields(auto& visitor, Is<Accelerator> auto& accelerator) {
   visitor.plain("unique_id", accelerator.uniqueId);
   visitor.plain("gpudirect", accelerator.gpuDirect);
   visitor.plain("render_node", accelerator.renderNode);
+  visitor.plain("device_minor", accelerator.deviceMinor);
+  visitor.plain("runtime_order", accelerator.runtimeOrder);
   visitor.plain("links_present", accelerator.linksPresent);
   visitor.plain("links_up", accelerator.linksUp);
   visitor.plain("p2p", accelerator.supportsP2p);

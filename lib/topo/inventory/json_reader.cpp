@@ -248,6 +248,7 @@ class InventoryReader {
       auto& socket = node_.sockets->emplace_back();
       fields.plain("number", socket.number);
       for (const auto& core : fields.items("cores")) socket.cores.push_back(core.as<CpuSet>());
+      for (const auto& cache : fields.items("caches")) socket.caches.push_back(cache.as<CpuSet>());
     }
     if (file_.has("bridges")) node_.bridges.emplace();
     for (const auto& fields : file_.items("bridges")) visitFields(fields, node_.bridges->emplace_back());

@@ -108,7 +108,9 @@ Json jsonOfSockets(const std::vector<Socket>& sockets) {
   for (const auto& socket : sockets) {
     auto cores = Json::array();
     for (const auto& core : socket.cores) cores.push_back(core.list());
-    out.push_back({{"number", socket.number}, {"cores", std::move(cores)}});
+    auto caches = Json::array();
+    for (const auto& cache : socket.caches) caches.push_back(cache.list());
+    out.push_back({{"number", socket.number}, {"cores", std::move(cores)}, {"caches", std::move(caches)}});
   }
   return out;
 }

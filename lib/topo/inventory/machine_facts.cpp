@@ -96,7 +96,8 @@ void addAvailability(Inventory& node, const PciBus& bus, const Machine& machine)
 void addSockets(Inventory& node, const Machine& machine) {
   for (auto& [number, cores] : readSockets(machine, readNumaNodes(machine))) {
     if (!node.sockets) node.sockets.emplace();
-    node.sockets->push_back({number, std::move(cores)});
+    auto caches = readCaches(machine, cores);
+    node.sockets->push_back({number, std::move(cores), std::move(caches)});
   }
 }
 

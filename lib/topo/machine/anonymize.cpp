@@ -135,8 +135,8 @@ std::string withoutFreeText(std::string text, bool isXml,
     const auto piece = std::string_view(text).substr(at, end - at);
     const auto name = piece.substr(0, piece.find('='));
     const bool isRead = isXml ? contains(piece, "topo-ignore")
-                              : name == "NCCL_TOPO_FILE" || name == "NCCL_GRAPH_FILE" ||
-                                    std::ranges::count(keptVariables, name) > 0;
+                              : piece.starts_with("Device Minor:") || name == "NCCL_TOPO_FILE" ||
+                                    name == "NCCL_GRAPH_FILE" || std::ranges::count(keptVariables, name) > 0;
     if (!isRead) blank(at + (isXml ? 4 : 0), end);
     at = isXml ? text.find("<!--", end) : end + 1;
   }

@@ -1,6 +1,7 @@
 #include "topo/machine/processors.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <set>
 
 namespace topo {
@@ -65,6 +66,24 @@ std::map<int, std::vector<CpuSet>> readSockets(const Machine& machine,
     sockets[*socket].push_back(*threads);
   }
   return sockets;
+}
+
+std::vector<CpuSet> readCaches(const Machine& machine, const std::vector<CpuSet>& cores) {
+  std::vector<CpuSet> caches;
+  for (const auto& core : cores) {
+    if (std::ranges::any_of(caches, [&](const CpuSet& cache) { return cache.includes(core); })) continue;
+    const auto directory = fmt::format("/sys/devices/system/cpu/cpu{}/cache/index3/", core.members().front());
+    if (machine.number(directory + "level", Need::Detail) != 3) return {};
+    const auto threads =
+        CpuSet::fromMask(machine.value(directory + "shared_cpu_map", Need::Detail).value_or(""));
+    const auto listed =
+        threads && !threads->empty()
+            ? threads
+            : CpuSet::fromList(machine.value(directory + "shared_cpu_list", Need::Detail).value_or(""));
+    if (!listed || !listed->includes(core)) return {};
+    caches.push_back(*listed);
+  }
+  return caches;
 }
 
 }  // namespace topo

@@ -30,6 +30,9 @@ std::vector<KernelNumaNode> readNumaNodes(const Machine& machine);
 std::map<int, std::vector<CpuSet>> readSockets(const Machine& machine,
                                                const std::vector<KernelNumaNode>& nodes);
 
+/// The threads that share each L3 cache of these cores; empty if the machine does not say of them all.
+std::vector<CpuSet> readCaches(const Machine& machine, const std::vector<CpuSet>& cores);
+
 /// Linux adds CPUID's extended family to the family, the libraries sixteen times it: 25 becomes 175.
 constexpr int libraryFamily(int linuxFamily) {
   return linuxFamily <= 15 ? linuxFamily : 15 + 16 * (linuxFamily - 15);
