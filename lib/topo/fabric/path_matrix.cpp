@@ -111,10 +111,16 @@ std::string_view PathMatrix::typeName(const Endpoint& accelerator, PathType type
 }
 
 std::vector<const PathMatrix::Endpoint*> PathMatrix::nearestNets(const Endpoint& accelerator) const {
+  auto nearest = nearestNets(accelerator, [&](const Endpoint& net) { return servesJobs(net); });
+  return nearest.empty() ? nearestNets(accelerator, [](const Endpoint& /*any*/) { return true; }) : nearest;
+}
+
+std::vector<const PathMatrix::Endpoint*> PathMatrix::nearestNets(
+    const Endpoint& accelerator, const std::function<bool(const Endpoint&)>& fits) const {
   std::vector<const Endpoint*> nearest;
   Path best;
   for (const auto& net : nets_) {
-    if (!nearest.empty() && servesJobs(*nearest.front()) && !servesJobs(net)) break;
+    if (!fits(net)) continue;
     const auto path = between(accelerator, net);
     if (path.isNearerThan(best)) {
       best = path;

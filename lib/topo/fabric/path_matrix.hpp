@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include "topo/fabric/paths.hpp"
 #include "topo/fabric/policy.hpp"
 #include "topo/inventory/inventory.hpp"
@@ -52,6 +53,9 @@ class PathMatrix {
   std::string_view typeName(const Endpoint& accelerator, PathType type) const;
   /// The nets for jobs to which no other is nearer. Failing any for jobs, the nearest of the rest.
   std::vector<const Endpoint*> nearestNets(const Endpoint& accelerator) const;
+  /// The nearest of those that fit.
+  std::vector<const Endpoint*> nearestNets(const Endpoint& accelerator,
+                                           const std::function<bool(const Endpoint&)>& fits) const;
 
  private:
   void findAccelerators();
