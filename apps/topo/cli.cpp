@@ -136,6 +136,11 @@ ExitStatus runCommand(const Command& command, int argc, char** argv) {
   CLI::App app(command.summary, "topo " + command.name);
   app.footer(examplesOf(command));
   for (const auto& option : command.options) declare(app, option);
+  auto* const end = std::find(argv, argv + argc, std::string_view("--"));
+  if (command.program != nullptr && end != argv + argc) {
+    command.program->emplace(end + 1, argv + argc);
+    argc = static_cast<int>(end - argv);
+  }
   return parse(app, argc, argv) ? command.run() : ExitStatus::Clean;
 }
 

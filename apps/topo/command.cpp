@@ -20,6 +20,7 @@ constexpr auto kCommands = std::to_array<CommandEntry>({
     {"log", logCommand},
     {"diff", diffCommand},
     {"check", checkCommand},
+    {"bind", bindCommand},
     {"snapshot", snapshotCommand},
     {"memory", memoryCommand},
     {"explain", explainCommand},

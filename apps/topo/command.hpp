@@ -38,6 +38,8 @@ struct Command {
   std::vector<Example> examples;
   /// Owns the arguments that the options point into.
   std::function<ExitStatus()> run;
+  /// Where the words after `--` go, if the command runs a program.
+  std::optional<std::vector<std::string>>* program = nullptr;
   std::string name{};  ///< from the table of commands
 };
 
@@ -52,6 +54,7 @@ Command validateCommand();
 Command graphLoadCommand();
 Command planCommand();
 Command logCommand();
+Command bindCommand();
 Command diffCommand();
 Command checkCommand();
 Command snapshotCommand();

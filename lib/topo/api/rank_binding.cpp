@@ -1,0 +1,57 @@
+#include "topo/api/rank_binding.hpp"
+
+#include "topo/machine/own_process.hpp"
+
+namespace topo {
+namespace {
+
+BindOptions withinThisProcess(BindOptions options) {
+  options.limits.allowed = readOwnCpus();
+  options.environment = [machine = Machine::live()](const std::string& variable) {
+    return machine.ask(Topic::Environment, variable);
+  };
+  return options;
+}
+
+/// What detection remarks on matters to a topology file, and not to a binding.
+Inventory inventoryToBind(const OpenedNode& node) {
+  Remarks unused;
+  return node.inventory(unused);
+}
+
+}  // namespace
+
+std::string showBinding(const OpenedNode& node, BindOptions options, const BindingView& view,
+                        const Style& style, Remarks& remarks) {
+  const auto inventory = inventoryToBind(node);
+  const bool isHere = node.name() == OpenedNode::kLive && !view.isOfWholeNode;
+  try {
+    return view.render(Binder(inventory, isHere ? withinThisProcess(std::move(options)) : std::move(options)),
+                       style, remarks);
+  } catch (const Error& error) {
+    throw Error("{}: {}", node.name(), error.what());
+  }
+}
+
+std::vector<Assignment> bindThisProcess(const OpenedNode& node, BindOptions options, Remarks& remarks) {
+  options = withinThisProcess(std::move(options));
+  const auto rank = findLocalRank(options.environment);
+  const auto inventory = inventoryToBind(node);
+  const Binder binder(inventory, std::move(options));
+  if (rank.isBoundAlready) {
+    if (rank.number == 0)
+      remarks.emplace_back(
+          "the launcher has bound each rank already, and that is kept; use srun --cpu-bind=none or mpirun "
+          "--bind-to none");
+    return binder.deviceOrder();
+  }
+  const auto share = binder.ownRank(rank, remarks).share;
+  setOwnCpus(share.cpus);
+  if (share.numaNode && preferMemoryOf(static_cast<unsigned>(*share.numaNode)) == MemoryChoice::Refused &&
+      rank.number == 0)
+    remarks.emplace_back(
+        "the kernel refuses a memory policy, so memory follows the CPUs that first touch it");
+  return binder.deviceOrder();
+}
+
+}  // namespace topo
