@@ -40,7 +40,9 @@ HealthReport checkNode(const OpenedNode& node, const CheckRequest& request, Rema
           "an inventory does not show the library's settings or whether its sources agree; check the node or "
           "a snapshot for those");
     }
-    return checkHealth(std::move(inventory), node.machine(), options);
+    auto report = checkHealth(inventory, node.machine(), options);
+    report.node = std::make_shared<const Inventory>(std::move(inventory));
+    return report;
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 
 #include "topo/diff/difference.hpp"
@@ -40,8 +41,12 @@ struct HealthReport {
   /// The GPUs that suffer from a fault in a NIC or switch, by its address.
   std::map<BusId, std::string> sufferers{};
 
+  /// What was checked. A fleet's reports do not keep it.
+  std::shared_ptr<const Inventory> node{};
+
   std::size_t count(Severity severity) const;
   bool isUndecided() const { return coverage == Coverage::Failed && count(Severity::Error) == 0; }
+  bool isHealthy() const { return count(Severity::Error) == 0 && !isUndecided(); }
   /// The first of the worst, unless all are notes.
   const Diagnostic* worst() const;
 };

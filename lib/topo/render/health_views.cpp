@@ -7,16 +7,13 @@
 #include "topo/render/findings.hpp"
 #include "topo/render/findings_json.hpp"
 #include "topo/render/fleet_views.hpp"
+#include "topo/render/metrics.hpp"
 
 namespace topo {
 namespace {
 
 bool hasFailed(const HealthReport& report, Severity failing) {
   return report.worst() != nullptr && report.worst()->severity >= failing;
-}
-
-bool isHealthy(const HealthReport& report) {
-  return report.count(Severity::Error) == 0 && !report.isUndecided();
 }
 
 std::string verdictOf(const HealthReport& report, const Style& style) {
@@ -48,7 +45,7 @@ std::string healthAsJson(const HealthReport& report, Severity /*failing*/, const
       {{{"path", report.name}, {"library", report.library}, {"diagnostics", std::move(diagnostics)}}});
   for (const auto& file : report.files) files.push_back(jsonOf(file));
   return jsonText({{"schema", kJsonSchema},
-                   {"healthy", isHealthy(report)},
+                   {"healthy", report.isHealthy()},
                    {"coverage", kCoverages.at(static_cast<std::size_t>(report.coverage))},
                    {"files", std::move(files)}}) +
          '\n';
@@ -149,11 +146,22 @@ std::string fleetHealthAsHosts(const FleetHealth& health, Severity failing, cons
   return failed.empty() ? "" : foldHosts(failed) + '\n';
 }
 
+std::string healthAsMetrics(const HealthReport& report, Severity /*failing*/, const Style& /*style*/) {
+  return renderMetrics(report);
+}
+
+std::string refuseFleetMetrics(const FleetHealth& /*health*/, Severity /*failing*/, const Style& /*style*/) {
+  throw Error(
+      "--format prometheus describes one node; run it on each, since Prometheus labels metrics by where it "
+      "finds them");
+}
+
 constexpr auto kHealthViews = std::to_array<HealthView>({
     {"text", healthAsText, fleetHealthAsText},
     {"json", healthAsJson, fleetHealthAsJson},
     {"line", healthAsLine, fleetHealthAsLines, false},
     {"hosts", healthAsHost, fleetHealthAsHosts, false},
+    {"prometheus", healthAsMetrics, refuseFleetMetrics},
 });
 
 }  // namespace
