@@ -4,7 +4,7 @@ install(TARGETS topo)
 install(FILES share/man/topo.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES share/completions/topo.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME topo)
 install(FILES share/completions/_topo DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
-install(DIRECTORY share/schema share/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/topo)
+install(DIRECTORY share/schema share/examples share/recipes DESTINATION ${CMAKE_INSTALL_DATADIR}/topo USE_SOURCE_PERMISSIONS)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 

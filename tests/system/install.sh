@@ -9,7 +9,7 @@ cpack --config "$bin/CPackConfig.cmake" -B packages >/dev/null
 dpkg-deb -x packages/topo_*.deb deb
 tar -tf packages/topo-*.tar.gz >tar.list
 for file in bin/topo share/man/man1/topo.1 share/bash-completion/completions/topo share/zsh/vendor-completions/_topo \
-  share/topo/schema/topo.xsd share/topo/examples/node.xml include/topo/topo.hpp; do
+  share/topo/schema/topo.xsd share/topo/examples/node.xml share/topo/recipes/slurm/topo-health include/topo/topo.hpp; do
   [[ -f deb/usr/$file ]]
   holds tar.list "/$file"
 done
