@@ -54,14 +54,14 @@ if(TOPO_STATIC_RUNTIME)
   target_link_options(topo_floor PRIVATE -static-libstdc++ -static-libgcc)
 endif()
 
-foreach(folder base xml machine inventory loader fabric trim detect plan validate diff guest health job memory render cli)
+foreach(folder base xml machine inventory loader fabric trim detect plan validate diff guest health job bind memory render cli)
   add_test(NAME ${folder} COMMAND topo_tests "[${folder}]~[live]")
 endforeach()
 
 # Each script says what it needs, and is skipped without it.
 set(scripts live shared)
 if(NOT TOPO_SANITIZE)
-  list(APPEND scripts rocm engines slurm qemu limits threads generated install manual)
+  list(APPEND scripts rocm engines slurm gres monitoring daemonset qemu limits threads generated install manual)
 endif()
 foreach(script IN LISTS scripts)
   add_test(NAME system/${script} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/system/${script}.sh ${PROJECT_BINARY_DIR})

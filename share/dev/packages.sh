@@ -10,7 +10,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
   [[ $(uname -m) == x86_64 ]] && build_packages+=(librocm-smi-dev libamdhip64-dev)
   test_packages=(python3 util-linux mount pci.ids libxml2-utils graphviz clustershell pdsh zsh groff-base dpkg-dev file jq hwloc-nox)
   # Installing Slurm starts daemons, so only CI does it.
-  system_packages=(slurmctld slurmd slurm-client munge iproute2 qemu-system-x86 busybox-static cpio xz-utils)
+  system_packages=(slurmctld slurmd slurm-client munge iproute2 qemu-system-x86 busybox-static cpio xz-utils
+    slurm-wlm-rsmi-plugin systemd python3-yaml)
   lint_packages=(clang-format clang-tidy shellcheck pyflakes3 git)
   bench_packages=(mawk python3 hwloc-nox libxml2-utils clustershell)
 }
@@ -42,4 +43,11 @@ build() {
   [[ -f $root/build/$preset/build.ninja ]] || cmake -S "$root" --preset "$preset" >&2 </dev/null
   ninja -C "$root/build/$preset" -j "$(nproc)" "$@" </dev/null |
     sed -u -e '/^ninja: \(Entering\|no work\)/d' -e '/Re-checking globbed/d' >&2
+}
+
+# unpack_package NAME FOLDER PATTERN...: takes those files out of one of Debian's packages, without installing it.
+unpack_package() {
+  chmod 755 "$2"
+  (cd "$2" && apt-get download -qq -o APT::Sandbox::User=root "$1")
+  dpkg-deb --fsys-tarfile "$2"/*.deb | tar -x -C "$2" --wildcards "${@:3}"
 }
