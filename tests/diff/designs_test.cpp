@@ -151,4 +151,14 @@ TEST_CASE("explain knows the kinds of difference", "[diff]") {
 
 }  // namespace
 
+TEST_CASE("among hosts that all differ, the best of the first is the reference", "[diff]") {
+  const Patient node;
+  const Scratch fleet;
+  for (int host = 1; host <= 8; ++host) {
+    node.write("sys/class/infiniband/mlx5_1/ports/1/rate", std::to_string(10 * host) + " Gb/sec\n");
+    fleet.write("hosts/n" + std::to_string(host), detect(node).out);
+  }
+  CHECK(shell(Exit::Findings, "topo diff hosts -f hosts", fleet.root()).out == "n[1-7]\n");
+}
+
 }  // namespace topo::test

@@ -1,6 +1,7 @@
 #include "topo/diff/clusters.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "topo/base/parallel.hpp"
 #include "topo/diff/compare.hpp"
@@ -23,14 +24,34 @@ void addToCluster(Cluster& cluster, const Variant& variant, Comparison compariso
   }
 }
 
+/// Of more groups of one size than this, only the first are weighed as the reference. No majority is to be
+/// found there, and each change of reference has every host compared again.
+constexpr std::size_t kMostCandidates = 20;
+
+/// The first of the commonest variants, or one as common that is simply better.
+const Variant& firstCandidate(const std::vector<Variant>& variants, const Fleet& fleet,
+                              const DiffOptions& options) {
+  const auto* best = &variants.front();
+  for (const auto& variant : std::span(variants).first(std::min(variants.size(), 1 + kMostCandidates))) {
+    if (&variant == best || variant.hosts.size() < best->hosts.size()) continue;
+    auto differences =
+        compareHosts(fleet.catalogue.inventory(best->id), fleet.catalogue.inventory(variant.id), options)
+            .differences;
+    std::erase_if(differences, [](const Difference& difference) { return difference.isNote; });
+    if (!differences.empty() && trendOf(differences) == HostGroup::Trend::Better) best = &variant;
+  }
+  return *best;
+}
+
 /// The largest; of equals, one that is simply better than the reference, or else the one whose first host
 /// came first.
 const Cluster& likeliestSound(const std::deque<Cluster>& clusters) {
   const auto& own = clusters.front();
   if (clusters.size() == 1 || clusters[1].hosts.size() < own.hosts.size()) return own;
   const auto* likeliest = clusters[1].hosts.size() > own.hosts.size() ? &clusters[1] : &own;
-  for (auto each = clusters.begin() + 1;
-       each != clusters.end() && each->hosts.size() == clusters[1].hosts.size(); ++each) {
+  const auto last = clusters.begin() + std::min<std::ptrdiff_t>(std::ssize(clusters), 1 + kMostCandidates);
+  for (auto each = clusters.begin() + 1; each != last && each->hosts.size() == clusters[1].hosts.size();
+       ++each) {
     const auto trend = trendOf(each->group.differences);
     if (trend == HostGroup::Trend::Better) return *each;
     if (trend != HostGroup::Trend::Worse && comesFirst(each->hosts, likeliest->hosts)) likeliest = &*each;
@@ -73,11 +94,13 @@ std::deque<Cluster> clusterAround(const Inventory& reference, const std::vector<
 Clustering clusterAroundLargest(const std::vector<Variant>& variants, const Fleet& fleet,
                                 const DiffOptions& options) {
   constexpr int kMostRounds = 4;
-  const auto* reference = &variants.front();
+  // Of two hosts, the first is the reference.
+  const bool isPair = fleet.hosts.size() <= 2;
+  const auto* reference = isPair ? &variants.front() : &firstCandidate(variants, fleet, options);
   for (int round = 1;; ++round) {
     auto best = fleet.catalogue.inventory(reference->id);
     auto clusters = clusterAround(best, variants, fleet, options);
-    if (fleet.hosts.size() <= 2) return {std::move(best), std::move(clusters)};
+    if (isPair) return {std::move(best), std::move(clusters)};
     const auto* better = likeliestSound(clusters).bestInformed;
     if (better != reference && better != nullptr && round < kMostRounds) {
       reference = better;
