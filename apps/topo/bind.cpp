@@ -52,6 +52,8 @@ ExitStatus runBind(const BindArguments& arguments) {
   if (arguments.program && (arguments.output || &view != allBindingViews().data()))
     throw Error("with a command nothing is shown, so --format and -o do not apply");
   const auto options = optionsOf(arguments);
+  if (arguments.program && options.selection.nics)
+    throw Error("with a command the library chooses the NICs, so --nics does not apply; set NCCL_IB_HCA");
   Remarks remarks;
   const auto node =
       OpenedNode::open(arguments.machine.operandOr(arguments.operand), remarks, arguments.machine.timeout());

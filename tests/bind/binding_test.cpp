@@ -6,6 +6,7 @@
 #include "support/samples.hpp"
 #include "topo/bind/binding.hpp"
 #include "topo/detect/opener.hpp"
+#include "topo/render/binding_views.hpp"
 
 namespace topo::test {
 namespace {
@@ -99,12 +100,17 @@ TEST_CASE("what cannot be bound is refused with the cause", "[bind]") {
   CHECK_THAT(run(Exit::Trouble, "bind -", kNcclFile).err,
              says("a topology file does not show cores") && says("a snapshot"));
   const BindableNode node;
-  const std::vector<std::pair<std::string, std::string>> refusals{{"--gpus 7", "no GPU 7"},
-                                                                  {"--reserve 0-15", "no core is left"},
-                                                                  {"--reserve x", "not a list of CPUs"},
-                                                                  {"--ranks 0", "not a number"},
-                                                                  {"--", "a command must follow"},
-                                                                  {"-f json -- true", "do not apply"}};
+  const std::vector<std::pair<std::string, std::string>> refusals{
+      {"--gpus 7", "no GPU 7"},
+      {"--reserve 0-15", "no core is left"},
+      {"--reserve x", "not a list of CPUs"},
+      {"--ranks 0", "not a number"},
+      {"--reserve 999", "CPUs are 0-15"},
+      {"--nics nosuch", "no NIC nosuch"},
+      {"--nics mlx5_0 -- true", "--nics does not apply"},
+      {"--gpus 0,1 --ranks 3", "2 GPUs for 3 ranks"},
+      {"--", "a command must follow"},
+      {"-f json -- true", "do not apply"}};
   for (const auto& [arguments, cause] : refusals)
     CHECK_THAT(node.bind(arguments, Exit::Trouble).err, says(cause));
   CHECK_THAT(shell(Exit::Trouble, "env -i \"$(command -v topo)\" bind . -- true", node.root()).err,
@@ -160,8 +166,36 @@ TEST_CASE("a bound command gets its rank's CPUs and the device order, and keeps 
         "1,0,3,2\nCpus_allowed_list:\t0\n");
   CHECK_THAT(shell(Exit::Findings, "LOCAL_RANK=0 ROCR_VISIBLE_DEVICES=3,2" + command, node.root()).out,
              says("3,2\n"));
+  CHECK_THAT(shell(Exit::Findings, "SLURM_LOCALID=1 SLURM_CPU_BIND_LIST=0x1,0x2" + command, node.root()).out,
+             !says("1,0,3,2"));
   CHECK_THAT(shell(Exit::Trouble, "LOCAL_RANK=0 topo bind . -- ./absent", node.root()).err,
              says("./absent: cannot run"));
+}
+
+TEST_CASE("ranks that each see one GPU never get each other's cores", "[bind]") {
+  const auto node = BindableNode().inventory();
+  const std::string allowed = GENERATE("0-15", "0-1", "0,8", "8-11");
+  const std::string first = GENERATE("0", "3");
+  const std::string second = GENERATE("0", "1", "2");
+  const auto cpusOf = [&](std::size_t rank, const std::string& gpu) {
+    Remarks remarks;
+    const Binder binder(node, {.limits = {.allowed = CpuSet::fromList(allowed)},
+                               .environment = environmentOf({{"ROCR_VISIBLE_DEVICES", gpu}})});
+    return binder.ownRank({rank, 2}, remarks).share.cpus;
+  };
+  CAPTURE(allowed, first, second);
+  CHECK((cpusOf(0, first) & cpusOf(1, second)).empty());
+}
+
+TEST_CASE("the user's own list of ports is kept", "[bind]") {
+  const auto node = BindableNode().inventory();
+  const auto& views = allBindingViews();
+  const auto view = std::ranges::find_if(views, [](const auto& each) { return each.name == "env"; });
+  Remarks remarks;
+  CHECK_THAT(view->render(Binder(node, {.environment = environmentOf({{"NCCL_IB_HCA", "mlx5_0"}})}), Style{},
+                          remarks),
+             !says("NCCL_IB_HCA"));
+  CHECK_THAT(remarks.back(), says("NCCL_IB_HCA is set already"));
 }
 
 }  // namespace topo::test

@@ -37,13 +37,15 @@ std::vector<Assignment> bindThisProcess(const OpenedNode& node, BindOptions opti
   options = withinThisProcess(std::move(options));
   const auto rank = findLocalRank(options.environment);
   const auto inventory = inventoryToBind(node);
+  const bool choosesGpus = options.selection.gpus.has_value();
   const Binder binder(inventory, std::move(options));
   if (rank.isBoundAlready) {
     if (rank.number == 0)
       remarks.emplace_back(
           "the launcher has bound each rank already, and that is kept; use srun --cpu-bind=none or mpirun "
           "--bind-to none");
-    return binder.deviceOrder();
+    // Its CPUs were chosen for the GPUs in the order that they have.
+    return choosesGpus ? binder.deviceOrder() : std::vector<Assignment>();
   }
   const auto share = binder.ownRank(rank, remarks).share;
   setOwnCpus(share.cpus);

@@ -42,6 +42,26 @@ void remarkOnShares(const std::vector<RankBinding>& ranks, const Inventory& node
         fmt::format("there are more ranks than cores, so {} share theirs", counted(sharing, "rank")));
 }
 
+void requireKnownPorts(const Inventory& node, const Selection& selection) {
+  if (!selection.nics || !selection.nics->asks()) return;
+  for (const auto& entry : selection.nics->entries()) {
+    const auto matches = [&](const Port& port) {
+      return port.name && selection.nics->matches(entry, {*port.name, port.number, node.busIdOf(port)});
+    };
+    if (std::ranges::none_of(node.ports, matches)) throw Error("--nics: there is no NIC {}", entry.text);
+  }
+}
+
+void requireKnownCpus(const Inventory& node, const CpuSet& reserved) {
+  if (!node.sockets) return;
+  CpuSet all;
+  for (const auto& socket : *node.sockets) {
+    for (const auto& core : socket.cores) all = all | core;
+  }
+  if (!all.includes(reserved))
+    throw Error("--reserve: the node's CPUs are {}, not {}", all.list(), reserved.list());
+}
+
 }  // namespace
 
 void requireCores(const Inventory& node) {
@@ -52,7 +72,7 @@ void requireCores(const Inventory& node) {
         "question");
   throw Error(
       "a topology file does not show cores or sockets; give live, a tree, a snapshot, an inventory of a "
-      "machine, or hwloc's XML");
+      "machine, or hwloc's XML with its Package and Core objects");
 }
 
 Binder::Binder(const Inventory& node, BindOptions options)
@@ -65,8 +85,14 @@ Binder::Binder(const Inventory& node, BindOptions options)
     throw Error("there is no GPU to bind ranks to{}", node.hidesDevices ? " that is visible here" : "");
   visible_ =
       options_.environment ? findVisibleGpus(offered_, options_.environment) : VisibleGpus{offered_, ""};
-  if (visible_.gpus.empty()) throw Error("{} leaves no GPU", visible_.variable);
+  if (visible_.gpus.empty()) {
+    const bool namesMig = options_.environment(visible_.variable).value_or("").starts_with("MIG-");
+    throw Error("{} {}", visible_.variable,
+                namesMig ? "names a MIG device, whose GPU is not known here" : "leaves no GPU");
+  }
   gpus_ = visible_.gpus;
+  requireKnownPorts(node_, options_.selection);
+  requireKnownCpus(node_, options_.limits.reserved);
   const auto& wanted = options_.selection.gpus;
   if (!wanted) return;
   for (const auto& entry : wanted->entries()) {
@@ -105,6 +131,9 @@ std::vector<RankBinding> Binder::bind(const std::vector<const Device*>& gpuOfRan
 }
 
 std::vector<RankBinding> Binder::ranks(Remarks& remarks) const {
+  if (options_.ranks > gpus_.size() && gpus_.size() < visible_.gpus.size())
+    throw Error("--gpus leaves {} for {}; since no GPU is hidden, the other ranks would use those left out",
+                counted(gpus_.size(), "GPU"), counted(*options_.ranks, "rank"));
   // Ranks beyond the GPUs start again at the first, as programs choose theirs.
   std::vector<const Device*> gpuOfRank(options_.ranks.value_or(gpus_.size()));
   for (std::size_t rank = 0; rank < gpuOfRank.size(); ++rank) gpuOfRank[rank] = gpus_[rank % gpus_.size()];
@@ -117,23 +146,46 @@ RankBinding Binder::ownRank(const LocalRank& rank, Remarks& remarks) const {
   const auto count = options_.ranks.value_or(rank.count.value_or(std::max(gpus_.size(), rank.number + 1)));
   if (rank.number >= count)
     throw Error("the local rank is {}, and there are only {}", rank.number, counted(count, "rank"));
-  // A launcher that shows each rank one GPU has left the others to the other ranks.
-  auto all = acceleratorsOf(node_);
-  if (visible_.gpus.size() == 1 && count > 1 && all.size() >= count) {
-    std::ranges::stable_sort(all, {}, &Device::id);
-    return bind(all)[static_cast<std::size_t>(std::ranges::find(all, gpus_.front()) - all.begin())];
-  }
+  Remarks ofOthers;
+  // One rank's remarks will do for all.
+  auto& said = rank.number == 0 ? remarks : ofOthers;
+  if (visible_.gpus.size() == 1 && count > 1) return rankWithOneGpu(rank.number, count, said);
   auto options = options_;
   options.ranks = count;
-  Remarks ofAll;
-  // One rank's remarks will do for all.
-  return Binder(node_, std::move(options)).ranks(rank.number == 0 ? remarks : ofAll)[rank.number];
+  return Binder(node_, std::move(options)).ranks(said)[rank.number];
+}
+
+/// The other ranks' GPUs are out of sight, so the cores are shared in a way that all of them arrive at.
+RankBinding Binder::rankWithOneGpu(std::size_t rank, std::size_t count, Remarks& remarks) const {
+  const auto* own = gpus_.front();
+  auto all = acceleratorsOf(node_);
+  std::ranges::stable_sort(all, {}, &Device::id);
+  if (all.size() == count) {
+    const auto ranks = bind(all);
+    remarkOnShares(ranks, node_, remarks);
+    return ranks[static_cast<std::size_t>(std::ranges::find(all, own) - all.begin())];
+  }
+  // Any rank may have a GPU beside this one, or this very one. Each has its own place on every NUMA node.
+  const auto hasRoomForAll = [&](const Device* gpu) {
+    const auto shares = shareCores(node_, std::vector(count, gpu), options_.limits);
+    return std::ranges::all_of(shares,
+                               [](const CoreShare& share) { return share.isLocal && !share.isShared; });
+  };
+  requireCores(node_);
+  const bool isLocal = std::ranges::all_of(all, hasRoomForAll);
+  if (!isLocal)
+    remarks.emplace_back(
+        "each rank sees only its own GPU, so the cores are shared by rank, and may be far from it");
+  auto binding = bind(std::vector(count, own))[rank];
+  if (!isLocal) binding.share = shareCores(node_, std::vector(count, all.front()), options_.limits)[rank];
+  return binding;
+}
+
+bool Binder::isSet(const std::string& variable) const {
+  return options_.environment && options_.environment(variable);
 }
 
 std::vector<Assignment> Binder::deviceOrder() const {
-  const auto isSet = [&](const char* variable) {
-    return options_.environment && options_.environment(variable);
-  };
   const bool isAmd = gpus_.front()->ids.vendor == kAmdVendor;
   const bool isNpu = gpus_.front()->kind == DeviceKind::Npu;
   std::vector<Assignment> assignments;

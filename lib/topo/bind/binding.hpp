@@ -48,8 +48,11 @@ class Binder {
   std::vector<Assignment> deviceOrder() const;
   /// NCCL_IB_HCA for exactly the node's ports for jobs; nothing if it has none with RDMA.
   std::optional<Assignment> portList() const;
+  /// Whether the user has set a variable for the ranks.
+  bool isSet(const std::string& variable) const;
 
  private:
+  RankBinding rankWithOneGpu(std::size_t rank, std::size_t count, Remarks& remarks) const;
   std::vector<RankBinding> bind(const std::vector<const Device*>& gpuOfRank) const;
   bool isChosen(const Port& port) const;
 

@@ -94,8 +94,14 @@ std::string bindingAsVariables(const Binder& binder, const Style& /*style*/, Rem
   remarkOnUnknownOrder(binder, remarks);
   auto assignments = binder.deviceOrder();
   const auto ports = binder.portList();
-  if (ports) assignments.insert(assignments.begin(), *ports);
-  if (!ports) remarks.emplace_back("there is no RDMA port for jobs, so NCCL_IB_HCA is left out");
+  if (!ports) {
+    remarks.emplace_back("there is no RDMA port for jobs, so NCCL_IB_HCA is left out");
+  } else if (binder.isSet(ports->variable)) {
+    remarks.push_back(fmt::format("NCCL_IB_HCA is set already, and is kept; the node's ports for jobs are {}",
+                                  ports->value));
+  } else {
+    assignments.insert(assignments.begin(), *ports);
+  }
   std::string out;
   for (const auto& [variable, value] : assignments)
     out += fmt::format("export {}={}\n", variable, shellQuoted(value));
