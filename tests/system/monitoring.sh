@@ -38,6 +38,9 @@ grep -v 'severity="warning"' topo.prom | alerts_for '["TopoNodeFaulty"]'
 topo check trees/n1 -f prometheus | alerts_for '[]'
 topo check trees/n3 -f prometheus | alerts_for '["TopoNodeDegraded"]'
 printf '%s\n' 'topo_healthy 0' 'topo_errors 0' 'node_textfile_mtime_seconds{file="/a/topo.prom"} 0' | alerts_for '["TopoCouldNotTell", "TopoMetricsStale"]'
+echo 'topo_saw_all_gpus 0' | alerts_for '["TopoGpusUnseen"]'
+printf '%s\n' 'node_uname_info{instance="a"} 1' 'node_textfile_mtime_seconds{instance="b",file="topo.prom"} 9000' | alerts_for '["TopoMetricsMissing"]'
+printf '%s\n' 'node_uname_info{instance="a"} 1' 'node_textfile_mtime_seconds{instance="a",file="topo.prom"} 9000' | alerts_for '[]'
 
 # NHC is not in Debian, so these two stand in for its own functions.
 die() { echo "die $*"; }
