@@ -17,8 +17,10 @@ bool isOfHostName(char c) {
 }
 
 std::size_t findLevel(std::string_view line, std::size_t from) {
-  for (auto at = line.find("NCCL ", from); at != kNotFound; at = line.find("NCCL ", at + 1)) {
-    const auto level = line.substr(at, kLevelLength);
+  for (auto at = line.find('N', from); at != kNotFound; at = line.find('N', at + 1)) {
+    if (line.size() - at < kLevelLength) break;
+    // With a length that is known here, the comparisons need no call.
+    const std::string_view level(line.data() + at, kLevelLength);
     if (level == "NCCL INFO" || level == "NCCL WARN") return at;
   }
   return kNotFound;

@@ -14,6 +14,9 @@ namespace topo {
 /// Gathers what a log's lines say, host by host.
 class LogRecorder {
  public:
+  /// Most lines look their thread up, and a sparse table spares them the walk along a bucket.
+  LogRecorder() { setups_.max_load_factor(0.25); }
+
   /// `line` has no line ending, and `isWhole` says that it had one. Returns whether it held a message.
   bool take(std::string_view line, bool isWhole, const std::string& file, std::size_t number);
   /// Looks in a file's last lines for how the job ended.
@@ -45,7 +48,7 @@ class LogRecorder {
   JobLog job_;
   HostTable hosts_;
   struct ThreadHash {
-    std::size_t operator()(const ThreadKey& key) const {
+    std::size_t operator()(const ThreadKey& key) const noexcept {
       return std::hash<HostLog*>()(std::get<0>(key)) * 31 + std::get<2>(key);
     }
   };
