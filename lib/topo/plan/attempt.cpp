@@ -74,7 +74,7 @@ class Attempt {
         if ((allowedGpus_[from] & only(to)) != 0 && capacity_.mayFit(gpu.toGpus[to], intraPrice_))
           allowedNeighbours_[from].push_back(to);
       }
-      for (Slot net = 0; net < space_.nets.size(); ++net) {
+      for (Slot net = 0; net < static_cast<Slot>(space_.nets.size()); ++net) {
         const auto& inbound = space_.nets[net].toGpus[from];
         if (allows(gpu.toNets[net], inbound, settings_.limitInter)) allowedExits_[from] |= only(net);
         if (allows(inbound, gpu.toNets[net], settings_.limitInter)) allowedFirstGpus_[net] |= only(from);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <set>
 
 #include "topo/plan/groups.hpp"
@@ -48,7 +49,8 @@ ChannelStack fallbackOf(const SearchSpace& space, AttemptSettings settings) {
                      .count = 1,
                      .entries = {fallbackNetOf(space, space.gpus.front())},
                      .exits = {fallbackNetOf(space, space.gpus.back())}};
-  for (Slot gpu = 0; gpu < space.gpus.size(); ++gpu) stack.gpus.push_back(gpu);
+  stack.gpus.resize(space.gpus.size());
+  std::iota(stack.gpus.begin(), stack.gpus.end(), Slot{0});
   return stack;
 }
 
@@ -96,7 +98,7 @@ std::vector<PlannedGraph> planGraphs(const SearchSpace& space, const ModelFit& f
                        {GraphPattern::Ring, leastRings, fit.channelCap.value_or(rules.mostChannels)})};
 
   if (depth == PlanDepth::Bandwidth && rules.treeMayHaveFewerChannels) return graphs;
- const int rings = graphs.front().channelCount;
+  const int rings = graphs.front().channelCount;
   graphs.push_back(
       searchOrFallBack(space, ladder, GraphKind::Tree,
                        {space.gpus.size() > 1 ? GraphPattern::BalancedTree : GraphPattern::Tree,
