@@ -9,9 +9,9 @@
 namespace topo {
 namespace {
 
-template <class Item>
-bool intersect(const std::set<Item>& one, const std::set<Item>& other) {
-  return std::ranges::any_of(one, [&](const Item& item) { return other.contains(item); });
+template <class Sorted>
+bool intersect(const Sorted& one, const Sorted& other) {
+  return std::ranges::any_of(one, [&](const auto& item) { return std::ranges::binary_search(other, item); });
 }
 
 /// Of two names of which one ends in the other, whether the rarer is the commoner, damaged. In containers
@@ -33,7 +33,9 @@ HostLog& HostTable::hostOf(const LogLine& line) {
     if (last_->lines == 0) last_->name = line.host;
   }
   ++last_->lines;
-  last_->processes.insert(line.process);
+  auto& processes = last_->processes;
+  const auto place = std::ranges::lower_bound(processes, line.process);
+  if (place == processes.end() || *place != line.process) processes.insert(place, line.process);
   return *last_;
 }
 

@@ -95,7 +95,7 @@ enum class Sign : std::uint8_t {
 struct HostLog {
   std::string name;
   std::size_t lines = 0;
-  std::set<std::uint32_t> processes{};
+  std::vector<std::uint32_t> processes{};  ///< ascending; every line looks its own up
   std::map<std::string, Evidence> versions{};
   std::map<std::string, std::map<std::string, Evidence>> settings{};  ///< by name, and then by value
   std::map<std::string, Evidence> networks{};

@@ -38,6 +38,14 @@ void refuseOtherEncodings(const std::string& name, std::string_view start) {
   }
 }
 
+/// The search that is fast over long stretches is slow to start, and in a dense log the name is close by.
+std::size_t findName(std::string_view text, std::size_t from) {
+  constexpr std::string_view kName = "CCL ";
+  constexpr std::size_t kNear = 128;
+  const auto near = text.substr(0, from + kNear).find(kName, from);
+  return near != std::string_view::npos ? near : findIn(text, kName, from);
+}
+
 /// Passes on the lines that name the library, and skips the rest without looking at them one by one.
 class LogScanner {
  public:
@@ -71,9 +79,8 @@ class LogScanner {
   }
 
   void scan(std::string_view text) {
-    constexpr std::string_view kName = "CCL ";
     std::size_t done = 0;
-    for (auto at = findIn(text, kName); at != std::string_view::npos; at = findIn(text, kName, done)) {
+    for (auto at = findName(text, 0); at != std::string_view::npos; at = findName(text, done)) {
       auto start = at;
       while (start > done && text[start - 1] != '\n' && text[start - 1] != '\r') --start;
       auto end = std::min(text.find('\n', at), text.size());

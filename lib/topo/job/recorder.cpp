@@ -103,6 +103,8 @@ void LogRecorder::sight(Sightings& sightings, const LogLine& line) const {
 
 void LogRecorder::takeMessage(const LogLine& line, HostLog& host) {
   const auto message = line.message;
+  // The commonest kinds of line are told first.
+  if (trimmed(message).starts_with('+') && takeGraphLine(line, host)) return;
   if (message.starts_with("Channel ") || message.starts_with("Ring ")) {
     if (const auto connection = parseConnection(message)) takeConnection(*connection, line, host);
     return;
