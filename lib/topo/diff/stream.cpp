@@ -59,6 +59,12 @@ Boundary findBoundary(std::string_view text, bool& inDocument, bool& inComment, 
     hasContent = hasContent || !trimmed(text.substr(at, next - at)).empty();
     if (next == kNowhere) break;
     const auto rest = text.substr(at = next);
+    // Most tags are told from all of those below by their first letter.
+    if (rest.size() > 1 && rest[1] >= 'a' && rest[1] != kOpening[1]) {
+      hasContent = true;
+      ++at;
+      continue;
+    }
     inComment = rest.starts_with("<!--");
     hasContent = hasContent || !inComment;
     const bool opens = rest.starts_with(kOpening);
@@ -156,7 +162,7 @@ void StreamSplitter::takeLine(std::string_view line) {
     } else if (!parts) {
       if (!isInPlainDocument && !isOfDocument(line) && !line.starts_with("topo: ")) return passOver(line);
       line = takeText("", line);
-    } else if (takeEngineMessage(parts->label, trimmed(parts->text))) {
+    } else if (takeEngineMessage(parts->label, parts->text)) {
       return;
     } else {
       // srun may report a task's failure before it passes on the task's last words.
@@ -187,6 +193,7 @@ bool StreamSplitter::takeHeading(std::string_view line) {
 /// The engines report on standard error, which may have been joined to the stream.
 bool StreamSplitter::takeEngineMessage(std::string_view label, std::string_view text) {
   if (label != "clush" && label != "srun" && !label.starts_with("pdsh@")) return false;
+  text = trimmed(text);
   if (text.starts_with("error: ")) text.remove_prefix(7);
   const auto end = text.find(": ");
   const auto hosts = withoutCount(text.substr(0, end));
