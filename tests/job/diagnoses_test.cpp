@@ -62,7 +62,7 @@ TEST_CASE("connections without GPUDirect are a fault, and lines that were cut sh
   for (const auto& end : {std::string(), std::string("/GDR\n"), std::string("step 7 loss\n"),
                           infoLine("Connected all rings")}) {
     INFO(end);
-    CHECK_THAT(rulesFor(jobLog(2) + line + end), !says("gpudirect"));
+    CHECK_THAT(rulesFor(jobLog(2).append(line).append(end)), !says("gpudirect"));
   }
   CHECK(rulesFor(replaced(jobLog(2), "/GDRDMA", "")).empty());
   CHECK(rulesFor(infoLine("NET/IB : GPU Direct RDMA Disabled for HCA 0 'mlx5_0'") + jobLog(1)).empty());
