@@ -1,6 +1,6 @@
 #include "console.hpp"
 #include "generators.hpp"
-#include "topo/base/file.hpp"
+#include "topo/base/file_writer.hpp"
 
 int main(int argc, char** argv) {
   try {

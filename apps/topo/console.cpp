@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "topo/base/file.hpp"
+#include "topo/base/file_writer.hpp"
 #include "topo/base/text.hpp"
 
 namespace topo {

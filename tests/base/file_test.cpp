@@ -1,5 +1,6 @@
 #include "support/run.hpp"
 #include "support/samples.hpp"
+#include "topo/base/file_writer.hpp"
 
 namespace topo::test {
 namespace {
@@ -27,6 +28,28 @@ TEST_CASE("a failed write is an error, and leaves the old file", "[base]") {
     CHECK_THAT(outcome.err, says("cannot write"));
   }
   CHECK(shell("cat out.xml; ls -A", scratch.root()).out == "oldin.xml\nout.xml\n");
+}
+
+TEST_CASE("-o keeps hard links, and appends to a descriptor where the shell appends", "[base]") {
+  const Scratch scratch;
+  scratch.write("in.xml", kNcclFile);
+  scratch.write("out.xml", std::string(10000, 'x'));
+  scratch.write("log", "before\n");
+  shell(
+      "ln out.xml twin.xml; topo dump in.xml -o out.xml; topo dump in.xml -o /dev/stdout >>log; topo dump "
+      "in.xml -o /dev/fd/3 3>>log",
+      scratch.root());
+  CHECK(scratch.read("twin.xml") == kNcclFile);
+  CHECK(scratch.read("log") == "before\n" + kNcclFile + kNcclFile);
+}
+
+TEST_CASE("a file that has changed since it was read is not replaced", "[base]") {
+  const Scratch scratch;
+  const auto path = scratch.write("file", "edited meanwhile");
+  CHECK_THROWS_WITH(writeFile(path, "new", "edited"), says("it has changed since it was read"));
+  CHECK(shell("cat file; ls -A", scratch.root()).out == "edited meanwhilefile\n");
+  writeFile(path, "new", "edited meanwhile");
+  CHECK(scratch.read("file") == "new");
 }
 
 }  // namespace

@@ -54,3 +54,14 @@ for command in 'dump kept.xml -o kept.xml' 'validate --fix kept.xml'; do
   exits 137 bash -c "LD_PRELOAD=./kill.so topo $command; exit \$?"
   cmp old.xml kept.xml
 done
+exits 1 compgen -G '.topo.*'
+
+# Where files cannot be made without a name, as on NFS, a signal waits until the new file is in place.
+c++ -shared -fPIC -x c++ - -o term.so <<'END'
+#include <csignal>
+extern "C" int linkat(int, const char*, int, const char*, int) noexcept { return -1; }
+extern "C" int fsync(int) { return raise(SIGTERM); }
+END
+exits 143 bash -c 'LD_PRELOAD=./term.so topo dump old.xml -o new.xml; exit $?'
+topo dump old.xml | cmp - new.xml
+exits 1 compgen -G '.topo.*'

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "topo/base/file.hpp"
+#include "topo/base/file_writer.hpp"
 #include "topo/base/parallel.hpp"
 #include "topo/base/text.hpp"
 #include "topo/validate/fix.hpp"

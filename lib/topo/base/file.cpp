@@ -6,32 +6,12 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <filesystem>
 #include <system_error>
 #include <tuple>
 
 #include "topo/base/error.hpp"
 
 namespace topo {
-namespace {
-
-[[noreturn]] void failToWrite(std::string_view name) {
-  throw Error("{}: cannot write: {}", name, lastSystemError());
-}
-
-std::filesystem::path linkTarget(std::filesystem::path path) {
-  constexpr int kMostLinks = 40;
-  std::error_code notALink;
-  for (int links = 0; links < kMostLinks; ++links) {
-    const auto target = std::filesystem::read_symlink(path, notALink);
-    if (notALink) return path;
-    path = path.parent_path() / target;
-  }
-  errno = ELOOP;
-  failToWrite(path.string());
-}
-
-}  // namespace
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
@@ -92,44 +72,6 @@ std::string inputName(const std::string& path) {
 
 std::string lastSystemError() {
   return std::generic_category().message(errno);
-}
-
-void writeAll(int descriptor, std::string_view bytes, std::string_view name) {
-  while (!bytes.empty()) {
-    const auto written = write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) failToWrite(name);
-    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
-  }
-}
-
-void writeFile(const std::string& path, std::string_view bytes) {
-  struct stat old {};
-  const bool exists = stat(path.c_str(), &old) == 0;
-  if (exists && !S_ISREG(old.st_mode)) {
-    const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    if (!file) failToWrite(path);
-    writeAll(file.get(), bytes, path);
-    return;
-  }
-  if (exists && access(path.c_str(), W_OK) != 0) failToWrite(path);
-
-  const auto target = linkTarget(path);
-  const auto temporary = target.parent_path() / fmt::format(".topo.{}.tmp", gettid());
-  unlink(temporary.c_str());
-  const Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!file) failToWrite(path);
-  try {
-    if (exists) {
-      // Only root can give a file away; for others the new file is their own, as after any editor.
-      std::ignore = fchown(file.get(), old.st_uid, old.st_gid);
-      if (fchmod(file.get(), old.st_mode & 07777U) != 0) failToWrite(path);
-    }
-    writeAll(file.get(), bytes, path);
-    if (fsync(file.get()) != 0 || rename(temporary.c_str(), target.c_str()) != 0) failToWrite(path);
-  } catch (const Error&) {
-    unlink(temporary.c_str());
-    throw;
-  }
 }
 
 }  // namespace topo

@@ -51,10 +51,4 @@ std::string inputName(const std::string& path);
 /// The system's words for the current `errno`.
 std::string lastSystemError();
 
-/// Writes all of `bytes` or throws; `name` is for the message.
-void writeAll(int descriptor, std::string_view bytes, std::string_view name);
-
-/// Replaces a regular file in one step, keeping its mode and any link to it; other files are written to.
-void writeFile(const std::string& path, std::string_view bytes);
-
 }  // namespace topo

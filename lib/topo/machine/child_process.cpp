@@ -14,6 +14,7 @@
 
 #include "topo/base/error.hpp"
 #include "topo/base/file.hpp"
+#include "topo/base/file_writer.hpp"
 #include "topo/base/text.hpp"
 
 namespace topo {
