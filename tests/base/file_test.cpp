@@ -52,5 +52,16 @@ TEST_CASE("a file that has changed since it was read is not replaced", "[base]")
   CHECK(scratch.read("file") == "new");
 }
 
+TEST_CASE("--fix refuses what is no file, without waiting for it", "[base]") {
+  const Scratch scratch;
+  scratch.write("in.xml", '\t' + kNcclFile);
+  for (const std::string operand : {"fifo", "-", "<(cat in.xml)", "/dev/stdin <in.xml"}) {
+    CHECK_THAT(shell(Exit::Trouble, "[ -p fifo ] || mkfifo fifo; timeout 60 topo validate --fix " + operand,
+                     scratch.root())
+                   .err,
+               says("--fix rewrites a file"));
+  }
+}
+
 }  // namespace
 }  // namespace topo::test

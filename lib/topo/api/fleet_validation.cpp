@@ -88,7 +88,7 @@ Tally validateAgainstFleet(const PathList& paths, NodeOrFleet& fleet, const Vali
   for (std::size_t index = 0; index < paths.size(); ++index) {
     const std::string path(paths[index]);
     try {
-      inputs.push_back(Input::read(path, FileKind::Topology));
+      inputs.push_back(readToValidate(path));
     } catch (const Error& error) {
       giveUpOn(path, error.what());
     }

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include <filesystem>
 #include "topo/base/file.hpp"
 #include "topo/base/file_writer.hpp"
 #include "topo/base/parallel.hpp"
@@ -41,19 +42,30 @@ void refuseStoredNode(const Input& input) {
       input.source->name());
 }
 
+Input inputToValidate(const std::string& path, std::string bytes) {
+  auto input = Input::fromBytes(inputName(path), std::move(bytes));
+  refuseStoredNode(input);
+  refuseHwloc(input);
+  return input;
+}
+
+/// Repairs a file in place, and returns what it then holds.
+Input fixFile(const std::string& path, const ValidationOptions& options, Remarks& changes) {
+  std::error_code ignored;
+  if (path == "-" || namesOpenDescriptor(path) || std::filesystem::is_other(path, ignored))
+    throw Error("{}: --fix rewrites a file, so it cannot take standard input, a pipe or a device",
+                inputName(path));
+  const auto bytes = readLibraryFile(path, FileKind::Topology);
+  auto repair = repairInput(inputToValidate(path, bytes), options);
+  if (!repair.changes.empty()) writeFile(path, repair.result.source->text(), bytes);
+  changes = std::move(repair.changes);
+  return std::move(repair.result);
+}
+
 FileOutcome validateFile(const std::string& path, const ValidationRun& run) {
   FileOutcome outcome;
   try {
-    auto input = Input::read(path, FileKind::Topology);
-    refuseStoredNode(input);
-    refuseHwloc(input);
-    if (run.fix) {
-      if (path == "-") throw Error("--fix rewrites a file, so it cannot take standard input");
-      auto repair = repairInput(std::move(input), run.options);
-      if (!repair.changes.empty()) writeFile(path, repair.result.source->text());
-      input = std::move(repair.result);
-      outcome.changes = std::move(repair.changes);
-    }
+    const auto input = run.fix ? fixFile(path, run.options, outcome.changes) : readToValidate(path);
     for (const auto& report : validateInput(input, run.options)) {
       outcome.reports.push_back(run.format.report(report, run.style));
       outcome.onSettings.insert(outcome.onSettings.end(), report.remarks.begin(), report.remarks.end());
@@ -67,27 +79,36 @@ FileOutcome validateFile(const std::string& path, const ValidationRun& run) {
 
 }  // namespace
 
+Input readToValidate(const std::string& path) {
+  return inputToValidate(path, readLibraryFile(path, FileKind::Topology));
+}
+
 Tally validateFiles(const PathList& paths, const ValidationRun& run) {
   Tally tally;
   std::vector<Json> items;
   std::set<std::string> said;
-  mapInOrder(
-      paths.size(), [&](std::size_t index) { return validateFile(std::string(paths[index]), run); },
-      [&](FileOutcome&& outcome) {
-        if (!outcome.trouble.empty())
-          tally.unreadable.push_back({std::string(paths[tally.files]), outcome.trouble});
-        ++tally.files;
-        tally.errors += outcome.counts.errors;
-        tally.warnings += outcome.counts.warnings;
-        for (auto& remark : outcome.onSettings) {
-          if (said.insert(remark).second) outcome.changes.push_back(std::move(remark));
-        }
-        run.remark(outcome.changes, outcome.trouble);
-        for (auto& report : outcome.reports) {
-          run.write(report.text);
-          std::ranges::move(report.items, std::back_inserter(items));
-        }
-      });
+  const auto make = [&](std::size_t index) { return validateFile(std::string(paths[index]), run); };
+  const auto take = [&](FileOutcome&& outcome) {
+    if (!outcome.trouble.empty())
+      tally.unreadable.push_back({std::string(paths[tally.files]), outcome.trouble});
+    ++tally.files;
+    tally.errors += outcome.counts.errors;
+    tally.warnings += outcome.counts.warnings;
+    for (auto& remark : outcome.onSettings) {
+      if (said.insert(remark).second) outcome.changes.push_back(std::move(remark));
+    }
+    run.remark(outcome.changes, outcome.trouble);
+    for (auto& report : outcome.reports) {
+      run.write(report.text);
+      std::ranges::move(report.items, std::back_inserter(items));
+    }
+  };
+  if (run.fix) {
+    // On one thread, so that a signal can wait for a write.
+    for (std::size_t index = 0; index < paths.size(); ++index) take(make(index));
+  } else {
+    mapInOrder(paths.size(), make, take);
+  }
   run.write(run.format.closing(tally, std::move(items)));
   return tally;
 }

@@ -20,4 +20,7 @@ struct ValidationRun {
 /// Validates every file, in parallel. One that cannot be read or written does not stop the others.
 Tally validateFiles(const PathList& paths, const ValidationRun& run);
 
+/// A form of a node that no library loads is an Error that says what to do with it.
+Input readToValidate(const std::string& path);
+
 }  // namespace topo

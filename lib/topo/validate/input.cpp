@@ -21,9 +21,12 @@ Input Input::fromBytes(std::string name, std::string bytes) {
 }
 
 Input Input::read(const std::string& path, FileKind expected) {
+  return fromBytes(inputName(path), readLibraryFile(path, expected));
+}
+
+std::string readLibraryFile(const std::string& path, FileKind expected) {
   try {
-    InputFile file(path);
-    return fromBytes(file.name(), file.readAll(kMostDocumentBytes));
+    return InputFile(path).readAll(kMostDocumentBytes);
   } catch (const Error& error) {
     std::error_code ignored;
     if (std::filesystem::is_directory(path, ignored)) throw Error("{}: a directory without any *.xml", path);

@@ -17,12 +17,15 @@ struct Input {
   Form form = Form::Text;
 
   static Input fromBytes(std::string name, std::string bytes);
-  /// An unreadable file is an Error. If it is missing, the message says what the library would do.
   static Input read(const std::string& path, FileKind expected);
 
   /// Parses it as `release` does; its encoding is the first finding.
   ParsedFile parse(const Release& release, FileKind kind, Findings& findings) const;
 };
+
+/// The bytes of a topology or graph file. An unreadable file is an Error; if it is missing, the message says
+/// what the library would do.
+std::string readLibraryFile(const std::string& path, FileKind expected);
 
 /// The files that `operands` name: each directory stands for the `*.xml` below it, in sorted order.
 /// A directory without any stays, so that reading it fails in its turn.
