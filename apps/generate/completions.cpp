@@ -10,7 +10,7 @@ namespace {
 
 /// The words that may stand for an option's value or an operand, separated by spaces.
 std::string wordsFor(const Option& option) {
-  const auto& placeholder = option.isOperand() ? option.flags : option.value;
+  const auto& placeholder = option.placeholder();
   std::vector<std::string_view> words(option.choices.begin(), option.choices.end());
   if (placeholder == "LIBRARY") words = {"nccl", "rccl", "sccl"};
   if (placeholder == "INSTANT") words = {"peak", "end"};

@@ -7,7 +7,7 @@
 namespace topo {
 
 Option outputOption(std::optional<std::string>& path) {
-  return {"-o,--output", "FILE", "Write to FILE, replacing it in one step", &path};
+  return {kOutputFlags, "FILE", "Write to FILE, replacing it in one step", &path};
 }
 
 Option formatOption(std::string& format, const std::vector<std::string>& names) {
@@ -56,6 +56,17 @@ std::vector<Option> ViewArguments::options() {
         {"--against", "NODE", "Show the paths that a job gets with this file on that machine", &against}},
        settings.options(),
        {outputOption(output)}});
+}
+
+bool ViewArguments::writesFormOf(const std::string& file) const {
+  try {
+    Remarks saidLater;
+    const auto node = OpenedNode::open(file, saidLater);
+    return node.isTopologyFile() ? format == "xml"
+                                 : format == "inventory" && node.machine() == nullptr && !node.guessesLinks();
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 void ViewArguments::write(Remarks& remarks,

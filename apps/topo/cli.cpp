@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "console.hpp"
+#include "inputs.hpp"
 #include "topo/base/file.hpp"
 #include "topo/base/source_text.hpp"
 #include "topo/base/text.hpp"
@@ -132,6 +133,16 @@ bool parse(CLI::App& app, int argc, char** argv) {
   return true;
 }
 
+void protectInputs(const Command& command, const CLI::App& app) {
+  const auto* output = app.get_option_no_throw("--output");
+  if (output == nullptr || output->empty()) return;
+  for (const auto& option : command.options) {
+    if (!namesInput(option)) continue;
+    for (const auto& input : app.get_option(option.flags)->results())
+      refuseToReplace(command, input, output->results().back());
+  }
+}
+
 ExitStatus runCommand(const Command& command, int argc, char** argv) {
   CLI::App app(command.summary, "topo " + command.name);
   app.footer(examplesOf(command));
@@ -141,7 +152,9 @@ ExitStatus runCommand(const Command& command, int argc, char** argv) {
     command.program->emplace(end + 1, argv + argc);
     argc = static_cast<int>(end - argv);
   }
-  return parse(app, argc, argv) ? command.run() : ExitStatus::Clean;
+  if (!parse(app, argc, argv)) return ExitStatus::Clean;
+  protectInputs(command, app);
+  return command.run();
 }
 
 }  // namespace

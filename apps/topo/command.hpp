@@ -11,6 +11,8 @@ namespace topo {
 /// Ordered so that the worst of several is the greatest.
 enum class ExitStatus : int { Clean = 0, Findings = 1, Trouble = 2 };
 
+inline constexpr const char* kOutputFlags = "-o,--output";
+
 /// The target of the option that names a file of further options.
 struct ConfigFile {};
 
@@ -25,6 +27,8 @@ struct Option {
   std::vector<std::string> choices{};
 
   bool isOperand() const { return !flags.starts_with('-'); }
+  /// What stands for its value in the help: `FILE`.
+  const std::string& placeholder() const { return isOperand() ? flags : value; }
 };
 
 struct Example {
@@ -38,6 +42,9 @@ struct Command {
   std::vector<Example> examples;
   /// Owns the arguments that the options point into.
   std::function<ExitStatus()> run;
+  /// Whether the result may take the place of `file`, which is `input` or lies below it. Without this it
+  /// never may.
+  std::function<bool(const std::string& input, const std::string& file)> mayReplace{};
   /// Where the words after `--` go, if the command runs a program.
   std::optional<std::vector<std::string>>* program = nullptr;
   std::string name{};  ///< from the table of commands

@@ -54,7 +54,10 @@ Command graphLoadCommand() {
                   {formatOptionFor(arguments->format, allGraphViews()), outputOption(arguments->output)}}),
           {{"topo graph-load graph.xml", "Show each graph's channels."},
            {"topo graph-load graph.xml --topology node.xml", "Check that they fit a node."}},
-          [arguments] { return runGraphLoad(*arguments); }};
+          [arguments] { return runGraphLoad(*arguments); },
+          [arguments](const auto& input, const auto& /*file*/) {
+            return input == arguments->file && arguments->format == "xml";
+          }};
 }
 
 }  // namespace topo

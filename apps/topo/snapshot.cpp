@@ -32,7 +32,8 @@ Command snapshotCommand() {
                    outputOption(arguments->output)}}),
           {{"topo snapshot --anonymize -o report.json", "Make a file to attach to a bug report."},
            {"topo detect --sysroot report.json", "Replay it anywhere."}},
-          [arguments] { return runSnapshot(*arguments); }};
+          [arguments] { return runSnapshot(*arguments); },
+          [](const auto& /*snapshot*/, const auto& /*file*/) { return true; }};
 }
 
 }  // namespace topo

@@ -48,12 +48,6 @@ ExitStatus runValidate(const ValidateArguments& arguments) {
     if (!trouble.empty()) printError(trouble);
   };
   const auto files = expandDirectories(arguments.files);
-  for (std::size_t index = 0; arguments.output && index < files.size(); ++index) {
-    const auto file = files[index];
-    std::error_code ignored;
-    if (std::filesystem::equivalent(file, *arguments.output, ignored))
-      throw Error("{}: -o would replace this file with the report on it; --fix repairs it", file);
-  }
   const auto tally = against && against->node() == nullptr ? validateAgainstFleet(files, *against, run)
                                                            : validateFiles(files, run);
   out.finish();
@@ -81,7 +75,10 @@ Command validateCommand() {
           {{"topo validate node.xml", "Check it as NCCL_TOPO_FILE."},
            {"topo validate --strict --for nccl-2.21 --for nccl configs/", "Hold every file to two releases."},
            {"topo validate template.xml --against live", "Check that it fits this node."}},
-          [arguments] { return runValidate(*arguments); }};
+          [arguments] { return runValidate(*arguments); },
+          [](const auto& input, const auto& file) {
+            return std::filesystem::is_directory(input) && !isXmlName(file);
+          }};
 }
 
 }  // namespace topo

@@ -63,5 +63,31 @@ TEST_CASE("--fix refuses what is no file, without waiting for it", "[base]") {
   }
 }
 
+TEST_CASE("a report never replaces what it was made from", "[base]") {
+  const Scratch scratch;
+  shell("cp -r " TOPO_SOURCE_DIR
+        "/share/examples/* . && echo strict = true >site.conf && mkdir .before && cp -r * .before",
+        scratch.root());
+  for (const std::string command :
+       {"diff node.xml guest.xml -o ./guest.xml", "diff hosts -o hosts/gpu002.xml",
+        "diff - guest.xml -o node.xml <node.xml", "diff hosts --baseline node.xml -o node.xml",
+        "graph-load graph.xml -o graph.xml", "graph-load graph.xml --topology node.xml -f xml -o node.xml",
+        "memory --trace trace.csv -o trace.csv", "log job.log -o job.log", "plan node.xml -f xml -o node.xml",
+        "bind node.json -o node.json", "check node.json --expect node.xml -o node.xml",
+        "check node.json --config site.conf -o site.conf", "dump node.xml -f tree -o node.xml",
+        "dump lstopo.xml -o lstopo.xml", "detect --sysroot node.json -o node.json",
+        "trim node.xml --guest guest.xml --map map.csv -o map.csv", "validate hosts -o hosts/gpu001.xml"}) {
+    CHECK_THAT(shell(Exit::Trouble, "topo " + command, scratch.root()).err,
+               says("-o would replace this file"));
+  }
+  shell("diff -r -x .before . .before", scratch.root());
+
+  for (const std::string command :
+       {"trim node.xml --template -o node.xml", "detect --sysroot node.json --from node.xml -o node.xml",
+        "snapshot --sysroot node.json -o node.json", "graph-load graph.xml -f xml -o graph.xml",
+        "validate hosts -o hosts/report", "validate hosts -o hosts/report"})
+    shell("topo " + command, scratch.root());
+}
+
 }  // namespace
 }  // namespace topo::test

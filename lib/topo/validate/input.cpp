@@ -54,6 +54,10 @@ ParsedFile Input::parse(const Release& release, FileKind kind, Findings& finding
   return parseAs(release, kind, *source, findings);
 }
 
+bool isXmlName(std::string_view path) {
+  return lowerCase(path).ends_with(".xml");
+}
+
 PathList expandDirectories(const std::vector<std::string>& operands) {
   namespace fs = std::filesystem;
   PathList files;
@@ -65,7 +69,7 @@ PathList expandDirectories(const std::vector<std::string>& operands) {
            entry.increment(failure)) {
         std::error_code dangling;
         const bool isOdd = !entry->is_regular_file(dangling) && !dangling;
-        if (lowerCase(entry->path().native()).ends_with(".xml") && !isOdd) files.add(entry->path().native());
+        if (isXmlName(entry->path().native()) && !isOdd) files.add(entry->path().native());
       }
       if (failure) throw Error("{}: cannot search: {}", operand, failure.message());
       files.sortFrom(first);

@@ -27,6 +27,8 @@ struct Input {
 /// what the library would do.
 std::string readLibraryFile(const std::string& path, FileKind expected);
 
+bool isXmlName(std::string_view path);
+
 /// The files that `operands` name: each directory stands for the `*.xml` below it, in sorted order.
 /// A directory without any stays, so that reading it fails in its turn.
 PathList expandDirectories(const std::vector<std::string>& operands);
