@@ -5,6 +5,7 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <system_error>
 #include <thread>
 
 namespace topo {
@@ -31,7 +32,11 @@ void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work
   };
   {
     std::vector<std::jthread> helpers;
-    for (std::size_t i = 1; i < threads; ++i) helpers.emplace_back(drain);
+    try {
+      for (std::size_t i = 1; i < threads; ++i) helpers.emplace_back(drain);
+    } catch (const std::system_error&) {
+      // No more threads can be had, so those that there are do the work.
+    }
     drain();
   }
   if (failure) std::rethrow_exception(failure);

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "topo/base/directory.hpp"
 #include "topo/base/parallel.hpp"
 #include "topo/base/text.hpp"
 #include "topo/diff/host_range.hpp"
@@ -35,24 +36,9 @@ using HostPaths = PathList;
 
 /// Every file and tree below a directory that is not hidden: `clush --outdir` gives its files no extension.
 void addHostsIn(const std::string& directory, HostPaths& paths) {
-  namespace fs = std::filesystem;
   const auto first = paths.size();
-  std::error_code failure;
-  for (fs::recursive_directory_iterator entry(directory, failure), end; !failure && entry != end;
-       entry.increment(failure)) {
-    std::error_code dangling;
-    if (baseName(entry->path().native()).starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (entry->is_regular_file(dangling) || dangling) {
-      paths.add(entry->path().native());
-    } else if (OpenedNode::namesMachine(entry->path().native())) {
-      paths.add(entry->path().native() + '/');
-      entry.disable_recursion_pending();
-    }
-  }
-  if (failure) throw Error("{}: cannot search: {}", directory, failure.message());
+  addFilesBelow(directory, {.takesWhole = OpenedNode::namesMachine}, paths);
   if (paths.size() == first) throw Error("{}: the directory holds no file", directory);
-  paths.sortFrom(first);
 }
 
 class HostReader {

@@ -4,6 +4,7 @@
 #include <array>
 #include <filesystem>
 
+#include "topo/base/directory.hpp"
 #include "topo/base/file.hpp"
 #include "topo/base/text.hpp"
 #include "topo/job/recorder.hpp"
@@ -105,18 +106,10 @@ class LogScanner {
 };
 
 std::vector<std::string> filesBelow(const std::string& directory) {
-  std::vector<std::string> paths;
-  std::error_code failure;
-  for (std::filesystem::recursive_directory_iterator entry(directory, failure), end; !failure && entry != end;
-       entry.increment(failure)) {
-    std::error_code dangling;
-    if (baseName(entry->path().native()).starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (entry->is_regular_file(dangling)) {
-      paths.push_back(entry->path().native());
-    }
-  }
-  if (failure) throw Error("{}: cannot search: {}", directory, failure.message());
+  PathList found;
+  addFilesBelow(directory, {}, found);
+  std::vector<std::string> paths(found.size());
+  for (std::size_t index = 0; index < found.size(); ++index) paths[index] = found[index];
   std::ranges::sort(paths, naturalLess);
   return paths;
 }

@@ -1,8 +1,11 @@
 #include "topo/validate/input.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <filesystem>
 
+#include "topo/base/directory.hpp"
 #include "topo/base/text.hpp"
 #include "topo/xml/limits.hpp"
 
@@ -29,8 +32,10 @@ std::string readLibraryFile(const std::string& path, FileKind expected) {
     return InputFile(path).readAll(kMostDocumentBytes);
   } catch (const Error& error) {
     std::error_code ignored;
-    if (std::filesystem::is_directory(path, ignored)) throw Error("{}: a directory without any *.xml", path);
-    if (path == "-" || std::filesystem::exists(path, ignored)) throw;
+    const auto type = std::filesystem::status(path, ignored).type();
+    if (type == std::filesystem::file_type::directory && access(path.c_str(), R_OK) == 0)
+      throw Error("{}: a directory without any *.xml", path);
+    if (path == "-" || type != std::filesystem::file_type::not_found) throw;
     throw Error("{}; {}", error.what(),
                 expected == FileKind::Graph ? "as NCCL_GRAPH_FILE this would stop the job"
                                             : "as NCCL_TOPO_FILE the library would silently ignore it, log "
@@ -59,21 +64,12 @@ bool isXmlName(std::string_view path) {
 }
 
 PathList expandDirectories(const std::vector<std::string>& operands) {
-  namespace fs = std::filesystem;
   PathList files;
   for (const auto& operand : operands) {
-    std::error_code failure;
+    std::error_code ignored;
     const auto first = files.size();
-    if (operand != "-" && fs::is_directory(operand, failure)) {
-      for (fs::recursive_directory_iterator entry(operand, failure), end; !failure && entry != end;
-           entry.increment(failure)) {
-        std::error_code dangling;
-        const bool isOdd = !entry->is_regular_file(dangling) && !dangling;
-        if (isXmlName(entry->path().native()) && !isOdd) files.add(entry->path().native());
-      }
-      if (failure) throw Error("{}: cannot search: {}", operand, failure.message());
-      files.sortFrom(first);
-    }
+    if (operand != "-" && std::filesystem::is_directory(operand, ignored))
+      addFilesBelow(operand, {.skipsHidden = false, .takesFile = isXmlName}, files);
     if (files.size() == first) files.add(operand);
   }
   return files;
