@@ -42,7 +42,6 @@ inline std::string expectedEnd(char got) {
   return fmt::format("XML Parse : expected >, got '{}'", got);
 }
 
-inline constexpr std::string_view kNoBreakSpace = "\u00a0";
 inline constexpr std::string_view kExpectedQuote = "XML Parse : Expected (double) quote.";
 
 }  // namespace topo

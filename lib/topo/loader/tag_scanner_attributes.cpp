@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "topo/base/lookalikes.hpp"
 #include "topo/loader/characters.hpp"
 #include "topo/loader/tag_scanner.hpp"
 

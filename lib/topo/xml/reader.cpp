@@ -6,6 +6,7 @@
 #include <set>
 
 #include "topo/base/bus_id.hpp"
+#include "topo/base/lookalikes.hpp"
 #include "topo/base/text.hpp"
 #include "topo/xml/limits.hpp"
 
@@ -46,7 +47,9 @@ void refuseExcessMarkup(const std::string& name, std::string_view bytes) {
     throw Error("{}: the file ends before its elements are closed; it may have been cut short",
                 source.place(last));
   }
-  throw Error("{}: not well-formed XML: {}", source.place(offset), lowerCase(result.description()));
+  const auto lookalike = lookalikeIn(source.at(source.lineAround(offset)));
+  throw Error("{}: not well-formed XML: {}{}", source.place(offset), lowerCase(result.description()),
+              lookalike ? fmt::format("; this line holds {}", *lookalike) : "");
 }
 
 /// Holds a parsed DOM to the limits and brings it into the form that the writer can spell.
@@ -86,10 +89,20 @@ class Normaliser {
   }
 
  private:
+  /// pugixml takes any byte past ASCII for a letter. In UTF-8, these two start the signs and spaces that
+  /// editors put in.
+  void requireName(std::string_view name, std::size_t offset) const {
+    if (std::ranges::all_of(name, [](char c) { return c > ' ' && c <= '~'; })) return;
+    if (printable(name) == name && name.find_first_of("\xc2\xe2") == std::string_view::npos) return;
+    throw Error("{}: not well-formed XML: the name \"{}\" holds {}", source_.place(offset),
+                name.substr(0, 64), lookalikeIn(name).value_or("a character that is no letter"));
+  }
+
   void visitAttributes(pugi::xml_node node) {
     std::bitset<static_cast<std::size_t>(Key::Unknown)> known;
     std::set<std::string_view> unknown;
     const auto offset = offsetOf(node);
+    requireName(node.name(), offset);
     for (auto attribute : node.attributes()) {
       budget_.addPart(offset);
       const auto key = keyNamed(attribute.name());
@@ -98,7 +111,11 @@ class Normaliser {
         throw Error("{}: not well-formed XML: <{}> has the attribute {} twice", source_.place(offset),
                     node.name(), attribute.name());
       }
-      if (key != Key::Unknown) known.set(bit);
+      if (key == Key::Unknown) {
+        requireName(attribute.name(), offset);
+      } else {
+        known.set(bit);
+      }
       if ((key == Key::BusId || key == Key::Target) && !isCanonicalBusId(attribute.value())) {
         if (const auto id = BusId::parse(attribute.value())) attribute.set_value(id->str().c_str());
       }
@@ -112,17 +129,14 @@ class Normaliser {
                   source_.place(offsetOf(node)));
     }
     const std::string_view kind = node.type() == pugi::node_doctype ? "DOCTYPE" : node.name();
-    std::string text = " ";
     const auto content = fmt::format("{} {}", kind, node.value());
-    for (const char c : trimmed(content)) {
-      if (c == '-' && text.back() == '-') text += ' ';
-      text += c;
-    }
     if (strays_++ == 0) {
       firstStray_ =
           std::min(source_.text().find_first_not_of(kWhitespace, offsetOf(node)), source_.text().size());
     }
-    node.parent().insert_child_before(pugi::node_comment, node).set_value((text + ' ').c_str());
+    node.parent()
+        .insert_child_before(pugi::node_comment, node)
+        .set_value(fmt::format(" {} ", trimmed(content)).c_str());
     node.parent().remove_child(node);
   }
 

@@ -17,9 +17,26 @@ void writeAttribute(std::string& out, pugi::xml_attribute attribute) {
   out += '"';
 }
 
-void writeComment(std::string& out, std::string text) {
-  std::replace(text.begin(), text.end(), '\t', ' ');
-  std::replace(text.begin(), text.end(), '\r', '\n');
+/// A comment's text without what XML forbids there: control characters, bytes that are not UTF-8, and two
+/// hyphens in a row.
+std::string spellComment(std::string_view original) {
+  std::string text;
+  for (const char c : original) {
+    if (c == '-' && text.ends_with('-')) text += ' ';
+    text += c == '\t' ? ' ' : c == '\r' ? '\n' : c;
+  }
+  if (text.ends_with('-')) text += ' ';
+  std::string spelt;
+  for (std::size_t start = 0; start <= text.size();) {
+    const auto end = std::min(text.find('\n', start), text.size());
+    spelt.append(start > 0 ? "\n" : "").append(printable(std::string_view(text).substr(start, end - start)));
+    start = end + 1;
+  }
+  return spelt;
+}
+
+void writeComment(std::string& out, std::string_view original) {
+  const auto text = spellComment(original);
   // The libraries read a comment's first word as a tag name, which must be short and hold no '='.
   const auto firstWord = std::string_view(text).substr(0, text.find_first_of(" \n"));
   const bool needsSpace = contains(firstWord, "=") || firstWord.size() > 200;
@@ -58,26 +75,22 @@ std::string writeXml(const Document& document) {
 
 void appendXmlText(std::string& out, std::string_view text) {
   const auto isPlain = [](char c) {
-    return static_cast<unsigned char>(c) >= ' ' && c != '&' && c != '<' && c != '>' && c != '"';
+    return c >= ' ' && c <= '~' && c != '&' && c != '<' && c != '>' && c != '"';
   };
   if (std::all_of(text.begin(), text.end(), isPlain)) return void(out += text);
-  for (const char c : text) {
-    switch (c) {
+  while (!text.empty()) {
+    const auto special = std::min(text.find_first_of("&<>\"\t\n\r"), text.size());
+    // XML has no spelling at all for the other control characters, or for bytes that are not UTF-8.
+    out += printable(text.substr(0, special));
+    if (special == text.size()) return;
+    switch (const char c = text[special]) {
       case '&': out += "&amp;"; break;
       case '<': out += "&lt;"; break;
       case '>': out += "&gt;"; break;
       case '"': out += "&quot;"; break;
-      case '\t':
-      case '\n':
-      case '\r': out += fmt::format("&#{};", static_cast<int>(c)); break;
-      default:
-        // XML has no spelling at all for the other control characters.
-        if (static_cast<unsigned char>(c) < 0x20) {
-          out += printable({&c, 1});
-        } else {
-          out += c;
-        }
+      default: out += fmt::format("&#{};", static_cast<int>(c));
     }
+    text.remove_prefix(special + 1);
   }
 }
 

@@ -10,7 +10,8 @@ namespace topo {
 /// a level, attributes in the schema's order, and no declaration, tab or stray text.
 std::string writeXml(const Document& document);
 
-/// Appends `text` as it must stand between double quotes or tags.
+/// Appends `text` as it must stand between double quotes or tags. What XML cannot hold becomes an escape such
+/// as `\xe9`.
 void appendXmlText(std::string& out, std::string_view text);
 
 }  // namespace topo

@@ -1,0 +1,34 @@
+#include <fmt/format.h>
+#include "support/folder_cases.hpp"
+
+namespace topo::test {
+namespace {
+
+const std::string kInputCases = TOPO_SOURCE_DIR "/tests/cases/input/";
+const std::string kExampleFolder = TOPO_SOURCE_DIR "/share/examples/";
+
+TEST_CASE("all XML that is written is well-formed, whatever was read", "[cli]") {
+  const auto folder = kInputCases + "ill-formed-output";
+  for (const std::string file : {"dashes.xml", "latin1.xml", "prompt.xml"}) {
+    for (const std::string command : {"dump", "dump -f svg", "trim --template"})
+      shell(fmt::format("topo {} {} | xmllint --noout -", command, file), folder);
+  }
+  CHECK_THAT(shell("topo dump dashes.xml", folder).out, says("<!-- use topo detect - -template -->"));
+  CHECK_THAT(shell("topo dump latin1.xml", folder).out, says(R"(<!-- Gr\xfc\xdfe -->)"));
+  for (const std::string format : {"xml", "svg"})
+    shell(R"(topo detect --sysroot node.json --name $'caf\xe9\x01\xef\xbf\xbf' -f )" + format +
+              " | xmllint --noout -",
+          kExampleFolder);
+  shell(R"(printf '<system version="1"><!-- a---><!--\f--></system>' | topo dump - | xmllint --noout -)");
+  shell(R"(sed '1a <!-- a -- \xe9 -->' graph.xml | topo graph-load - -f xml | xmllint --noout -)",
+        kExampleFolder);
+  CHECK_THAT(run(Exit::Trouble, "dump -", "<system version=\"1\" \u00a0name=\"a\"/>").err,
+             says("a no-break space"));
+  CHECK_THAT(run(Exit::Trouble, "dump -", "<system version=\"1\"><caf\xe9/></system>").err,
+             says("no letter"));
+  CHECK_THAT(shell(Exit::Trouble, "topo dump curly.xml", kInputCases + "unclear-messages").err,
+             says("curly quotes"));
+}
+
+}  // namespace
+}  // namespace topo::test
