@@ -30,5 +30,25 @@ TEST_CASE("all XML that is written is well-formed, whatever was read", "[cli]") 
              says("curly quotes"));
 }
 
+TEST_CASE("a message names the cause", "[cli]") {
+  const auto folder = kInputCases + "unclear-messages";
+  CHECK_THAT(shell(Exit::Findings, "topo validate nbsp.xml", folder).out,
+             says("the value holds a no-break space"));
+  CHECK_THAT(shell(Exit::Trouble, "topo detect --sysroot null.json", folder).err,
+             says(R"(the value of "/a" in "files" is null)"));
+  CHECK_THAT(shell("topo detect --sysroot utf16.json", folder).out, says("<gpu "));
+  CHECK_THAT(run(Exit::Trouble, "dump -", "{\u201cformat\u201d: 1}").err, says("curly quotes"));
+  CHECK_THAT(shell(Exit::Trouble, "topo dump node.xml -f json | topo plan -", kExampleFolder).err,
+             says("a result of `--format json`"));
+  for (const std::string command :
+       {"detect --sysroot -", "dump -", "check -", "diff - node.xml", "validate -", "memory --trace -"}) {
+    for (const std::string packer : {"tar -cz", "tar -c"}) {
+      const auto outcome =
+          shell(Exit::Trouble, fmt::format("topo {} < <({} node.xml)", command, packer), kExampleFolder);
+      CHECK_THAT(outcome.out + outcome.err, says("unpack the archive"));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace topo::test

@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "topo/base/error.hpp"
+#include "topo/base/packing.hpp"
 
 namespace topo {
 
@@ -47,6 +48,7 @@ std::string InputFile::readUpTo(std::size_t most) {
 
 std::string InputFile::readAll(std::size_t limit) {
   auto bytes = readUpTo(limit + 1);
+  refusePacked(name_, bytes);
   if (bytes.size() > limit) throw Error("{}: larger than the limit of {} MiB", name_, limit / kMebibyte);
   return bytes;
 }

@@ -33,7 +33,7 @@ class InputFile {
   std::size_t read(char* into, std::size_t size);
   /// What is left, but no more than `most` bytes.
   std::string readUpTo(std::size_t most);
-  /// All that is left. More than `limit` bytes is an Error.
+  /// All that is left. More than `limit` bytes is an Error, and so is an archive.
   std::string readAll(std::size_t limit);
 
  private:

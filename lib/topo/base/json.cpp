@@ -2,6 +2,7 @@
 
 #include "topo/base/error.hpp"
 #include "topo/base/json_nesting.hpp"
+#include "topo/base/lookalikes.hpp"
 #include "topo/base/source_text.hpp"
 
 namespace topo {
@@ -27,9 +28,13 @@ nlohmann::json parseJson(const std::string& name, std::string_view text) {
   try {
     return nlohmann::json::parse(text);
   } catch (const nlohmann::json::parse_error& error) {
-    throw Error("{}: {}", SourceText(name, std::string(text)).place(error.byte - 1),
-                error.byte > text.size() ? "the JSON ends too soon; it may have been cut short"
-                                         : "not well-formed JSON");
+    const SourceText source(name, std::string(text));
+    const auto place = source.place(error.byte - 1);
+    if (error.byte > text.size())
+      throw Error("{}: the JSON ends too soon; it may have been cut short", place);
+    const auto lookalike = lookalikeIn(source.at(source.lineAround(error.byte - 1)));
+    throw Error("{}: not well-formed JSON{}", place,
+                lookalike ? fmt::format("; this line holds {}", *lookalike) : "");
   } catch (const nlohmann::json::out_of_range&) {
     throw Error("{}: it holds a number that is out of range", name);
   }
@@ -37,6 +42,11 @@ nlohmann::json parseJson(const std::string& name, std::string_view text) {
 
 void requireFormat(const std::string& name, const nlohmann::json& file, std::string_view format,
                    int version) {
+  if (file.is_object() && !file.contains("format") && file.contains("schema"))
+    throw Error(
+        "{}: a result of `--format json`, which topo does not read back; write the node with `--format "
+        "inventory` or as XML",
+        name);
   if (!file.is_object() || !file.contains("format") || file.at("format") != format)
     throw Error("{}: neither a snapshot nor an inventory: it lacks \"format\": \"{}\"", name, format);
   const auto stated = file.value("version", nlohmann::json());

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "topo/base/directory.hpp"
+#include "topo/base/packing.hpp"
 #include "topo/base/parallel.hpp"
 #include "topo/base/text.hpp"
 #include "topo/diff/host_range.hpp"
@@ -255,7 +256,9 @@ class HostReader {
 
 }  // namespace
 
-NodeText::NodeText(const std::string& path) : file(path), text(file.readUpTo(kHeadBytes)) {}
+NodeText::NodeText(const std::string& path) : file(path), text(file.readUpTo(kHeadBytes)) {
+  refusePacked(file.name(), text);
+}
 
 bool NodeText::isWhole() const {
   return text.size() < kHeadBytes;

@@ -6,6 +6,7 @@
 
 #include "topo/base/directory.hpp"
 #include "topo/base/file.hpp"
+#include "topo/base/packing.hpp"
 #include "topo/base/text.hpp"
 #include "topo/job/recorder.hpp"
 
@@ -17,26 +18,10 @@ constexpr std::size_t kChunk = std::size_t{256} * 1024;
 constexpr std::size_t kLongestLine = std::size_t{64} * 1024;
 
 void refuseOtherEncodings(const std::string& name, std::string_view start) {
-  using namespace std::string_view_literals;
-  struct Packing {
-    std::string_view mark;
-    std::string_view name;
-    std::string_view unpacker;
-  };
-  constexpr auto kPackings = std::to_array<Packing>({
-      {"\x1f\x8b"sv, "compressed with gzip", "zcat"},
-      {"\x28\xb5\x2f\xfd"sv, "compressed with zstd", "zstdcat"},
-      {"\xfd\x37zXZ"sv, "compressed with xz", "xzcat"},
-      {"BZh9"sv, "compressed with bzip2", "bzcat"},
-      {"\x04\x22\x4d\x18"sv, "compressed with lz4", "lz4cat"},
-      {"PK\x03\x04"sv, "a compressed zip archive", "unzip -p"},
-      {"\xff\xfe"sv, "UTF-16", "iconv -f UTF-16"},
-      {"\xfe\xff"sv, "UTF-16", "iconv -f UTF-16"},
-  });
-  for (const auto& packing : kPackings) {
-    if (start.starts_with(packing.mark))
-      throw Error("{}: it is {}; read it with `{} FILE | topo log -`", name, packing.name, packing.unpacker);
-  }
+  if (const auto packing = packingOf(start))
+    throw Error("{}: it is {}; read it with `{} FILE | topo log -`", name, packing->name, packing->unpacker);
+  if (startsWithUtf16Mark(start))
+    throw Error("{}: it is UTF-16; read it with `iconv -f UTF-16 FILE | topo log -`", name);
 }
 
 /// The search that is fast over long stretches is slow to start, and in a dense log the name is close by.

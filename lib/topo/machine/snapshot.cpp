@@ -43,8 +43,13 @@ Snapshot::Answers answersIn(const nlohmann::json& document) {
   Snapshot::Answers answers;
   for (std::size_t topic = 0; topic < kSections.size(); ++topic) {
     if (!document.contains(kSections[topic])) continue;
-    for (const auto& [subject, answer] :
-         document.at(kSections[topic]).get_ref<const nlohmann::json::object_t&>()) {
+    const auto& section = document.at(kSections[topic]);
+    if (!section.is_object())
+      throw Error("\"{}\" is {}, where an object should be", kSections[topic], section.type_name());
+    for (const auto& [subject, answer] : section.get_ref<const nlohmann::json::object_t&>()) {
+      if (!answer.is_string())
+        throw Error("the value of \"{}\" in \"{}\" is {}, where a string should be", subject.substr(0, 200),
+                    kSections[topic], answer.type_name());
       answers[{static_cast<Topic>(topic), textAsBytes(subject)}] =
           textAsBytes(answer.get_ref<const std::string&>());
     }
@@ -58,8 +63,6 @@ Snapshot Snapshot::fromJson(const std::string& name, const nlohmann::json& file)
   requireFormat(name, file, kSnapshotFormat, kSnapshotVersion);
   try {
     return Snapshot(answersIn(file));
-  } catch (const nlohmann::json::exception& error) {
-    throw Error("{}: a damaged snapshot: {}", name, error.what());
   } catch (const Error& error) {
     throw Error("{}: a damaged snapshot: {}", name, error.what());
   }

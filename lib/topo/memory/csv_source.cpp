@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "topo/base/error.hpp"
+#include "topo/base/packing.hpp"
 #include "topo/base/text.hpp"
 
 namespace topo {
@@ -12,6 +13,7 @@ int CsvSource::read(char* buffer, int size) {
   // The parser takes a short read for the end of the file.
   std::size_t filled = 0;
   while (const auto got = file_.read(buffer + filled, static_cast<std::size_t>(size) - filled)) filled += got;
+  if (atStart_) refusePacked(file_.name(), {buffer, filled});
   if (std::exchange(atStart_, false) && std::string_view(buffer, filled).starts_with(kUtf8Mark))
     std::fill_n(buffer, kUtf8Mark.size(), ' ');
   for (char& c : std::span(buffer, filled)) {

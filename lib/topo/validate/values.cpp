@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "topo/base/lookalikes.hpp"
 #include "topo/base/text.hpp"
 #include "topo/loader/dialect.hpp"
 #include "topo/loader/graphs.hpp"
@@ -248,7 +249,12 @@ void checkValues(const FileUnderCheck& subject) {
       if (subject.merged != nullptr && !subject.merge.keeps(element) && rule->type != ValueType::BusId)
         continue;
       if (rule->type == ValueType::PciClass && !subject.file.nestingIsSound) continue;
+      const auto earlier = subject.findings.all().size();
       checkValue({subject, element, attribute}, rule->type);
+      // Otherwise the wrong value and the right one would look the same.
+      if (const auto lookalike =
+              subject.findings.all().size() > earlier ? lookalikeIn(attribute.value) : std::nullopt)
+        subject.findings.all().back().note("the value holds {}", *lookalike);
     }
   }
 }
