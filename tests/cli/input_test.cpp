@@ -50,5 +50,31 @@ TEST_CASE("a message names the cause", "[cli]") {
   }
 }
 
+TEST_CASE("no line is skipped in silence", "[cli]") {
+  const auto folder = kInputCases + "skipped-lines";
+  const auto trim = "topo trim " + kExampleFolder + "node.xml --guest ";
+  CHECK(shell(trim + "guest.xml --map m.csv", folder).out ==
+        shell(trim + "guest.xml --map <(tr -cd '0-9:.,\\n' <m.csv)", folder).out);
+  const auto withGuest = trim + kExampleFolder + "guest.xml --map ";
+  CHECK(shell(withGuest + "title.csv", folder).out ==
+        shell(withGuest + "<(tail -n 2 title.csv)", folder).out);
+  CHECK_THAT(shell(Exit::Trouble, withGuest + "<(echo '(0000:33:00.0),(0000:00:06.0)')", folder).err,
+             says("is not a bus id"));
+
+  CHECK(shell("topo memory --trace trace.csv", folder).out ==
+        shell("sed s/Malloc/MALLOC/ trace.csv | topo memory --trace -", folder).out);
+  CHECK_THAT(shell("sed s/Malloc/ALLOC/ trace.csv | topo memory --trace -", folder).err,
+             says("<stdin>:3: \"ALLOC\" is no event"));
+
+  FakeMachine machine;
+  machine.addNode();
+  for (const char* line :
+       {"export NCCL_TOPO_FILE=/etc/t.xml\n", "\xef\xbb\xbfNCCL_TOPO_FILE=/etc/t.xml\n",
+        "NCCL_TOPO_FILE = /etc/t.xml\n", "NCCL_TOPO_FILE /etc/t.xml\n", "NCCL_IB_HCA: mlx5\n"}) {
+    machine.write("etc/rccl.conf", line);
+    CHECK_THAT(shell("topo check .", machine.root()).out, says("sets nothing"));
+  }
+}
+
 }  // namespace
 }  // namespace topo::test

@@ -14,7 +14,7 @@ MemoryReport findHoldersOn(const OpenedNode& node, Remarks& remarks) {
 }
 
 Decomposition decomposeTrace(const std::string& path, Instant instant, Remarks& remarks) {
-  auto result = decompose(readTrace(path), instant);
+  auto result = decompose(readTrace(path, remarks), instant);
   if (instant.kind == Instant::Kind::Time &&
       (instant.time < result.firstTime || instant.time > result.lastTime)) {
     remarks.push_back(fmt::format("--at {} lies outside the trace, which runs from {} to {}", instant.time,

@@ -18,6 +18,10 @@ inline constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
 constexpr bool isDigit(char c) {
   return c >= '0' && c <= '9';
 }
+constexpr bool isLetterOrDigit(char c) {
+  return isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
 constexpr bool isSpace(char c) {
   return c == ' ' || c == '\n' || c == '\t' || c == '\r';
 }
@@ -33,6 +37,10 @@ constexpr int hexDigit(char c) {
 }
 constexpr bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
+}
+
+constexpr std::string_view withoutUtf8Mark(std::string_view text) {
+  return text.substr(text.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0);
 }
 
 constexpr bool startsWithUtf16Mark(std::string_view bytes) {

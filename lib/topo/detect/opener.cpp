@@ -16,7 +16,7 @@ namespace topo {
 namespace {
 
 bool startsAsJson(std::string_view text) {
-  if (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());
+  text = withoutUtf8Mark(text);
   text = trimmed(text);
   return text.starts_with('{') || text.starts_with('[');
 }

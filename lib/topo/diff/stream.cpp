@@ -151,7 +151,7 @@ void StreamSplitter::takeLine(std::string_view line) {
   if (hasColour_) line = plain = withoutColour(line);
   if ((isBelowRule_ || line.starts_with('-')) && takeHeading(trimmed(line))) return;
   while (!line.empty()) {
-    if (line.starts_with(kUtf8Mark)) line.remove_prefix(kUtf8Mark.size());
+    line = withoutUtf8Mark(line);
     // Inside a document without labels, nothing is a label.
     const auto first = senders_.begin();
     const bool isInPlainDocument = first != senders_.end() && first->first.empty() &&
@@ -344,7 +344,7 @@ void StreamSplitter::deliver(Senders::iterator sender) {
 bool isStream(std::string_view text) {
   if (startsWithUtf16Mark(text))
     return isStream(toUtf8(text.substr(0, text.size() & ~std::size_t{1}), "UTF-16").value_or(""));
-  if (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());
+  text = withoutUtf8Mark(text);
   text = trimmed(text);
   const auto find = [&](std::string_view part, std::size_t from = 0) { return findIn(text, part, from); };
   if (text.starts_with('{')) return text.find("\n{") != kNowhere;

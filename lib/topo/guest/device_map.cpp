@@ -5,21 +5,46 @@
 
 #include "topo/base/error.hpp"
 #include "topo/base/file.hpp"
+#include "topo/base/lookalikes.hpp"
 #include "topo/base/text.hpp"
 
 namespace topo {
 namespace {
 
-/// Digits with a colon or a dot between them: meant for a bus id, whether or not it is one.
+/// A digit before a colon, and then a dot or another colon: meant for a bus id, whether or not it is one.
 bool looksLikeBusId(std::string_view word) {
-  return word.size() >= 5 && contains(word, ":") && word.find_first_of(kDigits) < 2 &&
-         word.find_first_of(":.") != word.find_last_of(":.");
+  const auto first = word.find(':');
+  const auto last = word.find_last_of(":.");
+  return first != std::string_view::npos && first > 0 && last > first && hexDigit(word[first - 1]) >= 0;
+}
+
+enum class ColumnOrder : std::uint8_t { HostFirst, GuestFirst };
+
+/// A header names the host and the guest in columns of their own. A title that speaks of both is none.
+std::optional<ColumnOrder> orderInHeader(std::string_view line) {
+  const auto lower = lowerCase(line);
+  auto columns = split(lower, ",;|\t>");
+  if (columns.size() < 2) {
+    columns = split(lower, " \r");
+    const auto isProse = [](std::string_view word) {
+      return std::ranges::count(std::array{"on", "of", "for", "in", "from", "at"}, word) > 0;
+    };
+    if (std::ranges::any_of(columns, isProse)) return std::nullopt;
+  }
+  const auto namesGuest = [](std::string_view column) {
+    return contains(column, "guest") || contains(column, "vm");
+  };
+  const auto guest = std::ranges::find_if(columns, namesGuest);
+  const auto host = std::ranges::find_if(
+      columns, [&](std::string_view column) { return contains(column, "host") && !namesGuest(column); });
+  if (guest == columns.end() || host == columns.end()) return std::nullopt;
+  return guest < host ? ColumnOrder::GuestFirst : ColumnOrder::HostFirst;
 }
 
 }  // namespace
 
 DeviceMap parseDeviceMap(const std::string& name, std::string_view text) {
-  if (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());
+  text = withoutUtf8Mark(text);
   if (contains(text, std::string_view("\0", 1))) throw Error("{}:1: not plain text; save it as UTF-8", name);
   DeviceMap map;
   std::set<BusId> hosts;
@@ -27,10 +52,10 @@ DeviceMap parseDeviceMap(const std::string& name, std::string_view text) {
   bool guestFirst = false;
   const char ending = contains(text, "\n") ? '\n' : '\r';
   for (int number = 1; !text.empty(); ++number) {
-    auto line = text.substr(0, text.find(ending));
+    const auto line = text.substr(0, text.find(ending));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
-    line = line.substr(0, std::min(line.find('#'), line.find("//")));
-    const auto words = split(line, " \t\r,;|=>\"'-");
+    const auto plain = withoutLookalikes(line.substr(0, std::min(line.find('#'), line.find("//"))));
+    const auto words = split(plain, " \t\r,;|=>\"'-");
     std::vector<BusId> ids;
     const auto place = fmt::format("{}:{}", name, number);
     for (const auto word : words) {
@@ -41,9 +66,7 @@ DeviceMap parseDeviceMap(const std::string& name, std::string_view text) {
       }
     }
     if (ids.empty() && (map.empty() || words.empty())) {
-      const auto header = lowerCase(line);
-      if (contains(header, "host"))
-        guestFirst = header.find(contains(header, "guest") ? "guest" : "vm") < header.find("host");
+      if (const auto order = orderInHeader(plain)) guestFirst = order == ColumnOrder::GuestFirst;
       continue;
     }
     if (ids.size() != 2)

@@ -127,18 +127,16 @@ const Variable* variableNamed(std::string_view name) {
 
 /// The variable that a name which is none of the table's seems to be meant for.
 std::optional<std::string_view> variableMeantBy(std::string_view name) {
-  if (const auto words = split(name, " \t");
-      !words.empty() && words.back() != name &&
-      (words.back().starts_with("NCCL_") || words.back().starts_with("RCCL_")) &&
-      !words.front().starts_with('#'))
-    return words.back();
+  const auto words = split(withoutUtf8Mark(name), " \t\r:");
+  if (words.empty() || words.front().starts_with('#')) return std::nullopt;
+  for (const auto word : words) {
+    if (word != name && (word.starts_with("NCCL_") || word.starts_with("RCCL_"))) return word;
+  }
   // The libraries have hundreds of variables with names alike, so only the slightest slip is taken for one.
   for (const auto& variable : kVariables) {
     const auto at = name.find(variable.name);
     const bool isPadded = at != std::string_view::npos && trimmed(name).ends_with(variable.name);
-    if ((isPadded && !trimmed(name).starts_with('#')) ||
-        editDistance(lowerCase(name), lowerCase(variable.name)) <= 1)
-      return variable.name;
+    if (isPadded || editDistance(lowerCase(name), lowerCase(variable.name)) <= 1) return variable.name;
   }
   return std::nullopt;
 }

@@ -8,7 +8,7 @@ namespace topo {
 namespace {
 
 std::optional<CoreCounts> coresInPlatformFile(std::string_view text) {
-  if (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());
+  text = withoutUtf8Mark(text);
   std::string_view section;
   std::optional<int> ai;
   std::optional<int> vector;

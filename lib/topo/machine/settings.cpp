@@ -27,7 +27,12 @@ std::vector<Setting> parseSettingsFile(const std::string& path, std::string_view
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     if (!files.keepsCarriageReturns && line.ends_with('\r')) line.remove_suffix(1);
     const auto equals = line.find('=');
-    if (equals == std::string_view::npos || line.starts_with('#')) continue;
+    if (line.starts_with('#') || trimmed(line).empty()) continue;
+    if (equals == std::string_view::npos) {
+      // With a space, so that the name is no variable's even if the line holds nothing else.
+      settings.push_back({std::string(line) + ' ', "", fmt::format("{}:{}", path, number)});
+      continue;
+    }
     settings.push_back({std::string(line.substr(0, equals)), std::string(line.substr(equals + 1)),
                         fmt::format("{}:{}", path, number)});
   }

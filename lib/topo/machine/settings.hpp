@@ -25,7 +25,8 @@ struct SettingsFiles {
   bool keepsCarriageReturns = false;
 };
 
-/// Each line that holds `=`, split there. Nothing else is stripped, since the libraries strip nothing.
+/// Each line that is no comment, split at `=`; one without it sets nothing. Nothing is stripped, since the
+/// libraries strip nothing.
 std::vector<Setting> parseSettingsFile(const std::string& path, std::string_view text,
                                        const SettingsFiles& files);
 

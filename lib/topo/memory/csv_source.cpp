@@ -16,12 +16,15 @@ int CsvSource::read(char* buffer, int size) {
   if (atStart_) refusePacked(file_.name(), {buffer, filled});
   if (std::exchange(atStart_, false) && std::string_view(buffer, filled).starts_with(kUtf8Mark))
     std::fill_n(buffer, kUtf8Mark.size(), ' ');
+  // The line was ended by the carriage return at the end of the last block.
+  if (filled > 0 && std::exchange(endedInReturn_, buffer[filled - 1] == '\r') && buffer[0] == '\n')
+    buffer[0] = ' ';
   for (char& c : std::span(buffer, filled)) {
     if (static_cast<unsigned char>(c) > '"') continue;
     if (c == '"') inQuotes_ = !inQuotes_;
     if (c == '\0')
       throw Error("{}:{}: not a CSV file in UTF-8: it holds a NUL byte", file_.name(), lineOf(row_, folds_));
-    if (c == '\r' && &c + 1 < buffer + filled && (&c)[1] != '\n')
+    if (c == '\r' && (&c + 1 == buffer + filled || (&c)[1] != '\n'))
       c = '\n';  // as spreadsheets on the Mac end lines
     if (c != '\n') continue;
     if (!inQuotes_) {

@@ -29,6 +29,7 @@ class CsvSource : public io::ByteSourceBase {
   std::size_t row_ = 1;
   bool inQuotes_ = false;
   bool atStart_ = true;
+  bool endedInReturn_ = false;
 };
 
 }  // namespace topo

@@ -58,9 +58,17 @@ T smallId(NameTable& table, std::string_view name, std::string_view what) {
   return static_cast<T>(id);
 }
 
-void addRow(const TraceRow& row, Trace& trace) {
+/// MemScope's own spelling of an event, which a person may have changed; nothing if it has no such event.
+std::optional<std::string_view> eventNamed(std::string_view name) {
+  constexpr auto kEvents = std::to_array<std::string_view>(
+      {"MALLOC", "FREE", "ACCESS", "OP_LAUNCH", "KERNEL_LAUNCH", "MSTX", "SYSTEM", "SNAPSHOT", "OOM_DETAIL"});
+  const auto* found = std::ranges::find(kEvents, name);
+  if (found == kEvents.end()) found = std::ranges::find(kEvents, lowerCase(trimmed(name)), lowerCase);
+  return found != kEvents.end() ? std::optional(*found) : std::nullopt;
+}
+
+void addRow(const TraceRow& row, std::string_view name, Trace& trace) {
   using Kind = TraceEvent::Kind;
-  const std::string_view name = row.event;
   if (name != "MALLOC" && name != "FREE" && name != "ACCESS") return;
   TraceEvent event{};
   event.kind = name == "MALLOC" ? Kind::Allocate : name == "FREE" ? Kind::Free : Kind::Access;
@@ -92,7 +100,14 @@ void addRow(const TraceRow& row, Trace& trace) {
 using TraceReader = io::CSVReader<10, io::trim_chars<' '>, io::double_quote_escape<',', '"'>,
                                   io::throw_on_overflow, io::empty_line_comment>;
 
-void readRows(TraceReader& reader, Trace& trace) {
+/// The rows of events that MemScope is not known to write.
+struct UnknownRows {
+  std::size_t count = 0;
+  std::string firstEvent{};
+  unsigned firstRow = 0;
+};
+
+UnknownRows readRows(TraceReader& reader, Trace& trace) {
   reader.read_header(io::ignore_extra_column | io::ignore_missing_column, "ID", "Event", "Event Type", "Name",
                      "Timestamp(ns)", "Timestamp(us)", "Process Id", "Device Id", "Ptr", "Attr");
   for (const char* column :
@@ -103,10 +118,17 @@ void readRows(TraceReader& reader, Trace& trace) {
         "the header has no column \"{}\"; a MemScope dump starts with its header, and is separated by commas",
         column);
   }
+  UnknownRows unknown;
   for (TraceRow row; reader.read_row(row.id, row.event, row.type, row.name, row.time, row.time, row.process,
                                      row.device, row.address, row.attributes);) {
-    addRow(row, trace);
+    if (const auto name = eventNamed(row.event)) {
+      addRow(row, *name, trace);
+    } else if ((*row.event != '\0' || *row.address != '\0') && unknown.count++ == 0) {
+      unknown.firstEvent = std::string_view(row.event).substr(0, 40);
+      unknown.firstRow = reader.get_file_line();
+    }
   }
+  return unknown;
 }
 
 }  // namespace
@@ -116,7 +138,7 @@ std::uint32_t NameTable::idOf(std::string_view name) {
   return ids_.emplace(names_.emplace_back(name), ids_.size()).first->second;
 }
 
-Trace readTrace(const std::string& path) {
+Trace readTrace(const std::string& path, Remarks& remarks) {
   Trace trace;
   {
     CsvSource::Folds folds;
@@ -126,7 +148,11 @@ Trace readTrace(const std::string& path) {
                          CsvSource::lineOf(std::max(reader.get_file_line(), 1U), folds));
     };
     try {
-      readRows(reader, trace);
+      const auto unknown = readRows(reader, trace);
+      if (unknown.count > 0)
+        remarks.push_back(fmt::format("{}:{}: \"{}\" is no event of MemScope's; left out {} of that kind",
+                                      inputName(path), CsvSource::lineOf(unknown.firstRow, folds),
+                                      unknown.firstEvent, counted(unknown.count, "row")));
     } catch (const Error& error) {
       if (std::string_view(error.what()).starts_with(inputName(path) + ':')) throw;
       throw Error("{}: {}", place(), error.what());

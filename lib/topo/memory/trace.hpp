@@ -6,6 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "topo/base/error.hpp"
+
 namespace topo {
 
 /// Gives each distinct name a small number, so that millions of events need not each hold a string.
@@ -43,6 +45,6 @@ struct Trace {
 };
 
 /// Reads a CSV dump of either generation. What cannot be read rightly is an Error with its line.
-Trace readTrace(const std::string& path);
+Trace readTrace(const std::string& path, Remarks& remarks);
 
 }  // namespace topo
