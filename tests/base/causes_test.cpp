@@ -1,5 +1,6 @@
 #include "topo/base/causes.hpp"
 #include "support/catch.hpp"
+#include "support/run.hpp"
 
 namespace topo::test {
 namespace {
@@ -53,6 +54,14 @@ TEST_CASE("repeats fold into the first that is no consequence", "[base]") {
   REQUIRE(findings.all().size() == 2);
   CHECK(findings.all()[1].span.offset == 10);
   CHECK(findings.all()[1].notes == std::vector<std::string>{"the same in 1 more place"});
+}
+
+TEST_CASE("a tab before a required attribute is one finding, which rejects the file", "[base]") {
+  const auto report = run(Exit::Findings, "validate -",
+                          "<system version=\"1\"><cpu \tnumaid=\"0\" arch=\"arm64\"><pci "
+                          "busid=\"0000:01:00.0\"/></cpu></system>")
+                          .out;
+  CHECK_THAT(report, says("[tab]") && says("has no numaid") && says("is rejected by NCCL 2.30.7 (1 error)"));
 }
 
 }  // namespace

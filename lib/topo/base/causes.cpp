@@ -13,6 +13,7 @@ struct Causation {
   std::vector<Rule> causes;
   std::vector<Rule> consequences;
   std::optional<Verdict> effect{};  ///< if only the causes with this effect do
+  bool takesOverEffect = false;     ///< the cause then stands for what its consequence does to the library
 };
 
 const std::vector<Causation>& causations() {
@@ -26,6 +27,7 @@ const std::vector<Causation>& causations() {
        Verdict::Misread},
       // A name that the library does not know is the one that it misses.
       {{Tab, AttributeMissing}, {UnknownAttribute}},
+      {{Tab}, {AttributeMissing}, Verdict::Misread, true},
       {{WrongVersion}, {NumberMisread}},
       // What is wrong with a value that was misread is not the author's doing.
       {{NumberMisread, NumberImpossible, LinkSpeedUnknown, BusIdInvalid, CpuUnknown, CpuFamily, GcnUnknown,
@@ -50,44 +52,53 @@ const std::vector<Causation>& causations() {
   return kTable;
 }
 
-bool isCauseOf(const Diagnostic& cause, const Diagnostic& other) {
-  // What stops the library is never hidden behind what does not, and of two findings of one rule only the
-  // worse counts.
-  if (isFatal(other.effect) && !isFatal(cause.effect)) return false;
+/// The row by which one finding explains the other; null if it does not.
+const Causation* causationOf(const Diagnostic& cause, const Diagnostic& other) {
+  // Of two findings of one rule only the worse counts.
   if (cause.rule == other.rule &&
       std::pair(cause.effect, cause.severity) <= std::pair(other.effect, other.severity))
-    return false;
-  return std::ranges::any_of(causations(), [&](const Causation& row) {
-    return std::ranges::count(row.causes, cause.rule) > 0 &&
-           std::ranges::count(row.consequences, other.rule) > 0 &&
-           row.effect.value_or(cause.effect) == cause.effect;
-  });
+    return nullptr;
+  // What stops the library is never hidden behind what does not say so.
+  const bool wouldHideStop = isFatal(other.effect) && !isFatal(cause.effect);
+  for (const auto& row : causations()) {
+    if (std::ranges::count(row.causes, cause.rule) > 0 &&
+        std::ranges::count(row.consequences, other.rule) > 0 &&
+        row.effect.value_or(cause.effect) == cause.effect && (row.takesOverEffect || !wouldHideStop))
+      return &row;
+  }
+  return nullptr;
 }
 
 /// Finds findings by where they point.
 class Places {
  public:
-  explicit Places(const std::deque<Diagnostic>& findings) {
-    for (const auto& finding : findings) {
+  explicit Places(std::deque<Diagnostic>& findings) {
+    for (auto& finding : findings) {
       places_.emplace_back(finding.span.offset, &finding);
       for (const auto repeat : finding.repeats) places_.emplace_back(repeat.offset, &finding);
     }
     std::ranges::sort(places_, {}, &Place::first);
   }
 
-  bool holdCauseOf(const Diagnostic& finding) const {
-    const auto isExplained = [&](Span span) {
-      for (auto place = std::ranges::lower_bound(places_, span.offset, {}, &Place::first);
-           place != places_.end() && place->first < span.end(); ++place) {
-        if (isCauseOf(*place->second, finding)) return true;
-      }
-      return false;
-    };
-    return isExplained(finding.span) || std::ranges::any_of(finding.evidence, isExplained);
+  /// Null if nothing explains it.
+  Diagnostic* causeOf(const Diagnostic& finding) const {
+    auto* cause = causeWithin(finding.span, finding);
+    for (auto span = finding.evidence.begin(); cause == nullptr && span != finding.evidence.end(); ++span)
+      cause = causeWithin(*span, finding);
+    return cause;
   }
 
  private:
-  using Place = std::pair<std::uint32_t, const Diagnostic*>;
+  using Place = std::pair<std::uint32_t, Diagnostic*>;
+
+  Diagnostic* causeWithin(Span span, const Diagnostic& finding) const {
+    for (auto place = std::ranges::lower_bound(places_, span.offset, {}, &Place::first);
+         place != places_.end() && place->first < span.end(); ++place) {
+      if (causationOf(*place->second, finding) != nullptr) return place->second;
+    }
+    return nullptr;
+  }
+
   std::vector<Place> places_;
 };
 
@@ -99,7 +110,18 @@ void sayEachFaultOnce(Findings& findings) {
   const Places places(all);
   std::vector<bool> isConsequence;
   isConsequence.reserve(all.size());
-  for (const auto& finding : all) isConsequence.push_back(places.holdCauseOf(finding));
+  std::map<Diagnostic*, const Diagnostic*> takenOver;
+  for (const auto& finding : all) {
+    auto* cause = places.causeOf(finding);
+    isConsequence.push_back(cause != nullptr);
+    if (cause != nullptr && finding.effect > cause->effect && causationOf(*cause, finding)->takesOverEffect)
+      takenOver.emplace(cause, &finding);
+  }
+  for (const auto& [cause, consequence] : takenOver) {
+    cause->effect = consequence->effect;
+    cause->note("so {}", consequence->message);
+    cause->notes.insert(cause->notes.end(), consequence->notes.begin(), consequence->notes.end());
+  }
 
   std::deque<Diagnostic> kept;
   std::map<std::pair<Rule, std::string>, Diagnostic*> firsts;
