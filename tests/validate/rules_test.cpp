@@ -278,6 +278,8 @@ std::vector<RuleCase> machineAndGraphCases() {
       {"graph-net-unknown", graph("<net dev=\"0\"", "<net dev=\"1\""), Misread, kGraphFile, kAgainst},
       {"graph-rank-stale", graph("dev=\"1\"", R"(dev="1" rank="0")"), Misread,
        graph("dev=\"1\"", R"(dev="1" rank="1")"), kAgainst},
+      {"graph-rank-stale", graph("dev=\"1\"", R"(dev="1" rank="7")"), Misread,
+       graph("dev=\"1\"", R"(dev="1" rank="1")"), kAgainst},
       {"hop-worse-than-declared", graph("PIX", "NVB"), Loads, graph("PIX", "PHB"), kAgainst},
       {"link-oversubscribed", graph("speedinter=\"40\"", "speedinter=\"49\""), Loads,
        graph("speedinter=\"40\"", "speedinter=\"48\""), kAgainst},

@@ -315,7 +315,7 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "A channel names a net that the topology does not have.", "The import does not check, and the job fails later.",
    "Use the plugin's device number."},
   {Rule::GraphRankStale, kGraphs, "graph-rank-stale", Severity::Error, Verdict::Misread,
-   "A `gpu` has a `rank` that is not its `dev`'s. Since NCCL 2.30 the rank wins.", "The channel's order is not the one written.",
+   "A `gpu` has a `rank` that is not its `dev`'s, or that the topology lacks. Since NCCL 2.30 the rank wins.", "The channel's order is not the one written.",
    "Remove `rank`."},
   {Rule::HopWorseThanDeclared, kGraphs, "hop-worse-than-declared", Severity::Warning, Verdict::Loads,
    "After the default policy, a hop of a channel is of a worse type than the graph declares.",

@@ -98,9 +98,12 @@ class GraphResolver {
   std::optional<std::vector<NodeId>> resolve(const Graph& graph, Channel& channel, std::size_t number) {
     std::vector<NodeId> nodes;
     std::vector<const ChannelEntry*> unknown;
+    const bool isOfOtherJob = std::ranges::all_of(channel.stops, [&](const ChannelEntry& stop) {
+      return !stop.isGpu() || (stop.rank && !ranks_.contains(*stop.rank));
+    });
     for (auto& stop : channel.stops) {
       if (!stop.element->has(Key::Dev)) return std::nullopt;
-      const auto* found = stop.isGpu() ? findGpu(stop) : findNet(stop);
+      const auto* found = stop.isGpu() ? findGpu(stop, isOfOtherJob) : findNet(stop);
       if (found != nullptr) nodes.push_back(found->node);
       if (found != nullptr && !stop.isGpu()) stop.label = found->label;
       if (found == nullptr && stop.isGpu()) unknown.push_back(&stop);
@@ -114,13 +117,24 @@ class GraphResolver {
  private:
   using Id = std::pair<std::uint32_t, std::uint64_t>;
 
-  const PathMatrix::Endpoint* findGpu(const ChannelEntry& stop) {
+  const PathMatrix::Endpoint* findGpu(const ChannelEntry& stop, bool isOfOtherJob) {
     const auto found = gpus_.find({stop.host, stop.dev});
     const auto* byDev = found == gpus_.end() ? nullptr : found->second;
     if (!stop.rank || ranks_.empty()) return byDev;
     const auto ranked = ranks_.find(*stop.rank);
-    // Ranks belong to a job. One that the topology does not have says that it comes from another.
-    if (ranked == ranks_.end() || ranked->second == byDev) return byDev;
+    if (ranked == ranks_.end()) {
+      // Ranks belong to a job, so this is right only in another than the topology's.
+      findings_
+          .add(Rule::GraphRankStale, stop.element->spanOf(Key::Rank),
+               "the topology has no rank {}; {} goes by the rank, unchecked", *stop.rank,
+               matrix_.paths().release().title)
+          .as(isOfOtherJob ? Severity::Warning : Severity::Error,
+              isOfOtherJob ? Verdict::Loads : Verdict::Misread)
+          .advise("remove rank, so that dev counts")
+          .onceFor(isOfOtherJob ? "other job" : std::to_string(*stop.rank));
+      return byDev;
+    }
+    if (ranked->second == byDev) return byDev;
     findings_.add(Rule::GraphRankStale, stop.element->spanOf(Key::Rank),
                   "rank {} is {}, not {}; {} goes by the rank", *stop.rank, ranked->second->label, stop.label,
                   matrix_.paths().release().title);
