@@ -20,6 +20,20 @@ for command in dump validate graph-load 'trim --template' 'diff within/tenfold.x
   done
 done
 exits 2 capped 1 diff - </dev/zero
+# One oversized host fails alone, with a label or without, on one line or on many.
+oversized() {
+  printf '%s<system version="1" name="big">' "$1"
+  head -c 40000000 /dev/zero | tr '\0' ' ' | fold -w "$2" | sed "2,\$s/^/$1/"
+  echo '</system>'
+}
+for width in 1000 50000000; do
+  for label in '' 'n2: '; do
+    exits 2 capped 5 diff - < <(sed "s/^/${label/2/1}/" "$root/share/examples/hosts/gpu001.xml"
+      oversized "$label" $width
+      sed "s/^/${label/2/3}/" "$root/share/examples/hosts/gpu004.xml")
+    holds out 'larger than the limit' '2 hosts compared: 1 differs'
+  done
+done
 exits 2 capped 1 detect --sysroot /dev/zero
 exits 2 capped 1 memory --trace /dev/zero
 exits 2 capped 1 trim within/tenfold.xml --guest within/tenfold.xml --map /dev/zero

@@ -15,6 +15,8 @@ namespace {
 
 constexpr std::string_view kOpening = "<system";
 constexpr std::string_view kClosing = "</system";
+/// A host past its limit is skipped, but a stream that never gets to the next must not be read for ever.
+constexpr std::size_t kMostSkippedBytes = 256 * kMebibyte;
 constexpr auto kNowhere = std::string_view::npos;
 
 bool isLabelCharacter(char c) {
@@ -109,12 +111,21 @@ void StreamSplitter::feed(std::string_view bytes) {
   for (auto end = bytes.find('\n'); end != kNowhere; end = bytes.find('\n')) {
     const auto line = bytes.substr(0, end + 1);
     bytes.remove_prefix(line.size());
-    takeLine(partialLine_.empty() ? line : partialLine_.append(line));
+    if (std::exchange(overlongBytes_, 0) == 0)
+      takeLine(partialLine_.empty() ? line : partialLine_.append(line));
     partialLine_.clear();
   }
-  partialLine_ += bytes;
-  if (partialLine_.size() > kMostNodeBytes)
-    throw Error("{}: a line is longer than the limit of 32 MiB", name_);
+  if (overlongBytes_ == 0) partialLine_ += bytes;
+  if (overlongBytes_ > 0 || partialLine_.size() > kMostNodeBytes) skipOverlongLine(bytes.size());
+}
+
+/// Its start tells whose it is, and that host is then past the limit.
+void StreamSplitter::skipOverlongLine(std::size_t moreBytes) {
+  constexpr std::size_t kStart = 4096;
+  overlongBytes_ += partialLine_.empty() ? moreBytes : partialLine_.size();
+  if (!partialLine_.empty()) takeLine(std::exchange(partialLine_, {}).substr(0, kStart));
+  if (overlongBytes_ > kMostSkippedBytes)
+    throw Error("{}: a line is longer than the limit of {} MiB", name_, kMostSkippedBytes / kMebibyte);
 }
 
 void StreamSplitter::finish() {
@@ -267,16 +278,16 @@ std::string_view StreamSplitter::takeText(std::string_view label, std::string_vi
   // srun breaks a long line into labelled pieces.
   constexpr std::size_t kSrunPiece = 1024;
   if (own.size() == kSrunPiece + 1 && own.ends_with('\n') && isSlurmTask(label)) own.remove_suffix(1);
-  sender.bytes += own.size();
+  sender.bytes += std::max(own.size(), overlongBytes_);
   const auto limit = sender.json ? kMostNodeBytes : kMostDocumentBytes;
   if (sender.bytes <= limit) {
     book_.append(sender.text, own);
-  } else if (label.empty()) {
+  } else if (label.empty() && sender.bytes > kMostSkippedBytes) {
     throw Error("{}: a document is larger than the limit of {} MiB", name_, limit / kMebibyte);
   } else {
     sender.failure = fmt::format("larger than the limit of {} MiB", limit / kMebibyte);
   }
-  if (boundary.kind != Boundary::Kind::None || gluedNode != kNowhere) deliver(entry);
+  if (boundary.kind != Boundary::Kind::None || gluedNode != kNowhere || overlongBytes_ > 0) deliver(entry);
   if (trimmed(rest).empty()) return "";
   return boundary.kind == Boundary::Kind::NewStart && !label.empty() && own.empty() ? takeText(label, rest)
                                                                                     : rest;

@@ -25,7 +25,8 @@ class StreamSplitter {
   StreamSplitter(std::string name, std::function<void(HostText)> deliver)
       : name_(std::move(name)), deliver_(std::move(deliver)) {}
 
-  /// The stream may be cut anywhere. A line past the limit on a document is an Error.
+  /// The stream may be cut anywhere. A host past the limit fails alone; only a line or document that does not
+  /// end is an Error.
   void feed(std::string_view bytes);
   /// Hands over the hosts that never finished.
   void finish();
@@ -46,6 +47,7 @@ class StreamSplitter {
   };
   using Senders = std::map<std::string, Sender, std::less<>>;
 
+  void skipOverlongLine(std::size_t moreBytes);
   void takeLine(std::string_view line);
   bool takeHeading(std::string_view line);
   void passOver(std::string_view line);
@@ -70,6 +72,7 @@ class StreamSplitter {
   std::string firstChatter_;
   std::set<std::string> nameShapes_;  ///< of the hosts that have sent a document
   std::string partialLine_;
+  std::size_t overlongBytes_ = 0;  ///< of the line that is being skipped, if any
   LineBook book_;
   Senders senders_;
   std::set<std::string> finished_;
