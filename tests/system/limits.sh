@@ -53,6 +53,11 @@ exits 1 capped 5 validate within/faulty.xml
 exits 1 capped 5 validate --fix within/faulty.xml
 (($(grep -c 'fixed' err) == 42000))
 
+for command in diff check; do
+  exits 2 capped 5 $command "$root/share/examples/hosts" --hosts 'gpu[001-999999]'
+  holds out 'gpu[005-999999]: did not answer'
+done
+
 # A closed pipe adds nothing to what a whole run says, even if the caller ignores the signal.
 topo dump within/faulty.xml -f tree 2>remarks >/dev/null
 (

@@ -47,9 +47,9 @@ FleetReport compareHostsOf(const FleetRequest& request, Remarks& remarks, const 
 }  // namespace
 
 FleetReport compareFleet(const FleetRequest& request, Remarks& remarks, const Progression& progress) {
-  const auto expected = expandHosts(request.expectedHosts);
+  auto expected = expandHosts(request.expectedHosts);
   auto report = compareHostsOf(request, remarks, progress);
-  findSilentHosts(report, expected);
+  findSilentHosts(report, std::move(expected));
   return report;
 }
 

@@ -54,6 +54,6 @@ struct FleetReport {
 std::size_t countUnseenAccelerators(const Inventory& node);
 
 /// Records which of `expected` are nowhere in the report.
-void findSilentHosts(FleetReport& report, const std::vector<std::string>& expected);
+void findSilentHosts(FleetReport& report, std::vector<std::string> expected);
 
 }  // namespace topo

@@ -14,9 +14,9 @@ std::string foldHosts(const std::vector<std::string>& hosts, std::size_t mostLis
 /// The reverse. A malformed range, or one of more than a million hosts, is an Error.
 std::vector<std::string> expandHosts(std::string_view range);
 
-/// Those of `expected` that have not `answered`. A host may answer with its domain, user or port where the
-/// range has none.
+/// Those of `expected` that have not `answered`, in natural order. A host may answer with its domain, user or
+/// port where the range has none.
 std::vector<std::string> hostsNotAmong(const std::vector<std::string_view>& answered,
-                                       const std::vector<std::string>& expected);
+                                       std::vector<std::string> expected);
 
 }  // namespace topo

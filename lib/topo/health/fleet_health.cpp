@@ -29,12 +29,12 @@ HostTaker::Taken FleetChecker::take(const OpenedNode& node) {
   return {entry->second, std::move(name)};
 }
 
-FleetHealth FleetChecker::conclude(const HostList& hosts, const std::vector<std::string>& expected) const {
+FleetHealth FleetChecker::conclude(const HostList& hosts, std::vector<std::string> expected) const {
   std::vector<std::string_view> answered;
   answered.reserve(hosts.hosts.size() + hosts.unreadable.size());
   for (const auto& host : hosts.hosts) answered.emplace_back(host.name);
   for (const auto& host : hosts.unreadable) answered.emplace_back(host.name);
-  FleetHealth health{.unreadable = hosts.unreadable, .silent = hostsNotAmong(answered, expected)};
+  FleetHealth health{.unreadable = hosts.unreadable, .silent = hostsNotAmong(answered, std::move(expected))};
   std::map<std::uint32_t, std::size_t> placeOfReport;
   std::map<Said, std::size_t> placeOfFinding;
   for (const auto& host : hosts.hosts) {

@@ -34,7 +34,7 @@ class FleetChecker : public HostTaker {
   using HostTaker::take;
   Taken take(const OpenedNode& node) override;
   /// `hosts` must have been read into this.
-  FleetHealth conclude(const HostList& hosts, const std::vector<std::string>& expected) const;
+  FleetHealth conclude(const HostList& hosts, std::vector<std::string> expected) const;
 
  private:
   using Said = std::tuple<Severity, Rule, std::optional<BusId>, std::string, std::string>;
