@@ -29,6 +29,15 @@ def node(devices, speed):
     yield "</cpu>" + END
 
 
+def many_nics(count):
+    link = 'link_speed="32 GT/s" link_width="16"'
+    yield ROOT + f'<cpu numaid="0" arch="arm64"><pci busid="0000:01:00.0" class="0x030200" {link}><gpu dev="0" sm="90" rank="0"/></pci>\n'
+    for i in range(count):
+        yield f'<pci busid="{i + 1:04x}:03:00.0" class="0x020700" {link}><nic><net name="mlx5_{i}" dev="{i}" speed="400000"/></nic></pci>\n'
+    yield "</cpu>" + END
+
+
+write("within/nics.xml", *many_nics(20_000))
 write("within/tenfold.xml", *node(320, "32 GT/s"))
 write("within/faulty.xml", *node(14_000, "32.0 GT/s"))
 write("within/slower.xml", *node(320, "16 GT/s"))

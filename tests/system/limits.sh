@@ -47,6 +47,10 @@ exits 1 capped 1 validate past/bomb.xml
 
 for format in xml json tree paths matrix svg dot; do exits 0 capped 5 dump within/tenfold.xml -f $format; done
 exits 0 capped 5 dump within/tenfold.xml -f matrix --policy
+for format in paths matrix inventory 'paths --policy'; do
+  # shellcheck disable=SC2086
+  exits 0 capped 5 dump within/nics.xml -f $format
+done
 exits 1 capped 5 diff within/{tenfold,slower}.xml
 exits 1 capped 5 validate within/faulty.xml
 (($(grep -c link-speed-unknown out) == 42000))

@@ -1,6 +1,7 @@
 #include "topo/fabric/paths.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace topo {
 namespace {
@@ -29,9 +30,30 @@ bool replaces(PathChoice choice, const Path& offered, const Path& held) {
 }  // namespace
 
 const Path& Paths::hardware(NodeId from, NodeId to) const {
+  if (const auto* found = fabric_.nodes[to].kind == NodeKind::Net ? findPathToNet(from, to) : nullptr)
+    return *found;
   auto [entry, isNew] = byDestination_.try_emplace(to);
   if (isNew) entry->second = pathsTo(to);
   return entry->second[from];
+}
+
+const Path* Paths::findPathToNet(NodeId from, NodeId net) const {
+  static constexpr Path kNoPath;
+  if (!trunk_) trunk_.emplace(fabric_);
+  if (trunk_->isRepeated(fabric_.nodes[net])) return nullptr;
+  const auto [entry, isNew] = byNet_.try_emplace(net);
+  auto& paths = entry->second;
+  if (isNew) {
+    scratch_.resize(fabric_.nodes.size());
+    auto reached = growFrom(net, scratch_, &*trunk_);
+    std::ranges::sort(reached);
+    reached.erase(std::unique(reached.begin(), reached.end()), reached.end());
+    paths.reserve(reached.size());
+    for (const auto id : reached) paths.emplace_back(id, std::exchange(scratch_[id], kNoPath));
+  }
+  const auto found = std::ranges::lower_bound(paths, from, {}, &PathsToNet::value_type::first);
+  if (found != paths.end() && found->first == from) return &found->second;
+  return trunk_->isInDeadEnd(from) ? nullptr : &kNoPath;
 }
 
 std::vector<Path> Paths::pathsTo(NodeId destination) const {
@@ -51,7 +73,7 @@ std::vector<Path> Paths::pathsTo(NodeId destination) const {
 }
 
 /// Breadth first from the destination, with the bandwidths of the links that lead away from it.
-void Paths::growFrom(NodeId destination, std::vector<Path>& paths) const {
+std::vector<NodeId> Paths::growFrom(NodeId destination, std::vector<Path>& paths, const Trunk* trunk) const {
   const auto& nodes = fabric_.nodes;
   paths[destination] = {PathType::Loc, kLocalBandwidth};
   std::vector<NodeId> queue{destination};
@@ -63,7 +85,7 @@ void Paths::growFrom(NodeId destination, std::vector<Path>& paths) const {
     if (isRelay && (!release_.gpusRelay || release_.settings.disablesNvb || node.kind == NodeKind::Npu ||
                     sofar.hops > 1))
       continue;
-    for (const auto& link : node.links) {
+    for (const auto& link : trunk != nullptr ? trunk->linksOf(id) : std::span(node.links)) {
       if (isRelay && (link.kind != LinkKind::GpuLink || nodes[link.to].kind != NodeKind::Gpu)) continue;
       const Path offered{std::max(sofar.type, typeOfHop(release_, node, nodes[link.to], link.kind, sofar)),
                          std::min(sofar.bandwidth, link.bandwidth), sofar.hops + 1, id, link.kind};
@@ -72,6 +94,7 @@ void Paths::growFrom(NodeId destination, std::vector<Path>& paths) const {
       queue.push_back(link.to);
     }
   }
+  return queue;
 }
 
 std::vector<Hop> Paths::route(NodeId from, NodeId to, const Path& path) const {

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "topo/fabric/fabric.hpp"
+#include "topo/fabric/trunk.hpp"
 #include "topo/loader/path_type.hpp"
 #include "topo/loader/release.hpp"
 
@@ -43,13 +44,23 @@ class Paths {
   const Release& release() const { return release_; }
 
  private:
+  /// The paths to one net from the nodes that are not in a dead end, and from those of its own; by node.
+  using PathsToNet = std::vector<std::pair<NodeId, Path>>;
+
   std::vector<Path> pathsTo(NodeId destination) const;
-  void growFrom(NodeId destination, std::vector<Path>& paths) const;
+  /// Null if it takes the paths from all nodes to tell.
+  const Path* findPathToNet(NodeId from, NodeId net) const;
+  /// Returns the nodes that it has reached. With a `trunk`, it enters no dead end.
+  std::vector<NodeId> growFrom(NodeId destination, std::vector<Path>& paths,
+                               const Trunk* trunk = nullptr) const;
 
   const Fabric& fabric_;
   const Release& release_;
 
   mutable std::map<NodeId, std::vector<Path>> byDestination_;
+  mutable std::optional<Trunk> trunk_;
+  mutable std::map<NodeId, PathsToNet> byNet_;
+  mutable std::vector<Path> scratch_;  ///< all without a path, between two calls
 };
 
 }  // namespace topo
