@@ -37,6 +37,17 @@ def many_nics(count):
     yield "</cpu>" + END
 
 
+def equally_near(count):
+    """GPUs and NICs under one switch, without GPUDirect, so that policy rewrites every path between them."""
+    link = 'link_speed="32 GT/s" link_width="16"'
+    yield ROOT + f'<cpu numaid="0" arch="arm64"><pci busid="0000:01:00.0" class="0x060400" {link}>\n'
+    for i in range(count):
+        yield (f'<pci busid="{i:04x}:02:00.0" class="0x030200" {link}><gpu dev="{i}" sm="90" rank="{i}" gdr="0"><nvlink count="18" tclass="0x068000"/></gpu></pci>'
+               f'<pci busid="{i:04x}:03:00.0" class="0x020700" {link}><nic><net name="mlx5_{i}" dev="{i}" speed="400000"/></nic></pci>\n')
+    yield "</pci></cpu>" + END
+
+
+write("within/near.xml", *equally_near(400))
 write("within/nics.xml", *many_nics(20_000))
 write("within/tenfold.xml", *node(320, "32 GT/s"))
 write("within/faulty.xml", *node(14_000, "32.0 GT/s"))

@@ -46,7 +46,7 @@ done
 exits 1 capped 1 validate past/bomb.xml
 
 for format in xml json tree paths matrix svg dot; do exits 0 capped 5 dump within/tenfold.xml -f $format; done
-exits 0 capped 5 dump within/tenfold.xml -f matrix --policy
+for file in tenfold near; do exits 0 capped 5 dump within/$file.xml -f matrix --policy; done
 for format in paths matrix inventory 'paths --policy'; do
   # shellcheck disable=SC2086
   exits 0 capped 5 dump within/nics.xml -f $format

@@ -6,6 +6,11 @@
 namespace topo {
 namespace {
 
+/// The less, the nearer: the greatest bandwidth, and then the best type.
+std::pair<double, PathType> distanceOf(const Path& path) {
+  return {-path.bandwidth, path.type};
+}
+
 /// The low bits of `number` that count up to `size`, a power of two, in reverse order.
 std::size_t mirrored(std::size_t number, std::size_t size) {
   std::size_t mirror = 0;
@@ -35,28 +40,46 @@ Policy::Policy(const Paths& paths, Participants participants)
 
   const bool usesPxn = !settings.disablesPxn && (settings.readsByGpuDirect || !release_.pxnNeedsGpuDirect);
   for (const auto net : nets_) {
+    const bool mayRelay =
+        usesPxn && (!release_.pxnNeedsGpuDirect ||
+                    std::ranges::any_of(gpus_, [&](NodeId gpu) { return hasGpuDirect(gpu, net); }));
     // The owner is judged on the paths as rewritten so far.
-    auto owner = usesPxn ? ownerOf(net) : std::nullopt;
+    auto owner = mayRelay ? ownerOf(net) : std::nullopt;
     for (const auto gpu : gpus_) {
+      const auto changesBefore = changesOfNearest_;
       if (owner) relayThroughOwner(gpu, net, *owner);
       const bool isDetoured = detourWithoutGpuDirect(gpu, net);
+      if (!mayRelay || changesOfNearest_ == changesBefore) continue;
       // A relay changes only that GPU's own preferences, which count only if it could be the owner.
-      const bool isRelayedRival =
-          path(gpu, net).type == PathType::Pxn && std::ranges::binary_search(nearestTo(net), gpu);
-      if (usesPxn && (isDetoured || isRelayedRival)) owner = ownerOf(net);
+      if (isDetoured || std::ranges::binary_search(nearestTo(net), gpu)) owner = ownerOf(net);
     }
   }
 }
 
 void Policy::rewrite(NodeId from, NodeId to, const Path& rewritten) {
   rewritten_[{from, to}] = rewritten;
-  nearest_.erase(from);
+  const auto known = nearest_.find(from);
+  if (known == nearest_.end() || nodes_[from].kind == nodes_[to].kind) return;
+  // Only this one node can join or leave the nearest.
+  auto& [least, nodes] = known->second;
+  const auto own = distanceOf(rewritten);
+  const auto place = std::ranges::lower_bound(nodes, to);
+  const bool wasNearest = place != nodes.end() && *place == to;
+  if (wasNearest ? own == least : own > least) return;
+  ++changesOfNearest_;
+  if (own < least || rewritten.type == PathType::Dis || (wasNearest && nodes.size() == 1)) {
+    nearest_.erase(known);
+  } else if (wasNearest) {
+    nodes.erase(place);
+  } else {
+    nodes.insert(place, to);
+  }
 }
 
 const std::vector<NodeId>& Policy::nearestTo(NodeId from) const {
   const auto [entry, isNew] = nearest_.try_emplace(from);
   if (isNew) entry->second = nearest(from, nodes_[from].kind == NodeKind::Gpu ? nets_ : gpus_);
-  return entry->second;
+  return entry->second.nodes;
 }
 
 const Path& Policy::path(NodeId from, NodeId to) const {
@@ -97,7 +120,7 @@ void Policy::preferFasterNets() {
 void Policy::promoteNetsBehindC2c() {
   for (const auto gpu : gpus_) {
     if (path(gpu, homes_.at(gpu)).type != PathType::C2c) continue;
-    for (const auto net : nearest(gpu, nets_)) {
+    for (const auto net : nearest(gpu, nets_).nodes) {
       if (path(net, homes_.at(gpu)).type != PathType::Phb) continue;
       for (const auto& ends : {std::pair(gpu, net), std::pair(net, gpu)}) {
         auto promoted = path(ends.first, ends.second);
@@ -131,7 +154,7 @@ bool Policy::detourWithoutGpuDirect(NodeId gpu, NodeId net) {
 
 PathType Policy::p2pLevel() const {
   const auto& settings = release_.settings;
-  if (settings.disablesP2p) return PathType::Loc;
+  if (settings.disablesP2p || nodes_.empty()) return PathType::Loc;
   const auto make = nodes_.front().asCpu().make;
   const bool crossesCpus = release_.p2pCrossesCpus
                                ? make != CpuMake::Intel && make != CpuMake::Arm && make != CpuMake::Zhaoxin
@@ -151,6 +174,7 @@ void Policy::narrowWithStalePaths(std::vector<NodeId> nets) {
     for (auto place = nets.size(); place-- > 0;) rewrite(gpu, nets[place], Path(path(gpu, nets_[place])));
   }
   nets_ = std::move(nets);
+  nearest_.clear();
 }
 
 bool Policy::hasGpuDirect(NodeId gpu, NodeId net, PathType level) const {
@@ -172,31 +196,30 @@ Path Policy::throughHome(NodeId from, NodeId gpu, NodeId to) const {
           .via = home};
 }
 
-std::vector<NodeId> Policy::nearest(NodeId from, const std::vector<NodeId>& candidates) const {
-  const auto distance = [](const Path& each) { return std::pair(-each.bandwidth, each.type); };
-  std::vector<NodeId> found;
-  auto least = distance(Path());
+Policy::Nearest Policy::nearest(NodeId from, const std::vector<NodeId>& candidates) const {
+  Nearest found{distanceOf(Path())};
   for (const auto candidate : candidates) {
-    const auto own = distance(path(from, candidate));
-    if (own < least) found.clear();
-    least = std::min(least, own);
-    if (own == least && own.second != PathType::Dis) found.push_back(candidate);
+    const auto own = distanceOf(path(from, candidate));
+    if (own < found.distance) found = {own};
+    if (own == found.distance && own.second != PathType::Dis) found.nodes.push_back(candidate);
   }
   return found;
 }
 
 NodeId Policy::findHome(NodeId gpu) const {
-  const auto cpus = nearest(gpu, paths_.fabric().all(NodeKind::Cpu));
+  const auto cpus = nearest(gpu, paths_.fabric().all(NodeKind::Cpu)).nodes;
   return cpus.empty() ? nodes_[gpu].cpu
                       : std::ranges::min(cpus, {}, [&](NodeId cpu) { return path(gpu, cpu).hops; });
 }
 
-std::vector<NodeId> Policy::preferredNets(NodeId gpu) const {
+Policy::Share Policy::shareOf(NodeId gpu) const {
   const auto& nets = nearestTo(gpu);
   const auto& rivals = nets.empty() ? nets : nearestTo(nets.front());
   if (rivals.empty()) return {};
   const auto placeAmong = [&](const std::vector<NodeId>& all) {
-    return static_cast<std::size_t>(std::ranges::find(all, gpu) - all.begin());
+    return static_cast<std::size_t>(std::ranges::binary_search(all, gpu)
+                                        ? std::ranges::lower_bound(all, gpu) - all.begin()
+                                        : std::ssize(all));
   };
   const auto dev = nodes_[gpu].asGpu().dev;
   auto start = (!release_.prefersNetsByDev ? placeAmong(rivals)
@@ -204,18 +227,28 @@ std::vector<NodeId> Policy::preferredNets(NodeId gpu) const {
                                            : placeAmong(gpus_)) %
                rivals.size();
   if (std::has_single_bit(nets.size())) start = mirrored(start, nets.size());
-  std::vector<NodeId> preferred((nets.size() + rivals.size() - 1) / rivals.size());
-  for (auto& net : preferred) net = nets[start++ % nets.size()];
+  return {start % nets.size(), (nets.size() + rivals.size() - 1) / rivals.size()};
+}
+
+std::vector<NodeId> Policy::preferredNets(NodeId gpu) const {
+  auto [next, count] = shareOf(gpu);
+  const auto& nets = nearestTo(gpu);
+  std::vector<NodeId> preferred(count);
+  for (auto& net : preferred) net = nets[next++ % nets.size()];
   return preferred;
 }
 
 std::optional<NodeId> Policy::ownerOf(NodeId net) const {
   std::optional<NodeId> owner;
-  auto earliest = PTRDIFF_MAX;
+  auto earliest = SIZE_MAX;
   for (const auto gpu : nearestTo(net)) {
-    const auto preferred = preferredNets(gpu);
-    const auto place = std::ranges::find(preferred, net) - preferred.begin();
-    if (place == std::ssize(preferred) || place >= earliest) continue;
+    const auto& nets = nearestTo(gpu);
+    const auto found = std::ranges::lower_bound(nets, net);
+    if (found == nets.end() || *found != net) continue;
+    const auto share = shareOf(gpu);
+    const auto place =
+        (static_cast<std::size_t>(found - nets.begin()) + nets.size() - share.start) % nets.size();
+    if (place >= share.count || place >= earliest) continue;
     earliest = place;
     owner = gpu;
   }

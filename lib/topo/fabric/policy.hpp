@@ -9,7 +9,7 @@
 
 namespace topo {
 
-/// The GPUs and nets that take part in a job, or in a part of one that searches on its own.
+/// The GPUs and nets that take part in a job, or in a part of one that searches on its own. Both ascend.
 struct Participants {
   std::vector<NodeId> gpus;
   std::vector<NodeId> nets;
@@ -55,6 +55,17 @@ class Policy {
   void narrowWithStalePaths(std::vector<NodeId> nets);
 
  private:
+  struct Nearest {
+    std::pair<double, PathType> distance{};
+    std::vector<NodeId> nodes{};  ///< ascending
+  };
+  /// A run of a GPU's nearest nets, which goes on from the first after the last.
+  struct Share {
+    std::size_t start = 0;
+    std::size_t count = 0;
+  };
+
+  Share shareOf(NodeId gpu) const;
   void detourGpuPairs();
   void preferFasterNets();
   void promoteNetsBehindC2c();
@@ -65,7 +76,7 @@ class Policy {
   Path throughHome(NodeId from, NodeId gpu, NodeId to) const;
 
   /// Those of `candidates` with the greatest bandwidth from a node, and then the best type.
-  std::vector<NodeId> nearest(NodeId from, const std::vector<NodeId>& candidates) const;
+  Nearest nearest(NodeId from, const std::vector<NodeId>& candidates) const;
   void rewrite(NodeId from, NodeId to, const Path& rewritten);
   /// The nearest CPU with the fewest hops, which need not be the one that the GPU hangs from.
   NodeId findHome(NodeId gpu) const;
@@ -77,7 +88,8 @@ class Policy {
   std::vector<NodeId> nets_;
   std::map<NodeId, NodeId> homes_;
   std::map<std::pair<NodeId, NodeId>, Path> rewritten_;
-  mutable std::map<NodeId, std::vector<NodeId>> nearest_;  ///< until one of the paths is rewritten
+  mutable std::map<NodeId, Nearest> nearest_;  ///< kept in step as paths are rewritten
+  std::size_t changesOfNearest_ = 0;
 };
 
 }  // namespace topo
