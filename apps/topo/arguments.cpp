@@ -53,7 +53,9 @@ std::vector<Option> ViewArguments::options() {
       {{releaseOption(release),
         formatOptionFor(format, allViews()),
         {"--policy", "", "Show paths after the P2P, GPUDirect and PXN rewrites", &policy},
-        {"--against", "NODE", "Show the paths that a job gets with this file on that machine", &against}},
+        {"--against", "NODE", "Show the paths that a job gets with this file on that machine", &against},
+        {"--anonymize", "", "With --format inventory, replace names and ids that tell whose node it is",
+         &anonymize}},
        settings.options(),
        {outputOption(output)}});
 }
@@ -73,7 +75,7 @@ void ViewArguments::write(Remarks& remarks,
                           const std::function<std::string(const ViewOptions&)>& show) const {
   Output out(output);
   const auto text = show({chosenFormat(format, allViews()), chosenRelease(release), out.style(), policy,
-                          settings.given(), against});
+                          settings.given(), against, anonymize});
   printRemarks(remarks);
   out.finish(text);
 }

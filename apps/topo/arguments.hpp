@@ -58,6 +58,7 @@ struct ViewArguments {
   std::optional<std::string> release;
   std::optional<std::string> output;
   bool policy = false;
+  bool anonymize = false;
   std::optional<std::string> against;
   SettingsArguments settings;
 

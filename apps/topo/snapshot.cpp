@@ -1,8 +1,8 @@
 #include "arguments.hpp"
 #include "console.hpp"
+#include "topo/api/anonymous_machine.hpp"
 #include "topo/api/capture.hpp"
 #include "topo/loader/settings.hpp"
-#include "topo/machine/anonymize.hpp"
 
 namespace topo {
 namespace {
@@ -15,10 +15,11 @@ struct SnapshotArguments {
 
 ExitStatus runSnapshot(const SnapshotArguments& arguments) {
   Remarks remarks;
-  const auto snapshot = captureMachine(arguments.machine.open(remarks).requireMachine("a snapshot"), remarks);
+  const auto node = arguments.machine.open(remarks);
+  const auto& machine = node.requireMachine("a snapshot");
+  const auto snapshot = captureMachine(arguments.anonymize ? anonymousMachine(machine) : machine, remarks);
   printRemarks(remarks);
-  Output(arguments.output)
-      .finish(arguments.anonymize ? anonymized(snapshot, settingNames()).json() : snapshot.json());
+  Output(arguments.output).finish(snapshot.json());
   return ExitStatus::Clean;
 }
 
@@ -28,7 +29,8 @@ Command snapshotCommand() {
   const auto arguments = std::make_shared<SnapshotArguments>();
   return {"Record all that detect and check read, as one file",
           joined({arguments->machine.options(),
-                  {{"--anonymize", "", "Replace host names, GUIDs and MAC addresses", &arguments->anonymize},
+                  {{"--anonymize", "", "Replace the names of hosts and users, paths, GUIDs and MAC addresses",
+                    &arguments->anonymize},
                    outputOption(arguments->output)}}),
           {{"topo snapshot --anonymize -o report.json", "Make a file to attach to a bug report."},
            {"topo detect --sysroot report.json", "Replay it anywhere."}},

@@ -129,9 +129,9 @@ _topo() {
     explain:--format) words='text markdown' ;;
     explain:-o) words='' ;;
     explain:--output) words='' ;;
-    detect:*) [[ $current == -* ]] && words='--help --sysroot --probe-timeout --from --name --probe --simulate-soc --gpus --nics --template --for -f --format --policy --against --env --conf -o --output' || words='' ;;
-    dump:*) [[ $current == -* ]] && words='--help --for -f --format --policy --against --env --conf -o --output' || words='' ;;
-    trim:*) [[ $current == -* ]] && words='--help --gpus --nics --template --guest --map --for -f --format --policy --against --env --conf -o --output' || words='' ;;
+    detect:*) [[ $current == -* ]] && words='--help --sysroot --probe-timeout --from --name --probe --simulate-soc --gpus --nics --template --for -f --format --policy --against --anonymize --env --conf -o --output' || words='' ;;
+    dump:*) [[ $current == -* ]] && words='--help --for -f --format --policy --against --anonymize --env --conf -o --output' || words='' ;;
+    trim:*) [[ $current == -* ]] && words='--help --gpus --nics --template --guest --map --for -f --format --policy --against --anonymize --env --conf -o --output' || words='' ;;
     validate:*) [[ $current == -* ]] && words='--help --for --complete --against --fix --env --conf --strict --ignore -f --format -o --output' || words='' ;;
     graph-load:*) [[ $current == -* ]] && words='--help --topology --for --env --conf --strict --ignore -f --format -o --output' || words='' ;;
     plan:*) [[ $current == -* ]] && words='--help --nodes --against --without --set --gpus --nics --env --conf --each-failure --for --strict --ignore -f --format -o --output' || words='' ;;

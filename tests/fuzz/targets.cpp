@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "topo/api/anonymous_machine.hpp"
 #include "topo/api/planning.hpp"
 #include "topo/api/views.hpp"
 #include "topo/base/cpu_set.hpp"
@@ -19,7 +20,7 @@
 #include "topo/inventory/topology_reader.hpp"
 #include "topo/inventory/topology_writer.hpp"
 #include "topo/job/recorder.hpp"
-#include "topo/machine/anonymize.hpp"
+#include "topo/machine/snapshot.hpp"
 #include "topo/render/findings.hpp"
 #include "topo/render/job_views.hpp"
 #include "topo/render/plan_views.hpp"
@@ -95,7 +96,7 @@ void fuzzStream(const std::string& bytes) {
 void fuzzSnapshot(const std::string& bytes) {
   const auto snapshot = Snapshot::fromJson("fuzz", parseJson("fuzz", bytes));
   mustHold(Snapshot::fromJson("again", parseJson("again", snapshot.json())).answers() == snapshot.answers());
-  const Machine machine(std::make_shared<Snapshot>(anonymized(snapshot, settingNames())));
+  const auto machine = anonymousMachine(Machine(std::make_shared<Snapshot>(snapshot)));
   Remarks remarks;
   checkHealth(inventoryOf(machine, Listing::Usual, remarks), &machine, {});
 }

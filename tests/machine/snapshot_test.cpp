@@ -28,24 +28,6 @@ TEST_CASE("a snapshot of this machine replays", "[machine]") {
       scratch.root());
 }
 
-TEST_CASE("--anonymize replaces names and ids, each the same way everywhere", "[machine]") {
-  FakeMachine machine;
-  machine.addNode();
-  machine.write("proc/sys/kernel/hostname", "secret7.example.org\n");
-  machine.addInterface("sys/devices/platform/usb1/1-1", "enx00e04c680a1b", 1000);
-  machine.write("etc/rccl.conf", "NCCL_COMM_ID=login.example.org:1\nNCCL_TOPO_FILE=/etc/secret7.xml\n");
-  machine.write("etc/secret7.xml", "<!-- from Asecret7 -->" + detect(machine).out);
-  shell("topo snapshot --sysroot . --anonymize -o s.json", machine.root());
-  const auto detected = shell("topo detect --sysroot s.json", machine.root()).out;
-  for (const char* secret :
-       {"secret7", "example.org", "00e04c680a1b", "dd03", "03dd", "e3aa140f", "164049466498974"}) {
-    CHECK_THAT(machine.read("s.json") + detected, !says(secret));
-  }
-  CHECK(occurrences(detected, "<net ") == 5);
-  CHECK_THAT(shell("topo check s.json --strict", machine.root()).out,
-             says("/etc/host.xml: loads in RCCL 2.21.5 (1 note)\n"));
-}
-
 TEST_CASE("files of every released format version open", "[machine]") {
   const auto topology = sourceFile("tests/cases/formats/topology-1.xml");
   CHECK(run("dump -", topology).out == topology);

@@ -12,6 +12,8 @@ std::string render(const ViewRequest& request, const ViewOptions& options, Remar
     throw Error("--policy changes paths, so it needs --format paths or matrix");
   if (options.against && !options.view.showsPaths)
     throw Error("--against shows merged paths, so it needs --format paths or matrix");
+  if (options.anonymizes && !options.view.isOfHardware)
+    throw Error("--anonymize needs --format inventory; `topo dump` then makes any other view of the result");
   const auto machine =
       options.against
           ? std::optional(
@@ -19,7 +21,7 @@ std::string render(const ViewRequest& request, const ViewOptions& options, Remar
           : std::nullopt;
   return options.view.render(
       {request.document, options.settings.applyTo(request.release, remarks), request.source, options.style,
-       options.policy, request.isAsRead, machine ? &*machine : nullptr},
+       options.policy, request.isAsRead, machine ? &*machine : nullptr, options.anonymizes},
       remarks);
 }
 

@@ -14,6 +14,7 @@ struct ViewOptions {
   bool policy = false;
   GivenSettings settings{};
   std::optional<std::string> against{};  ///< a node in any form
+  bool anonymizes = false;
 };
 
 struct DetectRequest {

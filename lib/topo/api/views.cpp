@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "topo/api/anonymous_inventory.hpp"
 #include "topo/base/json.hpp"
 #include "topo/base/text.hpp"
 #include "topo/inventory/json_format.hpp"
@@ -82,6 +83,7 @@ std::string viewInventory(const ViewRequest& request, Remarks& remarks) {
       remarks.push_back(remark);
   }
   addModelNames(node, PciNames::installed());
+  if (request.anonymizes) anonymize(node);
   const auto& own = releaseOf(node);
   const PathMatrix matrix(node, own.gpuVendor == request.release.gpuVendor ? request.release : own);
   NearestNics nearest(node.devices.size());

@@ -18,6 +18,7 @@ struct ViewRequest {
   bool isAsRead =
       false;  ///< the document has not been edited, so its source text is what a library would get
   const Inventory* against = nullptr;  ///< paths are those of the document merged with this machine
+  bool anonymizes = false;
 };
 
 /// A way to show a topology: a value of `--format` on `detect`, `dump` and `trim`.

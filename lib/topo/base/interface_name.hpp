@@ -4,14 +4,17 @@
 #include <string>
 #include <string_view>
 
+#include <array>
 #include "topo/base/text.hpp"
 
 namespace topo {
 
+inline constexpr std::array<std::string_view, 5> kAddressPrefixes{"enx", "wlx", "wwx", "ibx", "rocex"};
+
 /// udev names an interface after its MAC address or GUID if nothing else is unique: `enx0c42a1b2c3d4`. This
 /// gives the length of the prefix, or 0 for any other name.
 inline std::size_t prefixBeforeAddress(std::string_view name) {
-  for (const std::string_view prefix : {"enx", "wlx", "wwx", "ibx", "rocex"}) {
+  for (const auto prefix : kAddressPrefixes) {
     const auto rest = name.substr(std::min(prefix.size(), name.size()));
     const bool isAddress = (rest.size() == 12 || rest.size() == 16) &&
                            std::ranges::all_of(rest, [](char c) { return hexDigit(c) >= 0; });
