@@ -18,6 +18,8 @@
 namespace topo {
 namespace {
 
+/// Old headers lack it. It is the same on every architecture that has GPUs.
+constexpr long kCloseRangeCall = 436;
 constexpr int kMostLinksInPath = 40;
 constexpr std::size_t kMostFileBytes = 4 * kMebibyte;
 constexpr std::size_t kMostSymbolBytes = 64 * kMebibyte;
@@ -50,7 +52,7 @@ void FileCloser::closeAll() {
     const auto gap = std::adjacent_find(first, files_.end(), [](int a, int b) { return b != a + 1; });
     const auto end = gap == files_.end() ? gap : gap + 1;
     // Linux has had close_range since 5.9.
-    if (syscall(SYS_close_range, *first, end[-1], 0) != 0) std::for_each(first, end, close);
+    if (syscall(kCloseRangeCall, *first, end[-1], 0) != 0) std::for_each(first, end, close);
     first = end;
   }
   files_.clear();
@@ -232,7 +234,7 @@ Answer TreeSource::list(const std::string& path) {
   if (directory < 0) return std::nullopt;
   std::vector<std::string> names;
   alignas(dirent64) std::array<char, 16384> buffer;
-  for (ssize_t got = 0; (got = getdents64(directory, buffer.data(), buffer.size())) != 0;) {
+  for (ssize_t got = 0; (got = syscall(SYS_getdents64, directory, buffer.data(), buffer.size())) != 0;) {
     if (got < 0) {
       noteFailure();
       return std::nullopt;
