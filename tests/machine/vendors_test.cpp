@@ -15,6 +15,13 @@ TEST_CASE("HIP's answers are joined by address, whatever a job may see", "[machi
   CHECK_THAT(outcome.out + outcome.err, !says("BANNER"));
 }
 
+TEST_CASE("the vendors' libraries are asked side by side", "[machine][live]") {
+  FakeMachine machine;
+  machine.addNode();
+  CHECK_THAT(runLive(machine, "detect --probe amd-smi,hip", "all:meet").err, !says("did not answer"));
+  shell("ls amd-smi.started hip.started", machine.root());
+}
+
 TEST_CASE("HIP is asked only for what is still missing", "[machine][live]") {
   FakeMachine machine;
   machine.addNode();

@@ -43,6 +43,8 @@ class AnonymousSource : public Source {
     return answer;
   }
 
+  void prepare(Topic topic, const std::string& subject) override { source_->prepare(topic, subject); }
+
  private:
   std::string ofFile(const std::string& path, std::string text) {
     if (baseName(path) == "hostname") return std::string(kAnonymousHost) + '\n';

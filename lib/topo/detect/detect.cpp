@@ -45,6 +45,10 @@ Release detectInto(Document& document, const Machine& machine, const DetectOptio
   const auto bus = readPciBus(machine);
   auto release = releaseToWrite(document, bus, options);
   if (options.marksUnplaced) release.nodeOfUnplacedDevices = -1;
+  const ProbeChoice probes{options.probes, options.asksSecondOpinions};
+  for (const auto vendor : {release.gpuVendor, kHuaweiVendor}) {
+    if (hasDeviceOf(bus, vendor)) startProbes(machine, vendor, probes);
+  }
   convertTo(release, document, remarks);
   if (options.name) {
     set(document.root(), Key::Name, *options.name);
@@ -60,8 +64,8 @@ Release detectInto(Document& document, const Machine& machine, const DetectOptio
     if (options.everything || !function.hasVisibleParent() || isSelectedByAddress(options.selection, id))
       tree.place(function);
   }
-  addGpus(tree, {options.probes, options.asksSecondOpinions}, remarks);
-  addNpus(tree, {options.probes, options.asksSecondOpinions}, options.simulatedSoc, remarks);
+  addGpus(tree, probes, remarks);
+  addNpus(tree, probes, options.simulatedSoc, remarks);
   addNics(tree, options.selection.nics, options.everything, remarks);
   tree.finish(remarks);
   if (!tree.withoutNode().empty() && !options.marksUnplaced) {

@@ -5,8 +5,15 @@
 
 namespace topo {
 
-bool ProbeSurvey::wasNamed(const Probe& probe) const {
-  return std::find(chosen_.begin(), chosen_.end(), &probe) != chosen_.end();
+bool ProbeChoice::isDue(const Probe& probe) const {
+  if (!named.empty()) return names(probe) && probe.use != Probe::Use::Memory;
+  return probe.use == Probe::Use::Topology || (probe.listsDevices() && asksSecondOpinions);
+}
+
+void startProbes(const Machine& machine, std::uint32_t vendor, const ProbeChoice& choice) {
+  for (const auto& probe : allProbes()) {
+    if (probe.vendor == vendor && choice.isDue(probe)) machine.prepare(probe);
+  }
 }
 
 bool ProbeSurvey::isNumbered() const {
@@ -23,22 +30,20 @@ void ProbeSurvey::askAbout(std::uint32_t vendor, const std::function<bool(const 
     const bool hasGaps =
         devices_.empty() || !std::all_of(devices_.begin(), devices_.end(),
                                          [&](const auto& entry) { return isComplete(entry.second); });
-    const bool isDue = probe.use == Probe::Use::Topology || (probe.listsDevices() && asksSecondOpinions_);
-    if (isDue || hasGaps || wasNamed(probe)) ask(probe);
+    if (choice_.isDue(probe) || (hasGaps && choice_.named.empty())) ask(probe);
   }
 }
 
 void ProbeSurvey::ask(const Probe& probe) {
-  if (!chosen_.empty() && !wasNamed(probe)) return;
   const auto title = probe.title;
   const auto& report = machine_.report(probe);
   if (!report) {
-    if (wasNamed(probe))
+    if (choice_.names(probe))
       remarks_.push_back(fmt::format("{} was not asked: no vendor library is loaded under --sysroot", title));
     return;
   }
   // A node need not have a library that only repeats what the kernel has told.
-  const bool isSpare = report->isAbsent && !devices_.empty() && probe.listsDevices() && !wasNamed(probe);
+  const bool isSpare = report->isAbsent && !devices_.empty() && probe.listsDevices() && !choice_.names(probe);
   if (report->devices.empty() && !isSpare) {
     remarks_.push_back(
         fmt::format("{} {}", title, report->failure.empty() ? "found no device" : report->failure));

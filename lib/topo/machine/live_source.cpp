@@ -55,34 +55,42 @@ Answer homeOfAccount() {
   return account != nullptr ? Answer(account->pw_dir) : std::nullopt;
 }
 
-std::string runProbe(const Probe& probe, std::chrono::milliseconds timeout) {
-  const auto outcome = runInChild(
-      [&] {
-        // A job's view of the devices is not the machine's.
-        for (const char* name :
-             {"HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL",
-              "HSA_OVERRIDE_GFX_VERSION", "ASCEND_RT_VISIBLE_DEVICES"}) {
-          unsetenv(name);
-        }
-        try {
-          return encodeReport(probe.askLibrary());
-        } catch (const LibraryAbsent& error) {
-          return encodeReport({.failure = error.what(), .isAbsent = true});
-        } catch (const CallFailed& error) {
-          return encodeReport({.failure = error.what(), .status = error.status});
-        } catch (const std::exception& error) {
-          return encodeReport({.failure = error.what()});
-        }
-      },
-      timeout);
-  return outcome.failure.empty() ? outcome.answer : encodeReport({.failure = outcome.failure});
+/// Runs in a child process.
+std::string askLibraryOf(const Probe& probe) {
+  // A job's view of the devices is not the machine's.
+  for (const char* name : {"HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES",
+                           "GPU_DEVICE_ORDINAL", "HSA_OVERRIDE_GFX_VERSION", "ASCEND_RT_VISIBLE_DEVICES"}) {
+    unsetenv(name);
+  }
+  try {
+    return encodeReport(probe.askLibrary());
+  } catch (const LibraryAbsent& error) {
+    return encodeReport({.failure = error.what(), .isAbsent = true});
+  } catch (const CallFailed& error) {
+    return encodeReport({.failure = error.what(), .status = error.status});
+  } catch (const std::exception& error) {
+    return encodeReport({.failure = error.what()});
+  }
 }
 
 }  // namespace
 
+void LiveSource::prepare(Topic topic, const std::string& subject) {
+  if (topic != Topic::Vendor) return;
+  const auto& probe = probeNamed(subject);
+  running_.try_emplace(
+      subject, [&] { return askLibraryOf(probe); }, probeTimeout_);
+}
+
+std::string LiveSource::reportOf(const std::string& probe) {
+  prepare(Topic::Vendor, probe);
+  const auto outcome = running_.extract(probe).mapped().finish();
+  return outcome.failure.empty() ? outcome.answer : encodeReport({.failure = outcome.failure});
+}
+
 Answer LiveSource::ask(Topic topic, const std::string& subject) {
   if (topic == Topic::Processor) return describeProcessor();
-  if (topic == Topic::Vendor) return runProbe(probeNamed(subject), probeTimeout_);
+  if (topic == Topic::Vendor) return reportOf(subject);
   if (topic == Topic::Confinement) {
     return describeConfinement(
         ask(Topic::File, "/proc/self/cgroup"),

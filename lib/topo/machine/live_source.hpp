@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "topo/machine/child_process.hpp"
 #include "topo/machine/tree_source.hpp"
 
 namespace topo {
@@ -14,9 +15,13 @@ class LiveSource : public TreeSource {
   explicit LiveSource(std::chrono::milliseconds probeTimeout)
       : TreeSource("/"), probeTimeout_(probeTimeout) {}
   Answer ask(Topic topic, const std::string& subject) override;
+  void prepare(Topic topic, const std::string& subject) override;
 
  private:
+  std::string reportOf(const std::string& probe);
+
   std::chrono::milliseconds probeTimeout_;
+  std::map<std::string, ChildProcess> running_;  ///< by the name of the probe
 };
 
 }  // namespace topo

@@ -52,6 +52,11 @@ const std::optional<ProbeReport>& Machine::report(const Probe& probe) const {
   return entry->second;
 }
 
+void Machine::prepare(const Probe& probe) const {
+  if (probe.askLibrary != nullptr && !wasAsked(probe))
+    source_->prepare(Topic::Vendor, std::string(probe.name));
+}
+
 Answer Machine::hostName() const {
   for (const char* path : {"/proc/sys/kernel/hostname", "/etc/hostname"}) {
     if (auto name = value(path, Need::Detail); name && !name->empty()) return name;

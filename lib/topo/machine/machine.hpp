@@ -44,6 +44,8 @@ class Machine {
 
   /// What a probe finds, asked once. Nothing if this kind of machine cannot be asked, as a tree cannot.
   const std::optional<ProbeReport>& report(const Probe& probe) const;
+  /// Starts a probe whose report will be wanted, so that it runs beside other work.
+  void prepare(const Probe& probe) const;
   bool wasAsked(const Probe& probe) const { return reports_.contains(&probe); }
 
   Answer hostName() const;

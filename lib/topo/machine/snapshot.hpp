@@ -31,6 +31,9 @@ class Recorder : public Source {
   explicit Recorder(std::shared_ptr<Source> source) : source_(std::move(source)) {}
 
   Answer ask(Topic topic, const std::string& subject) override;
+  void prepare(Topic topic, const std::string& subject) override {
+    if (!answers_.contains({topic, subject})) source_->prepare(topic, subject);
+  }
   Snapshot snapshot() const;
 
  private:

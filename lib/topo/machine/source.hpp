@@ -37,6 +37,8 @@ class Source {
  public:
   virtual ~Source() = default;
   virtual Answer ask(Topic topic, const std::string& subject) = 0;
+  /// Says that the question will be asked, so that work on a slow one can start.
+  virtual void prepare(Topic /*topic*/, const std::string& /*subject*/) {}
 };
 
 }  // namespace topo

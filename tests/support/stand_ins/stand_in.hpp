@@ -33,6 +33,11 @@ inline bool misbehave(const std::string& library) {
     std::signal(SIGSEGV, SIG_DFL);
     std::raise(SIGSEGV);
   }
+  // Each of two libraries goes on only once the other has started.
+  if (inMode("all:meet")) {
+    std::fclose(std::fopen((library + ".started").c_str(), "w"));
+    while (access("amd-smi.started", F_OK) != 0 || access("hip.started", F_OK) != 0) usleep(1000);
+  }
   if (inMode(library + ":exit")) _exit(3);
   if (inMode(library + ":print")) {
     std::puts("BANNER on stdout");
