@@ -169,10 +169,13 @@ ExitStatus runCommandLine(int argc, char** argv) {
   app.set_version_flag("--version", "topo " TOPO_VERSION, "Print the version and exit");
   app.require_subcommand(1);
   for (const auto& command : commands) {
-    auto* const subcommand = app.add_subcommand(command.name, command.summary)->footer(examplesOf(command));
+    auto* const subcommand =
+        app.add_subcommand(command.name, command.summary)->footer(examplesOf(command))->group(command.task);
     for (const auto& option : command.options) declare(*subcommand, option);
   }
-  app.footer("Exit status: 0 nothing wrong, 1 findings or differences, 2 the work could not be done.");
+  app.footer(
+      "`topo COMMAND --help` gives a command's options and examples.\nExit status: 0 nothing wrong, 1 "
+      "findings or differences, 2 the work could not be done.");
   if (argc == 1) {
     printToStderr(app.help());
     return ExitStatus::Trouble;

@@ -6,29 +6,37 @@ namespace topo {
 namespace {
 
 struct CommandEntry {
+  std::string_view task;
   std::string_view name;
   Command (*make)();
 };
 
+constexpr std::string_view kOfNode = "Look at a node";
+constexpr std::string_view kOfFiles = "Write and check the files that the libraries load";
+constexpr std::string_view kOfJobs = "Make a job fast";
+constexpr std::string_view kOfFleets = "Keep a cluster sound";
+constexpr std::string_view kOfHelp = "Learn more";
+
 constexpr auto kCommands = std::to_array<CommandEntry>({
-    {"detect", detectCommand},
-    {"dump", dumpCommand},
-    {"trim", trimCommand},
-    {"validate", validateCommand},
-    {"graph-load", graphLoadCommand},
-    {"plan", planCommand},
-    {"log", logCommand},
-    {"diff", diffCommand},
-    {"check", checkCommand},
-    {"bind", bindCommand},
-    {"snapshot", snapshotCommand},
-    {"memory", memoryCommand},
-    {"explain", explainCommand},
+    {kOfNode, "detect", detectCommand},
+    {kOfNode, "dump", dumpCommand},
+    {kOfNode, "memory", memoryCommand},
+    {kOfNode, "snapshot", snapshotCommand},
+    {kOfFiles, "trim", trimCommand},
+    {kOfFiles, "validate", validateCommand},
+    {kOfFiles, "graph-load", graphLoadCommand},
+    {kOfJobs, "plan", planCommand},
+    {kOfJobs, "log", logCommand},
+    {kOfJobs, "bind", bindCommand},
+    {kOfFleets, "check", checkCommand},
+    {kOfFleets, "diff", diffCommand},
+    {kOfHelp, "explain", explainCommand},
 });
 
 Command make(const CommandEntry& entry) {
   auto command = entry.make();
   command.name = entry.name;
+  command.task = entry.task;
   return command;
 }
 

@@ -47,7 +47,9 @@ struct Command {
   std::function<bool(const std::string& input, const std::string& file)> mayReplace{};
   /// Where the words after `--` go, if the command runs a program.
   std::optional<std::vector<std::string>>* program = nullptr;
-  std::string name{};  ///< from the table of commands
+  // These two come from the table of commands.
+  std::string name{};
+  std::string task{};  ///< its heading in the help
 };
 
 std::vector<Command> allCommands();

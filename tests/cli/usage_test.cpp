@@ -5,22 +5,31 @@ namespace {
 
 TEST_CASE("help has examples, and --version works", "[cli]") {
   for (const std::string command : {"detect", "dump", "trim", "validate", "graph-load", "diff", "check",
-                                    "snapshot", "memory", "explain"}) {
+                                    "snapshot", "memory", "explain", "plan", "log", "bind"}) {
     CHECK_THAT(run("--help").out, says("  " + command + ' '));
     CHECK_THAT(run(command + " --help").out, says("Examples:") && says("topo " + command));
   }
+  CHECK_THAT(run("--help").out, says("Make a job fast:\n  plan ") && says("Keep a cluster sound:\n  check "));
   CHECK(run("--version").out.starts_with("topo 0."));
 }
 
 TEST_CASE("misuse is status 2, with nothing on standard output", "[cli]") {
-  for (const char* arguments :
-       {"", "dump", "dump - -f yaml", "detect --probe smi", "detect --probe-timeout soon", "detect extra",
-        "validate - --complete --against live", "trim - --map m", "memory --at end",
-        "diff a b --ignore colour", "explain nothing"}) {
-    INFO(arguments);
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"", "Usage:"},
+      {"dump", "NODE is required"},
+      {"dump - -f yaml", "yaml"},
+      {"detect --probe smi", "unknown probe"},
+      {"detect --probe-timeout soon", "not a number of seconds"},
+      {"detect extra", "extra"},
+      {"validate - --complete --against live", "different questions"},
+      {"trim - --map m", "needs --guest"},
+      {"memory --at end", "needs --trace"},
+      {"diff a b --ignore colour", "colour"},
+      {"explain nothing", "\"nothing\""}};
+  for (const auto& [arguments, message] : cases) {
     const auto outcome = run(Exit::Trouble, arguments);
     CHECK(outcome.out.empty());
-    CHECK_FALSE(outcome.err.empty());
+    CHECK_THAT(outcome.err, says(message));
   }
   CHECK_THAT(run(Exit::Trouble, "vaildate").err, says("did you mean validate?"));
 }
