@@ -6,6 +6,15 @@
 #include <cstdlib>
 
 namespace topo::test {
+namespace {
+
+/// Where topo and the stand-ins are. TOPO_PROGRAMS puts another build of them to the same tests.
+std::string programFolder() {
+  const char* other = std::getenv("TOPO_PROGRAMS");
+  return other != nullptr ? other : TOPO_BINARY_DIR;
+}
+
+}  // namespace
 
 Outcome shell(Exit demanded, const std::string& command, const std::string& directory) {
   const Scratch scratch;
@@ -15,7 +24,7 @@ Outcome shell(Exit demanded, const std::string& command, const std::string& dire
       fmt::format(
           "set -o pipefail\nexport PATH='{}':$PATH ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99\n"
           "unset ${{!NCCL_*}} NO_COLOR\ncd '{}' || exit 98\n{}\n",
-          TOPO_BINARY_DIR, directory, command));
+          programFolder(), directory, command));
   const int status = std::system(fmt::format("bash '{0}' </dev/null >'{0}.out' 2>'{0}.err'", script).c_str());
   Outcome outcome{scratch.read("script.out"), scratch.read("script.err")};
   INFO(command << '\n' << outcome.out.substr(0, 2000) << outcome.err);
@@ -39,7 +48,7 @@ Outcome runLive(const FakeMachine& machine, const std::string& arguments, const 
       demanded,
       fmt::format("export STAND_IN={0}; LD_LIBRARY_PATH='{1}/stand_ins/'$STAND_IN_PATH:'{1}/stand_ins' "
                   "HOME=$PWD '{2}/tests/system/with_sys.sh' . topo {3}",
-                  behaviour, TOPO_BINARY_DIR, TOPO_SOURCE_DIR, arguments),
+                  behaviour, programFolder(), TOPO_SOURCE_DIR, arguments),
       machine.root());
 }
 

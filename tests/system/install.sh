@@ -8,8 +8,11 @@ grep -q 'TOPO_PUGIXML_ARCHIVE:FILEPATH=/' "$bin/CMakeCache.txt" || skip "this bu
 cpack --config "$bin/CPackConfig.cmake" -B packages >/dev/null
 dpkg-deb -x packages/topo_*.deb deb
 tar -tf packages/topo-*.tar.gz >tar.list
+dpkg-deb -c packages/libtopo_*.deb >library.list
+holds library.list include/topo/topo.hpp libtopo.so.0 topo-config.cmake
+[[ $(dpkg-deb -f packages/topo_*.deb Depends) =~ ^libc6[^,]*$ ]]
 for file in bin/topo share/man/man1/topo.1 share/bash-completion/completions/topo share/zsh/vendor-completions/_topo \
-  share/topo/schema/topo.xsd share/topo/examples/node.xml share/topo/recipes/slurm/topo-health include/topo/topo.hpp; do
+  share/topo/schema/topo.xsd share/topo/examples/node.xml share/topo/recipes/slurm/topo-health; do
   [[ -f deb/usr/$file ]]
   holds tar.list "/$file"
 done
