@@ -5,6 +5,14 @@ namespace {
 
 // These run on the "live" machine of a mount namespace; tests/system/live.sh starts them if there can be one.
 
+TEST_CASE("a library that knows no render node leaves KFD's", "[machine][live]") {
+  FakeMachine machine;
+  machine.addNode();
+  const auto gpu = runLive(machine, "detect -f inventory").json()["gpus"][0];
+  CHECK(gpu["render_node"].is_number());
+  CHECK(gpu["render_node"] == detect(machine, "-f inventory").json()["gpus"][0]["render_node"]);
+}
+
 #ifdef TOPO_HAVE_HIP
 TEST_CASE("HIP's answers are joined by address, whatever a job may see", "[machine][live]") {
   FakeMachine machine;

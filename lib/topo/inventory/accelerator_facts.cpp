@@ -116,7 +116,7 @@ void addRuntimeFacts(Inventory& node, const Machine& machine) {
 
 void addPartitionFacts(Inventory& node, const Machine& machine) {
   forEachReport(node, machine, [](Device& device, const ProbedDevice& probed) {
-    device.accelerator->renderNode = probed.renderNode;
+    if (probed.renderNode) device.accelerator->renderNode = probed.renderNode;
   });
   const auto modeIn = [&](const std::string& path) {
     const auto mode = machine.value(path, Need::Detail);
