@@ -72,6 +72,15 @@ TEST_CASE("a command on files takes no setting from its own environment, and war
                     "warning") == 1);
 }
 
+TEST_CASE("NCCL_NET=Socket holds wherever NCCL_IB_DISABLE=0 stands", "[loader]") {
+  Remarks remarks;
+  for (const auto& assignments : {std::vector<std::string>{"NCCL_NET=Socket", "NCCL_IB_DISABLE=0"},
+                                  {"NCCL_IB_DISABLE=0", "NCCL_NET=Socket"}})
+    CHECK(GivenSettings(assignments, std::nullopt)
+              .applyTo(newestRelease("nccl"), remarks)
+              .settings.disablesRdma);
+}
+
 }  // namespace
 
 }  // namespace topo::test

@@ -69,6 +69,13 @@ std::optional<std::string> readNetwork(std::string_view value, Release& release)
   return std::nullopt;
 }
 
+/// Turning it off does not undo NCCL_NET=Socket.
+std::optional<std::string> readRdmaDisabled(std::string_view value, Release& release) {
+  auto complaint = readFlag<&Settings::disablesRdma>(value, release);
+  release.settings.disablesRdma = release.settings.disablesRdma || release.settings.namesSockets;
+  return complaint;
+}
+
 template <std::optional<int> Settings::*kCount>
 std::optional<std::string> readCount(std::string_view value, Release& release) {
   release.settings.*kCount = readInteger(value);
@@ -103,7 +110,7 @@ constexpr auto kVariables = std::to_array<Variable>({
     {"NCCL_PXN_DISABLE", readFlag<&Settings::disablesPxn>},
     {"NCCL_NET_DISABLE_INTRA", readSwitch<&Settings::disablesNetWithinHost>},
     {"NCCL_NVB_DISABLE", readFlag<&Settings::disablesNvb>},
-    {"NCCL_IB_DISABLE", readFlag<&Settings::disablesRdma>},
+    {"NCCL_IB_DISABLE", readRdmaDisabled},
     {"NCCL_IB_HCA", readPortList},
     {"NCCL_IB_MERGE_VFS", readFlag<&Settings::mergesVirtualFunctions>},
     {"NCCL_IB_MERGE_NICS", readFlag<&Settings::mergesPorts>},
