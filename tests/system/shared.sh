@@ -32,6 +32,8 @@ lstopo-no-graphics -i mi300x-8gpu --of xml hwloc.xml 2>/dev/null
 types_to_nics() { topo dump "$1" -f paths | grep mlx5 | cut -f 1-3 | sort; }
 (($(types_to_nics hwloc.xml | wc -l) == 64))
 diff <(types_to_nics hwloc.xml) <(types_to_nics mi300x-8gpu.xml)
+guids() { topo dump "$1" | grep -o 'guid="[^"]*"' | sort; }
+diff <(guids hwloc.xml) <(guids mi300x-8gpu.xml)
 exits 0 topo diff hwloc.xml mi300x-8gpu.xml
 
 corpus=$shared/corpus/topology

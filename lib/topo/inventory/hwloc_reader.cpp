@@ -8,6 +8,7 @@
 #include "topo/inventory/hwloc_links.hpp"
 #include "topo/inventory/hwloc_objects.hpp"
 #include "topo/inventory/slow_links.hpp"
+#include "topo/machine/network.hpp"
 
 namespace topo {
 namespace {
@@ -186,15 +187,14 @@ class HwlocReader {
     const auto adapters = systemDevicesOf(pci, 3, 32);
     const Port common{.device = device, .numaNode = node_.devices[device].numaNode};
     for (const auto adapter : adapters) {
-      std::string guid(infoOf(adapter, "SysImageGUID"));
-      std::erase(guid, ':');
+      const auto guid = guidOf(std::string(infoOf(adapter, "SysImageGUID")));
       for (int number = 1;; ++number) {
         const auto state = infoOf(adapter, fmt::format("Port{}State", number));
         if (state.empty() && number > 1) break;
         auto& port = node_.ports.emplace_back(common);
         port.name = textOf(adapter, "name");
         port.number = number;
-        port.guid = parseInteger<std::uint64_t>(guid, 16);
+        port.guid = guid;
         if (!state.empty()) port.isUp = state == kActive;
       }
     }

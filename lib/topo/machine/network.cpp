@@ -23,13 +23,6 @@ NetworkPort locatePort(const Machine& machine, const std::string& directory, Por
   return port;
 }
 
-std::optional<std::uint64_t> guidOf(std::string text) {
-  std::erase(text, ':');
-  const auto guid = parseInteger<std::uint64_t>(text, 16);
-  // The libraries print the adapter's big-endian number without converting it.
-  return guid ? std::optional<std::uint64_t>(__builtin_bswap64(*guid)) : std::nullopt;
-}
-
 std::optional<std::int64_t> megabitsOf(std::string_view gigabits) {
   const auto rate = leadingNumber(gigabits);
   return rate > 0 ? std::optional<std::int64_t>(std::llround(*rate * 1000)) : std::nullopt;
@@ -115,6 +108,13 @@ std::vector<NetworkPort> readNetworkPorts(const Machine& machine) {
 
 Answer readAdapterFirmware(const Machine& machine, const std::string& rdmaName) {
   return machine.value("/sys/class/infiniband/" + rdmaName + "/fw_ver", Need::Detail);
+}
+
+std::optional<std::uint64_t> guidOf(std::string text) {
+  std::erase(text, ':');
+  const auto guid = parseInteger<std::uint64_t>(text, 16);
+  // The libraries print the adapter's big-endian number without converting it.
+  return guid ? std::optional<std::uint64_t>(__builtin_bswap64(*guid)) : std::nullopt;
 }
 
 }  // namespace topo

@@ -40,4 +40,7 @@ inline bool hasRdma(const std::vector<NetworkPort>& ports) {
 Interface readInterfaceState(const Machine& machine, const std::string& name);
 Answer readAdapterFirmware(const Machine& machine, const std::string& rdmaName);
 
+/// A GUID as the kernel spells it, as the number that the libraries print.
+std::optional<std::uint64_t> guidOf(std::string text);
+
 }  // namespace topo
