@@ -149,6 +149,24 @@ TEST_CASE("explain knows the kinds of difference", "[diff]") {
   CHECK_THAT(run("explain firmware").out, says("a kind of difference") && says("--ignore firmware"));
 }
 
+TEST_CASE("a replaced NIC counts only if it is among --nics", "[diff]") {
+  const Scratch scratch;
+  const auto node = sourceFile("share/examples/node.xml");
+  scratch.write("then/n1.xml", node);
+  scratch.write("now/n1.xml", replaced(node, "guid=\"0x", "guid=\"0x1\" was=\""));
+  CHECK_THAT(shell(Exit::Findings, "topo diff now --baseline then --nics =mlx5_0", scratch.root()).out,
+             says("[replaced]"));
+  shell("topo diff now --baseline then --nics =mlx5_1", scratch.root());
+}
+
+TEST_CASE("a saved stream's nameless hosts are called after the file by every command", "[diff]") {
+  const Scratch scratch;
+  const auto node = replaced(sourceFile("share/examples/node.xml"), " name=\"gpu001\"", "");
+  scratch.write("saved", node + node);
+  for (const std::string command : {"diff", "check"})
+    CHECK_THAT(shell("topo " + command + " saved -f json", scratch.root()).out, says("saved.2"));
+}
+
 }  // namespace
 
 TEST_CASE("among hosts that all differ, the best of the first is the reference", "[diff]") {

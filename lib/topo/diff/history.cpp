@@ -4,6 +4,7 @@
 
 #include "topo/diff/compare.hpp"
 #include "topo/diff/costs.hpp"
+#include "topo/diff/scope.hpp"
 #include "topo/diff/trend.hpp"
 #include "topo/inventory/slow_links.hpp"
 
@@ -67,6 +68,8 @@ FleetReport History::compare(const std::string& baseline, const HostList& before
   FleetReport report{.designs = {{.baseline = baseline}}, .unreadable = after.unreadable};
   std::map<std::string_view, const Record*> earlier;
   for (const auto& host : before.hosts) earlier.emplace(host.name, &records_[host.ticket]);
+  std::map<std::string_view, std::string_view> causesOfLoss;
+  for (const auto& host : before.unreadable) causesOfLoss.emplace(host.name, host.cause);
   std::map<std::pair<VariantId, VariantId>, Comparison> comparisons;
   using Change = std::pair<HostGroup::Trend, std::vector<Difference>>;
   std::map<Change, HostGroup> groups{{{}, {.isReference = true}}};
@@ -74,10 +77,11 @@ FleetReport History::compare(const std::string& baseline, const HostList& before
   for (const auto& host : after.hosts) {
     const auto namesake = earlier.find(host.name);
     if (namesake == earlier.end()) {
-      const auto lost = std::ranges::find(before.unreadable, host.name, &UnreadableHost::name);
-      if (lost == before.unreadable.end()) report.unpaired.push_back(host.name);
-      if (lost != before.unreadable.end())
-        report.unreadable.push_back({host.name, "its baseline: " + lost->cause});
+      if (const auto lost = causesOfLoss.find(host.name); lost != causesOfLoss.end()) {
+        report.unreadable.push_back({host.name, fmt::format("its baseline: {}", lost->second)});
+      } else {
+        report.unpaired.push_back(host.name);
+      }
       continue;
     }
     const auto& was = *namesake->second;
@@ -89,6 +93,14 @@ FleetReport History::compare(const std::string& baseline, const HostList& before
     auto differences = entry->second.differences;
     std::erase_if(differences, [](const Difference& difference) { return difference.isNote; });
     if (!options.ignored.contains(DifferenceKind::Replaced)) addReplacements(was, is, differences);
+    if (!options.selection.empty() && !differences.empty() &&
+        differences.back().kind == DifferenceKind::Replaced) {
+      const auto node = catalogue_.inventory(is.variant);
+      const Scope scope(node, options.selection);
+      std::erase_if(differences, [&](const Difference& each) {
+        return each.kind == DifferenceKind::Replaced && !scope.covers(each.device);
+      });
+    }
     auto trend = trendOf(differences);
     if (trend == HostGroup::Trend::Better && hasComeBackFaulty(catalogue_.inventory(is.variant), differences))
       trend = HostGroup::Trend::Changed;
@@ -121,7 +133,7 @@ FleetReport History::compare(const std::string& baseline, const HostList& before
   std::vector<std::string> expected;
   expected.reserve(before.hosts.size());
   for (const auto& host : before.hosts) expected.push_back(host.name);
-  findSilentHosts(report, expected);
+  findSilentHosts(report, std::move(expected));
   return report;
 }
 

@@ -298,7 +298,9 @@ HostList NodeOrFleet::readHosts(HostTaker& taker) {
   const Progression unseen = [](std::size_t /*count*/) {};
   HostReader reader(list, taker, unseen);
   if (stream_) {
-    reader.readStream(*stream_, "stdin");
+    PathList path;
+    path.add(operand_);
+    reader.readStream(*stream_, operand_ == "-" ? "stdin" : hostNamesFor(path).front() + '.');
   } else {
     reader.readOperands({operand_});
   }

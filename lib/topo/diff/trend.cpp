@@ -25,9 +25,11 @@ HostGroup::Trend trendOf(const std::vector<Difference>& differences) {
   using enum HostGroup::Trend;
   auto trend = differences.empty() ? None : Replaced;
   for (const auto& difference : differences) {
-    const int direction = difference.kind == DifferenceKind::Visibility
-                              ? 0
-                              : std::visit(Direction{}, difference.before, difference.after);
+    // Being seen, or being in a bond, is neither better nor worse.
+    const bool isNeutral =
+        difference.kind == DifferenceKind::Visibility ||
+        (difference.kind == DifferenceKind::Bond && std::holds_alternative<bool>(difference.before));
+    const int direction = isNeutral ? 0 : std::visit(Direction{}, difference.before, difference.after);
     if (direction < 0) return Worse;
     if (direction > 0) trend = Better;
     if (direction == 0 && difference.kind != DifferenceKind::Replaced && trend != Better) trend = Changed;

@@ -21,8 +21,9 @@ HostTaker::Taken FleetChecker::take(const OpenedNode& node) {
   auto inventory = node.inventory(saidByFindings);
   auto name = inventory.name.value_or("");
   auto report = checkHealth(std::move(inventory), node.machine(), options_);
-  std::vector<Said> all;
-  forEachFinding(report, [&](const Said& said, const Diagnostic& /*finding*/) { all.push_back(said); });
+  AllSaid all;
+  forEachFinding(report,
+                 [&](const Said& said, const Diagnostic& finding) { all.emplace_back(said, finding.notes); });
   const std::lock_guard lock(mutex_);
   const auto [entry, isNew] = tickets_.try_emplace({report.coverage, std::move(all)}, reports_.size());
   if (isNew) reports_.push_back(std::move(report));

@@ -38,12 +38,14 @@ class FleetChecker : public HostTaker {
 
  private:
   using Said = std::tuple<Severity, Rule, std::optional<BusId>, std::string, std::string>;
+  /// With the notes, in which two hosts may differ.
+  using AllSaid = std::vector<std::pair<Said, std::vector<std::string>>>;
   static void forEachFinding(const HealthReport& report,
                              const std::function<void(const Said&, const Diagnostic&)>& visit);
 
   const HealthOptions& options_;
   std::mutex mutex_;
-  std::map<std::pair<Coverage, std::vector<Said>>, std::uint32_t> tickets_;
+  std::map<std::pair<Coverage, AllSaid>, std::uint32_t> tickets_;
   std::vector<HealthReport> reports_;  ///< by ticket
 };
 
