@@ -44,7 +44,8 @@ void checkUnfinished(const JobLog& job, JobFindings& findings) {
   std::set<int> begun;
   const auto& first = hosts.front()->largest;
   for (const auto& host : job.hosts) {
-    if (host.largest.id == first.id) begun.insert(host.largest.ownRanks.begin(), host.largest.ownRanks.end());
+    if (host.largest.id == first.id && host.largest.ranks == first.ranks)
+      begun.insert(host.largest.ownRanks.begin(), host.largest.ownRanks.end());
   }
   constexpr std::size_t kMostNamedRanks = 8;
   std::vector<std::string> absent;
@@ -52,9 +53,12 @@ void checkUnfinished(const JobLog& job, JobFindings& findings) {
     if (!begun.contains(rank)) absent.push_back(std::to_string(rank));
   }
   if (!absent.empty())
-    finding.note("all ranks wait for each other, and this log has no start of {}, from rank {}",
-                 counted(static_cast<std::size_t>(*first.ranks) - begun.size(), "other"),
-                 fmt::join(absent, ", "));
+    finding.note(
+        "all ranks wait for each other, and this log has no start of {}, from rank {}",
+        counted(static_cast<std::size_t>(
+                    *first.ranks - std::distance(begun.lower_bound(0), begun.lower_bound(*first.ranks))),
+                "other"),
+        fmt::join(absent, ", "));
   finding.advise(absent.empty() ? "check NCCL_SOCKET_IFNAME and the firewall between the hosts"
                                 : "look at what those ranks printed last");
   if (!job.showsEnd) finding.note("a log that was cut short looks the same").severity = Severity::Note;

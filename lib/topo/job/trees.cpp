@@ -2,10 +2,12 @@
 #include <algorithm>
 #include <map>
 
+#include <set>
 #include "topo/base/text.hpp"
 #include "topo/inventory/names.hpp"
 #include "topo/inventory/peer_links.hpp"
 #include "topo/inventory/slow_links.hpp"
+#include "topo/inventory/slow_ports.hpp"
 #include "topo/job/job_finding.hpp"
 
 namespace topo {
@@ -53,8 +55,9 @@ std::vector<TreeFault> faultsIn(const Inventory& node, bool spansHosts) {
   }
   if (isLopsided) return faults;
   // A job on some of a host's GPUs shows only the direct links among those.
+  const auto gpus = std::ranges::count(node.devices, DeviceKind::Gpu, &Device::kind);
   for (const auto& shortfall : findLinkShortfalls(node)) {
-    if (tallyLinks(node, *shortfall.device).toSwitch > 0 || node.inOrder(DeviceKind::Gpu).size() >= 8)
+    if (tallyLinks(node, *shortfall.device).toSwitch > 0 || gpus >= 8)
       faults.emplace_back(fmt::format("{} has {}, and the others {}", describe(node, *shortfall.device),
                                       countedLinks(shortfall.links, shortfall.technology), shortfall.usual),
                           shortfall.device->id);
@@ -63,20 +66,25 @@ std::vector<TreeFault> faultsIn(const Inventory& node, bool spansHosts) {
 }
 
 void checkSlowLinks(const JobLog& job, JobFindings& findings) {
-  std::map<const LogTree*, std::vector<TreeFault>> faultsOfTree;
+  std::set<std::pair<std::optional<BusId>, std::string>> saidOfHosts;
+  for (const auto& known : findings.all()) {
+    if (known.diagnostic.rule != Rule::JobHostsDiffer) continue;
+    for (const auto& name : known.hosts) saidOfHosts.emplace(known.diagnostic.device, name);
+  }
+  using NetNames = std::map<int, std::string>;
+  // Hosts share a tree, but its nets have each host's own names.
+  std::map<std::tuple<const LogTree*, bool, NetNames>, std::vector<TreeFault>> faultsOfTree;
   std::map<TreeFault, HostSet> hostsOfFault;
   for (const auto& host : job.hosts) {
     if (host.largest.tree == nullptr || job.dropsLines) continue;
-    const auto [entry, isNew] = faultsOfTree.try_emplace(host.largest.tree);
+    const auto [entry, isNew] =
+        faultsOfTree.try_emplace({host.largest.tree, host.spansHosts(), host.deviceNames()});
     if (isNew) entry->second = faultsIn(job.inventoryOfTree(host), host.spansHosts());
-    for (const auto& fault : entry->second) hostsOfFault[fault].push_back(&host);
+    for (const auto& fault : entry->second) {
+      if (!saidOfHosts.contains({fault.second, host.name})) hostsOfFault[fault].push_back(&host);
+    }
   }
   for (const auto& [fault, hosts] : hostsOfFault) {
-    const auto isSaid = [&, &device = fault.second, &name = hosts.front()->name](const JobFinding& known) {
-      return known.diagnostic.rule == Rule::JobHostsDiffer && known.diagnostic.device == device &&
-             std::ranges::count(known.hosts, name) > 0;
-    };
-    if (std::ranges::any_of(findings.all(), isSaid)) continue;
     const auto& own = hosts.front()->largest;
     auto& finding =
         findings.add(Rule::JobSlowLink, hosts, own.treeEvidence, "{}", fault.first).on(fault.second);

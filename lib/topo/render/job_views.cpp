@@ -155,10 +155,13 @@ std::string renderJobFindings(const JobReport& report, const Style& style) {
   std::string out;
   for (const auto& finding : report.findings) {
     auto shown = finding.diagnostic;
-    if (!finding.hosts.empty() && !contains(shown.message, finding.hosts.front()) &&
-        report.logs.job.hosts.size() > 1) {
+    // A library's warning may name a peer, which is not where it was logged.
+    const bool namesHosts = shown.rule != Rule::JobLibraryWarning && !finding.hosts.empty() &&
+                            contains(shown.message, finding.hosts.front());
+    if (!finding.hosts.empty() && !namesHosts && report.logs.job.hosts.size() > 1) {
       const auto range = foldHosts(finding.hosts, kMostNamed);
-      if (!contains(shown.message, range)) shown.notes.insert(shown.notes.begin(), "on " + range);
+      if (shown.rule == Rule::JobLibraryWarning || !contains(shown.message, range))
+        shown.notes.insert(shown.notes.begin(), "on " + range);
     }
     auto text = renderFinding(shown, fmt::format("{}:{}", finding.evidence.file, finding.evidence.line),
                               nullptr, style);
