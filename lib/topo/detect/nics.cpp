@@ -15,28 +15,30 @@ namespace {
 /// The nets that a document came with, each to be claimed by one port of its name.
 class ListedNets {
  public:
-  explicit ListedNets(pugi::xml_node root) : nets_(descendants(root, Tag::Net)) {}
+  explicit ListedNets(pugi::xml_node root) {
+    for (const auto net : descendants(root, Tag::Net)) {
+      if (const auto name = get(net, Key::Name)) nets_.emplace(*name, net);
+    }
+  }
 
   pugi::xml_node claim(const NetworkPort& port) {
-    auto found = std::find_if(nets_.begin(), nets_.end(), [&](pugi::xml_node net) {
-      const auto number = parseInteger(get(net, Key::Port).value_or(""));
-      return get(net, Key::Name) == port.name &&
-             (!number || port.kind != PortKind::Rdma || number == port.number);
-    });
-    if (found == nets_.end()) return {};
-    const auto net = *found;
-    nets_.erase(found);
-    return net;
+    for (auto [each, end] = nets_.equal_range(port.name); each != end; ++each) {
+      const auto number = parseInteger(get(each->second, Key::Port).value_or(""));
+      if (!number || port.kind != PortKind::Rdma || number == port.number)
+        return nets_.extract(each).mapped();
+    }
+    return {};
   }
 
  private:
-  std::vector<pugi::xml_node> nets_;
+  std::multimap<std::string, pugi::xml_node> nets_;
 };
 
 pugi::xml_node makeNet(PciTree& tree, const NetworkPort& port) {
   const auto holder = port.function ? tree.place(*port.function) : tree.firstCpu();
   if (port.function) fill(holder, Key::Class, "0x02");
   auto nic = findOrAppend(holder, Tag::Nic);
+  if (port.kind != PortKind::Rdma) return append(nic, Tag::Net);
   // The library merges by name alone, so of an adapter's ports the one that works must come first.
   for (const auto other : nic.children()) {
     if (!port.isDown && get(other, Key::Name) == port.name && get(other, Key::State)) {

@@ -57,9 +57,10 @@ std::vector<const Device*> acceleratorsInOrder(const Inventory& node) {
 }
 
 void noteRenamedNeighbours(Ledger& ledger, const std::map<const Device*, NetworkAccess>& before) {
+  const auto gpus = acceleratorsInOrder(ledger.pairing.before());
   for (auto& entry : ledger.entries) {
     if (entry.difference.kind != DifferenceKind::NicName) continue;
-    for (const auto* gpu : acceleratorsInOrder(ledger.pairing.before())) {
+    for (const auto* gpu : gpus) {
       if (before.contains(gpu) && std::ranges::count(before.at(gpu).ports, entry.port) > 0)
         entry.difference.consequences.emplace_back(IsBeside{titleWithHost(ledger.pairing.before(), *gpu)});
     }
@@ -121,19 +122,20 @@ bool isInScope(const Ledger::Entry& entry, const Pairing& pairing, const Selecti
 /// Makes one difference of those, in order, that have the same kind and values.
 void gatherAlike(std::vector<Difference>& differences) {
   std::vector<Difference> gathered;
+  std::map<std::tuple<DifferenceKind, Compared, Compared>, std::size_t> placeOfFirst;
   for (auto& difference : differences) {
-    const auto isAlike = [&](const Difference& other) {
-      return std::tie(other.kind, other.before, other.after) ==
-             std::tie(difference.kind, difference.before, difference.after);
-    };
-    const auto first =
-        infoOf(difference.kind).isGathered ? std::ranges::find_if(gathered, isAlike) : gathered.end();
-    if (first == gathered.end()) {
+    const auto place =
+        infoOf(difference.kind).isGathered
+            ? placeOfFirst
+                  .try_emplace({difference.kind, difference.before, difference.after}, gathered.size())
+                  .first->second
+            : gathered.size();
+    if (place == gathered.size()) {
       gathered.push_back(std::move(difference));
       continue;
     }
-    first->alike.push_back(std::move(difference.subject));
-    std::ranges::move(difference.consequences, std::back_inserter(first->consequences));
+    gathered[place].alike.push_back(std::move(difference.subject));
+    std::ranges::move(difference.consequences, std::back_inserter(gathered[place].consequences));
   }
   differences = std::move(gathered);
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <set>
 
+#include <map>
 #include "topo/base/interface_name.hpp"
 #include "topo/diff/ledger.hpp"
 #include "topo/inventory/slow_links.hpp"
@@ -126,20 +127,22 @@ class DeviceComparer {
   }
 
   void compareLoosePorts() {
-    const auto loosePorts = [](const Inventory& node) {
-      Ports ports;
-      for (const auto& port : node.ports) {
-        if (!port.device) ports.push_back(&port);
-      }
-      return ports;
+    std::map<std::pair<std::size_t, std::string>, std::pair<Ports, Ports>> byHostAndName;
+    const auto namesakesOf = [&](const Inventory& node, const Port& port) -> auto& {
+      return byHostAndName[{node.nodeOf(port).host, withoutAddress(port.name.value_or(""))}];
     };
-    auto was = loosePorts(pairing_.before());
-    auto is = loosePorts(pairing_.after());
-    pairPorts(was, is, [&](const Port& a, const Port& b) {
-      return haveOneName(a, b) && !differ(a.number, b.number) &&
-             pairing_.before().nodeOf(a).host == pairing_.after().nodeOf(b).host;
-    });
-    reportUnpairedPorts(was, is);
+    for (const auto& port : pairing_.before().ports) {
+      if (!port.device) namesakesOf(pairing_.before(), port).first.push_back(&port);
+    }
+    for (const auto& port : pairing_.after().ports) {
+      if (!port.device) namesakesOf(pairing_.after(), port).second.push_back(&port);
+    }
+    for (auto& [key, namesakes] : byHostAndName) {
+      pairPorts(namesakes.first, namesakes.second, [](const Port& a, const Port& b) {
+        return haveOneName(a, b) && !differ(a.number, b.number);
+      });
+      reportUnpairedPorts(namesakes.first, namesakes.second);
+    }
   }
 
   /// Compares the ports that `areSame` pairs, and removes them from both lists.

@@ -68,8 +68,7 @@ void reportPortlessNic(const Checkup& checkup, const Device& nic) {
 /// Its IP interface may outlive an adapter's RDMA device. A file may simply be that of a job over sockets.
 bool hasLostRdma(const Inventory& node, const Device& nic) {
   const auto hasRdma = [&](const Device& device) {
-    return std::ranges::any_of(node.portsOf(device), &Port::isRdma) ||
-           std::ranges::count(node.otherPorts, device.index, &Port::device) > 0;
+    return std::ranges::any_of(node.portsOf(device), &Port::isRdma) || !device.otherPorts.empty();
   };
   if (nic.kind != DeviceKind::Nic || node.source != Inventory::Source::Machine || hasRdma(nic) ||
       std::ranges::none_of(node.devices, &Device::computes))
@@ -142,8 +141,9 @@ void checkSourcesAnswered(const Checkup& checkup) {
 void checkDrivers(const Checkup& checkup) {
   const auto& node = checkup.node;
   const bool isDriverAbsent = reportDriverNotLoaded(checkup);
+  const bool isTemplate = node.isTemplate();
   for (const auto* device : node.endpoints()) {
-    if (device->isHeldForOthers() || node.isTemplate()) continue;
+    if (device->isHeldForOthers() || isTemplate) continue;
     if (device->isDescribed() && device->availability == Availability::Lost) {
       checkup
           .report(device->computes() ? Rule::GpuLost : Rule::PortsLost,
@@ -188,8 +188,7 @@ void checkVisibility(const Checkup& checkup) {
   for (const auto kind : {DeviceKind::Gpu, DeviceKind::Npu, DeviceKind::Nic}) {
     const auto hidden = devicesThat(checkup, [&](const Device& device) {
       // An adapter that cannot be opened has a finding of its own.
-      return device.kind == kind && device.availability == Availability::Hidden &&
-             std::ranges::count(node.otherPorts, device.index, &Port::device) == 0;
+      return device.kind == kind && device.availability == Availability::Hidden && device.otherPorts.empty();
     });
     if (hidden.empty()) continue;
     auto& finding = checkup.report(Rule::NotVisible, "{} not visible here", subjectOf(node, hidden))

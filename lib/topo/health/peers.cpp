@@ -17,11 +17,16 @@ struct Specimen {
   std::string value;
 };
 
+std::map<std::string_view, int> countValues(const std::vector<Specimen>& peers) {
+  std::map<std::string_view, int> counts;
+  for (const auto& peer : peers) ++counts[peer.value];
+  return counts;
+}
+
 /// Reports those whose value is not the commonest. `wording` takes a name, its value and the usual one.
 void reportOddOnes(const Checkup& checkup, const std::vector<Specimen>& peers, std::string_view wording) {
-  const auto count = [&](const Specimen& one) {
-    return std::ranges::count(peers, one.value, &Specimen::value);
-  };
+  const auto counts = countValues(peers);
+  const auto count = [&](const Specimen& one) { return counts.at(one.value); };
   const auto& usual = std::ranges::max_element(peers, {}, count)->value;
   for (const auto& odd : peers) {
     if (odd.value != usual)
@@ -51,10 +56,8 @@ void compareLinkLayers(const Checkup& checkup) {
       groups[peerGroupOf(node, port)].push_back({describe(node, port), node.busIdOf(port), *port.linkLayer});
   }
   for (const auto& [group, peers] : groups) {
-    const auto isAlone = [&, &all = peers](const Specimen& one) {
-      return std::ranges::count(all, one.value, &Specimen::value) == 1;
-    };
-    if (peers.size() >= 3 && std::ranges::any_of(peers, isAlone))
+    if (peers.size() >= 3 &&
+        std::ranges::any_of(countValues(peers), [](const auto& count) { return count.second == 1; }))
       reportOddOnes(checkup, peers, "{} is {} where its peers are {}");
   }
 }

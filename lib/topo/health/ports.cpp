@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <set>
 #include "topo/base/text.hpp"
 #include "topo/health/checks.hpp"
 #include "topo/inventory/names.hpp"
@@ -106,10 +107,11 @@ void checkPortsAreUp(const Checkup& checkup) {
                    : dead.size() > 1 ? "are down"
                                      : "is down");
   }
+  const std::set reported(dead.begin(), dead.end());
   for (const auto& port : node.ports) {
     if (!port.isDown() || !checkup.scope.covers(port)) continue;
     const auto& peers = groups.at(peerGroupOf(node, port));
-    if (std::ranges::count(dead, &port) == 0) reportDownPort(checkup, port, peers);
+    if (!reported.contains(&port)) reportDownPort(checkup, port, peers);
   }
 }
 

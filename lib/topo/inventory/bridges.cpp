@@ -38,11 +38,14 @@ class BridgeFinder {
     for (const auto& own : devices_) {
       if (!own.device->computes()) continue;
       const auto* direct = node_.dataDirectPathOf(*own.device);
+      const bool hasNearNic = std::ranges::any_of(devices_, [&](const BridgedDevice& near) {
+        return own.sharesRootPortWith(near) && near.device->kind == DeviceKind::Nic;
+      });
       for (const auto& other : devices_) {
         if (other.device == direct) addDataDirectPath(own, other);
         const bool isPeerOrNic = other.device->computes() || other.device->kind == DeviceKind::Nic;
         if (direct == nullptr && isPeerOrNic &&
-            (own.sharesRootPortWith(other) || needsRootPorts(own, *other.device)))
+            (own.sharesRootPortWith(other) || needsRootPorts(*own.device, hasNearNic, *other.device)))
           addPath(own, other);
       }
     }
@@ -60,15 +63,11 @@ class BridgeFinder {
 
   /// Between cards without a link, and from a GPU that has no NIC below its own root port to those of its
   /// NUMA node.
-  bool needsRootPorts(const BridgedDevice& own, const Device& other) const {
-    const auto& gpu = *own.device;
+  bool needsRootPorts(const Device& gpu, bool hasNearNic, const Device& other) const {
     if (!gpu.isDescribed() || tallyLinks(node_, gpu).c2c > 0 || other.physical == gpu.physical) return false;
     if (other.computes())
       return other.isDescribed() && boardOf(gpu) == nullptr && linksBetween(node_, gpu, other) == 0;
-    return isRdmaNicForJobs(other) && other.numaNode == gpu.numaNode &&
-           std::ranges::none_of(devices_, [&](const BridgedDevice& near) {
-             return own.sharesRootPortWith(near) && near.device->kind == DeviceKind::Nic;
-           });
+    return !hasNearNic && isRdmaNicForJobs(other) && other.numaNode == gpu.numaNode;
   }
 
   static auto partWays(const BridgedDevice& own, const BridgedDevice& other) {

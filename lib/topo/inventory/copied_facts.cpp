@@ -39,8 +39,8 @@ void addFactsFrom(Inventory& node, const Inventory& source) {
                       each.availability);
     };
     facts(device) = facts(known);
-    for (auto port : source.otherPorts) {
-      if (port.device != known.index) continue;
+    for (const auto index : known.otherPorts) {
+      auto port = source.otherPorts[index];
       port.device = device.index;
       port.numaNode = device.numaNode;
       node.otherPorts.push_back(std::move(port));

@@ -20,9 +20,14 @@ void deriveTree(Inventory& node) {
     device.host = node.nodeOf(device).host;
     device.id = BusId::parseTyped(device.address);
     device.ports.clear();
+    device.otherPorts.clear();
+    device.leadsToAccelerator = device.computes();
   }
   for (auto device = node.devices.rbegin(); device != node.devices.rend(); ++device) {
-    if (device->parent) node.devices[*device->parent].descendantCount += device->descendantCount + 1;
+    if (!device->parent) continue;
+    auto& parent = node.devices[*device->parent];
+    parent.descendantCount += device->descendantCount + 1;
+    parent.leadsToAccelerator = parent.leadsToAccelerator || device->leadsToAccelerator;
   }
 }
 
@@ -128,9 +133,12 @@ void derivePorts(Inventory& node) {
     port.label = labelOf(node, port);
     if (port.device) node.devices[*port.device].ports.push_back(index);
   }
-  for (auto& port : node.otherPorts)
+  for (std::size_t index = 0; index < node.otherPorts.size(); ++index) {
+    auto& port = node.otherPorts[index];
     port.label =
         port.number > 1 ? fmt::format("{}:{}", port.name.value_or(""), *port.number) : port.name.value_or("");
+    if (port.device) node.devices[*port.device].otherPorts.push_back(index);
+  }
   deriveRoles(node);
 }
 

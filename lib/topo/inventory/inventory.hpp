@@ -139,12 +139,14 @@ struct Device {
   // Derived by Inventory::derive.
   std::size_t index = 0;
   std::size_t descendantCount = 0;  ///< they follow it
+  bool leadsToAccelerator = false;  ///< it is one, or one lies behind it
   std::size_t host = 0;
   std::optional<BusId> id{};
   std::size_t physical = 0;              ///< the first function or partition of the same physical device
   std::size_t functionCount = 1;         ///< of that physical device
   std::optional<std::int64_t> number{};  ///< of a GPU or NPU that is not hidden, within its host
   std::vector<std::size_t> ports{};
+  std::vector<std::size_t> otherPorts{};
 
   bool computes() const { return isAccelerator(kind); }
   /// Whether it stands for its physical device, as its first function or partition does.

@@ -81,9 +81,7 @@ Json jsonOfDevice(const Inventory& node, const Device& device, const NearestNics
   if (device.kind == DeviceKind::Nic) out["ports"] = Json::array();
   for (const auto* port : node.portsOf(device)) out["ports"].push_back(jsonOfPort(*port));
   if (device.kind == DeviceKind::Nic) out["other_ports"] = Json::array();
-  for (const auto& port : node.otherPorts) {
-    if (port.device == device.index) out["other_ports"].push_back(jsonOfPort(port));
-  }
+  for (const auto port : device.otherPorts) out["other_ports"].push_back(jsonOfPort(node.otherPorts[port]));
   return out;
 }
 

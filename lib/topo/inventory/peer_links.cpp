@@ -146,7 +146,8 @@ std::vector<std::pair<const Device*, const Device*>> findMissingLinks(
           linked.contains(other.index))
         continue;
       const bool isListedFromOtherEnd =
-          other.index < one.index && std::ranges::count(shortfalls, &other, &LinkShortfall::device) > 0;
+          other.index < one.index &&
+          std::ranges::binary_search(shortfalls, &other, {}, &LinkShortfall::device);
       if (!isListedFromOtherEnd) missing.emplace_back(&one, &other);
     }
   }

@@ -26,10 +26,6 @@ bool mayBeFast(const Port& port) {
   return port.megabits ? *port.megabits >= kSlowestJobMegabits : port.isRdma();
 }
 
-bool sharesSwitchWithAccelerator(const Inventory& node, const Device& device) {
-  return std::ranges::any_of(node.branchOf(node.topOf(device)), &Device::computes);
-}
-
 }  // namespace
 
 void deriveRoles(Inventory& node) {
@@ -55,7 +51,7 @@ void deriveRoles(Inventory& node) {
     const auto* device = node.deviceOf(port);
     const bool isPlacedForJobs =
         port.isRdma() && device != nullptr &&
-        (device->ids.hasInfiniBandClass() || (port.number && sharesSwitchWithAccelerator(node, *device)));
+        (device->ids.hasInfiniBandClass() || (port.number && node.topOf(*device).leadsToAccelerator));
     if (port.role == PortRole::Management && !port.shownRole &&
         (isPlacedForJobs || fastModels.contains(modelOf(port))))
       port.role = PortRole::Jobs;
@@ -68,7 +64,7 @@ PeerGroup peerGroupOf(const Inventory& node, const Device& device) {
   auto ids = device.ids;
   ids.classCode.reset();
   return {device.host, device.kind, ids, device.computes() ? 1 : device.functionCount,
-          sharesSwitchWithAccelerator(node, device)};
+          node.topOf(device).leadsToAccelerator};
 }
 
 PortPeerGroup peerGroupOf(const Inventory& node, const Port& port) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include <set>
 #include "topo/base/text.hpp"
 #include "topo/inventory/boards.hpp"
 #include "topo/inventory/roles.hpp"
@@ -124,15 +125,17 @@ class SlowLinkFinder {
 
   void compareWithPorts() {
     if (std::ranges::none_of(node_.devices, &Device::computes)) return;
+    const bool hasDataDirect = node_.hasDataDirect();
+    std::set<const Device*> belowPeers;
+    for (const auto& slow : found_) {
+      if (slow.reason == SlowLink::Reason::BelowPeers) belowPeers.insert(slow.device);
+    }
     for (const auto& [design, bandwidth, device] : comparable_) {
       const auto isFaster = [&, link = bandwidth](std::size_t port) {
         return outrunsLink(netBandwidth(node_.ports[port].megabits.value_or(0)), link);
       };
-      const auto isOfIt = [own = device](const SlowLink& slow) {
-        return slow.device == own && slow.reason == SlowLink::Reason::BelowPeers;
-      };
-      if (std::ranges::any_of(device->ports, isFaster) &&
-          !(device->ids.isConnectX8() && node_.hasDataDirect()) && std::ranges::none_of(found_, isOfIt))
+      if (std::ranges::any_of(device->ports, isFaster) && !(device->ids.isConnectX8() && hasDataDirect) &&
+          !belowPeers.contains(device))
         add(*device, SlowLink::Reason::BelowPort, device->maximumLink, {});
     }
   }

@@ -2,21 +2,18 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace topo {
 namespace {
 
 constexpr std::uint32_t kAmazonVendor = 0x1d0f;
 
-bool isSocket(const Port& port) {
-  return port.number == 0;
-}
-
 /// The InfiniBand plugin zeroes an adapter's function number, and by default its device number too. Amazon's
 /// adapters have a plugin of their own.
 std::optional<BusId> lookupAddressOf(const Inventory& node, const Port& port, const Settings& settings) {
   const auto id = node.busIdOf(port);
-  if (!id || isSocket(port) || node.deviceOf(port)->ids.vendor == kAmazonVendor) return id;
+  if (!id || !port.isRdma() || node.deviceOf(port)->ids.vendor == kAmazonVendor) return id;
   return settings.mergesVirtualFunctions ? id->firstOnBus() : id->firstFunction();
 }
 
@@ -28,7 +25,7 @@ std::vector<const Port*> portsOfJob(const Inventory& machine, const Settings& se
     const bool isChosen =
         !settings.disablesRdma &&
         (!settings.rdmaPorts || settings.rdmaPorts->keeps({*port.name, port.number, std::nullopt}));
-    if (isSocket(port) ? !port.isOnRequestOnly : isChosen) (isSocket(port) ? sockets : rdma).push_back(&port);
+    if (port.isRdma() ? isChosen : !port.isOnRequestOnly) (port.isRdma() ? rdma : sockets).push_back(&port);
   }
   auto ports = rdma.empty() ? sockets : rdma;
   std::ranges::stable_sort(ports, {},
@@ -41,18 +38,21 @@ std::vector<const Port*> portsOfJob(const Inventory& machine, const Settings& se
 std::vector<PluginNet> pluginNetsOf(const Inventory& machine, const Release& release) {
   std::vector<PluginNet> nets;
   std::map<std::optional<BusId>, std::int64_t> portsAt;
+  std::set<std::string> names;
   for (const auto* port : portsOfJob(machine, release.settings)) {
     const auto address = lookupAddressOf(machine, *port, release.settings);
-    const auto number = isSocket(*port) ? 0 : port->number.value_or(1) + (address ? portsAt[address]++ : 0);
+    const auto number = port->isRdma() ? port->number.value_or(1) + (address ? portsAt[address]++ : 0) : 0;
     const auto isOtherPortOfAdapter = [&](const PluginNet& net) {
       return net.name == net.port->name && net.address == address && port->guid &&
              net.port->guid == port->guid && net.port->linkLayer == port->linkLayer;
     };
-    const bool mayJoin = release.joinsPortsByName && release.settings.mergesPorts && !isSocket(*port);
-    if (const auto twin = std::ranges::find_if(nets, isOtherPortOfAdapter); mayJoin && twin != nets.end()) {
+    const bool mayJoin = release.joinsPortsByName && release.settings.mergesPorts && port->isRdma();
+    if (const auto twin = mayJoin ? std::ranges::find_if(nets, isOtherPortOfAdapter) : nets.end();
+        twin != nets.end()) {
+      names.erase(twin->name);
       twin->name += '+' + *port->name;
       if (twin->megabits && port->megabits) *twin->megabits += *port->megabits;
-    } else if (std::ranges::count(nets, *port->name, &PluginNet::name) == 0) {
+    } else if (names.insert(*port->name).second) {
       // The library merges by name, so of the ports that share one it has a single net.
       nets.push_back({*port->name, port, address, number, port->megabits});
     }

@@ -105,7 +105,9 @@ const Device* PlanSubject::deviceOf(NodeId id) const {
   const auto& own = fabric.nodes[id];
   if (own.kind == NodeKind::Cpu || own.kind == NodeKind::GpuSwitch) return nullptr;
   if (own.kind != NodeKind::Net) return node.deviceAt(BusId::parseTyped(own.name));
-  const auto port = std::ranges::find_if(node.ports, [&](const Port& each) { return netOf(each) == id; });
+  const auto port = std::ranges::find_if(node.ports, [&](const Port& each) {
+    return each.name && contains(own.name, *each.name) && netOf(each) == id;
+  });
   if (port != node.ports.end()) return node.deviceOf(*port);
   return own.links.empty() ? nullptr : deviceOf(own.adapter());
 }

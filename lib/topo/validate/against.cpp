@@ -153,9 +153,8 @@ class MachineComparer {
   void compareNet(const Element& net) {
     // RCCL names two ports that it has joined after both.
     const auto name = net.text(Key::Name);
-    const bool isJoined = subject_.merged != nullptr &&
-                          std::ranges::count(subject_.merged->nets, name, &PluginNet::name) > 0 &&
-                          contains(name, "+");
+    const bool isJoined = subject_.merged != nullptr && contains(name, "+") &&
+                          std::ranges::count(subject_.merged->nets, name, &PluginNet::name) > 0;
     const auto [first, last] = ports_.equal_range(isJoined ? name.substr(0, name.find('+')) : name);
     const auto* pci = net.enclosing(Tag::Pci);
     if (first == last) {
