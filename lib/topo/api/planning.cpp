@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <algorithm>
 
+#include <functional>
 #include "topo/inventory/topology_reader.hpp"
 #include "topo/loader/own_release.hpp"
 #include "topo/plan/advice.hpp"
@@ -77,10 +78,10 @@ PlanReport::Plans plansOf(const PlanSubject& subject, const std::vector<int>& ho
 }
 
 /// A change may be what makes a plan possible, such as a port's speed or a choice among too many GPUs.
-std::optional<PlanReport::Plans> plansBefore(const PlanSubject& subject, const std::vector<int>& hostCounts,
-                                             Remarks& remarks) {
+std::optional<PlanReport::Plans> plansBefore(const std::function<PlanSubject()>& subject,
+                                             const std::vector<int>& hostCounts, Remarks& remarks) {
   try {
-    return plansOf(subject, hostCounts);
+    return plansOf(subject(), hostCounts);
   } catch (const Error& error) {
     remarks.push_back(fmt::format("there is no unchanged plan to compare with: {}", error.what()));
     return std::nullopt;
@@ -122,12 +123,15 @@ PlanReport planNode(const OpenedNode& node, const PlanRequest& request, Remarks&
                     std::move(subject), std::move(plans), std::move(changes)};
   if (request.against) {
     // The file is the one thing that differs.
-    auto bare = source.subjectWithoutFile(release);
-    applyChanges(bare, request);
+    const auto bare = [&] {
+      auto changed = source.subjectWithoutFile(release);
+      applyChanges(changed, request);
+      return changed;
+    };
     report.unchanged = plansBefore(bare, hostCounts, remarks);
     report.file = node.name();
   } else if (!report.changes.empty() || !request.settings.empty()) {
-    report.unchanged = plansBefore(source.subject(plain), hostCounts, remarks);
+    report.unchanged = plansBefore([&] { return source.subject(plain); }, hostCounts, remarks);
   }
   if (!request.settings.empty()) report.changes.push_back("with " + request.settings.describe());
 
