@@ -77,10 +77,8 @@ std::string Topology::write(const std::string& format) const {
   const auto view =
       std::find_if(views.begin(), views.end(), [&](const auto& each) { return each.name == format; });
   if (view == views.end()) throw Error("unknown format \"{}\"", format);
-  // Reading a document fills its caches, so each call works on a copy of its own.
-  const auto document = state_->document.clone();
   Remarks ignored;
-  return view->render({document, state_->release}, ignored);
+  return view->render({state_->document, state_->release}, ignored);
 }
 
 const std::vector<std::string>& Topology::remarks() const {

@@ -62,7 +62,7 @@ void addStatements(pugi::xml_node element, const std::string& above, std::set<st
 
 std::set<std::string> statementsIn(const std::string& xml) {
   Remarks remarks;
-  const auto document = parseTopology("recorded", xml, remarks);
+  const auto document = parseNodeXml("recorded", xml, remarks);
   std::set<std::string> statements;
   for (const auto cpu : document.root().children()) addStatements(cpu, "", statements);
   return statements;

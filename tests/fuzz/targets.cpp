@@ -43,7 +43,8 @@ void fuzzGrammar(const std::string& bytes) {
   mustHold(repairInput(repairInput(input, {}).result, {}).changes.empty());
 
   Remarks remarks;
-  const auto document = parseTopology("fuzz", bytes, remarks);
+  const auto document = parseNodeXml("fuzz", bytes, remarks);
+  if (isHwloc(document)) return;
   for (const auto& view : allViews()) {
     if (view.name != "tree")
       view.render({document, releaseOf(document), nullptr, {}, view.name == "matrix"}, remarks);

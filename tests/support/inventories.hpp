@@ -9,7 +9,7 @@ namespace topo::test {
 
 inline Document documentIn(const std::string& xml) {
   Remarks remarks;
-  return parseTopology("sample", xml, remarks);
+  return parseNodeXml("sample", xml, remarks);
 }
 
 inline Inventory inventoryIn(const std::string& xml) {

@@ -8,7 +8,7 @@ namespace {
 
 std::string canonical(const std::string& xml) {
   Remarks remarks;
-  return writeXml(parseTopology("f.xml", xml, remarks));
+  return writeXml(parseNodeXml("f.xml", xml, remarks));
 }
 
 TEST_CASE("UTF-16 reads as UTF-8 does, and errors keep their line", "[xml]") {

@@ -14,6 +14,14 @@
 namespace topo {
 namespace {
 
+/// The first library that drives any of the GPUs; RCCL if none does.
+const Release& defaultReleaseFor(const PciBus& bus) {
+  for (const auto& release : newestReleases()) {
+    if (hasDeviceOf(bus, release.gpuVendor)) return release;
+  }
+  return *releaseForGpusOf(kAmdVendor);
+}
+
 Release releaseToWrite(const Document& document, const PciBus& bus, const DetectOptions& options) {
   if (options.release) return *options.release;
   if (const auto version = get(document.root(), Key::Version)) return releaseOfFile(*version);
@@ -26,13 +34,6 @@ bool isSelectedByAddress(const Selection& selection, BusId id) {
 }
 
 }  // namespace
-
-const Release& defaultReleaseFor(const PciBus& bus) {
-  for (const auto& release : newestReleases()) {
-    if (hasDeviceOf(bus, release.gpuVendor)) return release;
-  }
-  return *releaseForGpusOf(kAmdVendor);
-}
 
 void remarkOnUnknownAccelerators(const std::vector<BusId>& unknown, Remarks& remarks) {
   if (unknown.empty()) return;

@@ -25,9 +25,6 @@ struct DetectOptions {
   bool asksSecondOpinions = false;
 };
 
-/// The first library that drives any of the GPUs; RCCL if none does.
-const Release& defaultReleaseFor(const PciBus& bus);
-
 void remarkOnUnknownAccelerators(const std::vector<BusId>& unknown, Remarks& remarks);
 
 /// Adds the machine to `document`. What the document already says stays, as when a library loads a file.

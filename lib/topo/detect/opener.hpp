@@ -38,12 +38,12 @@ class OpenedNode {
 
   Inventory inventory(Remarks& remarks, Listing listing = Listing::Usual) const;
 
-  /// The file itself, or what `detect` writes of the node. Only a machine heeds the options' release.
+  /// The file itself, or what `detect` writes of the node. A topology file ignores the options.
   Document topology(const DetectOptions& options, Remarks& remarks) const;
 
+  enum class Facts : std::uint8_t { ForViews, All };
   /// Adds to the inventory of such a topology, which may have been trimmed since, what the node knows beyond
   /// it.
-  enum class Facts : std::uint8_t { ForViews, All };
   void addFacts(Inventory& node, Facts facts) const;
 
  private:

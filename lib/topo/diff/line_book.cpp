@@ -22,16 +22,6 @@ void LineBook::append(LineDelta& text, std::string_view line) {
   text.departures.append(reinterpret_cast<const char*>(&header), sizeof header).append(line);
 }
 
-LineDelta LineBook::pack(std::string_view text) {
-  LineDelta delta;
-  while (!text.empty()) {
-    const auto length = std::min(text.find('\n'), text.size() - 1) + 1;
-    append(delta, text.substr(0, length));
-    text.remove_prefix(length);
-  }
-  return delta;
-}
-
 std::string LineBook::unpack(const LineDelta& text) const {
   std::string out;
   std::uint32_t next = 0;

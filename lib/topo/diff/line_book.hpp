@@ -1,6 +1,5 @@
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -8,12 +7,10 @@
 
 namespace topo {
 
-/// A text stored as the lines in which it departs from a LineBook. Equal texts have equal deltas.
+/// A text stored as the lines in which it departs from a LineBook.
 struct LineDelta {
   std::uint32_t lineCount = 0;
   std::string departures;
-
-  friend std::strong_ordering operator<=>(const LineDelta&, const LineDelta&) = default;
 };
 
 /// Remembers the first line that it sees at each line number. A fleet's documents are nearly all the same
@@ -22,7 +19,6 @@ class LineBook {
  public:
   /// `line` includes its ending, if it has one.
   void append(LineDelta& text, std::string_view line);
-  LineDelta pack(std::string_view text);
   std::string unpack(const LineDelta& text) const;
 
  private:

@@ -38,7 +38,7 @@ struct HealthReport {
   std::vector<Diagnostic> diagnostics{};  ///< the worst first; they have no place in a file
   std::vector<FileReport> files{};        ///< the topology and graph files that the library would load
   Coverage coverage = Coverage::Whole;
-  /// The GPUs that suffer from a fault in a NIC or switch, by its address.
+  /// The GPUs that suffer from a fault in a NIC, by its address.
   std::map<BusId, std::string> sufferers{};
 
   /// What was checked. A fleet's reports do not keep it.

@@ -8,7 +8,7 @@ namespace topo {
 /// Adds the GPUs' modes and their partitions' render nodes.
 void addPartitionFacts(Inventory& node, const Machine& machine);
 
-/// Adds what the accelerators' drivers say of the moment: links, fabric, load and errors. It asks no probe
+/// Adds what the accelerators' drivers say of the moment: links, fabric, load and errors. It asks no library
 /// that detection has not.
 void addAcceleratorStates(Inventory& node, const PciBus& bus, const Machine& machine);
 

@@ -112,7 +112,7 @@ constexpr auto kChanges = std::to_array<Change>({
      }},
     {"nccl", {2, 30}, [](Release& r) { r.graphRankOverridesDev = r.settingsFiles.takesHomeVariable = true; }},
     {"nccl", {2, 30, 5}, [](Release& r) { r.pathChoice = PathChoice::BestType; }},
-    {"nccl", {2, 30, 7}, [](Release& r) { 
+    {"nccl", {2, 30, 7}, [](Release& r) {
        r.reservesGpuFunctionBits = r.needsCpu = r.buildsGpuUnderDeviceClasses = true;
        r.mostGpuPartition = 1;
     r.search.wasRecorded = true;

@@ -10,7 +10,7 @@ namespace topo {
 
 Marks::Marks(const Inventory& node) : node_(node), isTemplate_(node.isTemplate()) {
   for (const auto& slow : findSlowLinks(node)) slowLinks_.emplace(slow.device->index, slow);
-  for (const auto& slow : findSlowPorts(node)) slowPorts_.emplace(slow.port->index, slow.peersMegabits);
+  for (const auto& slow : findSlowPorts(node)) slowPorts_.insert(slow.port->index);
   const auto shortfalls = findLinkShortfalls(node);
   for (const auto& shortfall : shortfalls) shortfalls_.emplace(shortfall.device->physical, shortfall);
   missingLinks_ = findMissingLinks(node, shortfalls);

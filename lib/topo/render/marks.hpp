@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include <set>
 #include "topo/inventory/peer_links.hpp"
 #include "topo/inventory/slow_links.hpp"
 
@@ -38,7 +39,7 @@ class Marks {
   const Inventory& node_;
   bool isTemplate_;
   std::multimap<std::size_t, SlowLink> slowLinks_;
-  std::map<std::size_t, std::int64_t> slowPorts_;
+  std::set<std::size_t> slowPorts_;
   std::map<std::size_t, LinkShortfall> shortfalls_;  ///< by physical device
   std::vector<DevicePair> missingLinks_;
 };

@@ -32,7 +32,7 @@ std::string_view nameOf(Transport transport);
 std::string reasonOf(const NetUse& use, const Release& release);
 std::string reasonOf(const PairUse& use, const Plan& plan, const Release& release);
 std::string reasonOf(const IdlePort& port, const Plan& plan);
-/// `a NIC is lost`.
+/// `NIC lost`.
 std::string describe(FailureClass::Kind kind, const Release& release);
 std::string renderPlanFindings(const PlanReport& report, const Style& style, std::size_t most = SIZE_MAX);
 

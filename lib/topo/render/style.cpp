@@ -9,7 +9,7 @@
 namespace topo {
 
 std::string Style::operator()(Ink ink, std::string_view text) const {
-  constexpr std::array<std::string_view, 8> kCodes{"", "1", "2", "1;31", "32", "33", "34", "36"};
+  constexpr std::array<std::string_view, 7> kCodes{"", "1", "2", "1;31", "32", "33", "36"};
   if (!colour || ink == Ink::Plain || text.empty()) return printable(text);
   return fmt::format("\x1b[{}m{}\x1b[0m", kCodes.at(static_cast<std::size_t>(ink)), printable(text));
 }

@@ -6,7 +6,7 @@
 
 namespace topo {
 
-enum class Ink : std::uint8_t { Plain, Bold, Dim, Red, Green, Yellow, Blue, Cyan };
+enum class Ink : std::uint8_t { Plain, Bold, Dim, Red, Green, Yellow, Cyan };
 
 /// Whether text for people is coloured.
 struct Style {

@@ -16,7 +16,8 @@ void trimToMarks(Document& document);
 /// to all of them. A selection that names a GPU that is not there, or keeps no NIC, is an Error.
 void trimToSelection(Document& document, const Selection& selection, Remarks& remarks);
 
-/// Keeps only `cpu` and `pci`, with nothing that belongs to one host or one moment.
+/// Keeps `cpu`, `pci` and the nets that a library finds only by name, with nothing that belongs to one host
+/// or one moment.
 void trimToTemplate(Document& document);
 
 /// Leaves to detection the links that a template states as unknown, which a library would take for Gen3 x16.

@@ -190,10 +190,6 @@ Document asTopology(Document document, Remarks& remarks) {
 
 }  // namespace
 
-Document parseTopology(std::string name, std::string bytes, Remarks& remarks) {
-  return asTopology(parseXml(std::move(name), std::move(bytes)), remarks);
-}
-
 bool isHwloc(const Document& document) {
   return std::string_view(document.root().name()) == "topology";
 }
@@ -203,11 +199,6 @@ Document parseNodeXml(std::string name, std::string bytes, Remarks& remarks) {
   if (!isHwloc(document)) return asTopology(std::move(document), remarks);
   Normaliser(document.source(), Normaliser::Text::IsData).visit(document.dom().root(), 1);
   return document;
-}
-
-Document readTopology(const std::string& path, Remarks& remarks) {
-  InputFile file(path);
-  return parseTopology(file.name(), file.readAll(kMostDocumentBytes), remarks);
 }
 
 }  // namespace topo

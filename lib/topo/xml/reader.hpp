@@ -8,14 +8,9 @@
 namespace topo {
 
 /// Reads a topology in any well-formed spelling. Bus ids become canonical, and what the libraries' grammar
-/// has no place for (stray text, a DOCTYPE) becomes a comment, with a remark. Anything else is an Error.
-Document parseTopology(std::string name, std::string bytes, Remarks& remarks);
-
-/// The same, but it also takes hwloc's XML.
+/// has no place for (stray text, a DOCTYPE) becomes a comment, with a remark. It also takes hwloc's XML.
+/// Anything else is an Error.
 Document parseNodeXml(std::string name, std::string bytes, Remarks& remarks);
 bool isHwloc(const Document& document);
-
-/// `parseTopology` for a path, or standard input for `-`.
-Document readTopology(const std::string& path, Remarks& remarks);
 
 }  // namespace topo
