@@ -123,7 +123,7 @@ std::vector<Option> MachineArguments::options() {
 
 std::string MachineArguments::operandOr(const std::optional<std::string>& operand) const {
   if (operand && sysroot) throw Error("NODE and --sysroot name the same thing; give one");
-  return operand.value_or(sysroot.value_or("live"));
+  return operand.value_or(sysroot.value_or(std::string(OpenedNode::kLive)));
 }
 
 std::chrono::milliseconds MachineArguments::timeout() const {

@@ -50,7 +50,8 @@ Topology Topology::detect(const DetectOptions& options) {
   if (!options.library.empty()) inner.release = releaseNamed(options.library);
   state->release =
       detectInto(state->document,
-                 OpenedNode::open(options.sysroot.empty() ? "live" : options.sysroot, state->remarks)
+                 OpenedNode::open(options.sysroot.empty() ? std::string(OpenedNode::kLive) : options.sysroot,
+                                  state->remarks)
                      .requireMachine("detection"),
                  inner, state->remarks);
   return Topology(std::move(state));
@@ -140,9 +141,10 @@ Health check(const CheckOptions& options) {
   if (!options.expected.empty()) request.expected = options.expected;
   if (!options.library.empty()) request.options.release = releaseNamed(options.library);
   Health health;
-  const auto node = OpenedNode::open(options.node.empty() ? "live" : options.node, health.remarks);
+  const auto node =
+      OpenedNode::open(options.node.empty() ? std::string(OpenedNode::kLive) : options.node, health.remarks);
   const auto report = checkNode(node, request, health.remarks);
-  health.isHealthy = report.count(Severity::Error) == 0 && !report.isUndecided();
+  health.isHealthy = report.isHealthy();
   const auto add = [&](const std::vector<Diagnostic>& diagnostics) {
     for (const auto& each : diagnostics)
       health.faults.push_back({findingOf(each), each.device ? each.device->str() : ""});

@@ -44,11 +44,9 @@ class PlanSource {
     if (!isFile_ && !machine_) return std::nullopt;
     const auto input = Input::fromBytes(file_.source().name(),
                                         isFile_ ? std::string(file_.source().text()) : writeXml(file_));
-    auto report =
+    const auto report =
         validateInput(input, {.releases = {release}, .against = machine_ ? &*machine_ : nullptr}).front();
-    const auto cause = std::ranges::find(report.diagnostics, report.verdict, &Diagnostic::effect);
-    if (report.verdict == Verdict::Loads || cause == report.diagnostics.end()) return std::nullopt;
-    return std::move(*cause);
+    return report.cause() != nullptr ? std::optional(*report.cause()) : std::nullopt;
   }
 
  private:

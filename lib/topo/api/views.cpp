@@ -46,9 +46,8 @@ void remarkOnRefusal(const ViewRequest& request, Remarks& remarks) {
     if (finding.rule == Rule::NewerHardware)
       remarks.push_back(fmt::format("{}; {}", finding.message, finding.fix));
   }
-  const auto cause = std::find_if(report.diagnostics.begin(), report.diagnostics.end(),
-                                  [&](const auto& each) { return each.effect == report.verdict; });
-  if (report.verdict == Verdict::Loads || cause == report.diagnostics.end()) return;
+  const auto* cause = report.cause();
+  if (cause == nullptr) return;
   remarks.push_back(fmt::format(
       "{}{}; {} would {}; see `topo validate`",
       request.isAsRead ? input.source->place(cause->span.offset) + ": " : "", cause->message,

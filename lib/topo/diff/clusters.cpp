@@ -37,7 +37,7 @@ const Variant& firstCandidate(const std::vector<Variant>& variants, const Fleet&
     auto differences =
         compareHosts(fleet.catalogue.inventory(best->id), fleet.catalogue.inventory(variant.id), options)
             .differences;
-    std::erase_if(differences, [](const Difference& difference) { return difference.isNote; });
+    dropNotes(differences);
     if (!differences.empty() && trendOf(differences) == HostGroup::Trend::Better) best = &variant;
   }
   return *best;
@@ -73,7 +73,7 @@ std::deque<Cluster> clusterAround(const Inventory& reference, const std::vector<
   };
   mapInOrder(variants.size(), compare, [&](std::pair<Comparison, std::size_t> result) {
     auto key = result.first.differences;
-    std::erase_if(key, [](const Difference& difference) { return difference.isNote; });
+    dropNotes(key);
     const auto [entry, isNew] = byDifferences.try_emplace(std::move(key), clusters.size());
     auto& cluster = isNew ? clusters.emplace_back() : clusters[entry->second];
     if (cluster.bestInformed == nullptr || result.second > cluster.mostFacts)

@@ -157,4 +157,8 @@ struct DiffOptions {
   bool findsCosts = true;
 };
 
+inline void dropNotes(std::vector<Difference>& differences) {
+  std::erase_if(differences, [](const Difference& difference) { return difference.isNote; });
+}
+
 }  // namespace topo

@@ -91,7 +91,7 @@ void compareWithFirst(Kind& kind, const HostComparer& first, const Fleet& fleet)
   for (auto& cluster : kind.clustering.clusters) {
     auto& group = cluster.group;
     auto comparison = first.compare(fleet.catalogue.inventory(cluster.bestInformed->id));
-    std::erase_if(comparison.differences, [](const Difference& difference) { return difference.isNote; });
+    dropNotes(comparison.differences);
     group.faults = group.differences;
     if (!comparison.differences.empty()) group.differences = std::move(comparison.differences);
     group.byStructure = comparison.byStructure;

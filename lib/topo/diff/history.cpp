@@ -91,7 +91,7 @@ FleetReport History::compare(const std::string& baseline, const HostList& before
       entry->second =
           compareHosts(catalogue_.inventory(was.variant), catalogue_.inventory(is.variant), options);
     auto differences = entry->second.differences;
-    std::erase_if(differences, [](const Difference& difference) { return difference.isNote; });
+    dropNotes(differences);
     if (!options.ignored.contains(DifferenceKind::Replaced)) addReplacements(was, is, differences);
     if (!options.selection.empty() && !differences.empty() &&
         differences.back().kind == DifferenceKind::Replaced) {

@@ -20,8 +20,7 @@ constexpr std::size_t kMostSkippedBytes = 256 * kMebibyte;
 constexpr auto kNowhere = std::string_view::npos;
 
 bool isLabelCharacter(char c) {
-  return isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '-' || c == '.' || c == '_' ||
-         c == '@';
+  return isLetterOrDigit(c) || c == '-' || c == '.' || c == '_' || c == '@';
 }
 
 bool startsJson(std::string_view text) {

@@ -86,8 +86,7 @@ void PathMatrix::findNets() {
 }
 
 bool PathMatrix::servesJobs(const Endpoint& net) const {
-  return net.port != nullptr ? carriesJobs(net.port->role) && !net.port->isDown()
-                             : inventory_.servesJobs(*net.device);
+  return net.port != nullptr ? net.port->servesJobs() : inventory_.servesJobs(*net.device);
 }
 
 const PathMatrix::Endpoint* PathMatrix::find(std::string_view name) const {

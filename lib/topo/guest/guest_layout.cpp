@@ -11,8 +11,6 @@
 namespace topo {
 namespace {
 
-constexpr std::uint32_t kSwitchClass = 0x060400;
-
 class GuestLayout {
  public:
   GuestLayout(const Inventory& host, const Inventory& guest, const std::vector<Passthrough>& pairs,

@@ -18,8 +18,7 @@ bool lacksP2p(const Inventory& node) {
 }
 
 bool hasRdmaForJobs(const Inventory& node) {
-  return std::ranges::any_of(
-      node.ports, [](const Port& port) { return port.isRdma() && carriesJobs(port.role) && !port.isDown(); });
+  return std::ranges::any_of(node.ports, [](const Port& port) { return port.isRdma() && port.servesJobs(); });
 }
 
 void checkTransfers(const Checkup& checkup) {

@@ -49,7 +49,7 @@ std::optional<CpuSet> setOf(pugi::xml_node object, const char* attribute) {
 }
 
 std::string placeOf(pugi::xml_node element, const Document& file) {
-  return file.source().place(static_cast<std::size_t>(std::max<std::ptrdiff_t>(element.offset_debug(), 0)));
+  return file.source().place(offsetOf(element));
 }
 
 }  // namespace topo

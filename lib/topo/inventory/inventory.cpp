@@ -252,8 +252,7 @@ bool Inventory::servesJobs(const Device& device) const {
     const auto bandwidth = device.maximumLink.bandwidth();
     return !bandwidth || *bandwidth >= netBandwidth(kSlowestJobMegabits);
   }
-  return std::ranges::any_of(
-      device.ports, [&](std::size_t port) { return carriesJobs(ports[port].role) && !ports[port].isDown(); });
+  return std::ranges::any_of(device.ports, [&](std::size_t port) { return ports[port].servesJobs(); });
 }
 
 }  // namespace topo

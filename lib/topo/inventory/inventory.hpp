@@ -199,6 +199,7 @@ struct Port {
   PortRole role = PortRole::Jobs;
 
   bool isDown() const { return isUp == false; }
+  bool servesJobs() const { return carriesJobs(role) && !isDown(); }
   bool isRdma() const { return number != 0; }
 
   friend auto operator<=>(const Port&, const Port&) = default;

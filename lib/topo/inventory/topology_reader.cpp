@@ -45,11 +45,7 @@ void readLinks(const Element& element, std::vector<PeerLink>& links) {
     auto& link = links.emplace_back();
     link.technology = *technology;
     link.end = leadsToCpu(child) ? FarEnd::Cpu : leadsToGpuSwitch(child) ? FarEnd::Switch : FarEnd::Peer;
-    if (child.isPlain(Key::Target)) {
-      link.target.emplace(BusId::fromNumber(child.find(Key::Target)->number));
-    } else {
-      link.target = busIdOf(child, Key::Target);
-    }
+    link.target = busIdOf(child, Key::Target);
     link.count = static_cast<std::int32_t>(numberOf(child, Key::Count).value_or(1));
     if (child.has(Key::Bw)) link.megabytes = numberOf(child, Key::Bw);
     if (child.has(Key::Kind)) link.variety = textOf(child, Key::Kind);

@@ -13,7 +13,7 @@ constexpr std::size_t kLevelLength = std::string_view("NCCL INFO").size();
 constexpr std::size_t kLongestHostName = 253;
 
 bool isOfHostName(char c) {
-  return isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '-' || c == '_' || c == '.';
+  return isLetterOrDigit(c) || c == '-' || c == '_' || c == '.';
 }
 
 std::size_t findLevel(std::string_view line, std::size_t from) {

@@ -160,7 +160,7 @@ class PartyComparer {
     for (const auto& [tree, hosts] : poll.hosts) {
       if (&tree == &usualTree) continue;
       auto differences = comparer.compare(job_.inventoryOfTree(*hosts.front())).differences;
-      std::erase_if(differences, [](const Difference& each) { return each.isNote; });
+      dropNotes(differences);
       for (const auto* host : differences.empty() ? HostSet() : hosts) departures_[host].tree = differences;
     }
   }

@@ -147,7 +147,7 @@ PciBus readPciBus(const Machine& machine) {
   for (const auto& [id, function] : bus) {
     const auto port = function.portId();
     if (const auto bridge = port ? bus.find(*port) : bus.end(); bridge != bus.end())
-      bridge->second.ids_ = PciIds{0x060400};
+      bridge->second.ids_ = PciIds{kSwitchClass};
   }
   return bus;
 }

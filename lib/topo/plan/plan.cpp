@@ -194,8 +194,7 @@ Plan planJob(const PlanSubject& subject, int hosts, PlanDepth depth) {
 }
 
 bool hasJobNetwork(const PlanSubject& subject) {
-  return std::ranges::any_of(subject.node.ports,
-                             [&](const Port& port) { return carriesJobs(port.role) && !port.isDown(); });
+  return std::ranges::any_of(subject.node.ports, [&](const Port& port) { return port.servesJobs(); });
 }
 
 }  // namespace topo

@@ -112,9 +112,7 @@ std::string bindingAsGres(const Binder& binder, const Style& /*style*/, Remarks&
   const auto gpus = describeForSlurm(binder);
   const auto host = binder.node().name.value_or("");
   const auto name = host.substr(0, host.find('.'));
-  const auto isOfName = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '-' || c == '_';
-  };
+  const auto isOfName = [](char c) { return isLetterOrDigit(c) || c == '-' || c == '_'; };
   const auto start =
       !name.empty() && std::ranges::all_of(name, isOfName) ? fmt::format("NodeName={} ", name) : "";
   auto out = fmt::format("# slurm.conf needs GresTypes=gpu, and Gres=gpu:{} for this node.\n", gpus.size());

@@ -10,8 +10,7 @@ namespace {
 Json sarifLocation(std::string_view path) {
   std::string uri = path.starts_with('/') ? "file://" : "";
   for (const char c : path) {
-    const bool plain =
-        isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || contains("/-._~", {&c, 1});
+    const bool plain = isLetterOrDigit(c) || contains("/-._~", {&c, 1});
     uri += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
   }
   return {{"physicalLocation", {{"artifactLocation", {{"uri", uri}}}}}};

@@ -59,6 +59,11 @@ std::set<std::pair<std::size_t, Rule>> silencedRules(const SourceText& source, c
 
 }  // namespace
 
+const Diagnostic* FileReport::cause() const {
+  const auto found = std::ranges::find(diagnostics, verdict, &Diagnostic::effect);
+  return verdict == Verdict::Loads || found == diagnostics.end() ? nullptr : &*found;
+}
+
 std::size_t countOf(const std::vector<Diagnostic>& diagnostics, Severity severity) {
   return static_cast<std::size_t>(std::count_if(diagnostics.begin(), diagnostics.end(),
                                                 [&](const auto& each) { return each.severity == severity; }));

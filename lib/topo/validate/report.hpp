@@ -18,6 +18,9 @@ struct FileReport {
   std::vector<Diagnostic> diagnostics{};  ///< in the order of the file
   Remarks remarks{};                      ///< on the settings
   std::vector<std::string> hosts{};       ///< those of a fleet for which it holds
+
+  /// The first finding that has the verdict for its effect; null if the file loads.
+  const Diagnostic* cause() const;
 };
 
 std::size_t countOf(const std::vector<Diagnostic>& diagnostics, Severity severity);

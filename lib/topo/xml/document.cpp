@@ -1,4 +1,5 @@
 #include "topo/xml/document.hpp"
+#include <algorithm>
 
 namespace topo {
 namespace {
@@ -21,6 +22,10 @@ Document Document::clone() const {
   auto copy = std::make_unique<pugi::xml_document>();
   copy->reset(*dom_);
   return {source_, std::move(copy)};
+}
+
+std::size_t offsetOf(pugi::xml_node node) {
+  return static_cast<std::size_t>(std::max<std::ptrdiff_t>(node.offset_debug(), 0));
 }
 
 Tag tagOf(pugi::xml_node node) {

@@ -29,6 +29,8 @@ class Document {
   std::unique_ptr<pugi::xml_document> dom_;
 };
 
+/// Where a node stands in the text that it was read from.
+std::size_t offsetOf(pugi::xml_node node);
 Tag tagOf(pugi::xml_node node);
 pugi::xml_node childOf(pugi::xml_node parent, Tag tag);
 pugi::xml_node append(pugi::xml_node parent, Tag tag);

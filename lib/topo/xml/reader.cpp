@@ -84,10 +84,6 @@ class Normaliser {
                     strays_ > 1 ? fmt::format(", here and in {}", counted(strays_ - 1, "more place")) : ""));
   }
 
-  static std::size_t offsetOf(pugi::xml_node node) {
-    return static_cast<std::size_t>(std::max<std::ptrdiff_t>(node.offset_debug(), 0));
-  }
-
  private:
   /// pugixml takes any byte past ASCII for a letter. In UTF-8, these two start the signs and spaces that
   /// editors put in.
@@ -155,16 +151,16 @@ void requireOneSystem(const SourceText& source, const pugi::xml_document& dom) {
   }
   if (tagOf(root) == Tag::Graphs) {
     throw Error("{}: this is a graph file, not a topology; read it with `topo graph-load`",
-                source.place(Normaliser::offsetOf(root)));
+                source.place(offsetOf(root)));
   }
   if (tagOf(root) != Tag::System) {
-    throw Error("{}: not a topology: the root element is <{}>, not <system>",
-                source.place(Normaliser::offsetOf(root)), root.name());
+    throw Error("{}: not a topology: the root element is <{}>, not <system>", source.place(offsetOf(root)),
+                root.name());
   }
   for (auto node = root.next_sibling(); node; node = node.next_sibling()) {
     if (node.type() != pugi::node_element) continue;
-    throw Error("{}: not well-formed XML: a second root element, <{}>",
-                source.place(Normaliser::offsetOf(node)), node.name());
+    throw Error("{}: not well-formed XML: a second root element, <{}>", source.place(offsetOf(node)),
+                node.name());
   }
 }
 
