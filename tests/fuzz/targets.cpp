@@ -34,6 +34,15 @@ void mustHold(bool property) {
   if (!property) std::abort();
 }
 
+/// What topo has written, it must read.
+auto mustAccept(const auto& read) {
+  try {
+    return read();
+  } catch (const Error&) {
+    std::abort();
+  }
+}
+
 void fuzzGrammar(const std::string& bytes) {
   const auto input = Input::fromBytes("fuzz", bytes);
   for (const bool complete : {false, true}) {
@@ -71,7 +80,7 @@ void fuzzMask(const std::string& bytes) {
 void fuzzHostRange(const std::string& bytes) {
   const auto hosts = expandHosts(bytes);
   if (hosts.size() > 2000 || printable(bytes) != bytes) return;
-  const auto again = expandHosts(foldHosts(hosts));
+  const auto again = mustAccept([&] { return expandHosts(foldHosts(hosts)); });
   mustHold(std::set(hosts.begin(), hosts.end()) == std::set(again.begin(), again.end()));
 }
 
@@ -96,7 +105,9 @@ void fuzzStream(const std::string& bytes) {
 
 void fuzzSnapshot(const std::string& bytes) {
   const auto snapshot = Snapshot::fromJson("fuzz", parseJson("fuzz", bytes));
-  mustHold(Snapshot::fromJson("again", parseJson("again", snapshot.json())).answers() == snapshot.answers());
+  mustHold(mustAccept([&] {
+             return Snapshot::fromJson("again", parseJson("again", snapshot.json()));
+           }).answers() == snapshot.answers());
   const auto machine = anonymousMachine(Machine(std::make_shared<Snapshot>(snapshot)));
   Remarks remarks;
   checkHealth(inventoryOf(machine, Listing::Usual, remarks), &machine, {});
@@ -106,7 +117,7 @@ void fuzzInventory(const std::string& bytes) {
   const auto node = inventoryFromJson("fuzz", parseJson("fuzz", bytes));
   checkHealth(node, nullptr, {});
   mustHold(compareHosts(node, node, {}).differences.empty());
-  inventoryFromJson("again", jsonOf(node, NearestNics(node.devices.size())));
+  mustAccept([&] { return inventoryFromJson("again", jsonOf(node, NearestNics(node.devices.size()))); });
   inventoryOf(topologyOf(node));
 }
 

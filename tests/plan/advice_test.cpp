@@ -73,6 +73,7 @@ TEST_CASE("a job on a few GPUs, or a slow extra port, raises no alarm", "[plan]"
       kSwitchBoard.xml(), "</cpu>",
       R"(<pci busid="0000:02:00.0" class="0x020700" link_speed="8.0 GT/s PCIe" link_width="8">)"
       R"(<nic><net name="mlx5_8" dev="8" speed="25000" port="1" guid="0xb" gdr="1"/></nic></pci></cpu>)"));
+  REQUIRE_FALSE(plan["bottlenecks"].empty());
   for (const auto& link : plan["bottlenecks"]) CHECK(link["load"] > 0);
   CHECK(planOf(kSwitchBoard.xml(), "--set GPU0=gen1x1")["bottlenecks"][0]["name"] == "GPU0");
   CHECK_THAT(rulesIn(planOf(kSwitchBoard.xml(), "--without nvswitch")), says("warning plan-split"));

@@ -4,7 +4,7 @@ source "$(dirname "$0")/common.sh"
 
 need_programs xmllint groff zsh
 "$root/share/dev/regenerate" "$bin" "$work/fresh"
-(cd fresh && find . -type f -exec diff -u "$root/{}" {} \; >../stale)
+(cd fresh && find . -type f -exec diff -uN "$root/{}" {} \; >../stale)
 [[ ! -s stale ]] || { cat stale && echo 'run share/dev/regenerate' && exit 1; }
 
 schema=$root/share/schema/topo.xsd
