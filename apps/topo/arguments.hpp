@@ -8,6 +8,7 @@
 #include "command.hpp"
 #include "topo/api/show.hpp"
 #include "topo/base/rule.hpp"
+#include "topo/loader/given_settings.hpp"
 #include "topo/machine/machine.hpp"
 #include "topo/trim/selection.hpp"
 

@@ -1,8 +1,8 @@
 #include "arguments.hpp"
 #include "console.hpp"
 #include "topo/api/checkup.hpp"
-#include "topo/render/fleet_views.hpp"
 #include "topo/render/health_views.hpp"
+#include "topo/render/host_lists.hpp"
 #include "topo/xml/reader.hpp"
 
 namespace topo {

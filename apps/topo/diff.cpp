@@ -2,6 +2,7 @@
 #include "console.hpp"
 #include "topo/api/comparison.hpp"
 #include "topo/render/fleet_views.hpp"
+#include "topo/render/host_lists.hpp"
 
 namespace topo {
 namespace {

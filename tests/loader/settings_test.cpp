@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include "support/run.hpp"
 #include "support/samples.hpp"
+#include "topo/loader/given_settings.hpp"
 #include "topo/loader/release.hpp"
 
 namespace topo::test {

@@ -8,6 +8,7 @@
 #include "topo/inventory/topology_reader.hpp"
 #include "topo/loader/own_release.hpp"
 #include "topo/plan/advice.hpp"
+#include "topo/plan/choice.hpp"
 #include "topo/plan/what_if.hpp"
 #include "topo/validate/validate.hpp"
 #include "topo/xml/writer.hpp"

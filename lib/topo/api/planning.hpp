@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "topo/detect/opener.hpp"
+#include "topo/loader/given_settings.hpp"
 #include "topo/loader/settings.hpp"
 #include "topo/plan/plan_report.hpp"
 #include "topo/trim/selection.hpp"

@@ -4,6 +4,7 @@
 
 #include "topo/api/views.hpp"
 #include "topo/guest/template.hpp"
+#include "topo/loader/given_settings.hpp"
 
 namespace topo {
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "topo/base/text.hpp"
+#include "topo/bind/visible_gpus.hpp"
 #include "topo/fabric/path_matrix.hpp"
 #include "topo/loader/own_release.hpp"
 

@@ -7,6 +7,7 @@
 #include "topo/base/error.hpp"
 #include "topo/bind/core_shares.hpp"
 #include "topo/bind/launcher.hpp"
+#include "topo/bind/visible_gpus.hpp"
 #include "topo/trim/selection.hpp"
 
 namespace topo {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "topo/bind/visible_gpus.hpp"
 #include "topo/inventory/names.hpp"
 #include "topo/inventory/peer_links.hpp"
 

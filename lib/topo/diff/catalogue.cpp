@@ -9,7 +9,7 @@
 #include "topo/base/text.hpp"
 #include "topo/detect/opener.hpp"
 #include "topo/diff/compare.hpp"
-#include "topo/xml/spelling.hpp"
+#include "topo/diff/spelling.hpp"
 
 namespace topo {
 namespace {

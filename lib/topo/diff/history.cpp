@@ -7,6 +7,7 @@
 #include "topo/diff/scope.hpp"
 #include "topo/diff/trend.hpp"
 #include "topo/inventory/slow_links.hpp"
+#include "topo/inventory/slow_ports.hpp"
 
 namespace topo {
 namespace {

@@ -11,8 +11,8 @@
 #include "topo/base/text.hpp"
 #include "topo/diff/host_range.hpp"
 #include "topo/diff/line_label.hpp"
+#include "topo/diff/spelling.hpp"
 #include "topo/diff/stream.hpp"
-#include "topo/xml/spelling.hpp"
 
 namespace topo {
 namespace {

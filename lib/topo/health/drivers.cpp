@@ -122,22 +122,6 @@ bool reportDriverNotLoaded(const Checkup& checkup) {
 
 }  // namespace
 
-void checkSourcesAnswered(const Checkup& checkup) {
-  using enum SourceFailure::Kind;
-  for (const auto& [kind, source, cause] : checkup.node.failedSources) {
-    if (kind == NoDriver)
-      checkup.report(Rule::NoDriver, "the driver is not loaded, or has not started: {} {}", source, cause);
-    if (kind == Mismatch)
-      checkup.report(Rule::DriverMismatch, "{} is of another release than the driver: it {}", source, cause);
-    if (kind == LostDevices) checkup.report(Rule::GpuLost, "{} {}", source, cause);
-    if (kind == Absent || kind == Failed)
-      checkup.report(Rule::NotChecked, "the GPUs went unchecked: {} {}", source, cause);
-    if (kind == NotAsked)
-      checkup.report(Rule::NotChecked, "the GPUs' links and state went unchecked: {} {}", source, cause)
-          .severity = Severity::Note;
-  }
-}
-
 void checkDrivers(const Checkup& checkup) {
   const auto& node = checkup.node;
   const bool isDriverAbsent = reportDriverNotLoaded(checkup);

@@ -5,6 +5,7 @@
 #include "topo/health/checks.hpp"
 #include "topo/inventory/names.hpp"
 #include "topo/inventory/roles.hpp"
+#include "topo/inventory/slow_ports.hpp"
 
 namespace topo {
 namespace {

@@ -39,13 +39,4 @@ constexpr bool outrunsLink(double ports, double link) {
   return ports > 1.1 * link;
 }
 
-/// A port for jobs that is slower than its peers of the same link layer, or than any adapter for jobs is made
-/// for.
-struct SlowPort {
-  const Port* port;
-  std::int64_t peersMegabits;
-};
-
-std::vector<SlowPort> findSlowPorts(const Inventory& node);
-
 }  // namespace topo

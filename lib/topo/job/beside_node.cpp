@@ -5,6 +5,7 @@
 
 #include "topo/base/text.hpp"
 #include "topo/loader/own_release.hpp"
+#include "topo/plan/choice.hpp"
 #include "topo/plan/plan.hpp"
 #include "topo/plan/what_if.hpp"
 

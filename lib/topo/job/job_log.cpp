@@ -1,6 +1,7 @@
 #include "topo/job/job_log.hpp"
 
 #include <algorithm>
+#include "topo/job/tree_inventory.hpp"
 
 namespace topo {
 

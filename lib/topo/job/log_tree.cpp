@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <set>
 #include <tuple>
 
@@ -46,138 +45,6 @@ std::string traitsOf(EntryKind kind, std::string_view inParentheses) {
   return std::string(inParentheses.substr(inParentheses.substr(0, speed).rfind('/') + 1));
 }
 
-CpuModel cpuOf(std::string_view traits) {
-  constexpr std::array<const char*, 3> kArchitectures{"x86_64", "ppc64", "arm64"};
-  constexpr std::array<const char*, 3> kVendors{"GenuineIntel", "AuthenticAMD", "CentaurHauls"};
-  const auto numbers = split(traits, "/");
-  const auto nameAt = [&](std::size_t place, const auto& names) -> std::optional<std::string> {
-    const auto number = place < numbers.size() ? parseInteger<std::size_t>(numbers[place]).value_or(0) : 0;
-    return number >= 1 && number <= names.size() ? std::optional(names[number - 1]) : std::nullopt;
-  };
-  const auto arch = nameAt(0, kArchitectures);
-  return {arch, arch == kArchitectures[0] ? nameAt(1, kVendors) : std::nullopt};
-}
-
-/// GB/s of one GPU link: the first of the libraries' rates of which every link's is a multiple.
-double linkRateOf(const LogTree& tree, EntryLink kind) {
-  static const std::vector<double> kNvlinkRates{20.6, 40.1, 20, 21, 22, 18, 25, 12};
-  static const std::vector<double> kXgmiRates{48, 36, 24};
-  const auto& rates = kind == EntryLink::Xgmi ? kXgmiRates : kNvlinkRates;
-  const auto found = std::ranges::find_if(rates, [&](double rate) {
-    return std::ranges::all_of(tree, [&](const TreeEntry& entry) {
-      return entry.link != kind || std::abs(std::remainder(entry.bandwidth, rate)) < 0.06;
-    });
-  });
-  return found != rates.end() ? *found : rates.back();
-}
-
-class TreeReader {
- public:
-  TreeReader(const LogTree& tree, const std::map<int, std::string>& netNames, Inventory::Dialect dialect)
-      : tree_(tree), netNames_(netNames) {
-    node_.dialect =
-        std::ranges::count(tree, EntryLink::Xgmi, &TreeEntry::link) > 0 ? Inventory::Dialect::Rccl : dialect;
-    node_.hosts.emplace_back();
-    node_.guessesLinks = true;
-  }
-
-  Inventory read() {
-    bool isOwnHost = false;
-    for (const auto& entry : tree_) {
-      while (!open_.empty() && (open_.back().column >= entry.column || entry.link == EntryLink::None))
-        open_.pop_back();
-      if (entry.link == EntryLink::None) isOwnHost = entry.system == 0;
-      if (isOwnHost) add(entry);
-    }
-    node_.derive();
-    return std::move(node_);
-  }
-
- private:
-  /// An entry that others may hang below.
-  struct Open {
-    std::size_t column;
-    std::optional<std::size_t> device;
-  };
-
-  std::optional<std::size_t> holder() const { return open_.empty() ? std::nullopt : open_.back().device; }
-
-  void add(const TreeEntry& entry) {
-    switch (entry.link) {
-      case EntryLink::None: return addCpu(entry);
-      case EntryLink::Pci: return addDevice(entry);
-      case EntryLink::Net: return addNet(entry);
-      case EntryLink::Nvlink:
-      case EntryLink::Xgmi: return addGpuLink(entry);
-      default: return;
-    }
-  }
-
-  void addCpu(const TreeEntry& entry) {
-    const bool isNumbered = entry.id < CpuSet::kCapacity;
-    node_.numaNodes.push_back({.number = isNumbered ? std::optional<std::int64_t>(entry.id) : std::nullopt,
-                               .cpu = cpuOf(entry.traits)});
-  }
-
-  void addDevice(const TreeEntry& entry) {
-    // The NICs that are not on PCI share one entry. A link between two switches has no limit either.
-    if (entry.bandwidth >= kLocalBandwidth || entry.kind == EntryKind::Cpu)
-      return open_.push_back({entry.column, std::nullopt});
-    Device device{.address = BusId::fromNumber(entry.id).str(),
-                  .numaNode = node_.numaNodes.size() - 1,
-                  .parent = holder(),
-                  .maximumLink = PcieLink::carrying(entry.bandwidth)};
-    if (const auto ids = parseInteger<std::uint64_t>(entry.traits, 16); ids > 0U)
-      device.ids = {.vendor = *ids >> 48U, .device = *ids >> 32U & 0xffffU};
-    device.kind = entry.kind == EntryKind::Gpu   ? DeviceKind::Gpu
-                  : entry.kind == EntryKind::Nic ? DeviceKind::Nic
-                                                 : DeviceKind::Switch;
-    constexpr std::uint32_t kNicClass = 0x020000;
-    device.ids.classCode = device.computes()                ? kGpuClass
-                           : device.kind == DeviceKind::Nic ? kNicClass
-                                                            : kSwitchClass;
-    if (device.computes()) {
-      device.ids.vendor = node_.dialect == Inventory::Dialect::Rccl ? kAmdVendor : kNvidiaVendor;
-      device.accelerator.emplace();
-    }
-    open_.push_back({entry.column, node_.devices.size()});
-    node_.devices.push_back(std::move(device));
-  }
-
-  void addNet(const TreeEntry& entry) {
-    const auto traits = split(entry.traits, "/");
-    const double bandwidth = traits.size() == 2 ? leadingNumber(traits[1]).value_or(0) : entry.bandwidth;
-    Port port{.device = holder(),
-              .numaNode = node_.numaNodes.size() - 1,
-              .libraryNumber = static_cast<int>(entry.id),
-              .isUp = true,
-              .megabits = std::llround(std::min(bandwidth, kLocalBandwidth) / netBandwidth(1))};
-    if (traits.size() == 2) port.number = parseInteger<std::uint16_t>(traits[0]);
-    if (const auto name = netNames_.find(static_cast<int>(entry.id)); name != netNames_.end())
-      port.name = name->second;
-    node_.ports.push_back(std::move(port));
-  }
-
-  void addGpuLink(const TreeEntry& entry) {
-    if (!holder() || !node_.devices[*holder()].accelerator) return;
-    auto& rate = rates_[entry.link];
-    if (rate == 0) rate = linkRateOf(tree_, entry.link);
-    const auto end = entry.kind == EntryKind::Gpu   ? FarEnd::Peer
-                     : entry.kind == EntryKind::Cpu ? FarEnd::Cpu
-                                                    : FarEnd::Switch;
-    node_.devices[*holder()].accelerator->links.push_back(
-        {entry.link == EntryLink::Xgmi ? LinkTechnology::Xgmi : LinkTechnology::Nvlink, end,
-         end == FarEnd::Peer ? std::optional(BusId::fromNumber(entry.id)) : std::nullopt,
-         std::llround(entry.bandwidth / rate)});
-  }
-
-  const LogTree& tree_;
-  const std::map<int, std::string>& netNames_;
-  Inventory node_;
-  std::vector<Open> open_;
-  std::map<EntryLink, double> rates_;
-};
-
 }  // namespace
 
 std::optional<TreeEntry> parseTreeEntry(std::string_view message) {
@@ -220,11 +87,6 @@ bool isWhole(const LogTree& tree) {
                                (entry.link == EntryLink::Pci && entry.kind == EntryKind::Gpu);
            return !isPart || parts.emplace(entry.kind, entry.system, entry.id).second;
          });
-}
-
-Inventory inventoryOf(const LogTree& tree, const std::map<int, std::string>& netNames,
-                      Inventory::Dialect dialect) {
-  return TreeReader(tree, netNames, dialect).read();
 }
 
 }  // namespace topo

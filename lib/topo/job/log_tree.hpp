@@ -36,8 +36,4 @@ std::optional<TreeEntry> parseTreeEntry(std::string_view message);
 /// other.
 bool isWhole(const LogTree& tree);
 
-/// The hardware that a tree shows. `netNames` are by the library's number.
-Inventory inventoryOf(const LogTree& tree, const std::map<int, std::string>& netNames,
-                      Inventory::Dialect dialect);
-
 }  // namespace topo

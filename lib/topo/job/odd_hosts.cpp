@@ -1,4 +1,4 @@
-// The hosts that stand out among those of one communicator.
+// The hosts whose hardware stands out among those of one communicator.
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -7,55 +7,11 @@
 #include "topo/base/text.hpp"
 #include "topo/diff/compare.hpp"
 #include "topo/diff/costs.hpp"
-#include "topo/diff/host_range.hpp"
 #include "topo/diff/wording.hpp"
-#include "topo/job/job_finding.hpp"
+#include "topo/job/parties.hpp"
 
 namespace topo {
 namespace {
-
-constexpr std::size_t kMostInRange = 8;
-
-/// The sets of hosts that share their largest communicator. Without ids, its size must do; and hosts that
-/// show neither join the one communicator that spans hosts, if there is just one.
-std::vector<HostSet> partiesOf(const JobLog& job) {
-  using Party = std::pair<std::optional<std::string>, std::optional<int>>;
-  std::map<Party, HostSet> parties;
-  for (const auto& host : job.hosts) {
-    if (!host.isAlone()) parties[{host.largest.id, host.largest.ranks}].push_back(&host);
-  }
-  auto unknown = parties.extract(Party());
-  if (unknown && parties.size() == 1) {
-    auto& only = parties.begin()->second;
-    only.insert(only.end(), unknown.mapped().begin(), unknown.mapped().end());
-  } else if (unknown && parties.empty() && std::ranges::any_of(unknown.mapped(), &HostLog::spansHosts)) {
-    parties.insert(std::move(unknown));
-  }
-  std::vector<HostSet> sets;
-  for (auto& [party, hosts] : parties) {
-    if (hosts.size() > 1) sets.push_back(std::move(hosts));
-  }
-  return sets;
-}
-
-/// The hosts that show a value, by that value.
-template <class Value>
-struct Poll {
-  std::map<Value, HostSet> hosts;
-
-  /// The commonest; of equals, the one with the greatest merit.
-  const auto& usual(const auto& meritOf) const {
-    return *std::ranges::max_element(
-        hosts, {}, [&](const auto& each) { return std::pair(each.second.size(), meritOf(each.first)); });
-  }
-  const auto& usual() const {
-    return usual([](const Value& value) { return value; });
-  }
-};
-
-std::string rangeOf(const HostSet& hosts) {
-  return foldHosts(JobFindings::namesOf(hosts), kMostInRange);
-}
 
 /// How a host departs from most. What is usual, or not shown, is empty.
 struct Departure {
@@ -248,100 +204,10 @@ class PartyComparer {
   std::size_t usualRoceCount_ = 0;
 };
 
-/// Returns whether it has found any.
-bool checkVersions(const HostSet& party, JobFindings& findings) {
-  Poll<std::string> poll;
-  for (const auto* host : party) {
-    for (const auto& [version, evidence] : host->versions) poll.hosts[version].push_back(host);
-  }
-  if (poll.hosts.size() < 2) return false;
-  const auto& usual = poll.usual().first;
-  for (const auto& [version, hosts] : poll.hosts) {
-    if (version == usual) continue;
-    findings
-        .add(Rule::JobVersionsDiffer, hosts, hosts.front()->versions.at(version),
-             "{} {} release {}, and the other hosts {}", rangeOf(hosts), hosts.size() > 1 ? "run" : "runs",
-             version, usual)
-        .note("cost: the job may stop or hang while it connects")
-        .advise("use one image or environment on every host");
-  }
-  return true;
-}
-
-/// These name what is particular to a host.
-bool mayDifferByHost(std::string_view variable) {
-  return contains(variable, "_FILE") || variable.ends_with("_IFNAME") || variable.ends_with("_HCA") ||
-         variable.ends_with("ID") || variable.ends_with("_GID_INDEX") || variable.ends_with("_ADDR");
-}
-
-/// The library logs a variable when it reads it, and some it reads only on the first rank.
-void noteIfOnSomeHosts(const std::string& variable, const HostSet& having, const HostSet& party,
-                       JobFindings& findings) {
-  HostSet lacking;
-  std::ranges::copy_if(party, std::back_inserter(lacking), [&](const HostLog* host) {
-    return host->largest.isComplete && !host->settings.contains(variable);
-  });
-  if (lacking.empty() || (having.size() == 1 && having.front()->largest.ownRanks.contains(0))) return;
-  const auto& [value, evidence] = *having.front()->settings.at(variable).begin();
-  findings
-      .add(Rule::JobSettingsDiffer, having.size() < lacking.size() ? having : lacking, evidence,
-           "{} is {} on {}, and not logged on {}", variable, value, rangeOf(having), rangeOf(lacking))
-      .advise("if it is not set there, export it to every host")
-      .severity = Severity::Note;
-}
-
-void checkSettings(const HostSet& party, JobFindings& findings) {
-  std::map<std::string, Poll<std::string>> polls;
-  for (const auto* host : party) {
-    for (const auto& [variable, values] : host->settings) {
-      if (values.size() == 1 && !mayDifferByHost(variable))
-        polls[variable].hosts[values.begin()->first].push_back(host);
-    }
-  }
-  for (const auto& [variable, poll] : polls) {
-    const auto& usual = poll.usual().first;
-    HostSet odd;
-    for (const auto& [value, hosts] : poll.hosts) {
-      if (value != usual) odd.insert(odd.end(), hosts.begin(), hosts.end());
-    }
-    if (odd.empty()) {
-      noteIfOnSomeHosts(variable, poll.usual().second, party, findings);
-      continue;
-    }
-    const auto& [value, evidence] = *odd.front()->settings.at(variable).begin();
-    findings
-        .add(Rule::JobSettingsDiffer, odd, evidence, "{} is {}{} on {}, and {} on {}", variable, value,
-             poll.hosts.size() > 2 ? " or another value" : "", rangeOf(odd), usual,
-             rangeOf(poll.usual().second))
-        .advise("export it to every host, and compare their nccl.conf");
-  }
-}
-
 }  // namespace
 
-void checkOddHosts(const JobLog& job, JobFindings& findings) {
-  const auto refused =
-      hostsWhere(job, [](const HostLog& host) { return host.signs.contains(Sign::VersionMismatch); });
-  if (!refused.empty())
-    findings
-        .add(Rule::JobVersionsDiffer, refused, *refused.front()->signOf(Sign::VersionMismatch),
-             "the ranks run different releases, and the library refuses that")
-        .advise("use one image or environment on every host")
-        .severity = Severity::Error;
-  bool hasSaidVersions = !refused.empty();
-  for (const auto& party : partiesOf(job)) {
-    PartyComparer(job, party, findings).run();
-    hasSaidVersions = checkVersions(party, findings) || hasSaidVersions;
-    checkSettings(party, findings);
-  }
-  if (job.versions.size() < 2 || hasSaidVersions) return;
-  std::vector<std::string> versions;
-  for (const auto& [version, evidence] : job.versions) versions.push_back(version);
-  findings
-      .add(Rule::JobVersionsDiffer, {}, job.versions.rbegin()->second, "the log has the releases {}",
-           listed(versions))
-      .note("it does not show that they share a communicator, so it may hold several jobs")
-      .severity = Severity::Note;
+void compareHardware(const JobLog& job, const HostSet& party, JobFindings& findings) {
+  PartyComparer(job, party, findings).run();
 }
 
 }  // namespace topo

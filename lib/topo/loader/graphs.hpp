@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include "topo/base/diagnostic.hpp"
 #include "topo/loader/path_type.hpp"
 #include "topo/loader/release.hpp"
@@ -22,6 +23,10 @@ struct ChannelEntry {
 struct Channel {
   const Element* element;
   std::vector<ChannelEntry> stops{};
+
+  std::size_t gpuCount() const {
+    return static_cast<std::size_t>(std::ranges::count_if(stops, &ChannelEntry::isGpu));
+  }
 };
 
 /// A graph as the library imports it. It points into the outline.

@@ -81,8 +81,4 @@ struct ProbeReport {
 std::string encodeReport(const ProbeReport& report);
 ProbeReport decodeReport(const std::string& text);
 
-/// The XGMI links that RCCL counts for a connection with these figures; nothing if it is not direct.
-std::optional<ProbedLink> directXgmiLink(BusId peer, std::uint64_t weight, std::uint64_t leastBandwidth,
-                                         std::uint64_t mostBandwidth);
-
 }  // namespace topo

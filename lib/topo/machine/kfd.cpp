@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "topo/base/pci_ids.hpp"
+#include "topo/machine/xgmi.hpp"
 
 namespace topo {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "topo/base/error.hpp"
 #include "topo/base/text.hpp"
+#include "topo/plan/choice.hpp"
 #include "topo/plan/what_if.hpp"
 
 namespace topo {

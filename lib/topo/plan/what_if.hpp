@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "topo/plan/subject.hpp"
-#include "topo/trim/selection.hpp"
 
 namespace topo {
 
@@ -15,11 +14,6 @@ std::string leaveOut(PlanSubject& subject, std::string_view name);
 
 /// `--set`: `DEVICE=x8`, `DEVICE=gen4` or `PORT=200G`. Returns what it has done, in words.
 std::string setLink(PlanSubject& subject, std::string_view assignment);
-
-/// Removes the GPUs and nets that are not selected.
-void keepOnly(PlanSubject& subject, const Selection& selection);
-/// Throws an Error if the selection asks for something that the subject lacks.
-void requireSelected(const PlanSubject& subject, const Selection& selection);
 
 /// Removes the link between two GPUs, or one of a GPU's links to the GPU switch.
 void cutGpuLink(PlanSubject& subject, NodeId gpu, NodeId other);

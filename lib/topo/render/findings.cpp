@@ -7,7 +7,7 @@
 #include "topo/base/text.hpp"
 #include "topo/diff/host_range.hpp"
 #include "topo/render/findings_json.hpp"
-#include "topo/render/fleet_views.hpp"
+#include "topo/render/host_lists.hpp"
 
 namespace topo {
 namespace {

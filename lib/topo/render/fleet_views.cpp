@@ -8,25 +8,12 @@
 #include "topo/diff/host_range.hpp"
 #include "topo/diff/wording.hpp"
 #include "topo/render/difference_json.hpp"
+#include "topo/render/host_lists.hpp"
 
 namespace topo {
 namespace {
 
-// The text report stays short whatever the fleet; JSON has everything.
-constexpr std::size_t kMostPerGroup = 10;
 constexpr std::size_t kMostConsequences = 8;
-
-/// Renders at most `most` items, and counts the rest.
-template <class Items, class Render>
-std::string firstFew(const Items& items, std::size_t most, std::string_view indent, std::string_view noun,
-                     Render render) {
-  std::string out;
-  for (std::size_t i = 0; i < std::min(items.size(), most); ++i) out += render(items[i]);
-  if (items.size() > most)
-    out += fmt::format("{}and {}; --format json lists all\n", indent,
-                       counted(items.size() - most, fmt::format("more {}", noun)));
-  return out;
-}
 
 std::string differenceText(const Difference& difference, std::string_view prefix, const Style& style) {
   return fmt::format("  {}{} {}\n", prefix, printable(messageOf(difference)),
@@ -232,28 +219,6 @@ std::string renderUncomparedHosts(const FleetReport& report) {
       hosts.push_back(group.hosts.front());
   }
   return hosts.empty() ? "" : foldHosts(hosts, kMostNamed) + ": not compared, for want of a peer\n";
-}
-
-std::string absentCountsText(const std::vector<UnreadableHost>& unreadable,
-                             const std::vector<std::string>& silent) {
-  return (unreadable.empty() ? "" : fmt::format("; {} unreadable", unreadable.size())) +
-         (silent.empty() ? "" : fmt::format("; {} did not answer", silent.size()));
-}
-
-std::string renderAbsentHosts(const std::vector<UnreadableHost>& unreadable,
-                              const std::vector<std::string>& silent, const Style& style) {
-  std::string out;
-  if (!unreadable.empty()) {
-    std::vector<std::string> names;
-    names.reserve(unreadable.size());
-    for (const auto& host : unreadable) names.push_back(host.name);
-    out += fmt::format("\n{}: unreadable\n", style(Ink::Yellow, foldHosts(names, kMostNamed)));
-    out += firstFew(unreadable, kMostPerGroup, "  ", "host",
-                    [](const auto& host) { return fmt::format("  {}\n", printable(host.message())); });
-  }
-  if (!silent.empty())
-    out += fmt::format("\n{}: did not answer\n", style(Ink::Yellow, foldHosts(silent, kMostNamed)));
-  return out;
 }
 
 }  // namespace topo

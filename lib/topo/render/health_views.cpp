@@ -6,7 +6,7 @@
 #include "topo/diff/host_range.hpp"
 #include "topo/render/findings.hpp"
 #include "topo/render/findings_json.hpp"
-#include "topo/render/fleet_views.hpp"
+#include "topo/render/host_lists.hpp"
 #include "topo/render/metrics.hpp"
 
 namespace topo {
@@ -78,16 +78,13 @@ std::vector<std::string> hostsThat(const FleetHealth& health, const auto& fits) 
 
 std::string fleetHealthAsText(const FleetHealth& health, Severity /*failing*/, const Style& style) {
   constexpr std::size_t kMostFindings = 50;
-  std::string out;
-  for (const auto& [finding, file, hosts] :
-       std::span(health.findings).first(std::min(health.findings.size(), kMostFindings)))
-    out += renderFinding(finding,
+  auto out = firstFew(health.findings, kMostFindings, "", "finding", [&](const FleetHealth::Finding& each) {
+    const auto& [finding, file, hosts] = each;
+    return renderFinding(finding,
                          foldHosts(hosts, kMostNamed) +
                              (file.empty() ? "" : fmt::format(": {}:{}", file, finding.position.line)),
                          nullptr, style);
-  if (health.findings.size() > kMostFindings)
-    out += fmt::format("and {}; --format json lists all\n",
-                       counted(health.findings.size() - kMostFindings, "more finding"));
+  });
   out += renderAbsentHosts(health.unreadable, health.silent, style);
   std::map<std::string, std::size_t> counts;
   std::size_t checked = 0;
@@ -111,9 +108,6 @@ std::string fleetHealthAsJson(const FleetHealth& health, Severity /*failing*/, c
     item["hosts"] = hosts;
     item["range"] = foldHosts(hosts);
   }
-  auto unreadable = Json::array();
-  for (const auto& host : health.unreadable)
-    unreadable.push_back({{"host", host.name}, {"message", host.cause}});
   const auto unhealthy =
       hostsThat(health, [](const HealthReport& report) { return hasFailed(report, Severity::Error); });
   const auto undecided = hostsThat(health, [](const HealthReport& report) { return report.isUndecided(); });
@@ -124,7 +118,7 @@ std::string fleetHealthAsJson(const FleetHealth& health, Severity /*failing*/, c
                    {"unhealthy", unhealthy},
                    {"undecided", undecided},
                    {"silent", health.silent},
-                   {"unreadable", std::move(unreadable)},
+                   {"unreadable", jsonOf(health.unreadable)},
                    {"diagnostics", std::move(findings)}}) +
          '\n';
 }

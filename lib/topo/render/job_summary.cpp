@@ -5,7 +5,7 @@
 
 #include "topo/base/text.hpp"
 #include "topo/diff/host_range.hpp"
-#include "topo/render/fleet_views.hpp"
+#include "topo/render/host_lists.hpp"
 #include "topo/render/job_views.hpp"
 
 namespace topo {

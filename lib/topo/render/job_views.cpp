@@ -8,7 +8,7 @@
 #include "topo/diff/host_range.hpp"
 #include "topo/render/findings.hpp"
 #include "topo/render/findings_json.hpp"
-#include "topo/render/fleet_views.hpp"
+#include "topo/render/host_lists.hpp"
 #include "topo/render/scene.hpp"
 #include "topo/render/svg.hpp"
 #include "topo/render/tree.hpp"

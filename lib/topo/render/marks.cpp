@@ -5,6 +5,7 @@
 
 #include "topo/base/text.hpp"
 #include "topo/inventory/names.hpp"
+#include "topo/inventory/slow_ports.hpp"
 
 namespace topo {
 

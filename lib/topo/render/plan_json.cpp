@@ -3,6 +3,7 @@
 #include "topo/base/json.hpp"
 #include "topo/render/findings_json.hpp"
 #include "topo/render/plan_views.hpp"
+#include "topo/render/plan_wording.hpp"
 
 namespace topo {
 namespace {

@@ -6,6 +6,7 @@
 #include "topo/inventory/machine_facts.hpp"
 #include "topo/machine/pci_names.hpp"
 #include "topo/render/plan_views.hpp"
+#include "topo/render/plan_wording.hpp"
 #include "topo/render/scene.hpp"
 #include "topo/render/svg.hpp"
 

@@ -6,6 +6,7 @@
 
 #include "topo/base/text.hpp"
 #include "topo/render/plan_views.hpp"
+#include "topo/render/plan_wording.hpp"
 
 namespace topo {
 namespace {

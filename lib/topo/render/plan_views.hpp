@@ -25,15 +25,6 @@ std::string renderPlanJson(const PlanReport& report, const Style& style, Remarks
 std::string renderPlanXml(const PlanReport& report, const Style& style, Remarks& remarks);
 std::string renderPlanSvg(const PlanReport& report, const Style& style, Remarks& remarks);
 
-/// `all-reduce across 2 hosts`.
-std::string jobTitleOf(const Plan& plan);
-std::string_view nameOf(Transport transport);
-/// Why a GPU has no GPUDirect to a net; empty if it has.
-std::string reasonOf(const NetUse& use, const Release& release);
-std::string reasonOf(const PairUse& use, const Plan& plan, const Release& release);
-std::string reasonOf(const IdlePort& port, const Plan& plan);
-/// `NIC lost`.
-std::string describe(FailureClass::Kind kind, const Release& release);
 std::string renderPlanFindings(const PlanReport& report, const Style& style, std::size_t most = SIZE_MAX);
 
 }  // namespace topo

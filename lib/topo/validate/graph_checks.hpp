@@ -8,9 +8,10 @@ namespace topo {
 /// What can be told from a graph alone.
 void checkGraph(const Graph& graph, const Release& release, Findings& findings);
 
+using ChannelNodes = std::vector<std::pair<const Channel*, std::vector<NodeId>>>;
+
 /// Holds a graph to a topology's devices, and labels its nets with their names.
 /// Returns, for each channel whose stops all exist, their nodes.
-using ChannelNodes = std::vector<std::pair<const Channel*, std::vector<NodeId>>>;
 ChannelNodes resolveGraph(Graph& graph, const PathMatrix& matrix, Findings& findings);
 
 /// Holds the channels' hops to the declared types and to the links' bandwidths.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "topo/inventory/inventory.hpp"
+#include "topo/loader/given_settings.hpp"
 #include "topo/loader/graphs.hpp"
 #include "topo/validate/input.hpp"
 #include "topo/validate/report.hpp"

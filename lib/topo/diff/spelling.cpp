@@ -1,4 +1,4 @@
-#include "topo/xml/spelling.hpp"
+#include "topo/diff/spelling.hpp"
 
 #include <algorithm>
 #include <span>
