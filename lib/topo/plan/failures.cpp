@@ -65,7 +65,9 @@ std::string nameOf(const Failure& failure, const Fabric& fabric) {
 }
 
 double allReduceOf(const PlanSubject& subject, int hosts) {
-  return hosts > 1 && subject.fabric.all(NodeKind::Net).empty() ? 0 : planJob(subject, hosts, PlanDepth::Bandwidth).allReduce();
+  return hosts > 1 && subject.fabric.all(NodeKind::Net).empty()
+             ? 0
+             : planJob(subject, hosts, PlanDepth::Bandwidth).allReduce();
 }
 
 }  // namespace
