@@ -10,6 +10,7 @@
 #include "topo/base/parallel.hpp"
 #include "topo/base/text.hpp"
 #include "topo/validate/fix.hpp"
+#include "topo/validate/sound_files.hpp"
 
 namespace topo {
 namespace {
@@ -62,11 +63,11 @@ Input fixFile(const std::string& path, const ValidationOptions& options, Remarks
   return std::move(repair.result);
 }
 
-FileOutcome validateFile(const std::string& path, const ValidationRun& run) {
+FileOutcome validateFile(const std::string& path, const ValidationRun& run, SoundFiles& soundFiles) {
   FileOutcome outcome;
   try {
     const auto input = run.fix ? fixFile(path, run.options, outcome.changes) : readToValidate(path);
-    for (const auto& report : validateInput(input, run.options)) {
+    for (const auto& report : soundFiles.validate(input)) {
       outcome.reports.push_back(run.format.report(report, run.style));
       outcome.onSettings.insert(outcome.onSettings.end(), report.remarks.begin(), report.remarks.end());
       outcome.counts.add(report);
@@ -87,7 +88,10 @@ Tally validateFiles(const PathList& paths, const ValidationRun& run) {
   Tally tally;
   std::vector<Json> items;
   std::set<std::string> said;
-  const auto make = [&](std::size_t index) { return validateFile(std::string(paths[index]), run); };
+  SoundFiles soundFiles(run.options);
+  const auto make = [&](std::size_t index) {
+    return validateFile(std::string(paths[index]), run, soundFiles);
+  };
   const auto take = [&](FileOutcome&& outcome) {
     if (!outcome.trouble.empty())
       tally.unreadable.push_back({std::string(paths[tally.files]), outcome.trouble});

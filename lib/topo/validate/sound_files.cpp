@@ -1,0 +1,76 @@
+#include "topo/validate/sound_files.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include "topo/base/text.hpp"
+
+namespace topo {
+namespace {
+
+constexpr std::size_t kMostShapes = 32;
+constexpr std::size_t kLargestShapedFile = std::size_t{128} * 1024;
+
+bool isIdDigit(char c) {
+  return isDigit(c) || (c >= 'a' && c <= 'f');
+}
+
+bool isOfHostName(char c) {
+  return isLetterOrDigit(c) || c == '-' || c == '.' || c == '_';
+}
+
+/// A file's text with the root's name and each plain id blanked, and then for each id the number of the first
+/// that equals it. The blank is NUL, which no text holds.
+std::string shapeOf(std::string_view text) {
+  std::string shape(text);
+  const auto blank = [&](std::size_t start, auto belongs) {
+    const auto rest = text.substr(start);
+    const auto value =
+        rest.substr(0, static_cast<std::size_t>(std::ranges::find_if_not(rest, belongs) - rest.begin()));
+    // A leading zero would let two spellings be one number.
+    if (!rest.substr(value.size()).starts_with('"') || value.starts_with('0')) return std::string_view();
+    std::fill_n(shape.begin() + static_cast<std::ptrdiff_t>(start), value.size(), '\0');
+    return value;
+  };
+  constexpr std::string_view kName = " name=\"";
+  if (const auto name = text.substr(0, text.find('>')).find(kName);
+      text.starts_with("<system ") && name != std::string_view::npos)
+    blank(name + kName.size(), isOfHostName);
+  for (const std::string_view marker : {" guid=\"0x", " unique_id=\""}) {
+    std::map<std::string_view, std::size_t> numbers;
+    for (auto at = findIn(text, marker); at != std::string_view::npos; at = findIn(text, marker, at)) {
+      at += marker.size();
+      shape += '\0' + std::to_string(numbers.try_emplace(blank(at, isIdDigit), numbers.size()).first->second);
+    }
+  }
+  return shape;
+}
+
+bool isSound(const FileReport& report) {
+  return report.verdict == Verdict::Loads &&
+         countOf(report.diagnostics, Severity::Note) == report.diagnostics.size();
+}
+
+}  // namespace
+
+std::vector<FileReport> SoundFiles::validate(const Input& input) {
+  const auto text = input.source->text();
+  // A machine has ids of its own, with which the file's are compared.
+  if (options_.against != nullptr || input.form != Input::Form::Text || text.size() > kLargestShapedFile)
+    return validateInput(input, options_);
+  auto shape = shapeOf(text);
+  {
+    const std::shared_lock lock(mutex_);
+    if (const auto known = byShape_.find(shape); known != byShape_.end()) {
+      auto reports = known->second;
+      for (auto& report : reports) report.source = input.source;
+      return reports;
+    }
+  }
+  auto reports = validateInput(input, options_);
+  const std::lock_guard lock(mutex_);
+  if (byShape_.size() < kMostShapes && std::ranges::all_of(reports, isSound))
+    byShape_.emplace(std::move(shape), reports);
+  return reports;
+}
+
+}  // namespace topo
