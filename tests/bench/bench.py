@@ -12,6 +12,9 @@ import tempfile
 import time
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "system"))
+import large_nodes  # noqa: E402
+
 BUILD = Path(sys.argv[1]).resolve()
 TOPO = str(BUILD / "topo")
 SYSROOTS = Path(__file__).resolve().parents[3] / "shared/sysroots"
@@ -21,7 +24,8 @@ def once(command, stdin=None):
     with open(stdin or os.devnull, "rb") as source:
         start = time.perf_counter()
         status = subprocess.run(command, stdin=source, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).returncode
-        if status not in (0, 1):
+        # A host that does not answer is status 2.
+        if status not in (0, 1) and "--hosts" not in command:
             sys.exit(f"{command[:4]} exited {status}")
         return time.perf_counter() - start
 
@@ -101,6 +105,8 @@ def bench_validate():
     own, peer, floor = race([command, xmllint(fleet(10_000)), [BUILD / "topo_floor", fleet(10_000)]], 5)
     report("validate, 10,000 files", own, peer, "xmllint", megabytes(command))
     report("", own, floor, "the floor")
+    unlike = fleet(10_000, True)
+    report("validate, 10,000 that all differ", *race([[TOPO, "validate", unlike], xmllint(unlike)], 3), "xmllint")
 
 
 def bench_diff():
@@ -217,6 +223,34 @@ def bench_trace():
     own, peer, tenfold = race([small, ["sort", "-t,", "-k5,5n", "small.csv"], large], 3)
     report("memory --trace, 1,000,000 rows", own, peer, "sort", megabytes(small))
     report("memory --trace, 10,000,000 rows", tenfold, own, "1,000,000", megabytes(large))
+
+
+def bench_growth():
+    """Each kind of large input, beside a tenth of it."""
+    def tenfold(name, command_for, size):
+        large, small = command_for(size), command_for(size // 10)
+        report(name, *race([large, small], 3), "a tenth", megabytes(large))
+
+    def dump(parts, *options):
+        def command_for(count):
+            Path(f"grown{count}.xml").write_text("".join(parts(count)))
+            return [TOPO, "dump", f"grown{count}.xml", *options]
+        return command_for
+
+    def interfaces(count):
+        subprocess.run([BUILD / "topo_make_node", f"veths{count}", "node", "4"], check=True)
+        for i in range(count):
+            folder = Path(f"veths{count}/sys/devices/virtual/net/veth{i}")
+            folder.mkdir(parents=True)
+            (folder / "operstate").write_text("up\n")
+            Path(f"veths{count}/sys/class/net/veth{i}").symlink_to(f"../../devices/virtual/net/veth{i}")
+        return [TOPO, "check", f"veths{count}"]
+
+    Path("node.xml").write_text(node())
+    tenfold("paths, one GPU and 30,000 NICs", dump(large_nodes.many_nics, "-f", "paths"), 30_000)
+    tenfold("--policy, 250,000 GPU-NIC pairs", dump(lambda pairs: large_nodes.equally_near(round(pairs ** 0.5)), "-f", "paths", "--policy"), 250_000)
+    tenfold("check, 20,000 interfaces", interfaces, 20_000)
+    tenfold("--hosts, 1,000,000 silent", lambda count: [TOPO, "diff", "node.xml", "--hosts", f"r[1-{count // 1000}]n[1-1000]"], 1_000_000)
 
 
 BENCHMARKS = {name[6:]: function for name, function in list(globals().items()) if name.startswith("bench_")}
