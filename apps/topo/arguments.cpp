@@ -81,8 +81,8 @@ void ViewArguments::write(Remarks& remarks,
 }
 
 std::vector<Option> SelectionArguments::options() {
-  return {{"--gpus", "LIST", "Keep these GPUs: numbers, ranges or bus ids", &gpus},
-          {"--nics", "LIST", "Keep these NICs, as in NCCL_IB_HCA: mlx5, =mlx5_1:1, ^eth", &nics},
+  return {{"--gpus", "LIST", "Keep these GPUs: numbers, ranges or bus ids", &scope.gpus},
+          {"--nics", "LIST", "Keep these NICs, as in NCCL_IB_HCA: mlx5, =mlx5_1:1, ^eth", &scope.nics},
           {"--template", "", "Keep only the layout, for a file that hosts and jobs share", &asTemplate}};
 }
 

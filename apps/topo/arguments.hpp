@@ -80,10 +80,12 @@ struct ScopeArguments {
   Selection selection() const;
 };
 
-struct SelectionArguments : ScopeArguments {
+struct SelectionArguments {
+  ScopeArguments scope;
   bool asTemplate = false;
 
   std::vector<Option> options();
+  Selection selection() const { return scope.selection(); }
 };
 
 /// Which findings count.

@@ -29,6 +29,7 @@ TEST_CASE("functions of one slot are one physical device, but a repeated address
       <pci busid="0000:01:00.2" class="0x02"/><pci busid="0000:01:01.0" class="0x03"/><pci busid="0000:01:01.0" class="0x03"/>
       <pci busid="0000:02:00.0"><gpu dev="0" mlopart="0"/><gpu dev="0" mlopart="1"/></pci>)"));
   std::vector<std::size_t> physical;
+  physical.reserve(node.devices.size());
   for (const auto& device : node.devices) physical.push_back(device.physical);
   CHECK(physical == std::vector<std::size_t>{0, 0, 2, 3, 4, 5, 5});
   CHECK(node.devices[1].isPartition());
@@ -59,6 +60,7 @@ TEST_CASE("a port's role follows its speed, or its model's", "[inventory]") {
                            nic(3, "0x1521", "speed='1000'") + nic(4, "0x1522", "port='0'") +
                            nic(5, "0x1523", "port='1' state='down'")));
   std::vector<PortRole> roles;
+  roles.reserve(node.ports.size());
   for (const auto& port : node.ports) roles.push_back(port.role);
   using enum PortRole;
   CHECK(roles == std::vector{Jobs, Jobs, Management, Management, Jobs});

@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   topo::test::FakeMachine machine(argv[1]);
-  machine.addNode(topo::test::kAmdGpu, std::atoi(argv[3]));
+  machine.addNode(topo::test::kAmdGpu, std::stoi(argv[3]));
   machine.write("proc/sys/kernel/hostname", std::string(argv[2]) + '\n');
   return 0;
 }

@@ -60,6 +60,7 @@ class PlanSource {
 
 std::vector<std::string> applyChanges(PlanSubject& subject, const PlanRequest& request) {
   std::vector<std::string> changes;
+  changes.reserve(request.links.size() + request.without.size() + 2);
   requireSelected(subject, request.selection);
   for (const auto& link : request.links) changes.push_back(setLink(subject, link));
   for (const auto& name : request.without) changes.push_back(leaveOut(subject, name));

@@ -91,6 +91,14 @@ std::size_t characterCount(std::string_view text);
 /// `bytes` in `encoding` (an iconv name) as UTF-8; nothing if they are not valid in it.
 std::optional<std::string> toUtf8(std::string_view bytes, const char* encoding);
 
+/// The keys of a map, in its order.
+std::vector<std::string> keysOf(const auto& map) {
+  std::vector<std::string> keys;
+  keys.reserve(map.size());
+  for (const auto& entry : map) keys.emplace_back(entry.first);
+  return keys;
+}
+
 /// "1 GPU", "2 GPUs".
 std::string counted(std::size_t count, std::string_view noun);
 

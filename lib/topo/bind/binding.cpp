@@ -69,8 +69,8 @@ void requireCores(const Inventory& node) {
   if (node.sockets) return;
   if (node.source == Inventory::Source::Machine)
     throw Error(
-        "the machine does not show its cores in /sys/devices/system/cpu, or this snapshot is older than that "
-        "question");
+        "this node does not show its cores: its files lack /sys/devices/system/cpu/cpu*/topology. If it is a "
+        "snapshot, take a new one");
   throw Error(
       "a topology file does not show cores or sockets; give live, a tree, a snapshot, an inventory of a "
       "machine, or hwloc's XML with its Package and Core objects");

@@ -214,6 +214,7 @@ void compareLayout(Ledger& ledger) {
   reportUnpaired(ledger, before);
   reportUnpaired(ledger, after);
   std::vector<bool> nodesChanged;
+  nodesChanged.reserve(before.node().hosts.size());
   for (std::size_t host = 0; host < before.node().hosts.size(); ++host)
     nodesChanged.push_back(compareNumaNodes(ledger, before, after, host));
   for (const auto& device : before.node().devices) {

@@ -61,7 +61,9 @@ class FieldReader {
   template <class T>
   void hex(const char* key, std::optional<T>& value, int /*digits*/) const {
     const auto text = get<std::string>(key);
-    if (text && !(value = parseInteger<T>(*text, 16))) refuse(key, "is not a hexadecimal number");
+    if (!text) return;
+    value = parseInteger<T>(*text, 16);
+    if (!value) refuse(key, "is not a hexadecimal number");
   }
 
   void flag(const char* key, bool& value) const { value = get<bool>(key).value_or(false); }

@@ -94,8 +94,7 @@ void checkOddHosts(const JobLog& job, JobFindings& findings) {
     checkSettings(party, findings);
   }
   if (job.versions.size() < 2 || hasSaidVersions) return;
-  std::vector<std::string> versions;
-  for (const auto& [version, evidence] : job.versions) versions.push_back(version);
+  const auto versions = keysOf(job.versions);
   findings
       .add(Rule::JobVersionsDiffer, {}, job.versions.rbegin()->second, "the log has the releases {}",
            listed(versions))

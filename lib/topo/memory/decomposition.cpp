@@ -65,7 +65,9 @@ class BlockPairer {
   /// As in a dump with owners, the block has its final owner for all of its life.
   void access(const BlockKey& key) {
     auto entry = live_.upper_bound(key);
-    if (entry == live_.begin() || (--entry)->first.first != key.first) return;
+    if (entry == live_.begin()) return;
+    --entry;
+    if (entry->first.first != key.first) return;
     auto& block = *entry->second;
     if (!block.ownerIsDerived || key.second - block.address >= static_cast<std::uint64_t>(block.size)) return;
     block.owner =

@@ -220,6 +220,7 @@ class Adviser {
     std::vector<std::string> groups;
     for (const auto& group : plan_.groups) {
       std::vector<std::string> labels;
+      labels.reserve(group.gpus.size());
       for (const auto gpu : group.gpus) labels.push_back(fabric_.labelOf(gpu));
       groups.push_back(fmt::format("{}", fmt::join(labels, "+")));
     }

@@ -64,9 +64,10 @@ class Attempt {
     const auto allows = [&](const Route& forward, const Route& reverse, PathType limit) {
       return forward.type <= limit && (isRing_ || isNvls_ || reverse.type <= limit);
     };
-    for (Slot from = 0; from < gpuCount_; ++from) {
+    const auto slots = static_cast<Slot>(gpuCount_);
+    for (Slot from = 0; from < slots; ++from) {
       const auto& gpu = space_.gpus[from];
-      for (Slot to = 0; to < gpuCount_; ++to) {
+      for (Slot to = 0; to < slots; ++to) {
         if (allows(gpu.toGpus[to], space_.gpus[to].toGpus[from], settings_.limitIntra))
           allowedGpus_[from] |= only(to);
       }

@@ -174,16 +174,12 @@ std::string fleetAsJson(const FleetReport& report, const Style& /*style*/) {
                        {"baseline", orNull(design.baseline)},
                        {"unseen_gpus", design.unseenAccelerators}});
   auto names = Json::array();
-  auto causes = Json::array();
-  for (const auto& host : report.unreadable) {
-    names.push_back(host.name);
-    causes.push_back({{"host", host.name}, {"message", host.cause}});
-  }
+  for (const auto& host : report.unreadable) names.push_back(host.name);
   return jsonText({{"schema", kJsonSchema},
                    {"baseline", report.designs.empty() ? Json() : orNull(report.designs.front().baseline)},
                    {"groups", std::move(groups)},
                    {"unreadable", std::move(names)},
-                   {"causes", std::move(causes)},
+                   {"causes", jsonOf(report.unreadable)},
                    {"silent", report.silent},
                    {"designs", std::move(designs)},
                    {"unpaired", report.unpaired}}) +

@@ -64,8 +64,7 @@ class JobSummary {
   }
 
   std::string release() const {
-    std::vector<std::string> versions;
-    for (const auto& [version, evidence] : job_.versions) versions.push_back(version);
+    const auto versions = keysOf(job_.versions);
     return versions.empty() ? "not in the log"
                             : fmt::format("{} {}", job_.isRccl ? "RCCL" : "NCCL", listed(versions));
   }
@@ -108,8 +107,7 @@ class JobSummary {
   }
 
   static std::string networkOf(const HostLog& host) {
-    std::vector<std::string> networks;
-    for (const auto& [name, evidence] : host.networks) networks.push_back(name);
+    const auto networks = keysOf(host.networks);
     auto text = listed(networks);
     const auto& devices = host.devices().names;
     if (!devices.empty())

@@ -42,12 +42,6 @@ std::string jobAsText(const JobViewRequest& request, Remarks& /*remarks*/) {
          (counts.empty() ? "no finding in what the log shows" : counts) + '\n';
 }
 
-Json keysOf(const auto& map) {
-  auto keys = Json::array();
-  for (const auto& entry : map) keys.push_back(entry.first);
-  return keys;
-}
-
 Json jsonOfRing(const RingResult& ring) {
   return {{"channels", ring.channels}, {"speed_intra", ring.speedIntra}, {"speed_inter", ring.speedInter}};
 }

@@ -223,6 +223,7 @@ class PlanText {
     Table table;
     for (const auto& use : plan_.pairUses) {
       std::vector<std::string> names;
+      names.reserve(use.pairs.size());
       for (const auto& [one, other] : use.pairs)
         names.push_back(fabric_.labelOf(one) + ':' + fabric_.labelOf(other));
       const bool isAll = plan_.pairUses.size() == 1 && names.size() > 1;
