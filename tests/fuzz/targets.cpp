@@ -1,19 +1,24 @@
 // libFuzzer targets for the parsers written here. TOPO_FUZZ names the one to run.
 
+#include <sys/mman.h>
+
 #include <cstdlib>
 #include <map>
 #include <set>
 
+#include "topo/api/anonymous_file.hpp"
 #include "topo/api/anonymous_machine.hpp"
 #include "topo/api/planning.hpp"
 #include "topo/api/views.hpp"
 #include "topo/base/cpu_set.hpp"
+#include "topo/base/file_writer.hpp"
 #include "topo/base/json.hpp"
 #include "topo/diff/catalogue.hpp"
 #include "topo/diff/compare.hpp"
 #include "topo/diff/host_range.hpp"
 #include "topo/diff/stream.hpp"
 #include "topo/diff/wording.hpp"
+#include "topo/guest/device_map.hpp"
 #include "topo/health/health.hpp"
 #include "topo/inventory/hwloc_reader.hpp"
 #include "topo/inventory/json_format.hpp"
@@ -21,6 +26,7 @@
 #include "topo/inventory/topology_writer.hpp"
 #include "topo/job/recorder.hpp"
 #include "topo/machine/snapshot.hpp"
+#include "topo/memory/decomposition.hpp"
 #include "topo/render/findings.hpp"
 #include "topo/render/job_views.hpp"
 #include "topo/render/plan_views.hpp"
@@ -49,6 +55,9 @@ void fuzzGrammar(const std::string& bytes) {
     const ValidationOptions options{{newestRelease("nccl"), newestRelease("rccl")}, complete};
     for (const auto& report : validateInput(input, options)) renderReportText(report, {});
   }
+  StandIns standIns;
+  WordMask mask(standIns);
+  mustHold(!contains(anonymousFile(bytes + " <!-- secret -->", mask), "secret"));
   mustHold(repairInput(repairInput(input, {}).result, {}).changes.empty());
 
   Remarks remarks;
@@ -62,6 +71,31 @@ void fuzzGrammar(const std::string& bytes) {
   for (const auto& difference : compareHosts(node, inventoryOf(Document()), {}).differences)
     messageOf(difference);
   mustHold(compareHosts(node, node, {}).differences.empty());
+}
+
+/// Short lists of a person's: a map of devices, a file of settings, and the selections of GPUs and NICs.
+void fuzzLists(const std::string& bytes) {
+  for (auto release : newestReleases()) {
+    for (const auto& setting : parseSettingsFile("fuzz", bytes, release.settingsFiles))
+      applySetting(setting, release);
+  }
+  const auto attempt = [](const auto& parse) {
+    try {
+      parse();
+    } catch (const Error&) {
+      // The next parser still gets its turn.
+    }
+  };
+  attempt([&] { parseDeviceMap("fuzz", bytes); });
+  attempt([&] { GpuSelection(bytes).keeps(1, BusId{}); });
+  attempt([&] { NicSelection(bytes).keeps({"mlx5_0", 1, BusId{}}); });
+}
+
+void fuzzTrace(const std::string& bytes) {
+  const Descriptor file(memfd_create("trace", 0));
+  writeAll(file.get(), bytes, "trace");
+  Remarks remarks;
+  decompose(readTrace(fmt::format("/proc/self/fd/{}", file.get()), remarks), Instant::parse("peak"));
 }
 
 void fuzzBusId(const std::string& bytes) {
@@ -156,7 +190,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
       {"mask", topo::fuzzMask},           {"host-range", topo::fuzzHostRange},
       {"stream", topo::fuzzStream},       {"snapshot", topo::fuzzSnapshot},
       {"inventory", topo::fuzzInventory}, {"log", topo::fuzzLog},
-      {"hwloc", topo::fuzzHwloc},         {"plan", topo::fuzzPlan}};
+      {"hwloc", topo::fuzzHwloc},         {"plan", topo::fuzzPlan},
+      {"lists", topo::fuzzLists},         {"trace", topo::fuzzTrace}};
   static const auto kTarget = kTargets.at(std::getenv("TOPO_FUZZ"));
   try {
     kTarget({data, size});
