@@ -1,6 +1,7 @@
 #include <cmath>
 #include <set>
 
+#include "support/inventories.hpp"
 #include "support/run.hpp"
 #include "topo/base/text.hpp"
 #include "topo/xml/reader.hpp"
@@ -61,8 +62,7 @@ void addStatements(pugi::xml_node element, const std::string& above, std::set<st
 }
 
 std::set<std::string> statementsIn(const std::string& xml) {
-  Remarks remarks;
-  const auto document = parseNodeXml("recorded", xml, remarks);
+  const auto document = documentIn(xml);
   std::set<std::string> statements;
   for (const auto cpu : document.root().children()) addStatements(cpu, "", statements);
   return statements;

@@ -27,10 +27,6 @@ std::string linkTo(const std::string& bus, const std::string& tclass = "0x030200
 }
 
 /// The NCCL sample with more devices under its second NUMA node.
-std::string withFarDevices(const std::string& devices) {
-  return replaced(kNcclFile, "modelid=\"143\"/>", "modelid=\"143\">" + devices + "</cpu>");
-}
-
 TEST_CASE("link rates follow the GPU and the release", "[fabric]") {
   CHECK(pathOf(kNcclFile, "1a", "1b") == "NVL\t123.6");
   CHECK(pathOf(kNcclFile, "1a", "mlx5_0") == "PIX\t48");
@@ -39,7 +35,7 @@ TEST_CASE("link rates follow the GPU and the release", "[fabric]") {
   const auto newer = replacedAll(kRcclFile, "gfx942", "gfx950");
   CHECK(pathOf(newer, "1a", "1b") == "XGMI\t144");
   CHECK(pathOf(newer, "1a", "1b", "--for rccl-2.26") == "XGMI\t288");
-  const auto far = withFarDevices(gpuAt("80", 2));
+  const auto far = farNode(kNcclFile, gpuAt("80", 2));
   CHECK(pathOf(far, "80", "mlx5_0") == "SYS\t22");
   CHECK(pathOf(far, "80", "mlx5_0", "--for nccl-2.25") == "SYS\t10");
 }
@@ -47,11 +43,11 @@ TEST_CASE("link rates follow the GPU and the release", "[fabric]") {
 TEST_CASE("a GPU relays once, and not across an NVSwitch", "[fabric]") {
   const auto chain = gpuAt("80", 2, linkTo("81")) + gpuAt("81", 3, linkTo("80") + linkTo("82")) +
                      gpuAt("82", 4, linkTo("81") + linkTo("83")) + gpuAt("83", 5, linkTo("82"));
-  CHECK(pathOf(withFarDevices(chain), "80", "82") == "NVB\t20");
-  CHECK(pathOf(withFarDevices(chain), "80", "83") == "PHB\t48");
-  CHECK(pathOf(withFarDevices(chain), "80", "82", "--for nccl-2.29") == "PHB\t48");
-  CHECK(pathOf(withFarDevices(gpuAt("80", 2, linkTo("c0", "0x068000")) +
-                              gpuAt("81", 3, linkTo("c1", "0x068000"))),
+  CHECK(pathOf(farNode(kNcclFile, chain), "80", "82") == "NVB\t20");
+  CHECK(pathOf(farNode(kNcclFile, chain), "80", "83") == "PHB\t48");
+  CHECK(pathOf(farNode(kNcclFile, chain), "80", "82", "--for nccl-2.29") == "PHB\t48");
+  CHECK(pathOf(farNode(kNcclFile,
+                       gpuAt("80", 2, linkTo("c0", "0x068000")) + gpuAt("81", 3, linkTo("c1", "0x068000"))),
                "80", "81") == "NVL\t20");
 }
 
@@ -62,11 +58,12 @@ TEST_CASE("a Broadcom switch absorbs its lower level, and a pcilink joins two", 
         bus, level, inside);
   };
   const auto nested =
-      withFarDevices(chip("70", "0x0072", chip("71", "0x100b", gpuAt("80", 2)) + gpuAt("81", 3)));
+      farNode(kNcclFile, chip("70", "0x0072", chip("71", "0x100b", gpuAt("80", 2)) + gpuAt("81", 3)));
   CHECK(pathOf(nested, "80", "81") == "PIX\t48");
   CHECK(pathOf(nested, "80", "81", "--for nccl-2.19") == "PXB\t3");
-  const auto halves = withFarDevices(chip("70", "0", gpuAt("80", 2) + "<pcilink target=\"0000:71:00.0\"/>") +
-                                     chip("71", "0", gpuAt("81", 3) + "<pcilink target=\"0000:70:00.0\"/>"));
+  const auto halves =
+      farNode(kNcclFile, chip("70", "0", gpuAt("80", 2) + "<pcilink target=\"0000:71:00.0\"/>") +
+                             chip("71", "0", gpuAt("81", 3) + "<pcilink target=\"0000:70:00.0\"/>"));
   CHECK(pathOf(halves, "80", "81") == "PXB\t48");
   CHECK(pathOf(halves, "80", "81", "--for nccl-2.21") == "PHB\t3");
 }
@@ -76,10 +73,10 @@ TEST_CASE("policy is a step of its own", "[fabric]") {
   CHECK(pathOf(withoutGdr, "1a", "mlx5_0") == "PIX\t48");
   CHECK(pathOf(withoutGdr, "1a", "mlx5_0", "--policy") == "PHB\t48");
   const auto linked =
-      replaced(withFarDevices(gpuAt("80", 2, linkTo("1a"))), "</gpu>", linkTo("80") + "</gpu>");
+      replaced(farNode(kNcclFile, gpuAt("80", 2, linkTo("1a"))), "</gpu>", linkTo("80") + "</gpu>");
   CHECK(pathOf(linked, "80", "mlx5_0", "--policy") == "PXN\t20.6");
-  const auto grace =
-      withFarDevices(gpuAt("80", 2, R"(<c2c bw="44712" count="10"/>)") +
+  const auto grace = farNode(
+      kNcclFile, gpuAt("80", 2, R"(<c2c bw="44712" count="10"/>)") +
                      R"(<pci busid="0000:90:00.0" class="0x020700" link_speed="32 GT/s" link_width="16"/>)");
   CHECK(pathOf(grace, "80", "90") == "PHB\t48");
   CHECK(pathOf(grace, "80", "90", "--policy") == "P2C\t48");

@@ -134,4 +134,8 @@ std::string respelt(std::string xml, std::mt19937& random) {
   return random() % 3 == 0 ? "\xef\xbb\xbf" + xml : xml;
 }
 
+std::string farNode(const std::string& file, const std::string& inside) {
+  return replaced(file, "modelid=\"143\"/>", "modelid=\"143\">" + inside + "</cpu>");
+}
+
 }  // namespace topo::test

@@ -16,4 +16,7 @@ std::string randomTopology(std::mt19937& random);
 /// The same document in another well-formed spelling, with the same values.
 std::string respelt(std::string xml, std::mt19937& random);
 
+/// A sample with these elements in its second NUMA node.
+std::string farNode(const std::string& file, const std::string& inside);
+
 }  // namespace topo::test

@@ -9,6 +9,7 @@ bin=$(cd "$1" && pwd)
 with_sys=$root/tests/system/with_sys.sh
 export PATH=$bin:$PATH:/usr/sbin:/sbin
 unset "${!NCCL_@}"
+script=$(realpath "$0")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 trap 'echo "FAILED at ${BASH_SOURCE[0]}:$LINENO: $BASH_COMMAND" >&2' ERR
@@ -27,6 +28,14 @@ need_programs() {
 
 need_namespaces() {
   unshare -rm mount -t tmpfs tmpfs /dev/shm 2>/dev/null || skip "mount namespaces are not allowed"
+}
+
+# in_namespaces FLAGS...: starts this test again under unshare with those flags, unless that has happened.
+in_namespaces() {
+  [[ -z ${INSIDE_NAMESPACES:-} ]] || return 0
+  unshare -n "$@" true || skip "namespaces are not allowed"
+  INSIDE_NAMESPACES=1 unshare "$@" "$script" "$bin"
+  exit
 }
 
 # exits STATUS COMMAND...: runs it with its output in ./out and ./err.

@@ -4,12 +4,8 @@ source "$(dirname "$0")/common.sh"
 
 ((EUID == 0)) || skip "a privileged container needs root"
 python3 -c 'import yaml' || skip "there is no PyYAML"
-if [[ -z ${INSIDE_NAMESPACES:-} ]]; then
-  unshare -nmp --fork true || skip "namespaces are not allowed"
-  # The pod's loop ends with the namespace's first process.
-  INSIDE_NAMESPACES=1 unshare -mp --fork --kill-child "$root/tests/system/daemonset.sh" "$bin"
-  exit
-fi
+# The pod's loop ends with the namespace's first process.
+in_namespaces -mp --fork --kill-child
 
 # The host has a slow port, a site's options, and topo in /usr/local/bin.
 make_fleet

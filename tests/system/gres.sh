@@ -7,11 +7,7 @@ sysroots=$root/../shared/sysroots
 need_programs slurmd lstopo-no-graphics
 ((EUID == 0)) || skip "device files need root"
 compgen -G '/usr/lib/*/slurm-wlm/gpu_rsmi.so' >/dev/null || skip "Slurm has no plugin for ROCm-SMI"
-if [[ -z ${INSIDE_NAMESPACES:-} ]]; then
-  unshare -nmu true || skip "namespaces are not allowed"
-  INSIDE_NAMESPACES=1 unshare -nmu "$root/tests/system/gres.sh" "$bin"
-  exit
-fi
+in_namespaces -nmu
 
 hostname n1
 echo 'CgroupPlugin=cgroup/v1' >cgroup.conf

@@ -5,12 +5,8 @@ source "$(dirname "$0")/common.sh"
 need_programs slurmctld slurmd srun munged ip jq
 taskset -c 1 true || skip "there is no second CPU"
 ((EUID == 0)) || skip "Slurm needs root"
-if [[ -z ${INSIDE_NAMESPACES:-} ]]; then
-  unshare -nmup --fork true || skip "namespaces are not allowed"
-  # The daemons end with the namespace's first process.
-  INSIDE_NAMESPACES=1 unshare -nmup --fork --kill-child --mount-proc "$root/tests/system/slurm.sh" "$bin"
-  exit
-fi
+# The daemons end with the namespace's first process.
+in_namespaces -nmup --fork --kill-child --mount-proc
 
 ip link set lo up
 ip addr add 127.0.0.2/8 dev lo

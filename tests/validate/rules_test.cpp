@@ -31,9 +31,6 @@ std::string rccl(std::string_view from, std::string_view to) {
 std::string graph(std::string_view from, std::string_view to) {
   return replaced(kGraphFile, from, to);
 }
-std::string farNode(const std::string& file, const std::string& inside) {
-  return replaced(file, "modelid=\"143\"/>", "modelid=\"143\">" + inside + "</cpu>");
-}
 /// `count` copies of `pattern`, with {0} for the number of each.
 std::string numbered(int count, const std::string& pattern) {
   std::string out;

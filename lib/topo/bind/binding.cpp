@@ -47,7 +47,7 @@ void requireKnownPorts(const Inventory& node, const Selection& selection) {
   if (!selection.nics || !selection.nics->asks()) return;
   for (const auto& entry : selection.nics->entries()) {
     const auto matches = [&](const Port& port) {
-      return port.name && selection.nics->matches(entry, {*port.name, port.number, node.busIdOf(port)});
+      return port.name && selection.nics->matches(entry, candidateOf(node, port));
     };
     if (std::ranges::none_of(node.ports, matches)) throw Error("--nics: there is no NIC {}", entry.text);
   }
@@ -107,8 +107,7 @@ Binder::Binder(const Inventory& node, BindOptions options)
 bool Binder::isChosen(const Port& port) const {
   const auto& wanted = options_.selection.nics;
   if (!port.name || port.isDown() || port.isOnRequestOnly) return false;
-  return wanted ? wanted->keeps({*port.name, port.number, node_.busIdOf(port)}) &&
-                      (wanted->asks() || carriesJobs(port.role))
+  return wanted ? wanted->keeps(candidateOf(node_, port)) && (wanted->asks() || carriesJobs(port.role))
                 : carriesJobs(port.role);
 }
 

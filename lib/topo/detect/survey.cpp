@@ -38,8 +38,7 @@ void ProbeSurvey::ask(const Probe& probe) {
   const auto title = probe.title;
   const auto& report = machine_.report(probe);
   if (!report) {
-    if (choice_.names(probe))
-      remarks_.push_back(fmt::format("{} was not asked: no vendor library is loaded under --sysroot", title));
+    if (choice_.names(probe)) remarks_.push_back(fmt::format("{} {}", title, kNotAsked));
     return;
   }
   // A node need not have a library that only repeats what the kernel has told.

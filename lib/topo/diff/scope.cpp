@@ -22,8 +22,7 @@ bool Scope::covers(const Device& device) const {
 }
 
 bool Scope::covers(const Port& port) const {
-  return !selection_.nics ||
-         selection_.nics->keeps({port.name.value_or(""), port.number, node_.busIdOf(port)});
+  return !selection_.nics || selection_.nics->keeps(candidateOf(node_, port));
 }
 
 bool Scope::covers(std::optional<BusId> id) const {

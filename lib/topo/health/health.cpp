@@ -45,7 +45,7 @@ void checkSelectionIsThere(const Checkup& checkup, const Selection& selection) {
   if (!selection.nics || !selection.nics->asks()) return;
   for (const auto& entry : selection.nics->entries()) {
     const auto matches = [&](const Port& port) {
-      return selection.nics->matches(entry, {port.name.value_or(""), port.number, node.busIdOf(port)});
+      return selection.nics->matches(entry, candidateOf(node, port));
     };
     const bool isOnBus = node.deviceAt(entry.id) != nullptr;
     if (!isOnBus && (entry.id || !node.hidesNics()) && std::ranges::none_of(node.ports, matches) &&

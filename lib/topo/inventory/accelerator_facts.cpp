@@ -118,10 +118,7 @@ void addPartitionFacts(Inventory& node, const Machine& machine) {
   forEachReport(node, machine, [](Device& device, const ProbedDevice& probed) {
     if (probed.renderNode) device.accelerator->renderNode = probed.renderNode;
   });
-  const auto modeIn = [&](const std::string& path) {
-    const auto mode = machine.value(path, Need::Detail);
-    return mode == "" ? std::nullopt : mode;
-  };
+  const auto modeIn = [&](const std::string& path) { return unlessEmpty(machine.value(path, Need::Detail)); };
   for (auto& device : node.devices) {
     if (device.kind != DeviceKind::Gpu || !device.isPhysical() || !device.id) continue;
     const auto directory = "/sys/bus/pci/devices/" + device.id->firstFunction().str();

@@ -22,10 +22,6 @@ const PciFunction* functionOf(const PciBus& bus, const Device& device) {
   return found != bus.end() && found->second.kind() == device.kind ? &found->second : nullptr;
 }
 
-std::optional<std::string> unlessEmpty(const Answer& answer) {
-  return answer == "" ? std::nullopt : answer;
-}
-
 /// The kernel gives every function a `uevent`, so a directory without one is from a capture that kept only
 /// some files.
 bool isTrimmed(const Machine& machine, const PciFunction& function) {

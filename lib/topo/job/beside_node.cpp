@@ -21,12 +21,9 @@ const HostLog& hostLike(const JobLog& job, const Inventory& node, const std::str
   return job.hosts.front();
 }
 
-std::set<std::string> portNamesIn(const std::vector<std::string>& devices) {
-  std::set<std::string> names;
-  for (const auto& device : devices) {
-    for (const auto name : split(device, "+")) names.emplace(name);
-  }
-  return names;
+std::set<std::string> portSetOf(const std::vector<std::string>& devices) {
+  const auto names = portNamesIn(devices);
+  return {names.begin(), names.end()};
 }
 
 void checkPorts(const HostLog& host, const Inventory& node, JobFindings& findings) {
@@ -34,14 +31,14 @@ void checkPorts(const HostLog& host, const Inventory& node, JobFindings& finding
   const auto* foundNone = host.signOf(Sign::NoRdmaDevice);
   const bool usesSockets = host.connections.sockets.count > 0;
   if (!host.spansHosts() || (list.processes.empty() && foundNone == nullptr && !usesSockets)) return;
-  const auto offered = portNamesIn(list.names);
+  const auto offered = portSetOf(list.names);
   const auto names = host.deviceNames();
   std::vector<std::string> connected;
   for (const auto device : host.connections.devices) {
     if (names.contains(device)) connected.push_back(names.at(device));
   }
   const bool knowsUse = !connected.empty() && connected.size() == host.connections.devices.size();
-  const auto used = portNamesIn(connected);
+  const auto used = portSetOf(connected);
   std::vector<std::string> unlisted;
   std::vector<std::string> unconnected;
   for (const auto& port : node.ports) {

@@ -1,6 +1,7 @@
 #include "topo/job/job_log.hpp"
 
 #include <algorithm>
+#include "topo/base/text.hpp"
 #include "topo/job/tree_inventory.hpp"
 
 namespace topo {
@@ -17,8 +18,7 @@ std::optional<std::string> HostLog::settingOf(const std::string& variable) const
 }
 
 const DeviceList& HostLog::devices() const {
-  const bool usesOnlySockets = networks.size() == 1 && networks.contains("Socket");
-  return usesOnlySockets || (networks.empty() && rdmaDevices.names.empty()) ? socketDevices : rdmaDevices;
+  return usesOnlySockets() || (networks.empty() && rdmaDevices.names.empty()) ? socketDevices : rdmaDevices;
 }
 
 std::map<int, std::string> HostLog::deviceNames() const {
@@ -49,6 +49,14 @@ Inventory JobLog::inventoryOfTree(const HostLog& host) const {
                           isRccl ? Inventory::Dialect::Rccl : Inventory::Dialect::Nccl);
   node.name = host.name;
   return node;
+}
+
+std::vector<std::string> portNamesIn(const std::vector<std::string>& devices) {
+  std::vector<std::string> names;
+  for (const auto& device : devices) {
+    for (const auto name : split(device, "+")) names.emplace_back(name);
+  }
+  return names;
 }
 
 }  // namespace topo

@@ -121,6 +121,7 @@ struct HostLog {
   const DeviceList& devices() const;
   /// By the library's number, with fused ports as `mlx5_0+mlx5_1`.
   std::map<int, std::string> deviceNames() const;
+  bool usesOnlySockets() const { return networks.size() == 1 && networks.contains("Socket"); }
   /// The slowest rings of its largest communicator; null if there are none.
   const std::pair<const RingResult, Evidence>* slowestRing() const;
   /// Whether the log shows that its largest communicator has ranks elsewhere.
@@ -147,5 +148,8 @@ struct JobLog {
   /// The hardware in a host's tree, which it must have.
   Inventory inventoryOfTree(const HostLog& host) const;
 };
+
+/// The ports of devices that may be fused, as `mlx5_0+mlx5_1` is.
+std::vector<std::string> portNamesIn(const std::vector<std::string>& devices);
 
 }  // namespace topo

@@ -70,10 +70,7 @@ class PartyComparer {
       const bool foundNone = list.names.empty() && host->signOf(Sign::NoRdmaDevice) != nullptr;
       if (!foundNone && (list.processes.empty() || (varies && list.processes.size() < mostProcesses)))
         continue;
-      std::vector<std::string> names;
-      for (const auto& device : list.names) {
-        for (const auto name : split(device, "+")) names.emplace_back(name);
-      }
+      auto names = portNamesIn(list.names);
       std::ranges::sort(names, naturalLess);
       poll.hosts[names].push_back(host);
     }

@@ -59,8 +59,7 @@ Cause causeOfSockets(const HostLog& host) {
 
 void checkSockets(const JobLog& job, JobFindings& findings) {
   const auto hosts = hostsWhere(job, [](const HostLog& host) {
-    return host.connections.sockets ||
-           (host.largest.hosts > 1 && host.networks.size() == 1 && host.networks.contains("Socket"));
+    return host.connections.sockets || (host.largest.hosts > 1 && host.usesOnlySockets());
   });
   for (const auto& [cause, alike] : byCause(hosts, causeOfSockets)) {
     const auto& first = *alike.front();

@@ -31,8 +31,7 @@ bool looksLikeShare(const ProbeReport& report, std::size_t onBus) {
 
 SourceFailure failureOf(const Probe& probe, const std::optional<ProbeReport>& report) {
   using enum SourceFailure::Kind;
-  if (!report)
-    return {NotAsked, std::string(probe.title), "was not asked: no vendor library is loaded for a tree"};
+  if (!report) return {NotAsked, std::string(probe.title), std::string(kNotAsked)};
   const auto kind =
       probe.readKernel != nullptr || (report->status && report->status == probe.statusWithoutDriver)
           ? NoDriver

@@ -24,8 +24,7 @@ std::optional<CoreCounts> coresInPlatformFile(std::string_view text) {
 }
 
 std::array<std::string, 2> platformDirectories(const Machine& machine) {
-  const auto home =
-      machine.ask(Topic::Environment, "ASCEND_HOME_PATH").value_or("/usr/local/Ascend/ascend-toolkit/latest");
+  const auto home = machine.ask(Topic::Environment, "ASCEND_HOME_PATH").value_or(kDefaultCannHome);
   return {home + "/aarch64-linux/data/platform_config", home + "/x86_64-linux/data/platform_config"};
 }
 

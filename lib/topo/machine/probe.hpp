@@ -37,6 +37,9 @@ struct Probe {
   bool listsDevices() const { return use == Use::Topology || use == Use::SecondOpinion; }
 };
 
+/// Completes a sentence that starts with the title of a probe that has no report.
+inline constexpr std::string_view kNotAsked = "was not asked: no vendor library is loaded for a tree";
+
 /// In order of priority: where two of a vendor's probes disagree, the earlier one counts.
 std::span<const Probe> allProbes();
 

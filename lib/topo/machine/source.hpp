@@ -31,6 +31,10 @@ inline constexpr const char* kAccountHome = "~";
 /// `Topic::Failure` tells the first two apart.
 using Answer = std::optional<std::string>;
 
+inline Answer unlessEmpty(const Answer& answer) {
+  return answer == "" ? std::nullopt : answer;
+}
+
 /// The one seam between topo and a machine. Every answer passes through it as text, which is what lets a
 /// snapshot record and replay a machine without knowing what was asked.
 class Source {

@@ -66,8 +66,7 @@ MemoryReport findHolders(const Machine& machine, Remarks& remarks) {
     if (probe.use != Probe::Use::Memory || !hasDeviceOf(bus, probe.vendor)) continue;
     const auto& report = machine.report(probe);
     if (!report) {
-      remarks.push_back(
-          fmt::format("{} was not asked: no vendor library is loaded under --sysroot", probe.title));
+      remarks.push_back(fmt::format("{} {}", probe.title, kNotAsked));
       continue;
     }
     const auto kind = vendorWithId(probe.vendor).kind;

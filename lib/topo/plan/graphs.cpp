@@ -74,9 +74,8 @@ PlannedGraph modelGraph(const SearchSpace& space, const Ladder& ladder, const Mo
 }
 
 bool searchesNvls(const SearchSpace& space) {
-  constexpr int kLeastSm = 90;
   return space.rules().searchesNvls && space.release().settings.enablesNvls && space.hasGpuSwitch &&
-         space.sm >= kLeastSm && space.gpus.size() > 1;
+         space.sm >= kHopperSm && space.gpus.size() > 1;
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "topo/fabric/local_nets.hpp"
+#include "topo/plan/search_space.hpp"
 
 namespace topo {
 namespace {
@@ -26,7 +27,6 @@ int factorFor(const SearchSpace& space, const ModelFit& fit, std::string_view ar
 
 int jobChannelsOf(const SearchSpace& space, const ModelFit& fit, std::string_view architecture, int channels,
                   double speed) {
-  constexpr int kHopperSm = 90;
   constexpr double kFastChannel = 45;
   constexpr int kFewChannels = 16;
   int count = channels * factorFor(space, fit, architecture);
@@ -43,7 +43,6 @@ int jobChannelsOf(const SearchSpace& space, const ModelFit& fit, std::string_vie
 }
 
 std::optional<double> nvlsBusBandwidthOf(const PlannedGraph& nvls, int sm) {
-  constexpr int kBlackwellSm = 100;
   const double efficiency = sm >= kBlackwellSm ? 0.74 : 0.85;
   const double heads = nvls.channelCount;
   if (heads < 2) return std::nullopt;

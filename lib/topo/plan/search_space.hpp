@@ -94,4 +94,9 @@ struct SearchSpace {
   std::vector<double> linkBandwidths{};
 };
 
+// The compute capabilities at which the search changes.
+inline constexpr int kAmpereSm = 80;
+inline constexpr int kHopperSm = 90;
+inline constexpr int kBlackwellSm = 100;
+
 }  // namespace topo

@@ -10,8 +10,6 @@ namespace topo {
 namespace {
 
 constexpr int kStepsOfPhaseOne = 524288;
-constexpr int kAmpereSm = 80;
-constexpr int kHopperSm = 90;
 
 /// The types of path that a search meets.
 struct TypesPresent {

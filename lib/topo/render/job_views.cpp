@@ -51,9 +51,7 @@ Json jsonOfHost(const HostLog& host) {
   for (const auto gpu : host.gpus) gpus.push_back(gpu.str());
   auto nics = Json::array();
   for (const auto* list : {&host.rdmaDevices, &host.socketDevices}) {
-    for (const auto& device : list->names) {
-      for (const auto name : split(device, "+")) nics.push_back(name);
-    }
+    for (const auto& name : portNamesIn(list->names)) nics.push_back(name);
   }
   auto rings = Json::array();
   for (const auto& ring : host.rings) rings.push_back(jsonOfRing(ring));

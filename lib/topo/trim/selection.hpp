@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "topo/base/bus_id.hpp"
+#include "topo/inventory/inventory.hpp"
 #include "topo/loader/nic_selection.hpp"
 
 namespace topo {
@@ -36,5 +37,10 @@ struct Selection {
 
   bool empty() const { return !gpus && !nics; }
 };
+
+/// What a selection of NICs sees of a port, which must outlive it.
+inline NicSelection::Candidate candidateOf(const Inventory& node, const Port& port) {
+  return {port.name ? std::string_view(*port.name) : "", port.number, node.busIdOf(port)};
+}
 
 }  // namespace topo
