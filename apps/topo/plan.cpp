@@ -30,6 +30,16 @@ std::optional<int> hostCountOf(const std::optional<std::string>& text) {
   return count;
 }
 
+/// A remark on a setting may be why there is no plan.
+PlanReport planOrExplain(const std::string& node, const PlanRequest& request, Remarks& remarks) {
+  try {
+    return planNode(OpenedNode::open(node, remarks), request, remarks);
+  } catch (const Error&) {
+    printRemarks(remarks);
+    throw;
+  }
+}
+
 ExitStatus runPlan(const PlanArguments& arguments) {
   const PlanRequest request{hostCountOf(arguments.hosts),
                             chosenRelease(arguments.release),
@@ -44,7 +54,7 @@ ExitStatus runPlan(const PlanArguments& arguments) {
   if (arguments.eachFailure && !view.includesFindings)
     throw Error("--each-failure makes a table, so it needs --format text or json");
   Remarks remarks;
-  const auto report = planNode(OpenedNode::open(arguments.node, remarks), request, remarks);
+  const auto report = planOrExplain(arguments.node, request, remarks);
   Output out(arguments.output);
   const auto text = view.render(report, out.style(), remarks);
   printRemarks(remarks);

@@ -47,7 +47,8 @@ TEST_CASE("a switch is read as C reads a number", "[loader]") {
 TEST_CASE("the last --env wins, and then a file's first line", "[loader]") {
   const std::string file = "# NCCL_P2P_LEVEL=LOC\nNCCL_DEBUG=INFO\nNCCL_P2P_LEVEL=PIX\nNCCL_P2P_LEVEL=PXB";
   CHECK(applied("nccl", {}, file).settings.p2pLevel == PathType::Pix);
-  CHECK(applied("nccl", {}, file).remarks.empty());
+  CHECK(applied("nccl", {}, file).remarks ==
+        "NCCL_DEBUG is not among the settings that topo models, and changes nothing here");
   CHECK(applied("nccl", {"NCCL_P2P_LEVEL=PHB", "NCCL_P2P_LEVEL=SYS"}, file).settings.p2pLevel ==
         PathType::Sys);
   CHECK_THAT(applied("nccl", {"NCCL_DEBUG=INFO"}).remarks, says("not among the settings that topo models"));

@@ -118,7 +118,9 @@ PlanReport planNode(const OpenedNode& node, const PlanRequest& request, Remarks&
                                                    : std::vector{1};
 
   auto changes = applyChanges(subject, request);
-  auto plans = plansOrRefusal(subject, hostCounts, request.against.value_or(node.name()));
+  auto plans = plansOrRefusal(subject, hostCounts,
+                              request.against.value_or(node.name()) +
+                                  (request.settings.empty() ? "" : " with " + request.settings.describe()));
   PlanReport report{source.hardware().name.value_or(request.against.value_or(node.name())),
                     std::move(subject), std::move(plans), std::move(changes)};
   if (request.against) {

@@ -37,15 +37,19 @@ Release GivenSettings::applyTo(Release release, Remarks& remarks) const {
   std::ranges::move(parseSettingsFile(fileName_, fileText_, release.settingsFiles),
                     std::back_inserter(settings));
   std::set<std::string> seen;
+  std::vector<std::string> notModelled;
   for (const auto& setting : settings) {
     if (!seen.insert(setting.name).second) continue;
     if (const auto warning = applySetting(setting, release)) {
       remarks.push_back("warning: " + *warning);
-    } else if (std::ranges::count(settingNames(), setting.name) == 0 && setting.origin == "--env") {
-      remarks.push_back(fmt::format("{} is not among the settings that topo models, and changes nothing here",
-                                    setting.name));
+    } else if (std::ranges::count(settingNames(), setting.name) == 0) {
+      notModelled.push_back(setting.name);
     }
   }
+  if (!notModelled.empty())
+    remarks.push_back(fmt::format("{} {} not among the settings that topo models, and {} nothing here",
+                                  listed(notModelled, 8), notModelled.size() > 1 ? "are" : "is",
+                                  notModelled.size() > 1 ? "change" : "changes"));
   return release;
 }
 

@@ -26,8 +26,11 @@ std::vector<Setting> parseSettingsFile(const std::string& path, std::string_view
     auto line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     if (!files.keepsCarriageReturns && line.ends_with('\r')) line.remove_suffix(1);
+    // A carriage return alone ends no line for the libraries, so a comment swallows what follows it.
+    if (line.starts_with('#'))
+      line.remove_prefix(std::min({line.find("\rNCCL_"), line.find("\rRCCL_"), line.size()}));
     const auto equals = line.find('=');
-    if (line.starts_with('#') || trimmed(line).empty()) continue;
+    if (trimmed(line).empty()) continue;
     if (equals == std::string_view::npos) {
       // With a space, so that the name is no variable's even if the line holds nothing else.
       settings.push_back({std::string(line) + ' ', "", fmt::format("{}:{}", path, number)});
