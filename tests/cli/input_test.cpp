@@ -87,5 +87,18 @@ TEST_CASE("a plan says which settings it does not heed, and which leave no plan"
              says("for part of a name") && says("h100.xml with /dev/fd/"));
 }
 
+TEST_CASE("releases and GPUs may be named as other output names them", "[cli]") {
+  const auto output = [](const std::string& arguments) {
+    return shell("topo " + arguments, kExampleFolder).out;
+  };
+  for (const std::string release : {"nccl-2.21.5-1", "nccl-2.21.5+cuda12.4"})
+    CHECK(output("validate h100.xml --for " + release) == output("validate h100.xml --for nccl-2.21.5"));
+  CHECK(output("trim node.xml --gpus GPU0-GPU1,gpu3") == output("trim node.xml --gpus 0,1,3"));
+  CHECK_THAT(shell(Exit::Findings, "topo diff hosts --ignore missing", kExampleFolder).err,
+             says("a cost is that of the whole host"));
+  CHECK_THAT(shell(Exit::Trouble, "(echo '# mine'; cat node.json) | topo dump -", kExampleFolder).err,
+             says("before the JSON"));
+}
+
 }  // namespace
 }  // namespace topo::test

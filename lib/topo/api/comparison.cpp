@@ -1,5 +1,6 @@
 #include "topo/api/comparison.hpp"
 
+#include <algorithm>
 #include "topo/detect/opener.hpp"
 #include "topo/diff/compare.hpp"
 #include "topo/diff/history.hpp"
@@ -49,6 +50,9 @@ FleetReport compareHostsOf(const FleetRequest& request, Remarks& remarks, const 
 FleetReport compareFleet(const FleetRequest& request, Remarks& remarks, const Progression& progress) {
   auto expected = expandHosts(request.expectedHosts);
   auto report = compareHostsOf(request, remarks, progress);
+  if (!request.options.ignored.empty() &&
+      std::ranges::any_of(report.groups, [](const HostGroup& group) { return !group.costs.empty(); }))
+    remarks.emplace_back("a cost is that of the whole host, with the differences that are ignored");
   findSilentHosts(report, std::move(expected));
   return report;
 }

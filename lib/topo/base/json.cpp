@@ -50,6 +50,7 @@ void requireFormat(const std::string& name, const nlohmann::json& file, std::str
   if (!file.is_object() || !file.contains("format") || file.at("format") != format)
     throw Error("{}: neither a snapshot nor an inventory: it lacks \"format\": \"{}\"", name, format);
   const auto stated = file.value("version", nlohmann::json());
+  if (stated.is_string()) throw Error("{}: \"version\" is a string, where a number should be", name);
   if (stated != version)
     throw Error("{}: it has version {} of {}, and this topo reads version {}", name, stated.dump(), format,
                 version);

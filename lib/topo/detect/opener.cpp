@@ -15,6 +15,8 @@
 namespace topo {
 namespace {
 
+constexpr std::size_t kHeadOfNode = 512;
+
 bool startsAsJson(std::string_view text) {
   text = withoutUtf8Mark(text);
   text = trimmed(text);
@@ -42,6 +44,9 @@ OpenedNode OpenedNode::parse(std::string name, std::string bytes, Remarks& remar
       converted && startsAsJson(*converted))
     bytes = *converted;
   if (!startsAsJson(bytes)) {
+    if (const auto head = std::string_view(bytes).substr(0, kHeadOfNode);
+        contains(head, "\"topo-") && !contains(head, "<"))
+      throw Error("{}:1: other text stands before the JSON, which must start the file", name);
     if (bytes.size() > kMostDocumentBytes)
       throw Error("{}: larger than the limit of {} MiB", name, kMostDocumentBytes / kMebibyte);
     auto document = parseNodeXml(name, std::move(bytes), remarks);

@@ -261,7 +261,9 @@ Release releaseNamed(std::string_view name) {
     names.push_back(library.name);
     if (library.name != libraryName) continue;
     if (dash == std::string_view::npos) return newestRelease(library.name);
-    if (parseVersion(name.substr(dash + 1))) return makeRelease(library, name.substr(dash + 1));
+    // A package's version goes on with -1, and the library's banner with +cuda12.4.
+    const auto version = name.substr(dash + 1, name.find_first_of("-+", dash + 1) - dash - 1);
+    if (parseVersion(version)) return makeRelease(library, version);
   }
   throw Error(
       "unknown library \"{}\"; name one of {}, or a release such as nccl-2.26, rccl-2.21.5 or rocm-7.0", name,

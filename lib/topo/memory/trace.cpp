@@ -115,7 +115,8 @@ UnknownRows readRows(TraceReader& reader, Trace& trace) {
     if (reader.has_column(column) || (contains(column, "Timestamp") && reader.has_column("Timestamp(us)")))
       continue;
     throw Error(
-        "the header has no column \"{}\"; a MemScope dump starts with its header, and is separated by commas",
+        "the header has no column \"{}\"; a MemScope dump starts with its header, in MemScope's own "
+        "capitals, and is separated by commas",
         column);
   }
   UnknownRows unknown;

@@ -6,14 +6,22 @@
 #include "topo/base/text.hpp"
 
 namespace topo {
+namespace {
+
+/// `3`, or `GPU3` as the views have it.
+std::optional<int> numberOfGpu(std::string_view text) {
+  return parseInteger(text.substr(lowerCase(text).starts_with("gpu") ? 3 : 0));
+}
+
+}  // namespace
 
 GpuSelection::GpuSelection(std::string_view list) {
   for (const auto text : split(list, ", ")) {
     auto& entry = entries_.emplace_back(Entry{std::string(text), BusId::parseTyped(text)});
     if (entry.id) continue;
     const auto dash = text.find('-');
-    const auto first = parseInteger(text.substr(0, dash));
-    const auto last = dash == std::string_view::npos ? first : parseInteger(text.substr(dash + 1));
+    const auto first = numberOfGpu(text.substr(0, dash));
+    const auto last = dash == std::string_view::npos ? first : numberOfGpu(text.substr(dash + 1));
     if (!first || !last || *first > *last)
       throw Error("--gpus: \"{}\" is not a number, a range or a bus id", text);
     entry.first = *first;
