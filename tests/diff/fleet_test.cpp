@@ -6,6 +6,7 @@
 #include "support/samples.hpp"
 #include "topo/diff/fleet.hpp"
 #include "topo/diff/host_range.hpp"
+#include "topo/diff/spelling.hpp"
 #include "topo/diff/stream.hpp"
 
 namespace topo::test {
@@ -153,6 +154,12 @@ TEST_CASE("a fleet may hold trees, snapshots and inventories, also in a stream",
   CHECK(difference["device"] == "0000:24:00.0");
   CHECK(difference["before"] == 400000);
   CHECK(difference["after"] == 200000);
+}
+
+TEST_CASE("a nameless host may have an interface that is named after its address", "[diff]") {
+  const Spelling spelling(R"(<system version="1"><net name="enx00e04c680a1b"/></system>)");
+  CHECK(spelling.systemName.empty());
+  CHECK_THAT(spelling.text, says(R"(name="enx"/>)"));
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ Spelling::Spelling(std::string_view whole) {
   }
   // The name of a management controller's interface is made from its address.
   for (auto& address : cutEach(isJson ? R"("name":"enx)" : " name=\"enx")) {
-    if (address.data() == systemName.data() + 3 ||
+    if (address.data() - 3 == systemName.data() ||
         !isMadeFromAddress({address.data() - 3, address.size() + 3}))
       address = address.substr(0, 0);
   }
