@@ -141,6 +141,8 @@ TEST_CASE("a port that has come back slow has not recovered", "[diff]") {
 TEST_CASE("a range ends with its last bracket", "[diff]") {
   CHECK(foldHosts({"gpu1-ib", "gpu2-ib"}) == "gpu1-ib,gpu2-ib");
   CHECK(foldHosts({"gpu1-ib", "gpu2-ib"}, 1) == "gpu[1-2]-ib");
+  const std::vector<std::string> serials{"n710666633333133", "n810666633333133"};
+  CHECK(expandHosts(foldHosts(serials)) == serials);
   CHECK(foldHosts({"r1n1", "r2n1"}) == "r[1-2]n[1]");
   CHECK(foldHosts({"r1n1", "r1n2"}) == "r1n[1-2]");
 }

@@ -17,8 +17,11 @@ constexpr std::size_t kMostHosts = 1'000'000;
 /// Stands for a run of digits in a name's pattern.
 constexpr char kNumberMark = '\x01';
 
-/// A longer run of digits is taken for text.
-constexpr std::size_t kMostDigits = 19;
+/// A run of digits that is too long to count with is no number.
+std::optional<std::uint64_t> parseNumber(std::string_view digits) {
+  constexpr std::size_t kMostDigits = 19;
+  return digits.size() <= kMostDigits ? parseInteger<std::uint64_t>(digits) : std::nullopt;
+}
 
 /// Consecutive numbers of one width. Padding counts: 9 and 09 are different numbers, and the shorter comes
 /// first.
@@ -134,8 +137,7 @@ std::pair<std::string, HostGrid> takeApart(std::string_view name) {
   while (!name.empty()) {
     const auto digits = name.substr(0, isFoldable ? name.find_first_not_of(kDigits) : 0);
     const auto piece = digits.empty() ? name.substr(0, 1) : digits;
-    if (const auto number =
-            digits.size() <= kMostDigits ? parseInteger<std::uint64_t>(digits) : std::nullopt) {
+    if (const auto number = parseNumber(digits)) {
       pattern += kNumberMark;
       grid.push_back({{digits.size(), *number, *number}});
     } else {
@@ -169,12 +171,11 @@ std::vector<std::string> expandNumbers(std::string_view list, std::string_view r
     const auto bounds = item.substr(0, slash);
     const auto dash = bounds.find('-');
     const auto firstText = bounds.substr(0, dash);
-    const auto first = parseInteger<std::uint32_t>(firstText);
-    const auto last =
-        dash == std::string_view::npos ? first : parseInteger<std::uint32_t>(bounds.substr(dash + 1));
+    const auto first = parseNumber(firstText);
+    const auto last = dash == std::string_view::npos ? first : parseNumber(bounds.substr(dash + 1));
     const auto step =
         slash == std::string_view::npos ? 1U : parseInteger<std::uint32_t>(item.substr(slash + 1));
-    if (!first || !last || *first > *last || step.value_or(0) == 0 || firstText.size() > 20) {
+    if (!first || !last || *first > *last || step.value_or(0) == 0) {
       refuseRange(range, fmt::format("has \"{}\" where a number or two ascending ones should be",
                                      item.substr(0, 40)));
     }
