@@ -15,10 +15,11 @@ TEST_CASE("a file gets the same report whatever was validated before it", "[vali
   const ValidationOptions options{.releases = {newestRelease("rccl")}};
   SoundFiles soundFiles(options);
   std::set<std::size_t> counts;
-  for (const auto& text :
-       {node, replaced(node, "gpu001", "gpu002"), replaced(node, "gpu001", "gpu0001"),
-        replaced(node, "gpu001", "g&amp;"), replaced(node, first, "guid=\"0x123456789abc"),
-        replaced(node, first, "guid=\"0x123456789xyz"), replaced(node, second, first), node}) {
+  for (const auto& text : {node, replaced(node, "gpu001", "gpu002"), replaced(node, "gpu001", "gpu0001"),
+                           replaced(node, "gpu001", "g&amp;"), replaced(node, first, "guid=\"0x123456789abc"),
+                           replaced(node, first, "guid=\"0x123456789xyz"), replaced(node, second, first),
+                           replaced(node, second, "guid=\"0x0" + second.substr(8)),
+                           replaced(node, second, "guid=\"0x0" + first.substr(8)), node}) {
     const auto input = Input::fromBytes("file" + std::to_string(counts.size()), text);
     const auto alone = validateInput(input, options).front();
     CHECK(renderReportText(soundFiles.validate(input).front(), {}) == renderReportText(alone, {}));

@@ -8,6 +8,7 @@ namespace topo {
 namespace {
 
 constexpr std::size_t kMostShapes = 32;
+constexpr std::size_t kMostIdDigits = 16;
 constexpr std::size_t kLargestShapedFile = std::size_t{128} * 1024;
 
 bool isIdDigit(char c) {
@@ -22,27 +23,32 @@ bool isOfHostName(char c) {
 /// that equals it. The blank is NUL, which no text holds.
 std::string shapeOf(std::string_view text) {
   std::string shape(text);
-  const auto blank = [&](std::size_t start, auto belongs) {
+  const auto blank = [&](std::size_t start, auto belongs, std::size_t longest) {
     const auto rest = text.substr(start);
     const auto value =
         rest.substr(0, static_cast<std::size_t>(std::ranges::find_if_not(rest, belongs) - rest.begin()));
-    // A leading zero would let two spellings be one number.
-    if (!rest.substr(value.size()).starts_with('"') || value.starts_with('0')) return std::string_view();
+    if (!rest.substr(value.size()).starts_with('"') || value.size() > longest) return std::string_view();
     std::fill_n(shape.begin() + static_cast<std::ptrdiff_t>(start), value.size(), '\0');
     return value;
   };
   constexpr std::string_view kName = " name=\"";
   if (const auto name = text.substr(0, text.find('>')).find(kName);
       text.starts_with("<system ") && name != std::string_view::npos)
-    blank(name + kName.size(), isOfHostName);
-  for (const std::string_view marker : {" guid=\"0x", " unique_id=\""}) {
-    std::map<std::string_view, std::size_t> numbers;
+    blank(name + kName.size(), isOfHostName, SIZE_MAX);
+  constexpr std::string_view kGuid = "guid=\"";
+  bool isPlain = true;
+  for (const std::string_view marker : {kGuid, std::string_view("unique_id=\"")}) {
+    // Zero may mean none, so it has a number of its own.
+    std::map<std::optional<std::uint64_t>, std::size_t> numbers{{0, 0}};
     for (auto at = findIn(text, marker); at != std::string_view::npos; at = findIn(text, marker, at)) {
-      at += marker.size();
-      shape += '\0' + std::to_string(numbers.try_emplace(blank(at, isIdDigit), numbers.size()).first->second);
+      at += marker.size() + (text.substr(at + marker.size()).starts_with("0x") ? 2 : 0);
+      const auto id = parseInteger<std::uint64_t>(blank(at, isIdDigit, kMostIdDigits), 16);
+      isPlain = isPlain && (id || marker != kGuid);
+      shape += '\0' + std::to_string(numbers.try_emplace(id, numbers.size()).first->second);
     }
   }
-  return shape;
+  // A GUID in another spelling may equal a blanked one.
+  return isPlain && findIn(text, "guid='") == std::string_view::npos ? shape : std::string(text);
 }
 
 bool isSound(const FileReport& report) {
