@@ -1,5 +1,6 @@
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include "support/run.hpp"
 #include "support/samples.hpp"
 #include "topo/loader/given_settings.hpp"

@@ -1,5 +1,7 @@
 #include "topo/diff/design.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "topo/base/text.hpp"

@@ -1,5 +1,7 @@
 #include "topo/diff/difference.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 

@@ -1,5 +1,7 @@
 #include "topo/diff/hosts.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <numeric>

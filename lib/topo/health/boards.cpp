@@ -1,4 +1,6 @@
 // Numbers of GPUs, partitions and links that the hardware never has.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "topo/base/text.hpp"

@@ -1,4 +1,6 @@
 // What stands between devices that could talk to each other directly: ACS and the IOMMU.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "topo/base/text.hpp"

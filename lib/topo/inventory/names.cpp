@@ -1,6 +1,7 @@
 #include "topo/inventory/names.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <array>
 
 #include "topo/base/text.hpp"

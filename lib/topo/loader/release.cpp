@@ -1,5 +1,7 @@
 #include "topo/loader/release.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 

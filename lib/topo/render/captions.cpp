@@ -1,6 +1,7 @@
 #include "topo/render/captions.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "topo/base/text.hpp"

@@ -1,5 +1,7 @@
 #include "topo/render/health_views.hpp"
 
+#include <fmt/ranges.h>
+
 #include <array>
 
 #include "topo/base/text.hpp"

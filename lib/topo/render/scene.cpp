@@ -1,6 +1,7 @@
 #include "topo/render/scene.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <map>
 
