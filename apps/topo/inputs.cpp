@@ -4,20 +4,22 @@
 #include "topo/base/error.hpp"
 #include "topo/base/file_writer.hpp"
 #include "topo/detect/opener.hpp"
+#include "topo/validate/input.hpp"
 
 namespace topo {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Whether a search of `directory` for hosts or logs would come upon `file`.
+/// Whether a search of `directory` for hosts, logs or files to validate would come upon `file`.
 bool isFoundIn(const std::string& directory, const std::string& file) {
   std::error_code ignored;
   if (!fs::is_directory(directory, ignored) || OpenedNode::namesMachine(directory)) return false;
   const auto below = fs::relative(file, directory, ignored);
-  // A step upwards starts with a dot, as a hidden name does.
-  return !below.empty() && std::none_of(below.begin(), below.end(),
-                                        [](const fs::path& step) { return step.native().starts_with('.'); });
+  if (below.empty() || *below.begin() == "..") return false;
+  // Only the search for files to validate takes hidden ones.
+  return isXmlName(file) || std::none_of(below.begin(), below.end(),
+                                         [](const fs::path& step) { return step.native().starts_with('.'); });
 }
 
 }  // namespace

@@ -66,7 +66,8 @@ TEST_CASE("--fix refuses what is no file, without waiting for it", "[base]") {
 TEST_CASE("a report never replaces what it was made from", "[base]") {
   const Scratch scratch;
   shell("cp -r " TOPO_SOURCE_DIR
-        "/share/examples/* . && echo strict = true >site.conf && mkdir .before && cp -r * .before",
+        "/share/examples/* . && echo strict = true >site.conf && cp node.xml hosts/.hidden.xml && mkdir "
+        ".before && cp -r * .before",
         scratch.root());
   for (const std::string command :
        {"diff node.xml guest.xml -o ./guest.xml", "diff hosts -o hosts/gpu002.xml",
@@ -76,7 +77,8 @@ TEST_CASE("a report never replaces what it was made from", "[base]") {
         "bind node.json -o node.json", "check node.json --expect node.xml -o node.xml",
         "check node.json --config site.conf -o site.conf", "dump node.xml -f tree -o node.xml",
         "dump lstopo.xml -o lstopo.xml", "detect --sysroot node.json -o node.json",
-        "trim node.xml --guest guest.xml --map map.csv -o map.csv", "validate hosts -o hosts/gpu001.xml"}) {
+        "trim node.xml --guest guest.xml --map map.csv -o map.csv", "validate hosts -o hosts/gpu001.xml",
+        "validate hosts -o hosts/.hidden.xml"}) {
     CHECK_THAT(shell(Exit::Trouble, "topo " + command, scratch.root()).err,
                says("-o would replace this file"));
   }
