@@ -1,3 +1,6 @@
+#include "topo/machine/tree_source.hpp"
+#include <sys/resource.h>
+#include <unistd.h>
 #include "support/run.hpp"
 #include "topo/machine/machine.hpp"
 
@@ -29,6 +32,26 @@ TEST_CASE("a loop or a FIFO in a tree ends in a message", "[machine]") {
       shell(Exit::Trouble, "rm proc/cpuinfo; mkfifo proc/cpuinfo; topo detect --sysroot .", machine.root());
   CHECK_THAT(outcome.err, says("proc/cpuinfo: a FIFO"));
   CHECK_THAT(run(Exit::Trouble, "detect --sysroot " + machine.path("proc")).err, says("holds no sys/"));
+}
+
+TEST_CASE("reading a tree leaves descriptors for the rest of the program", "[machine]") {
+  const Scratch scratch;
+  scratch.write("sys/value", "1");
+  rlimit usual{};
+  REQUIRE(getrlimit(RLIMIT_NOFILE, &usual) == 0);
+  const auto firstFree = static_cast<rlim_t>(Descriptor(dup(STDERR_FILENO)).get());
+  const rlimit tight{firstFree * 2 + 8, usual.rlim_max};
+  REQUIRE(setrlimit(RLIMIT_NOFILE, &tight) == 0);
+  TreeSource underLimit(scratch.path(""));
+  int timesStarved = 0;
+  for (int reading = 0; reading < 100; ++reading) {
+    const bool wasRead = underLimit.ask(Topic::File, "/sys/value") == "1";
+    const Descriptor first(dup(STDERR_FILENO));
+    const Descriptor second(dup(STDERR_FILENO));
+    if (!wasRead || !first || !second) ++timesStarved;
+  }
+  REQUIRE(setrlimit(RLIMIT_NOFILE, &usual) == 0);
+  CHECK(timesStarved == 0);
 }
 
 }  // namespace

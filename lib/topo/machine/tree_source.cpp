@@ -20,6 +20,8 @@ namespace {
 
 /// Old headers lack it. It is the same on every architecture that has GPUs.
 constexpr long kCloseRangeCall = 436;
+/// Well within the table of descriptors that a process starts with, which is slow to grow.
+constexpr long kDescriptorsWithoutGrowth = 48;
 constexpr int kMostLinksInPath = 40;
 constexpr std::size_t kMostFileBytes = 4 * kMebibyte;
 constexpr std::size_t kMostSymbolBytes = 64 * kMebibyte;
@@ -40,9 +42,10 @@ bool listsSymbol(std::string_view symbols, std::string_view name) {
 
 }  // namespace
 
+FileCloser::FileCloser() : closesFrom_(std::min(kDescriptorsWithoutGrowth, sysconf(_SC_OPEN_MAX) / 2)) {}
+
 int FileCloser::adopt(int file) {
-  constexpr std::size_t kMostOpen = 40;  // within the table of descriptors that a process starts with
-  if (files_.size() == kMostOpen) closeAll();
+  if (file >= closesFrom_) closeAll();
   return file < 0 ? file : files_.emplace_back(file);
 }
 
@@ -81,11 +84,7 @@ void TreeSource::noteFailure() {
 }
 
 int TreeSource::open(const std::string& realPath, int flags) {
-  int file = openat(root_.get(), belowRoot(realPath), flags);
-  if (file < 0 && errno == EMFILE) {
-    closer_.closeAll();
-    file = openat(root_.get(), belowRoot(realPath), flags);
-  }
+  const int file = openat(root_.get(), belowRoot(realPath), flags);
   if (file < 0) noteFailure();
   return file;
 }
