@@ -61,4 +61,16 @@ std::size_t lookalikeLength(std::string_view text) {
   return found != nullptr ? found->spelling.size() : 0;
 }
 
+std::string_view withoutOuterQuotes(std::string_view text) {
+  const auto strip = [&](std::string_view quote) {
+    if (text.starts_with(quote)) text.remove_prefix(quote.size());
+    if (text.ends_with(quote)) text.remove_suffix(quote.size());
+  };
+  for (const auto& lookalike : kLookalikes) {
+    if (lookalike.description == kCurlyQuotes) strip(lookalike.spelling);
+  }
+  strip("\"");
+  return text;
+}
+
 }  // namespace topo

@@ -17,4 +17,7 @@ std::string withoutLookalikes(std::string_view text);
 /// The length of the one that `text` starts with, or 0.
 std::size_t lookalikeLength(std::string_view text);
 
+/// `text` without the curly or double quotes at its ends.
+std::string_view withoutOuterQuotes(std::string_view text);
+
 }  // namespace topo

@@ -40,7 +40,7 @@ std::optional<int> lanesOf(std::string_view width) {
   width = trimmed(width);
   if (width.starts_with('x') || width.starts_with('X')) width.remove_prefix(1);
   if (width.ends_with('x') || width.ends_with('X')) width.remove_suffix(1);
-  const auto lanes = parseInteger(width, width.starts_with("0x") ? 16 : 10);
+  const auto lanes = parseDecimalOrHex(width);
   return lanes > 0 ? lanes : std::nullopt;
 }
 

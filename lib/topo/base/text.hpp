@@ -22,6 +22,10 @@ constexpr bool isLetterOrDigit(char c) {
   return isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
+constexpr bool isOfHostName(char c) {
+  return isLetterOrDigit(c) || c == '-' || c == '.' || c == '_';
+}
+
 constexpr bool isSpace(char c) {
   return c == ' ' || c == '\n' || c == '\t' || c == '\r';
 }
@@ -56,6 +60,14 @@ inline std::string_view trimmed(std::string_view text) {
 }
 std::string lowerCase(std::string_view text);
 
+/// Takes what stands before the first `separator` off `text`, and drops the separator. Without one it takes
+/// all.
+constexpr std::string_view takeUpTo(std::string_view& text, char separator) {
+  const auto piece = text.substr(0, text.find(separator));
+  text.remove_prefix(piece.size() < text.size() ? piece.size() + 1 : piece.size());
+  return piece;
+}
+
 /// The pieces between any of `separators`, without the empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
@@ -67,6 +79,12 @@ std::optional<T> parseInteger(std::string_view text, int base = 10) {
   const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), value, base);
   if (status != std::errc{} || end != text.data() + text.size()) return std::nullopt;
   return value;
+}
+
+/// The whole of `text` as an integer in decimal, or after `0x` in hexadecimal.
+template <class T = int>
+std::optional<T> parseDecimalOrHex(std::string_view text) {
+  return parseInteger<T>(text, text.starts_with("0x") || text.starts_with("0X") ? 16 : 10);
 }
 
 /// The decimal number that `text` starts with: 2.5 for "2.5 GT/s".

@@ -89,7 +89,7 @@ bool isHostName(std::string_view label) {
 }
 
 bool isHostRange(std::string_view label) {
-  const auto isOfRange = [](char c) { return isLetterOrDigit(c) || contains("-._[],", {&c, 1}); };
+  const auto isOfRange = [](char c) { return isOfHostName(c) || contains("[],", {&c, 1}); };
   return !label.starts_with('[') && label.find_first_of("[,") != std::string_view::npos &&
          std::ranges::all_of(label, isOfRange);
 }

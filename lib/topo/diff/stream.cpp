@@ -20,7 +20,7 @@ constexpr std::size_t kMostSkippedBytes = 256 * kMebibyte;
 constexpr auto kNowhere = std::string_view::npos;
 
 bool isLabelCharacter(char c) {
-  return isLetterOrDigit(c) || c == '-' || c == '.' || c == '_' || c == '@';
+  return isOfHostName(c) || c == '@';
 }
 
 bool startsJson(std::string_view text) {

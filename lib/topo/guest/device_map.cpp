@@ -52,8 +52,7 @@ DeviceMap parseDeviceMap(const std::string& name, std::string_view text) {
   bool guestFirst = false;
   const char ending = contains(text, "\n") ? '\n' : '\r';
   for (int number = 1; !text.empty(); ++number) {
-    const auto line = text.substr(0, text.find(ending));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    const auto line = takeUpTo(text, ending);
     const auto plain = withoutLookalikes(line.substr(0, std::min(line.find('#'), line.find("//"))));
     const auto words = split(plain, " \t\r,;|=>\"'-");
     std::vector<BusId> ids;

@@ -12,10 +12,6 @@ constexpr std::size_t kLevelLength = std::string_view("NCCL INFO").size();
 
 constexpr std::size_t kLongestHostName = 253;
 
-bool isOfHostName(char c) {
-  return isLetterOrDigit(c) || c == '-' || c == '_' || c == '.';
-}
-
 std::size_t findLevel(std::string_view line, std::size_t from) {
   for (auto at = line.find('N', from); at != kNotFound; at = line.find('N', at + 1)) {
     if (line.size() - at < kLevelLength) break;

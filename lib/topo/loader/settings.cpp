@@ -21,7 +21,7 @@ struct Variable {
 };
 
 std::optional<std::string> complaintAboutNumber(std::string_view value, int read) {
-  if (parseInteger(trimmed(value), trimmed(value).starts_with("0x") ? 16 : 10) == read) return std::nullopt;
+  if (parseDecimalOrHex(trimmed(value)) == read) return std::nullopt;
   return fmt::format("reads it as {}", read);
 }
 

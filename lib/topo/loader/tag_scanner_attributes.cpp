@@ -219,12 +219,9 @@ void TagScanner::scanUnquotedValue(Attribute& attribute) {
            (isSpace(text_[at_]) && startsAttribute(text_, at_ + 1));
   };
   while (!atEnd() && !endsHere()) ++at_;
-  auto value = trimmed(text_.substr(start, at_ - start));
-  at_ = start + value.size();
-  for (const std::string_view quote : {"\u201c", "\u201d", "\u201e", "\u2018", "\u2019", "\""}) {
-    if (value.starts_with(quote)) value.remove_prefix(quote.size());
-    if (value.ends_with(quote)) value.remove_suffix(quote.size());
-  }
+  const auto written = trimmed(text_.substr(start, at_ - start));
+  at_ = start + written.size();
+  const auto value = withoutOuterQuotes(written);
   attribute.value = value;
   const auto span = Span::between(start, at_);
   auto& finding = reportOnce(Rule::UnquotedValue, Verdict::Rejected, span,

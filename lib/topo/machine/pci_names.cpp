@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <array>
 
+#include "topo/base/text.hpp"
 #include "topo/machine/machine.hpp"
 
 namespace topo {
@@ -57,15 +58,10 @@ std::string PciNames::lookUp(const PciIds& ids) const {
   const auto start = database_.find(vendorLabel);
   if (start == std::string::npos) return "";
   auto rest = std::string_view(database_).substr(start + vendorLabel.size());
-  const auto nextLine = [&] {
-    const auto line = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-    return line;
-  };
-  const auto vendor = nextLine();
+  const auto vendor = takeUpTo(rest, '\n');
   const auto deviceLabel = fmt::format("\t{:04x}  ", ids.device.value_or(0));
   while (ids.device && (rest.starts_with('\t') || rest.starts_with('#'))) {
-    if (const auto line = nextLine(); line.starts_with(deviceLabel))
+    if (const auto line = takeUpTo(rest, '\n'); line.starts_with(deviceLabel))
       return std::string(line.substr(deviceLabel.size()));
   }
   return std::string(vendor);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include "topo/base/text.hpp"
 
 namespace topo {
 namespace {
@@ -23,8 +24,7 @@ std::vector<Setting> parseSettingsFile(const std::string& path, std::string_view
                                        const SettingsFiles& files) {
   std::vector<Setting> settings;
   for (int number = 1; !text.empty(); ++number) {
-    auto line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    auto line = takeUpTo(text, '\n');
     if (!files.keepsCarriageReturns && line.ends_with('\r')) line.remove_suffix(1);
     // A carriage return alone ends no line for the libraries, so a comment swallows what follows it.
     if (line.starts_with('#'))

@@ -160,8 +160,7 @@ TreeSource::Entry* TreeSource::resolve(std::string_view path) {
 TreeSource::Entry* TreeSource::resolve(Entry* from, std::string_view path, int& linksLeft) {
   if (path.starts_with('/')) from = &entries_.front();
   while (from != nullptr && !path.empty()) {
-    const auto name = path.substr(0, path.find('/'));
-    path.remove_prefix(std::min(name.size() + 1, path.size()));
+    const auto name = takeUpTo(path, '/');
     if (name == "..") {
       from = from->parent;
     } else if (const auto known = from->children.find(name); known != from->children.end()) {

@@ -27,8 +27,7 @@ struct RowAttributes {
     if (text.ends_with('}')) text.remove_suffix(1);
     // A shape's commas make pieces without a key, which are passed over like unknown keys.
     while (!text.empty()) {
-      const auto piece = text.substr(0, text.find(','));
-      text.remove_prefix(std::min(piece.size() + 1, text.size()));
+      const auto piece = takeUpTo(text, ',');
       const auto colon = piece.find(':');
       const auto key = trimmed(piece.substr(0, colon));
       auto* const field = key == "size"    ? &size
@@ -43,8 +42,7 @@ struct RowAttributes {
 
 template <class T>
 T wholeNumber(std::string_view text, std::string_view what) {
-  if (const auto number = parseInteger<T>(text, text.starts_with("0x") || text.starts_with("0X") ? 16 : 10))
-    return *number;
+  if (const auto number = parseDecimalOrHex<T>(text)) return *number;
   const bool rounded = leadingNumber(text) && (contains(text, "E+") || contains(text, "e+"));
   throw Error("the {} \"{}\" is not a whole number{}", what, text.substr(0, 40),
               rounded ? ": a spreadsheet has rounded it, so use the dump as MemScope wrote it" : "");

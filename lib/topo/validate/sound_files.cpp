@@ -15,10 +15,6 @@ bool isIdDigit(char c) {
   return isDigit(c) || (c >= 'a' && c <= 'f');
 }
 
-bool isOfHostName(char c) {
-  return isLetterOrDigit(c) || c == '-' || c == '.' || c == '_';
-}
-
 /// A file's text with the root's name and each plain id blanked, and then for each id the number of the first
 /// that equals it. The blank is NUL, which no text holds.
 std::string shapeOf(std::string_view text) {

@@ -9,7 +9,7 @@
 namespace topo {
 
 std::optional<std::int64_t> numberOf(std::string_view text) {
-  return parseInteger<std::int64_t>(text, text.starts_with("0x") || text.starts_with("0X") ? 16 : 10);
+  return parseDecimalOrHex<std::int64_t>(text);
 }
 
 PciIds idsOf(const Element& pci) {
