@@ -10,8 +10,6 @@
 
 namespace topo {
 
-inline constexpr int kInventoryVersion = 1;
-
 // The names of enumerations, in their order. An empty one stands for null.
 inline constexpr std::array<std::string_view, 2> kDialectNames{"nccl", "rccl"};
 inline constexpr std::array<std::string_view, 2> kSourceNames{"file", "machine"};

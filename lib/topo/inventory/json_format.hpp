@@ -9,6 +9,7 @@
 namespace topo {
 
 inline constexpr std::string_view kInventoryFormat = "topo-inventory";
+inline constexpr int kInventoryVersion = 1;
 
 /// For each device, the labels of its nearest ports. They take a fabric to find, so they come from outside.
 using NearestNics = std::vector<std::vector<std::string>>;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 #include "topo/base/text.hpp"
+#include "topo/xml/plain_values.hpp"
 
 namespace topo {
 namespace {
@@ -19,26 +20,22 @@ bool isIdDigit(char c) {
 /// that equals it. The blank is NUL, which no text holds.
 std::string shapeOf(std::string_view text) {
   std::string shape(text);
-  const auto blank = [&](std::size_t start, auto belongs, std::size_t longest) {
-    const auto rest = text.substr(start);
-    const auto value =
-        rest.substr(0, static_cast<std::size_t>(std::ranges::find_if_not(rest, belongs) - rest.begin()));
-    if (!rest.substr(value.size()).starts_with('"') || value.size() > longest) return std::string_view();
-    std::fill_n(shape.begin() + static_cast<std::ptrdiff_t>(start), value.size(), '\0');
-    return value;
+  const auto blank = [&](std::string_view value) {
+    std::fill_n(shape.begin() + (value.data() - text.data()), value.size(), '\0');
   };
-  constexpr std::string_view kName = " name=\"";
-  if (const auto name = text.substr(0, text.find('>')).find(kName);
-      text.starts_with("<system ") && name != std::string_view::npos)
-    blank(name + kName.size(), isOfHostName, SIZE_MAX);
+  if (const auto name = plainSystemName(text);
+      text.starts_with("<system ") && std::ranges::all_of(name, isOfHostName))
+    blank(name);
   constexpr std::string_view kGuid = "guid=\"";
   bool isPlain = true;
   for (const std::string_view marker : {kGuid, std::string_view("unique_id=\"")}) {
     // Zero may mean none, so it has a number of its own.
     std::map<std::optional<std::uint64_t>, std::size_t> numbers{{0, 0}};
-    for (auto at = findIn(text, marker); at != std::string_view::npos; at = findIn(text, marker, at)) {
-      at += marker.size() + (text.substr(at + marker.size()).starts_with("0x") ? 2 : 0);
-      const auto id = parseInteger<std::uint64_t>(blank(at, isIdDigit, kMostIdDigits), 16);
+    for (auto digits : plainValuesAfter(text, marker)) {
+      digits.remove_prefix(digits.starts_with("0x") ? 2 : 0);
+      const bool isId = digits.size() <= kMostIdDigits && std::ranges::all_of(digits, isIdDigit);
+      const auto id = isId ? parseInteger<std::uint64_t>(digits, 16) : std::nullopt;
+      if (id) blank(digits);
       isPlain = isPlain && (id || marker != kGuid);
       shape += '\0' + std::to_string(numbers.try_emplace(id, numbers.size()).first->second);
     }
