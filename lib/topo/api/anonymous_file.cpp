@@ -3,6 +3,7 @@
 #include "topo/base/cpu_set.hpp"
 #include "topo/base/text.hpp"
 #include "topo/loader/release.hpp"
+#include "topo/loader/required.hpp"
 #include "topo/validate/input.hpp"
 
 namespace topo {
@@ -30,12 +31,6 @@ std::string anonymousValue(const Element& element, const AttributeRule& rule, st
                       (rule.type == ValueType::BusId && isShapedLikeBusId(value)) ||
                       (rule.type == ValueType::Mask && (CpuSet::fromMask(value) || CpuSet::fromList(value)));
   return passes ? std::string(value) : mask.ofValue(value);
-}
-
-std::optional<std::string_view> attributeMeantBy(const Element& element, std::string_view name) {
-  std::vector<std::string_view> names;
-  for (const auto& rule : ruleFor(element.tag).attributes) names.push_back(nameOf(rule.key));
-  return closestWord(name, names);
 }
 
 /// The text is ASCII but for a few signs, so their bytes may stand for themselves.

@@ -29,11 +29,15 @@ const RuleInfo* findRule(std::string_view name) {
   return found == rules.end() ? nullptr : &*found;
 }
 
-const RuleInfo& ruleNamed(std::string_view name) {
-  if (const auto* info = findRule(name)) return *info;
+std::optional<std::string_view> ruleMeantBy(std::string_view word) {
   std::vector<std::string_view> names;
   for (const auto& info : allRules()) names.push_back(info.name);
-  const auto near = closestWord(name, names);
+  return closestWord(word, names);
+}
+
+const RuleInfo& ruleNamed(std::string_view name) {
+  if (const auto* info = findRule(name)) return *info;
+  const auto near = ruleMeantBy(name);
   throw Error("unknown rule \"{}\"; {}", name,
               near ? fmt::format("did you mean {}?", *near) : "`topo explain` lists them");
 }

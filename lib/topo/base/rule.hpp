@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -71,6 +72,9 @@ std::span<const RuleInfo> allRules();
 const RuleInfo& infoOf(Rule rule);
 /// Null if there is none.
 const RuleInfo* findRule(std::string_view name);
+/// The name of the rule that `word` is most likely a slip for, if any is close.
+std::optional<std::string_view> ruleMeantBy(std::string_view word);
+
 /// An unknown name is an Error that suggests a near one.
 const RuleInfo& ruleNamed(std::string_view name);
 

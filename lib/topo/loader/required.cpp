@@ -14,6 +14,14 @@ const Attribute* misspellingOf(const Element& element, Key key) {
   return nullptr;
 }
 
+std::optional<std::string_view> attributeMeantBy(const Element& element, std::string_view name) {
+  std::vector<std::string_view> absent;
+  for (const auto& rule : ruleFor(element.tag).attributes) {
+    if (!element.has(rule.key)) absent.push_back(nameOf(rule.key));
+  }
+  return closestWord(name, absent);
+}
+
 Diagnostic& reportMissing(const Release& release, const Element& element, Key key, Verdict effect,
                           Findings& findings) {
   const auto* slip = misspellingOf(element, key);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <string_view>
 #include "topo/base/diagnostic.hpp"
 #include "topo/loader/release.hpp"
 
@@ -7,6 +9,9 @@ namespace topo {
 
 /// The attribute of `element` that looks like a slip for `key`, if any.
 const Attribute* misspellingOf(const Element& element, Key key);
+
+/// The reverse: the attribute that `element` lacks and that `name` looks like a slip for, if any.
+std::optional<std::string_view> attributeMeantBy(const Element& element, std::string_view name);
 
 /// Reports that `element` lacks `key`, at the misspelt attribute if there is one.
 Diagnostic& reportMissing(const Release& release, const Element& element, Key key, Verdict effect,

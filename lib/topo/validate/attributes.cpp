@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "topo/base/text.hpp"
+#include "topo/loader/required.hpp"
 #include "topo/validate/checks.hpp"
 #include "topo/validate/tag_spacing.hpp"
 #include "topo/xml/meaning.hpp"
@@ -11,14 +12,10 @@ namespace {
 void reportUnknownAttribute(const FileUnderCheck& subject, const Element& element,
                             const Attribute& attribute) {
   if (attribute.name.empty()) return;
-  std::vector<std::string_view> absent;
-  for (const auto& rule : ruleFor(element.tag).attributes) {
-    if (!element.has(rule.key)) absent.push_back(nameOf(rule.key));
-  }
   auto& finding =
       subject.findings.add(Rule::UnknownAttribute, attribute.span, "{} never reads an attribute {} on <{}>",
                            subject.release.title, attribute.name.substr(0, 64), element.name);
-  if (const auto near = closestWord(attribute.name, absent); near && attribute.key == Key::Unknown) {
+  if (const auto near = attributeMeantBy(element, attribute.name); near && attribute.key == Key::Unknown) {
     finding.advise(fmt::format("did you mean {}?", *near));
     return;
   }

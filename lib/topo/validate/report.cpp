@@ -28,9 +28,7 @@ std::optional<BusId> deviceAt(const Outline& outline, std::uint32_t offset) {
 
 /// A plain word that is like no rule is taken for part of a reason, and passed over.
 void reportUnknownRule(const SourceText& source, std::string_view word, Findings& findings) {
-  std::vector<std::string_view> names;
-  for (const auto& rule : allRules()) names.push_back(rule.name);
-  const auto near = closestWord(word, names);
+  const auto near = ruleMeantBy(word);
   if (!near && word.find_first_of("-_", 1) >= word.size() - 1) return;
   const auto start = static_cast<std::size_t>(word.data() - source.text().data());
   auto& finding = findings.add(Rule::IgnoreUnknown, Span::between(start, start + word.size()),
