@@ -43,8 +43,9 @@ Release applySettingsOf(const Machine& machine, const std::vector<Setting>& line
   auto release = checkup.release;
   const auto names = settingNames();
   auto settings = lines;
-  std::erase_if(settings,
-                [&](const Setting& setting) { return std::ranges::count(names, setting.name) > 0; });
+  std::erase_if(settings, [&](const Setting& setting) {
+    return setting.isAssignment && std::ranges::count(names, setting.name) > 0;
+  });
   for (const auto name : names) {
     if (auto setting = findSetting(machine, name, lines)) settings.push_back(std::move(*setting));
   }

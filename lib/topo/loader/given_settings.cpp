@@ -39,7 +39,7 @@ Release GivenSettings::applyTo(Release release, Remarks& remarks) const {
   std::set<std::string> seen;
   std::vector<std::string> notModelled;
   for (const auto& setting : settings) {
-    if (!seen.insert(setting.name).second) continue;
+    if (setting.isAssignment && !seen.insert(setting.name).second) continue;
     if (const auto warning = applySetting(setting, release)) {
       remarks.push_back("warning: " + *warning);
     } else if (std::ranges::count(settingNames(), setting.name) == 0) {

@@ -158,6 +158,12 @@ std::vector<std::string_view> settingNames() {
 }
 
 std::optional<std::string> applySetting(const Setting& setting, Release& release) {
+  if (!setting.isAssignment) {
+    const auto line = trimmed(withoutUtf8Mark(setting.name));
+    if (line.starts_with('#') || !(contains(line, "NCCL_") || contains(line, "RCCL_"))) return std::nullopt;
+    return fmt::format("\"{}\" from {} sets nothing: {} looks for NAME=VALUE", setting.name, setting.origin,
+                       release.title);
+  }
   const auto* variable = variableNamed(setting.name);
   if (variable == nullptr) {
     const auto meant = variableMeantBy(setting.name);

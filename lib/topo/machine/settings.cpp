@@ -29,15 +29,11 @@ std::vector<Setting> parseSettingsFile(const std::string& path, std::string_view
     // A carriage return alone ends no line for the libraries, so a comment swallows what follows it.
     if (line.starts_with('#'))
       line.remove_prefix(std::min({line.find("\rNCCL_"), line.find("\rRCCL_"), line.size()}));
-    const auto equals = line.find('=');
     if (trimmed(line).empty()) continue;
-    if (equals == std::string_view::npos) {
-      // With a space, so that the name is no variable's even if the line holds nothing else.
-      settings.push_back({std::string(line) + ' ', "", fmt::format("{}:{}", path, number)});
-      continue;
-    }
-    settings.push_back({std::string(line.substr(0, equals)), std::string(line.substr(equals + 1)),
-                        fmt::format("{}:{}", path, number)});
+    const bool isAssignment = contains(line, "=");
+    const auto name = takeUpTo(line, '=');
+    settings.push_back(
+        {std::string(name), std::string(line), fmt::format("{}:{}", path, number), isAssignment});
   }
   return settings;
 }
@@ -60,7 +56,7 @@ std::optional<Setting> findSetting(const Machine& machine, std::string_view vari
   if (auto value = machine.ask(Topic::Environment, std::string(variable)))
     return Setting{std::string(variable), std::move(*value), "the environment"};
   for (const auto& setting : lines) {
-    if (setting.name == variable) return setting;
+    if (setting.sets(variable)) return setting;
   }
   return std::nullopt;
 }

@@ -14,7 +14,10 @@ namespace topo {
 struct Setting {
   std::string name;
   std::string value;
-  std::string origin;  ///< `the environment`, `/etc/nccl.conf:3`
+  std::string origin;        ///< `the environment`, `/etc/nccl.conf:3`
+  bool isAssignment = true;  ///< otherwise `name` is all of a line without `=`, which sets nothing
+
+  bool sets(std::string_view variable) const { return isAssignment && name == variable; }
 };
 
 /// How a release finds and reads its files of settings.
