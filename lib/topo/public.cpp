@@ -145,12 +145,8 @@ Health check(const CheckOptions& options) {
       OpenedNode::open(options.node.empty() ? std::string(OpenedNode::kLive) : options.node, health.remarks);
   const auto report = checkNode(node, request, health.remarks);
   health.isHealthy = report.isHealthy();
-  const auto add = [&](const std::vector<Diagnostic>& diagnostics) {
-    for (const auto& each : diagnostics)
-      health.faults.push_back({findingOf(each), each.device ? each.device->str() : ""});
-  };
-  add(report.diagnostics);
-  for (const auto& file : report.files) add(file.diagnostics);
+  for (const auto* each : report.allFindings())
+    health.faults.push_back({findingOf(*each), each->device ? each->device->str() : ""});
   return health;
 }
 

@@ -49,15 +49,8 @@ std::string titleWithHost(const Inventory& node, const Device& device) {
   return titleOf(device) + hostSuffix(node, device.host);
 }
 
-std::vector<const Device*> acceleratorsInOrder(const Inventory& node) {
-  auto devices = node.inOrder(DeviceKind::Gpu);
-  const auto npus = node.inOrder(DeviceKind::Npu);
-  devices.insert(devices.end(), npus.begin(), npus.end());
-  return devices;
-}
-
 void noteRenamedNeighbours(Ledger& ledger, const std::map<const Device*, NetworkAccess>& before) {
-  const auto gpus = acceleratorsInOrder(ledger.pairing.before());
+  const auto gpus = ledger.pairing.before().accelerators();
   for (auto& entry : ledger.entries) {
     if (entry.difference.kind != DifferenceKind::NicName) continue;
     for (const auto* gpu : gpus) {
@@ -73,7 +66,7 @@ void noteChangedPaths(Ledger& ledger, const std::map<const Device*, NetworkAcces
                            [](const auto& entry) { return changesPaths(entry.difference.kind); }))
     return;
   const auto after = findNetworkAccess(ledger.pairing.after(), release);
-  for (const auto* gpu : acceleratorsInOrder(ledger.pairing.before())) {
+  for (const auto* gpu : ledger.pairing.before().accelerators()) {
     const auto was = before.find(gpu);
     const auto is = after.find(ledger.pairing.afterOf(*gpu));
     if (was == before.end() || is == after.end()) continue;

@@ -115,22 +115,24 @@ Coverage coverageOf(const Inventory& node, const HealthOptions& options) {
 
 }  // namespace
 
+std::vector<const Diagnostic*> HealthReport::allFindings() const {
+  std::vector<const Diagnostic*> all;
+  all.reserve(diagnostics.size());
+  for (const auto& finding : diagnostics) all.push_back(&finding);
+  for (const auto& file : files) {
+    for (const auto& finding : file.diagnostics) all.push_back(&finding);
+  }
+  return all;
+}
+
 std::size_t HealthReport::count(Severity severity) const {
-  auto total = countOf(diagnostics, severity);
-  for (const auto& file : files) total += countOf(file.diagnostics, severity);
-  return total;
+  return static_cast<std::size_t>(std::ranges::count(allFindings(), severity, &Diagnostic::severity));
 }
 
 const Diagnostic* HealthReport::worst() const {
-  const Diagnostic* found = nullptr;
-  const auto consider = [&](const std::vector<Diagnostic>& findings) {
-    for (const auto& finding : findings) {
-      if (finding.severity > (found != nullptr ? found->severity : Severity::Note)) found = &finding;
-    }
-  };
-  consider(diagnostics);
-  for (const auto& file : files) consider(file.diagnostics);
-  return found;
+  const auto all = allFindings();
+  const auto found = std::ranges::max_element(all, {}, &Diagnostic::severity);
+  return found != all.end() && (*found)->severity != Severity::Note ? *found : nullptr;
 }
 
 HealthReport checkHealth(Inventory node, const Machine* machine, const HealthOptions& options) {

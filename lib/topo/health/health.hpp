@@ -44,6 +44,9 @@ struct HealthReport {
   /// What was checked. A fleet's reports do not keep it.
   std::shared_ptr<const Inventory> node{};
 
+  /// The node's own findings, and then those of its files.
+  std::vector<const Diagnostic*> allFindings() const;
+
   std::size_t count(Severity severity) const;
   bool isUndecided() const { return coverage == Coverage::Failed && count(Severity::Error) == 0; }
   bool isHealthy() const { return count(Severity::Error) == 0 && !isUndecided(); }

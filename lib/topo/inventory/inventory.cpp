@@ -186,6 +186,13 @@ std::vector<const Device*> Inventory::inOrder(DeviceKind kind) const {
   return found;
 }
 
+std::vector<const Device*> Inventory::accelerators() const {
+  auto found = inOrder(DeviceKind::Gpu);
+  const auto npus = inOrder(DeviceKind::Npu);
+  found.insert(found.end(), npus.begin(), npus.end());
+  return found;
+}
+
 std::vector<const Device*> Inventory::endpoints() const {
   std::vector<const Device*> found;
   for (const auto& device : devices) {

@@ -298,6 +298,9 @@ struct Inventory {
   std::vector<const Device*> partitionsOf(const Device& device) const;
   /// The devices of one kind, by host and then by number or, for those without, by bus id.
   std::vector<const Device*> inOrder(DeviceKind kind) const;
+  /// The GPUs and then the NPUs, each in that order.
+  std::vector<const Device*> accelerators() const;
+
   /// The GPUs, NPUs and NICs in bus order, one for each address.
   std::vector<const Device*> endpoints() const;
   /// The function through which a ConnectX-8 reaches this GPU without the CPU; null if there is none.

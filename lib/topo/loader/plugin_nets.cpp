@@ -22,10 +22,8 @@ std::vector<const Port*> portsOfJob(const Inventory& machine, const Settings& se
   std::vector<const Port*> sockets;
   for (const auto& port : machine.ports) {
     if (!port.name || port.isDown()) continue;
-    const bool isChosen =
-        !settings.disablesRdma &&
-        (!settings.rdmaPorts || settings.rdmaPorts->keeps({*port.name, port.number, std::nullopt}));
-    if (port.isRdma() ? isChosen : !port.isOnRequestOnly) (port.isRdma() ? rdma : sockets).push_back(&port);
+    if (port.isRdma() ? settings.allowsRdmaPort(*port.name, port.number) : !port.isOnRequestOnly)
+      (port.isRdma() ? rdma : sockets).push_back(&port);
   }
   auto ports = rdma.empty() ? sockets : rdma;
   std::ranges::stable_sort(ports, {},

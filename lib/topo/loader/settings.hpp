@@ -42,6 +42,11 @@ struct Settings {
   bool hasNetPolicy = false;
   std::optional<int> mostChannels{};
   std::optional<int> leastChannels{};
+
+  /// Whether they leave a job the RDMA port with this name and number.
+  bool allowsRdmaPort(std::string_view name, std::optional<std::int64_t> number) const {
+    return !disablesRdma && (!rdmaPorts || rdmaPorts->keeps({name, number, std::nullopt}));
+  }
 };
 
 /// The names of those variables.

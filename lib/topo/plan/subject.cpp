@@ -84,10 +84,8 @@ PlanSubject withChosenPorts(PlanSubject subject) {
   const auto& settings = subject.release.settings;
   for (const auto id : subject.fabric.all(NodeKind::Net)) {
     const auto& net = subject.fabric.nodes[id];
-    const bool isChosen =
-        !settings.disablesRdma &&
-        (!settings.rdmaPorts || settings.rdmaPorts->keeps({net.name, net.asNet().port, std::nullopt}));
-    if (net.asNet().port != 0 && !isChosen) removeNode(subject.fabric, id);
+    if (net.asNet().port != 0 && !settings.allowsRdmaPort(net.name, net.asNet().port))
+      removeNode(subject.fabric, id);
   }
   // A job uses sockets only if it has no RDMA port. A library's dump lists just what the job had.
   const auto nets = subject.fabric.all(NodeKind::Net);

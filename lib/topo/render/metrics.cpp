@@ -55,15 +55,11 @@ std::string verdictMetrics(const HealthReport& report) {
   Gauge whole("topo_saw_all_gpus", "1 if every GPU on the bus could be examined.");
   whole.add({}, report.coverage == Coverage::Whole ? 1 : 0);
   Gauge findings("topo_findings", "Findings by rule, severity and device.");
-  const auto count = [&](const std::vector<Diagnostic>& diagnostics) {
-    for (const auto& each : diagnostics)
-      findings.add({{"rule", std::string(infoOf(each.rule).name)},
-                    {"severity", std::string(nameOf(each.severity))},
-                    {"device", each.device ? each.device->str() : ""}},
-                   1);
-  };
-  count(report.diagnostics);
-  for (const auto& file : report.files) count(file.diagnostics);
+  for (const auto* each : report.allFindings())
+    findings.add({{"rule", std::string(infoOf(each->rule).name)},
+                  {"severity", std::string(nameOf(each->severity))},
+                  {"device", each->device ? each->device->str() : ""}},
+                 1);
   return healthy.str() + errors.str() + whole.str() + findings.str();
 }
 

@@ -84,9 +84,7 @@ void addElementsInOrder(pugi::xml_node node, std::vector<pugi::xml_node>& elemen
 std::vector<const Element*> unselectedAccelerators(const Outline& outline, const GpuSelection& selection) {
   Origins origins;
   const auto node = inventoryOf(outline, origins);
-  auto devices = node.inOrder(DeviceKind::Gpu);
-  const auto npus = node.inOrder(DeviceKind::Npu);
-  devices.insert(devices.end(), npus.begin(), npus.end());
+  const auto devices = node.accelerators();
   for (const auto& entry : selection.entries()) {
     // Of a range, the two ends must be there.
     for (const auto end : {entry.first, entry.last}) {
