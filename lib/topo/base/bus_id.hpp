@@ -24,6 +24,11 @@ struct BusId {
   /// bits 31-28 joins the function, which is how the libraries address partitions.
   static BusId fromLocation(std::uint32_t domain, std::uint32_t location);
 
+  /// The same with the domain in the upper half, as ROCm-SMI and AMD SMI give it.
+  static BusId fromDomainAndLocation(std::uint64_t both) {
+    return fromLocation(static_cast<std::uint32_t>(both >> 32U), static_cast<std::uint32_t>(both));
+  }
+
   /// Reads the digits of an address as one number, which is how the libraries hold it.
   static BusId fromNumber(std::uint64_t number) {
     return {static_cast<std::uint32_t>(number >> 20U), static_cast<std::uint8_t>(number >> 12U),

@@ -131,11 +131,15 @@ std::vector<RankBinding> Binder::bind(const std::vector<const Device*>& gpuOfRan
 }
 
 std::vector<RankBinding> Binder::ranks(Remarks& remarks) const {
-  if (options_.ranks > gpus_.size() && gpus_.size() < visible_.gpus.size())
+  return bindRanks(options_.ranks.value_or(gpus_.size()), remarks);
+}
+
+std::vector<RankBinding> Binder::bindRanks(std::size_t count, Remarks& remarks) const {
+  if (count > gpus_.size() && gpus_.size() < visible_.gpus.size())
     throw Error("--gpus leaves {} for {}; since no GPU is hidden, the other ranks would use those left out",
-                counted(gpus_.size(), "GPU"), counted(*options_.ranks, "rank"));
+                counted(gpus_.size(), "GPU"), counted(count, "rank"));
   // Ranks beyond the GPUs start again at the first, as programs choose theirs.
-  std::vector<const Device*> gpuOfRank(options_.ranks.value_or(gpus_.size()));
+  std::vector<const Device*> gpuOfRank(count);
   for (std::size_t rank = 0; rank < gpuOfRank.size(); ++rank) gpuOfRank[rank] = gpus_[rank % gpus_.size()];
   auto bound = bind(gpuOfRank);
   remarkOnShares(bound, node_, remarks);
@@ -150,9 +154,7 @@ RankBinding Binder::ownRank(const LocalRank& rank, Remarks& remarks) const {
   // One rank's remarks will do for all.
   auto& said = rank.number == 0 ? remarks : ofOthers;
   if (visible_.gpus.size() == 1 && count > 1) return rankWithOneGpu(rank.number, count, said);
-  auto options = options_;
-  options.ranks = count;
-  return Binder(node_, std::move(options)).ranks(said)[rank.number];
+  return bindRanks(count, said)[rank.number];
 }
 
 /// The other ranks' GPUs are out of sight, so the cores are shared in a way that all of them arrive at.

@@ -53,6 +53,7 @@ class Binder {
   bool isSet(const std::string& variable) const;
 
  private:
+  std::vector<RankBinding> bindRanks(std::size_t count, Remarks& remarks) const;
   RankBinding rankWithOneGpu(std::size_t rank, std::size_t count, Remarks& remarks) const;
   std::vector<RankBinding> bind(const std::vector<const Device*>& gpuOfRank) const;
   bool isChosen(const Port& port) const;

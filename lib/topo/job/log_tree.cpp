@@ -33,7 +33,7 @@ constexpr auto kEntryLinks =
     std::to_array<std::pair<std::string_view, EntryLink>>({{"PCI", EntryLink::Pci},
                                                            {"NVL", EntryLink::Nvlink},
                                                            {"XGMI", EntryLink::Xgmi},
-                                                           {"C2C", EntryLink::C2c},
+
                                                            {"NET", EntryLink::Net}});
 
 /// A rank and a GUID differ on every host.

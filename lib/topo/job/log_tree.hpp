@@ -14,7 +14,7 @@ namespace topo {
 /// A line of the tree that the library prints under GRAPH, less what is particular to one host.
 struct TreeEntry {
   enum class Kind : std::uint8_t { Cpu, Switch, Gpu, Nic, Net, GpuSwitch, Other };
-  enum class Link : std::uint8_t { None, Pci, Nvlink, Xgmi, C2c, Net, Other };
+  enum class Link : std::uint8_t { None, Pci, Nvlink, Xgmi, Net, Other };
 
   std::size_t column = 0;
   Link link = Link::None;

@@ -22,7 +22,8 @@ CpuModel cpuOf(std::string_view traits) {
   return {arch, arch == kArchitectures[0] ? nameAt(1, kVendors) : std::nullopt};
 }
 
-/// GB/s of one GPU link: the first of the libraries' rates of which every link's is a multiple.
+/// GB/s of one GPU link: the first of the libraries' rates of which every link's is a multiple. Logs come
+/// from releases older than the table of releases too, and the order settles which rate is the likelier.
 double linkRateOf(const LogTree& tree, TreeEntry::Link kind) {
   static const std::vector<double> kNvlinkRates{20.6, 40.1, 20, 21, 22, 18, 25, 12};
   static const std::vector<double> kXgmiRates{48, 36, 24};

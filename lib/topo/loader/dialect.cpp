@@ -20,6 +20,11 @@ void dropAttribute(const std::vector<pugi::xml_node>& elements, Key key, std::st
     remarks.push_back(fmt::format("dropped {} from {}: {}", nameOf(key), counted(count, "GPU"), reason));
 }
 
+void dropSm(const std::vector<pugi::xml_node>& gpus, const Release& release, Remarks& remarks) {
+  dropAttribute(gpus, Key::Sm,
+                fmt::format("it means something else to {}, which will detect it", release.title), remarks);
+}
+
 /// To RCCL 2.21 `sm` counts compute units; to older releases and SCCL it is the architecture's number.
 void convertSm(const Release& release, pugi::xml_node root, Remarks& remarks) {
   auto gpus = descendants(root, Tag::Gpu);
@@ -27,8 +32,7 @@ void convertSm(const Release& release, pugi::xml_node root, Remarks& remarks) {
     const auto gcn = gcnName(get(gpu, Key::Gcn).value_or(""));
     return gcn.size() < 6 || isCapabilityOf(get(gpu, Key::Sm).value_or(""), gcn) != release.smIsComputeUnits;
   });
-  dropAttribute(gpus, Key::Sm,
-                fmt::format("it means something else to {}, which will detect it", release.title), remarks);
+  dropSm(gpus, release, remarks);
 }
 
 /// Only spellings that the newest release knows: a wrong one is for `validate` to report.
@@ -54,8 +58,7 @@ void renumberFamilies(const Release& release, pugi::xml_node root) {
 
 void convertGpus(const Release& release, pugi::xml_node root, Remarks& remarks) {
   const auto gpus = descendants(root, Tag::Gpu);
-  dropAttribute(gpus, Key::Sm,
-                fmt::format("it means something else to {}, which will detect it", release.title), remarks);
+  dropSm(gpus, release, remarks);
   if (!release.readsGcn) {
     for (const auto key : {Key::Gcn, Key::Arch})
       dropAttribute(gpus, key, release.title + " has no such attribute", remarks);

@@ -204,8 +204,8 @@ std::vector<pugi::xml_node> elementsOf(const Document& document) {
   return elements;
 }
 
-}  // namespace
-
+/// The libraries' rule: `keep="1"` protects a subtree and its ancestors, and is erased. A document without
+/// any mark is an Error, since the rule would empty it.
 void trimToMarks(Document& document) {
   const auto before = elementsOf(document);
   if (std::none_of(before.begin(), before.end(), isMarked)) {
@@ -219,6 +219,8 @@ void trimToMarks(Document& document) {
     if (isMarked(element)) unset(element, Key::Keep);
   }
 }
+
+}  // namespace
 
 void trimToSelection(Document& document, const Selection& selection, Remarks& remarks) {
   const Outline outline(document);

@@ -8,10 +8,6 @@
 
 namespace topo {
 
-/// The libraries' rule: `keep="1"` protects a subtree and its ancestors, and is erased. A document without
-/// any mark is an Error, since the rule would empty it.
-void trimToMarks(Document& document);
-
 /// Removes the GPUs, NPUs and NICs that are not selected, the switches that this leaves empty, and the links
 /// to all of them. A selection that names a GPU that is not there, or keeps no NIC, is an Error.
 void trimToSelection(Document& document, const Selection& selection, Remarks& remarks);
@@ -24,7 +20,7 @@ void trimToTemplate(Document& document);
 /// Those above a named net stay, since detection does not fill them in.
 void leaveUnknownLinksOut(Document& document);
 
-/// The selection, then the template; with neither, the marks.
+/// The selection, then the template; with neither, the libraries' rule for `keep="1"`.
 void trimAsAsked(Document& document, const Selection& selection, bool asTemplate, Remarks& remarks);
 
 }  // namespace topo
