@@ -9,6 +9,9 @@ namespace topo {
 
 enum class GraphPattern : int { BalancedTree = 1, SplitTree, Tree, Ring, Nvls, CollNetDirect };
 
+/// What a graph is for, by the number of its `id`.
+enum class GraphId : std::uint8_t { Ring, Tree, CollNetChain, Nvls, CollNetDirect };
+
 /// A `gpu` or `net` of a channel.
 struct ChannelEntry {
   const Element* element;
@@ -41,6 +44,8 @@ struct Graph {
   PathType typeIntra = PathType::Loc;
   PathType typeInter = PathType::Loc;
   std::vector<Channel> channels{};
+
+  bool is(GraphId wanted) const { return id == static_cast<int>(wanted); }
 
   /// `ring`, `tree`, `NVLS` and so on.
   std::string name() const;

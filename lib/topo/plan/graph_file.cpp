@@ -31,13 +31,15 @@ void addChannel(pugi::xml_node graph, const std::vector<NodeId>& stops, const Fa
 
 pugi::xml_node addGraph(pugi::xml_node root, const PlannedGraph& graph, int channels,
                         const Release& release) {
-  constexpr int kNvlsId = 3;
+  const auto id = graph.kind == GraphKind::Ring   ? GraphId::Ring
+                  : graph.kind == GraphKind::Tree ? GraphId::Tree
+                                                  : GraphId::Nvls;
   const auto& settings = graph.settings;
   const int crossing = settings.crossing == Crossing::None                  ? 0
                        : settings.crossing == release.search.forcedCrossing ? 1
                                                                             : 2;
   const auto element = append(root, Tag::Graph);
-  fill(element, Key::Id, graph.kind == GraphKind::Nvls ? kNvlsId : static_cast<int>(graph.kind));
+  fill(element, Key::Id, static_cast<int>(id));
   fill(element, Key::Pattern, static_cast<int>(settings.pattern));
   fill(element, Key::CrossNic, crossing);
   fill(element, Key::NChannels, channels);

@@ -9,7 +9,6 @@
 
 namespace topo {
 
-/// In the order of the ids that graph files give them.
 enum class GraphKind : std::uint8_t { Ring, Tree, Nvls };
 
 /// `ring`, `tree` or `nvls`.

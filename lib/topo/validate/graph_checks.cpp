@@ -11,9 +11,10 @@ namespace {
 void checkPattern(const Graph& graph, Findings& findings) {
   using enum GraphPattern;
   const bool isTree = graph.pattern >= BalancedTree && graph.pattern <= Tree;
-  const bool fits = graph.id == 0   ? graph.pattern == Ring
-                    : graph.id == 3 ? graph.pattern == Nvls
-                                    : isTree || (graph.id == 4 && graph.pattern == CollNetDirect);
+  const bool fits = graph.is(GraphId::Ring) ? graph.pattern == Ring
+                    : graph.is(GraphId::Nvls)
+                        ? graph.pattern == Nvls
+                        : isTree || (graph.is(GraphId::CollNetDirect) && graph.pattern == CollNetDirect);
   if (fits || graph.channelCount == 0 || !graph.element->has(Key::Pattern)) return;
   findings.add(Rule::GraphPattern, graph.element->spanOf(Key::Pattern),
                "the pattern {} does not fit graph {}, the {}", graph.patternName(), graph.id, graph.name());

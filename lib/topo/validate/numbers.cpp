@@ -51,7 +51,9 @@ void noteCost(const Value& value, std::optional<std::int64_t> meant, Diagnostic&
     const int generation = readGeneration(value.release(), value.element.text(Key::LinkSpeed))
                                .value_or(value.release().assumedGeneration);
     finding.note("{}this link is modelled at {} GB/s{}",
-                 readInteger(value.text()) == 0 ? "0 means 16 lanes, so " : "",
+                 readInteger(value.text()) == 0
+                     ? fmt::format("0 means {} lanes, so ", value.release().assumedLanes)
+                     : "",
                  formatNumber(readLinkBandwidth(value.release(), value.element)),
                  instead(pcieBandwidth(generation, amount)));
   }
@@ -104,7 +106,8 @@ void checkInteger(const Value& value) {
   auto& finding = value.report(Rule::NumberMisread, "{} reads {}=\"{}\" as {}", value.release().title,
                                value.attribute.name, value.text(), read);
   if (key == Key::LinkWidth && read == 0 && meant == value.release().assumedLanes) {
-    finding.as(Severity::Warning, Verdict::Loads).note("0 means 16 lanes, so this one happens to be right");
+    finding.as(Severity::Warning, Verdict::Loads)
+        .note("0 means {} lanes, so this one happens to be right", *meant);
   } else {
     noteCost(value, meant, finding);
   }

@@ -23,11 +23,13 @@ void checkLinkSpeed(const Value& value) {
   const auto modelled = readLinkBandwidth(release, value.element);
   const auto owner = nameOf(kindOf(value.element));
   if (!meant.generation) {
-    finding.note("this {}'s link is modelled as Gen3, at {} GB/s", owner, formatNumber(modelled));
+    finding.note("this {}'s link is modelled as Gen{}, at {} GB/s", owner, release.assumedGeneration,
+                 formatNumber(modelled));
     return;
   }
   if (meant.generation == value.release().assumedGeneration) {
-    finding.as(Severity::Warning, Verdict::Loads).note("it assumes Gen3, which here happens to be right");
+    finding.as(Severity::Warning, Verdict::Loads)
+        .note("it assumes Gen{}, which here happens to be right", release.assumedGeneration);
   } else {
     finding.note(
         "this {}'s link is modelled at {} GB/s instead of {}", owner, formatNumber(modelled),
