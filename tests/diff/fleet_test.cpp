@@ -5,6 +5,7 @@
 #include "support/run.hpp"
 #include "support/samples.hpp"
 #include "topo/diff/fleet.hpp"
+#include "topo/diff/host_names.hpp"
 #include "topo/diff/host_range.hpp"
 #include "topo/diff/spelling.hpp"
 #include "topo/diff/stream.hpp"

@@ -11,6 +11,7 @@
 #include "topo/base/packing.hpp"
 #include "topo/base/parallel.hpp"
 #include "topo/base/text.hpp"
+#include "topo/diff/host_names.hpp"
 #include "topo/diff/host_range.hpp"
 #include "topo/diff/line_label.hpp"
 #include "topo/diff/spelling.hpp"
@@ -308,37 +309,6 @@ HostList NodeOrFleet::readHosts(HostTaker& taker) {
   }
   reader.numberRepeatedNames();
   return list;
-}
-
-std::vector<std::string> hostNamesFor(const PathList& paths) {
-  std::vector<std::string_view> stems(paths.size());
-  for (std::size_t index = 0; index < paths.size(); ++index) stems[index] = paths[index];
-  std::vector<std::string_view> tails;
-  tails.reserve(stems.size());
-  for (auto& stem : stems) {
-    while (stem.ends_with('/')) stem.remove_suffix(1);
-    for (const std::string_view ending : {".xml", ".json"}) {
-      if (stem.ends_with(ending) && baseName(stem).size() > ending.size()) stem.remove_suffix(ending.size());
-    }
-    tails.push_back(baseName(stem));
-  }
-  std::vector<std::size_t> unsettled(paths.size());
-  std::iota(unsettled.begin(), unsettled.end(), 0);
-  while (!unsettled.empty()) {
-    std::vector<std::string_view> taken;
-    taken.reserve(unsettled.size());
-    for (const auto index : unsettled) taken.push_back(tails[index]);
-    std::ranges::sort(taken);
-    std::erase_if(unsettled, [&](auto index) {
-      const auto [first, end] = std::equal_range(taken.begin(), taken.end(), tails[index]);
-      return end - first == 1 || tails[index].size() == stems[index].size();
-    });
-    for (const auto index : unsettled) {
-      const auto above = stems[index].substr(0, stems[index].size() - tails[index].size() - 1);
-      tails[index] = stems[index].substr(above.size() - baseName(above).size());
-    }
-  }
-  return {tails.begin(), tails.end()};
 }
 
 }  // namespace topo

@@ -86,8 +86,4 @@ class NodeOrFleet {
   std::unique_ptr<NodeText> stream_;
 };
 
-/// For each path its file name without `.xml` or `.json`; or where those collide, the shortest tail that
-/// tells them apart.
-std::vector<std::string> hostNamesFor(const PathList& paths);
-
 }  // namespace topo

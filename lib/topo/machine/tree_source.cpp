@@ -18,10 +18,6 @@
 namespace topo {
 namespace {
 
-/// Old headers lack it. It is the same on every architecture that has GPUs.
-constexpr long kCloseRangeCall = 436;
-/// Well within the table of descriptors that a process starts with, which is slow to grow.
-constexpr long kDescriptorsWithoutGrowth = 48;
 constexpr int kMostLinksInPath = 40;
 constexpr std::size_t kMostFileBytes = 4 * kMebibyte;
 constexpr std::size_t kMostSymbolBytes = 64 * kMebibyte;
@@ -41,25 +37,6 @@ bool listsSymbol(std::string_view symbols, std::string_view name) {
 }
 
 }  // namespace
-
-FileCloser::FileCloser() : closesFrom_(std::min(kDescriptorsWithoutGrowth, sysconf(_SC_OPEN_MAX) / 2)) {}
-
-int FileCloser::adopt(int file) {
-  if (file >= closesFrom_) closeAll();
-  return file < 0 ? file : files_.emplace_back(file);
-}
-
-void FileCloser::closeAll() {
-  std::sort(files_.begin(), files_.end());
-  for (auto first = files_.begin(); first != files_.end();) {
-    const auto gap = std::adjacent_find(first, files_.end(), [](int a, int b) { return b != a + 1; });
-    const auto end = gap == files_.end() ? gap : gap + 1;
-    // Linux has had close_range since 5.9.
-    if (syscall(kCloseRangeCall, *first, end[-1], 0) != 0) std::for_each(first, end, close);
-    first = end;
-  }
-  files_.clear();
-}
 
 TreeSource::TreeSource(std::string root)
     : rootName_(std::move(root)), root_(::open(rootName_.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)) {

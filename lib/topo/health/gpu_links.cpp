@@ -1,4 +1,4 @@
-// PCIe links, and the links between GPUs.
+// The links between GPUs, and the fabric that they form.
 #include <algorithm>
 
 #include "topo/base/text.hpp"
@@ -6,38 +6,9 @@
 #include "topo/inventory/boards.hpp"
 #include "topo/inventory/names.hpp"
 #include "topo/inventory/peer_links.hpp"
-#include "topo/validate/hardware.hpp"
 
 namespace topo {
 namespace {
-
-void reportDegradedLink(const Checkup& checkup, const SlowLink& slow) {
-  const auto& [device, reason, now, most, isIdle] = slow;
-  auto& finding = checkup
-                      .report(Rule::LinkDegraded, "{} runs at {}, but both ends can do {}",
-                              describe(checkup.node, *device), now.str(), most.str())
-                      .on(device->id);
-  if (now.bandwidth() && most.bandwidth())
-    finding.note("that is {} GB/s instead of {}", formatNumber(*now.bandwidth()),
-                 formatNumber(*most.bandwidth()));
-  if (isIdle) {
-    finding.note("an idle GPU lowers its link's speed, so check it with a job running and --under-load")
-        .severity = Severity::Note;
-  } else if (!leadsToJobDevice(checkup.node, *device)) {
-    finding.severity = Severity::Warning;
-  } else if (!(now.lanes < most.lanes) && leadsToOneGpu(checkup.node, *device)) {
-    finding.note("the GPU is busy, so it has not lowered the speed to save power");
-  }
-}
-
-void reportLinkBelowPort(const Checkup& checkup, const SlowLink& slow) {
-  const auto& node = checkup.node;
-  const auto* port = std::ranges::max(node.portsOf(*slow.device), {}, &Port::megabits);
-  checkup
-      .report(Rule::NarrowUplink, "{} runs at {}, but the link of {} is {}", describe(node, *port),
-              netSpeedText(*port->megabits), describe(node, *slow.device), linkWithBandwidth(slow.actual))
-      .on(slow.device->id);
-}
 
 /// A card's links wait for bridges that it may not have, and a guest with part of a board may have them
 /// turned off.
@@ -125,15 +96,6 @@ void checkFabric(const Checkup& checkup) {
 }
 
 }  // namespace
-
-void checkPcieLinks(const Checkup& checkup) {
-  const auto slowLinks = findSlowLinks(checkup.node);
-  for (const auto& slow : slowLinks) {
-    if (slow.reason == SlowLink::Reason::BelowMaximum) reportDegradedLink(checkup, slow);
-    if (slow.reason == SlowLink::Reason::BelowPort) reportLinkBelowPort(checkup, slow);
-  }
-  checkLinkMaxima(checkup.node, slowLinks, nowhere, checkup.findings);
-}
 
 void checkGpuLinks(const Checkup& checkup) {
   checkFabric(checkup);
