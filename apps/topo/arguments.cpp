@@ -76,7 +76,7 @@ void ViewArguments::write(Remarks& remarks,
   Output out(output);
   const auto text = show({chosenFormat(format, allViews()), chosenRelease(release), out.style(), policy,
                           settings.given(), against, anonymize});
-  printRemarks(remarks);
+  flushRemarks(remarks);
   out.finish(text);
 }
 

@@ -46,7 +46,7 @@ BindOptions optionsOf(const BindArguments& arguments) {
   throw Error("{}: cannot run: {}", program.front(), lastSystemError());
 }
 
-ExitStatus runBind(const BindArguments& arguments) {
+ExitStatus runBind(const BindArguments& arguments, Remarks& remarks) {
   const auto& view = chosenFormat(arguments.format, allBindingViews());
   if (arguments.program && arguments.program->empty()) throw Error("a command must follow --");
   if (arguments.program && (arguments.output || &view != allBindingViews().data()))
@@ -54,19 +54,18 @@ ExitStatus runBind(const BindArguments& arguments) {
   const auto options = optionsOf(arguments);
   if (arguments.program && options.selection.nics)
     throw Error("with a command the library chooses the NICs, so --nics does not apply; set NCCL_IB_HCA");
-  Remarks remarks;
   const auto node =
       OpenedNode::open(arguments.machine.operandOr(arguments.operand), remarks, arguments.machine.timeout());
   // Those of opening concern PCIe rates and GPU links.
   remarks.clear();
   if (arguments.program) {
     const auto assignments = bindThisProcess(node, options, remarks);
-    printRemarks(remarks);
+    flushRemarks(remarks);
     become(*arguments.program, assignments);
   }
   Output out(arguments.output);
   const auto text = showBinding(node, options, view, out.style(), remarks);
-  printRemarks(remarks);
+  flushRemarks(remarks);
   out.finish(text);
   return ExitStatus::Clean;
 }
@@ -89,7 +88,7 @@ Command bindCommand() {
                    {"srun --ntasks-per-node 8 --cpu-bind=none topo bind -- python train.py",
                     "Run each task on its own cores."},
                    {"topo bind --format gres", "Write this node's lines for gres.conf."}},
-      .run = [arguments] { return runBind(*arguments); },
+      .run = [arguments](Remarks& remarks) { return runBind(*arguments, remarks); },
       .program = &arguments->program};
 }
 

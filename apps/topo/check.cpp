@@ -33,7 +33,7 @@ CheckRequest requestOf(const CheckArguments& arguments) {
   return request;
 }
 
-ExitStatus runCheck(const CheckArguments& arguments) {
+ExitStatus runCheck(const CheckArguments& arguments, Remarks& remarks) {
   const auto request = requestOf(arguments);
   const auto& view = chosenFormat(arguments.format, allHealthViews());
   const auto failing = arguments.findings.strict ? Severity::Warning : Severity::Error;
@@ -42,17 +42,16 @@ ExitStatus runCheck(const CheckArguments& arguments) {
                ? ExitStatus::Trouble
                : arguments.findings.statusFor(report.count(Severity::Error), report.count(Severity::Warning));
   };
-  Remarks remarks;
   NodeOrFleet opened(arguments.machine.operandOr(arguments.operand), remarks, arguments.machine.timeout());
   Output out(arguments.output);
   if (opened.node() != nullptr) {
     const auto report = checkNode(*opened.node(), request, remarks);
-    printRemarks(remarks);
+    flushRemarks(remarks);
     out.finish(view.node(report, failing, out.style()));
     return statusOf(report);
   }
   const auto health = checkFleet(opened, request, remarks);
-  printRemarks(remarks);
+  flushRemarks(remarks);
   if (!view.showsCauses) printToStderr(renderAbsentHosts(health.unreadable, health.silent, {}));
   out.finish(view.fleet(health, failing, out.style()));
   auto status = health.unreadable.empty() && health.silent.empty() ? ExitStatus::Clean : ExitStatus::Trouble;
@@ -86,7 +85,7 @@ Command checkCommand() {
        {"topo check --expect node.xml --format line", "Give one line, for Slurm's drain reason."},
        {"clush -a topo detect -f inventory | topo check -",
         "Check a fleet, and group its hosts by finding."}},
-      [arguments] { return runCheck(*arguments); }};
+      [arguments](Remarks& remarks) { return runCheck(*arguments, remarks); }};
 }
 
 }  // namespace topo

@@ -156,7 +156,14 @@ ExitStatus runCommand(const Command& command, int argc, char** argv) {
   }
   if (!parse(app, argc, argv)) return ExitStatus::Clean;
   protectInputs(command, app);
-  return command.run();
+  Remarks remarks;
+  try {
+    return command.run(remarks);
+  } catch (const Error&) {
+    // One of them may be why the work could not be done.
+    printRemarks(remarks);
+    throw;
+  }
 }
 
 }  // namespace

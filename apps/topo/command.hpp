@@ -5,6 +5,7 @@
 #include <string>
 #include <variant>
 #include <vector>
+#include "topo/base/error.hpp"
 
 namespace topo {
 
@@ -40,8 +41,9 @@ struct Command {
   std::string summary;
   std::vector<Option> options;
   std::vector<Example> examples;
-  /// Owns the arguments that the options point into.
-  std::function<ExitStatus()> run;
+  /// Owns the arguments that the options point into. The remarks that it has not printed when it fails are
+  /// printed before the error.
+  std::function<ExitStatus(Remarks& remarks)> run;
   /// Whether the result may take the place of `file`, which is `input` or lies below it. Without this it
   /// never may.
   std::function<bool(const std::string& input, const std::string& file)> mayReplace{};

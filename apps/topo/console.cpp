@@ -63,4 +63,9 @@ void printRemarks(const Remarks& remarks) {
   for (const auto& remark : remarks) printToStderr("topo: " + printable(remark) + '\n');
 }
 
+void flushRemarks(Remarks& remarks) {
+  printRemarks(remarks);
+  remarks.clear();
+}
+
 }  // namespace topo

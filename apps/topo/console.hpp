@@ -45,4 +45,7 @@ void printToStderr(std::string_view text) noexcept;
 void printError(std::string_view message) noexcept;
 void printRemarks(const Remarks& remarks);
 
+/// Prints them and empties the list, so that none is said twice.
+void flushRemarks(Remarks& remarks);
+
 }  // namespace topo

@@ -14,14 +14,13 @@ struct DetectArguments {
   ViewArguments view;
 };
 
-ExitStatus runDetect(const DetectArguments& arguments) {
+ExitStatus runDetect(const DetectArguments& arguments, Remarks& remarks) {
   DetectRequest request{{.name = arguments.name,
                          .selection = arguments.selection.selection(),
                          .simulatedSoc = arguments.simulatedSoc},
                         arguments.from,
                         arguments.selection.asTemplate};
   for (const auto& name : itemsOf(arguments.probes)) request.options.probes.push_back(&probeNamed(name));
-  Remarks remarks;
   const auto node = arguments.machine.open(remarks);
   arguments.view.write(remarks,
                        [&](const ViewOptions& view) { return showDetected(node, request, view, remarks); });
@@ -48,7 +47,7 @@ Command detectCommand() {
        {"topo detect --format tree", "Look at it."},
        {"topo detect -f inventory | jq '.gpus[] | {busid, numa, nearest_nics}'", "Use it in a script."},
        {"topo detect --template --nics mlx5 -o cluster.xml", "Write a file that equal hosts can share."}},
-      [arguments] { return runDetect(*arguments); },
+      [arguments](Remarks& remarks) { return runDetect(*arguments, remarks); },
       [arguments](const auto& /*input*/, const auto& file) { return arguments->view.writesFormOf(file); }};
 }
 

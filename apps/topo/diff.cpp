@@ -20,7 +20,7 @@ struct DiffArguments {
   std::optional<std::string> output;
 };
 
-ExitStatus runDiff(const DiffArguments& arguments) {
+ExitStatus runDiff(const DiffArguments& arguments, Remarks& remarks) {
   FleetRequest request{arguments.inputs,
                        arguments.baselines,
                        arguments.byKind,
@@ -32,13 +32,12 @@ ExitStatus runDiff(const DiffArguments& arguments) {
     request.options.ignored.insert(differenceKindNamed(name));
   const auto& view = chosenFormat(arguments.format, allFleetViews());
   request.options.findsCosts = view.showsCauses;
-  Remarks remarks;
   FleetReport report;
   {
     Progress progress("host");
     report = compareFleet(request, remarks, [&](std::size_t count) { progress.show(count); });
   }
-  printRemarks(remarks);
+  flushRemarks(remarks);
 
   if (!view.showsCauses)
     printToStderr(renderUncomparedHosts(report) + renderAbsentHosts(report.unreadable, report.silent, {}));
@@ -71,7 +70,7 @@ Command diffCommand() {
        {"clush -w 'gpu[001-512]' topo detect -f inventory | topo diff --by-kind -", "Find the odd ones."},
        {"topo diff hosts/ --baseline node.xml --format hosts", "List those that differ from a good one."},
        {"topo diff today/ --baseline yesterday/", "Show what has changed on each host."}},
-      [arguments] { return runDiff(*arguments); }};
+      [arguments](Remarks& remarks) { return runDiff(*arguments, remarks); }};
 }
 
 }  // namespace topo

@@ -8,8 +8,7 @@ struct DumpArguments {
   ViewArguments view;
 };
 
-ExitStatus runDump(const DumpArguments& arguments) {
-  Remarks remarks;
+ExitStatus runDump(const DumpArguments& arguments, Remarks& remarks) {
   const auto node = OpenedNode::open(arguments.file, remarks);
   arguments.view.write(remarks, [&](const ViewOptions& view) { return showNode(node, view, remarks); });
   return ExitStatus::Clean;
@@ -26,7 +25,7 @@ Command dumpCommand() {
        {"topo dump node.xml --format matrix", "Show which GPU is near which NIC."},
        {"topo dump node.xml -o node.xml", "Respell it so that the libraries' parser takes it."},
        {"topo dump node.xml --for rccl", "Convert it to RCCL's dialect."}},
-      [arguments] { return runDump(*arguments); },
+      [arguments](Remarks& remarks) { return runDump(*arguments, remarks); },
       [arguments](const auto& /*input*/, const auto& file) { return arguments->view.writesFormOf(file); }};
 }
 

@@ -35,7 +35,7 @@ Command explainCommand() {
            formatOption(arguments->format, {"text", "markdown"}),
            outputOption(arguments->output)},
           {{"topo explain link-speed-unknown", "Explain one rule."}, {"topo explain", "List the rules."}},
-          [arguments] { return runExplain(*arguments); }};
+          [arguments](Remarks& /*remarks*/) { return runExplain(*arguments); }};
 }
 
 }  // namespace topo

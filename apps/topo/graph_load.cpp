@@ -16,9 +16,8 @@ struct GraphLoadArguments {
   std::optional<std::string> output;
 };
 
-ExitStatus runGraphLoad(const GraphLoadArguments& arguments) {
+ExitStatus runGraphLoad(const GraphLoadArguments& arguments, Remarks& remarks) {
   const auto input = Input::read(arguments.file, FileKind::Graph);
-  Remarks remarks;
   const auto topology = arguments.topology
                             ? OpenedNode::open(*arguments.topology, remarks)
                                   .topology({.release = chosenRelease(arguments.release)}, remarks)
@@ -29,7 +28,7 @@ ExitStatus runGraphLoad(const GraphLoadArguments& arguments) {
   const auto loaded =
       loadGraphs(input, release, arguments.topology ? &outline : nullptr, arguments.findings.ignoredRules());
   const auto& view = chosenFormat(arguments.format, allGraphViews());
-  printRemarks(remarks);
+  flushRemarks(remarks);
   if (!view.includesFindings && !loaded.report.diagnostics.empty())
     printToStderr(renderReportText(loaded.report, {}));
   // What is left of a file that the library rejects must not replace a file, least of all itself.
@@ -54,7 +53,7 @@ Command graphLoadCommand() {
                   {formatOptionFor(arguments->format, allGraphViews()), outputOption(arguments->output)}}),
           {{"topo graph-load graph.xml", "Show each graph's channels."},
            {"topo graph-load graph.xml --topology node.xml", "Check that they fit a node."}},
-          [arguments] { return runGraphLoad(*arguments); },
+          [arguments](Remarks& remarks) { return runGraphLoad(*arguments, remarks); },
           [arguments](const auto& input, const auto& /*file*/) {
             return input == arguments->file && arguments->format == "xml";
           }};

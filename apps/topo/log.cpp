@@ -17,16 +17,15 @@ struct LogArguments {
   std::optional<std::string> output;
 };
 
-ExitStatus runLog(const LogArguments& arguments) {
+ExitStatus runLog(const LogArguments& arguments, Remarks& remarks) {
   const auto& view = chosenFormat(arguments.format, allJobViews());
   if (arguments.host && view.includesFindings)
     throw Error("--host chooses whose tree is shown, so it needs --format tree or svg");
-  Remarks remarks;
   const auto report =
       diagnoseLogs({arguments.inputs, arguments.against, arguments.findings.ignoredRules()}, remarks);
   Output out(arguments.output);
   const auto text = view.render({report, arguments.host, out.style()}, remarks);
-  printRemarks(remarks);
+  flushRemarks(remarks);
   for (const auto& trouble : report.logs.troubles) printError(trouble);
   if (!view.includesFindings) printToStderr(renderJobFindings(report, {}));
   out.finish(text);
@@ -49,7 +48,7 @@ Command logCommand() {
       {{"topo log job.log", "Sum the job up, and say what slows it."},
        {"topo log job.log --against node.xml", "Compare it with what the node could do."},
        {"topo log job.log --format tree", "Show the hardware as the job saw it."}},
-      [arguments] { return runLog(*arguments); }};
+      [arguments](Remarks& remarks) { return runLog(*arguments, remarks); }};
 }
 
 }  // namespace topo

@@ -14,13 +14,12 @@ struct MemoryArguments {
   std::optional<std::string> output;
 };
 
-ExitStatus runMemory(const MemoryArguments& arguments) {
+ExitStatus runMemory(const MemoryArguments& arguments, Remarks& remarks) {
   if (arguments.at && !arguments.trace) throw Error("--at names an instant of a trace, so it needs --trace");
   if (arguments.trace && arguments.machine.sysroot)
     throw Error("--trace reads a dump and --sysroot a machine; give one");
   const auto& view = chosenFormat(arguments.format, allMemoryViews());
   Output out(arguments.output);
-  Remarks remarks;
   std::string text;
   auto status = ExitStatus::Clean;
   if (arguments.trace) {
@@ -32,7 +31,7 @@ ExitStatus runMemory(const MemoryArguments& arguments) {
     text = view.holders(report.devices, out.style());
     if (!report.isWhole) status = ExitStatus::Trouble;
   }
-  printRemarks(remarks);
+  flushRemarks(remarks);
   out.finish(text);
   return status;
 }
@@ -49,7 +48,7 @@ Command memoryCommand() {
                    outputOption(arguments->output)}}),
           {{"topo memory", "Show this node's devices by job or pod, and by process."},
            {"topo memory --trace trace.csv --at end", "Show what a run left allocated, and whose it is."}},
-          [arguments] { return runMemory(*arguments); }};
+          [arguments](Remarks& remarks) { return runMemory(*arguments, remarks); }};
 }
 
 }  // namespace topo

@@ -30,17 +30,7 @@ std::optional<int> hostCountOf(const std::optional<std::string>& text) {
   return count;
 }
 
-/// A remark on a setting may be why there is no plan.
-PlanReport planOrExplain(const std::string& node, const PlanRequest& request, Remarks& remarks) {
-  try {
-    return planNode(OpenedNode::open(node, remarks), request, remarks);
-  } catch (const Error&) {
-    printRemarks(remarks);
-    throw;
-  }
-}
-
-ExitStatus runPlan(const PlanArguments& arguments) {
+ExitStatus runPlan(const PlanArguments& arguments, Remarks& remarks) {
   const PlanRequest request{hostCountOf(arguments.hosts),
                             chosenRelease(arguments.release),
                             arguments.against,
@@ -53,11 +43,10 @@ ExitStatus runPlan(const PlanArguments& arguments) {
   const auto& view = chosenFormat(arguments.format, allPlanViews());
   if (arguments.eachFailure && !view.includesFindings)
     throw Error("--each-failure makes a table, so it needs --format text or json");
-  Remarks remarks;
-  const auto report = planOrExplain(arguments.node, request, remarks);
+  const auto report = planNode(OpenedNode::open(arguments.node, remarks), request, remarks);
   Output out(arguments.output);
   const auto text = view.render(report, out.style(), remarks);
-  printRemarks(remarks);
+  flushRemarks(remarks);
   if (!view.includesFindings) printToStderr(renderPlanFindings(report, {}));
   out.finish(text);
   return arguments.findings.statusFor(countOf(report.diagnostics, Severity::Error),
@@ -90,7 +79,7 @@ Command planCommand() {
        {"topo plan node.xml --without mlx5_0", "Show what a lost NIC costs."},
        {"topo plan node.xml --each-failure", "Rank all single failures by their cost."},
        {"topo plan cloud-template.xml --against guest.xml", "Show what a topology file buys."}},
-      [arguments] { return runPlan(*arguments); }};
+      [arguments](Remarks& remarks) { return runPlan(*arguments, remarks); }};
 }
 
 }  // namespace topo

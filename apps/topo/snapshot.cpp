@@ -13,12 +13,11 @@ struct SnapshotArguments {
   std::optional<std::string> output;
 };
 
-ExitStatus runSnapshot(const SnapshotArguments& arguments) {
-  Remarks remarks;
+ExitStatus runSnapshot(const SnapshotArguments& arguments, Remarks& remarks) {
   const auto node = arguments.machine.open(remarks);
   const auto& machine = node.requireMachine("a snapshot");
   const auto snapshot = captureMachine(arguments.anonymize ? anonymousMachine(machine) : machine, remarks);
-  printRemarks(remarks);
+  flushRemarks(remarks);
   Output(arguments.output).finish(snapshot.json());
   return ExitStatus::Clean;
 }
@@ -34,7 +33,7 @@ Command snapshotCommand() {
                    outputOption(arguments->output)}}),
           {{"topo snapshot --anonymize -o report.json", "Make a file to attach to a bug report."},
            {"topo detect --sysroot report.json", "Replay it anywhere."}},
-          [arguments] { return runSnapshot(*arguments); },
+          [arguments](Remarks& remarks) { return runSnapshot(*arguments, remarks); },
           [](const auto& /*snapshot*/, const auto& /*file*/) { return true; }};
 }
 

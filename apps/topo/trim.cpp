@@ -26,11 +26,10 @@ ExitStatus writeGuestTemplate(const TrimArguments& arguments, const OpenedNode& 
   return ExitStatus::Findings;
 }
 
-ExitStatus runTrim(const TrimArguments& arguments) {
+ExitStatus runTrim(const TrimArguments& arguments, Remarks& remarks) {
   if (arguments.map && !arguments.guest)
     throw Error("--map pairs a host's devices with a guest's, so it needs --guest");
   const auto selection = arguments.selection.selection();
-  Remarks remarks;
   const auto node = OpenedNode::open(arguments.file, remarks);
   if (arguments.guest) return writeGuestTemplate(arguments, node, remarks);
   arguments.view.write(remarks, [&](const ViewOptions& view) {
@@ -56,7 +55,7 @@ Command trimCommand() {
       {{"topo trim node.xml --gpus 0-3 --nics =mlx5_0,mlx5_1", "Keep four GPUs and two NICs."},
        {"topo trim node.xml --template", "Keep only what equal hosts share."},
        {"topo trim host.xml --guest guest.xml", "Give a virtual machine its host's layout."}},
-      [arguments] { return runTrim(*arguments); },
+      [arguments](Remarks& remarks) { return runTrim(*arguments, remarks); },
       [arguments](const auto& /*input*/, const auto& file) { return arguments->view.writesFormOf(file); }};
 }
 

@@ -21,7 +21,7 @@ struct ValidateArguments {
   std::optional<std::string> output;
 };
 
-ExitStatus runValidate(const ValidateArguments& arguments) {
+ExitStatus runValidate(const ValidateArguments& arguments, Remarks& remarks) {
   if (arguments.complete && arguments.against)
     throw Error("--complete and --against are different questions; ask one");
   Output out(arguments.output);
@@ -35,12 +35,11 @@ ExitStatus runValidate(const ValidateArguments& arguments) {
   Inventory machine;
   std::optional<NodeOrFleet> against;
   if (arguments.against) {
-    Remarks remarks;
     if (const auto* node = against.emplace(*arguments.against, remarks).node()) {
       machine = node->inventory(remarks, Listing::WithVirtualOnes);
       run.options.against = &machine;
     }
-    printRemarks(remarks);
+    flushRemarks(remarks);
   }
   run.write = [&](std::string_view text) { out.write(text); };
   run.remark = [](const Remarks& changes, const std::string& trouble) {
@@ -75,7 +74,7 @@ Command validateCommand() {
           {{"topo validate node.xml", "Check it as NCCL_TOPO_FILE."},
            {"topo validate --strict --for nccl-2.21 --for nccl configs/", "Hold every file to two releases."},
            {"topo validate template.xml --against live", "Check that it fits this node."}},
-          [arguments] { return runValidate(*arguments); },
+          [arguments](Remarks& remarks) { return runValidate(*arguments, remarks); },
           [](const auto& input, const auto& file) {
             return std::filesystem::is_directory(input) && !isXmlName(file);
           }};

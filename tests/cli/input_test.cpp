@@ -100,5 +100,11 @@ TEST_CASE("releases and GPUs may be named as other output names them", "[cli]") 
              says("before the JSON"));
 }
 
+TEST_CASE("a command that fails still prints the remarks that it had made", "[cli]") {
+  const auto outcome =
+      shell(Exit::Trouble, "(cat node.xml; echo stray) | topo trim - --gpus 9", kExampleFolder);
+  CHECK_THAT(outcome.err, says("became a comment\ntopo: error: --gpus: there is no GPU 9"));
+}
+
 }  // namespace
 }  // namespace topo::test
