@@ -60,15 +60,18 @@ std::vector<Option> ViewArguments::options() {
        {outputOption(output)}});
 }
 
-bool ViewArguments::writesFormOf(const std::string& file) const {
-  try {
-    Remarks saidLater;
-    const auto node = OpenedNode::open(file, saidLater);
-    return node.isTopologyFile() ? format == "xml"
-                                 : format == "inventory" && node.machine() == nullptr && !node.guessesLinks();
-  } catch (const Error&) {
-    return false;
-  }
+ReplacementRule ViewArguments::replacementRule() const {
+  return [this](const std::string& /*input*/, const std::string& file) {
+    try {
+      Remarks saidLater;
+      const auto node = OpenedNode::open(file, saidLater);
+      return node.isTopologyFile()
+                 ? format == "xml"
+                 : format == "inventory" && node.machine() == nullptr && !node.guessesLinks();
+    } catch (const Error&) {
+      return false;
+    }
+  };
 }
 
 void ViewArguments::write(Remarks& remarks,

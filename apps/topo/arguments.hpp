@@ -64,9 +64,11 @@ struct ViewArguments {
   SettingsArguments settings;
 
   std::vector<Option> options();
-  /// Whether the file is a node in the form that this view writes, so that nothing is lost if the one
-  /// replaces the other.
-  bool writesFormOf(const std::string& file) const;
+  /// Lets a result replace a node in the form that this view writes, since nothing is lost then. The
+  /// arguments must
+  /// outlive the rule.
+  ReplacementRule replacementRule() const;
+
   /// Calls `show` with the options, prints the remarks that it adds to `remarks`, and writes what it returns.
   void write(Remarks& remarks, const std::function<std::string(const ViewOptions&)>& show) const;
 };

@@ -37,6 +37,9 @@ struct Example {
   std::string purpose;
 };
 
+/// Whether a result may take the place of `file`, which is `input` or lies below it.
+using ReplacementRule = std::function<bool(const std::string& input, const std::string& file)>;
+
 struct Command {
   std::string summary;
   std::vector<Option> options;
@@ -44,9 +47,8 @@ struct Command {
   /// Owns the arguments that the options point into. The remarks that it has not printed when it fails are
   /// printed before the error.
   std::function<ExitStatus(Remarks& remarks)> run;
-  /// Whether the result may take the place of `file`, which is `input` or lies below it. Without this it
-  /// never may.
-  std::function<bool(const std::string& input, const std::string& file)> mayReplace{};
+  /// Without one, the result replaces no input.
+  ReplacementRule mayReplace{};
   /// Where the words after `--` go, if the command runs a program.
   std::optional<std::vector<std::string>>* program = nullptr;
   // These two come from the table of commands.

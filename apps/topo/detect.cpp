@@ -31,24 +31,23 @@ ExitStatus runDetect(const DetectArguments& arguments, Remarks& remarks) {
 
 Command detectCommand() {
   const auto arguments = std::make_shared<DetectArguments>();
-  return {
-      "Write this machine as a topology file",
-      joined({arguments->machine.options(),
-              {{"--from", "FILE", "Complete this partial file; what it says stays", &arguments->from},
-               {"--name", "NAME", "Name the system, in place of the host's name", &arguments->name},
-               {"--probe", "LIST", "Ask only these sources: kfd, rocm-smi, amd-smi, hip, nvml, dcmi, acl",
-                &arguments->probes},
-               {"--simulate-soc", "NAME",
-                "Take the NPUs' core counts from this Ascend SoC, not from the runtime",
-                &arguments->simulatedSoc}},
-              arguments->selection.options(),
-              arguments->view.options()}),
-      {{"topo detect > node.xml", "Describe this node."},
-       {"topo detect --format tree", "Look at it."},
-       {"topo detect -f inventory | jq '.gpus[] | {busid, numa, nearest_nics}'", "Use it in a script."},
-       {"topo detect --template --nics mlx5 -o cluster.xml", "Write a file that equal hosts can share."}},
-      [arguments](Remarks& remarks) { return runDetect(*arguments, remarks); },
-      [arguments](const auto& /*input*/, const auto& file) { return arguments->view.writesFormOf(file); }};
+  return {"Write this machine as a topology file",
+          joined({arguments->machine.options(),
+                  {{"--from", "FILE", "Complete this partial file; what it says stays", &arguments->from},
+                   {"--name", "NAME", "Name the system, in place of the host's name", &arguments->name},
+                   {"--probe", "LIST", "Ask only these sources: kfd, rocm-smi, amd-smi, hip, nvml, dcmi, acl",
+                    &arguments->probes},
+                   {"--simulate-soc", "NAME",
+                    "Take the NPUs' core counts from this Ascend SoC, not from the runtime",
+                    &arguments->simulatedSoc}},
+                  arguments->selection.options(),
+                  arguments->view.options()}),
+          {{"topo detect > node.xml", "Describe this node."},
+           {"topo detect --format tree", "Look at it."},
+           {"topo detect -f inventory | jq '.gpus[] | {busid, numa, nearest_nics}'", "Use it in a script."},
+           {"topo detect --template --nics mlx5 -o cluster.xml", "Write a file that equal hosts can share."}},
+          [arguments](Remarks& remarks) { return runDetect(*arguments, remarks); },
+          arguments->view.replacementRule()};
 }
 
 }  // namespace topo

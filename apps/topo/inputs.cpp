@@ -13,13 +13,8 @@ namespace fs = std::filesystem;
 
 /// Whether a search of `directory` for hosts, logs or files to validate would come upon `file`.
 bool isFoundIn(const std::string& directory, const std::string& file) {
-  std::error_code ignored;
-  if (!fs::is_directory(directory, ignored) || OpenedNode::namesMachine(directory)) return false;
-  const auto below = fs::relative(file, directory, ignored);
-  if (below.empty() || *below.begin() == "..") return false;
-  // Only the search for files to validate takes hidden ones.
-  return isXmlName(file) || std::none_of(below.begin(), below.end(),
-                                         [](const fs::path& step) { return step.native().starts_with('.'); });
+  return !OpenedNode::namesMachine(directory) &&
+         (wouldFind(directory, {}, file) || wouldFind(directory, searchForXml(), file));
 }
 
 }  // namespace

@@ -42,21 +42,20 @@ ExitStatus runTrim(const TrimArguments& arguments, Remarks& remarks) {
 
 Command trimCommand() {
   const auto arguments = std::make_shared<TrimArguments>();
-  return {
-      "Cut a topology file down: to its keep=\"1\" marks, a selection or a template",
-      joined(
-          {{{"NODE", "", kNodeForms, &arguments->file}},
-           arguments->selection.options(),
-           {{"--guest", "NODE", "Write the template for this virtual machine, in any of those forms",
-             &arguments->guest},
-            {"--map", "FILE", "Pair devices as this file says: a host's bus id and the guest's on each line",
-             &arguments->map}},
-           arguments->view.options()}),
-      {{"topo trim node.xml --gpus 0-3 --nics =mlx5_0,mlx5_1", "Keep four GPUs and two NICs."},
-       {"topo trim node.xml --template", "Keep only what equal hosts share."},
-       {"topo trim host.xml --guest guest.xml", "Give a virtual machine its host's layout."}},
-      [arguments](Remarks& remarks) { return runTrim(*arguments, remarks); },
-      [arguments](const auto& /*input*/, const auto& file) { return arguments->view.writesFormOf(file); }};
+  return {"Cut a topology file down: to its keep=\"1\" marks, a selection or a template",
+          joined({{{"NODE", "", kNodeForms, &arguments->file}},
+                  arguments->selection.options(),
+                  {{"--guest", "NODE", "Write the template for this virtual machine, in any of those forms",
+                    &arguments->guest},
+                   {"--map", "FILE",
+                    "Pair devices as this file says: a host's bus id and the guest's on each line",
+                    &arguments->map}},
+                  arguments->view.options()}),
+          {{"topo trim node.xml --gpus 0-3 --nics =mlx5_0,mlx5_1", "Keep four GPUs and two NICs."},
+           {"topo trim node.xml --template", "Keep only what equal hosts share."},
+           {"topo trim host.xml --guest guest.xml", "Give a virtual machine its host's layout."}},
+          [arguments](Remarks& remarks) { return runTrim(*arguments, remarks); },
+          arguments->view.replacementRule()};
 }
 
 }  // namespace topo

@@ -17,4 +17,7 @@ struct DirectorySearch {
 /// added as if it were a file, so that reading it fails in its turn and names the cause.
 void addFilesBelow(const std::string& directory, const DirectorySearch& search, PathList& paths);
 
+/// Whether that search would come upon an existing file, if it takes no folder whole.
+bool wouldFind(const std::string& directory, const DirectorySearch& search, const std::string& file);
+
 }  // namespace topo

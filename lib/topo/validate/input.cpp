@@ -69,7 +69,7 @@ PathList expandDirectories(const std::vector<std::string>& operands) {
     std::error_code ignored;
     const auto first = files.size();
     if (operand != "-" && std::filesystem::is_directory(operand, ignored))
-      addFilesBelow(operand, {.skipsHidden = false, .takesFile = isXmlName}, files);
+      addFilesBelow(operand, searchForXml(), files);
     if (files.size() == first) files.add(operand);
   }
   return files;

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "topo/base/diagnostic.hpp"
+#include "topo/base/directory.hpp"
 #include "topo/base/path_list.hpp"
 #include "topo/loader/grammar.hpp"
 
@@ -28,6 +29,11 @@ struct Input {
 std::string readLibraryFile(const std::string& path, FileKind expected);
 
 bool isXmlName(std::string_view path);
+
+/// How a directory is searched for files to validate.
+inline DirectorySearch searchForXml() {
+  return {.skipsHidden = false, .takesFile = isXmlName};
+}
 
 /// The files that `operands` name: each directory stands for the `*.xml` below it, in sorted order.
 /// A directory without any stays, so that reading it fails in its turn.
