@@ -1,11 +1,11 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(main|cli)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(main|cli|config_file)\\.cpp$")
 add_library(topo_commands STATIC ${sources})
 target_include_directories(topo_commands PUBLIC .)
 target_compile_definitions(topo_commands PUBLIC TOPO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(topo_commands PUBLIC topo_api)
 
-add_library(topo_main OBJECT main.cpp cli.cpp)
+add_library(topo_main OBJECT main.cpp cli.cpp config_file.cpp)
 target_link_libraries(topo_main PUBLIC topo_commands CLI11::CLI11)
 
 # The layers that every run needs are linked first. Their code then lies together, and of each template the linker keeps

@@ -1,78 +1,16 @@
 #include "cli.hpp"
 
-#include <fmt/ranges.h>
-
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <sstream>
 
+#include "config_file.hpp"
 #include "console.hpp"
 #include "inputs.hpp"
-#include "topo/base/file.hpp"
-#include "topo/base/source_text.hpp"
 #include "topo/base/text.hpp"
 
 namespace topo {
 namespace {
-
-/// CLI11's own files, which several commands may share: each takes the lines before any section, and those of
-/// its own.
-class SharedConfig : public CLI::ConfigTOML {
- public:
-  explicit SharedConfig(const CLI::App& app) : app_(app) {}
-
-  std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
-    const auto path = app_.get_config_ptr()->as<std::string>();
-    std::string text(kMebibyte + 1, '\0');
-    text.resize(static_cast<std::size_t>(input.read(text.data(), std::ssize(text)).gcount()));
-    if (text.size() > kMebibyte) throw Error("{}: larger than the limit of 1 MiB", path);
-    if (text.starts_with(kUtf8Mark)) text.erase(0, kUtf8Mark.size());
-    if (text.find('\0') != std::string::npos) throw Error("{}:1: not plain text; save it as UTF-8", path);
-    std::istringstream lines(text);
-    std::vector<CLI::ConfigItem> own;
-    for (auto& item : CLI::ConfigTOML::from_config(lines)) {
-      const auto refuse = [&](std::string_view word, std::string_view cause) {
-        throw Error("{}: \"{}\" {}", SourceText(path, text).place(std::min(text.find(word), text.size())),
-                    word, cause);
-      };
-      const auto section = item.parents.empty() ? "" : item.parents.front();
-      if (!section.empty() && !commandNamed(section)) refuse(section, "is no command");
-      if (item.name == "++" || item.name == "--" ||
-          (!section.empty() && "topo " + section != app_.get_name()))
-        continue;
-      const auto* option = app_.get_option_no_throw("--" + item.name);
-      if (option == nullptr || !option->get_configurable())
-        refuse(item.name, "is no option of `" + app_.get_name() + "`");
-      if (option->get_expected_max() == 0 && !std::ranges::all_of(item.inputs, isTruthValue))
-        refuse(item.name, "is a switch, so its value is true or false");
-      item.parents.clear();
-      addItem(own, std::move(item), *option);
-    }
-    return own;
-  }
-
- private:
-  static bool isTruthValue(const std::string& text) {
-    bool value = false;
-    return CLI::detail::lexical_cast(text, value);
-  }
-
-  /// CLI11 heeds only the first line for an option, and takes a list only for one that may be repeated.
-  static void addItem(std::vector<CLI::ConfigItem>& items, CLI::ConfigItem item, const CLI::Option& option) {
-    const auto earlier = std::ranges::find(items, item.name, &CLI::ConfigItem::name);
-    const bool isRepeatable = option.get_expected_max() > 1;
-    if (!isRepeatable) item.inputs = {fmt::format("{}", fmt::join(item.inputs, ","))};
-    if (earlier == items.end()) {
-      items.push_back(std::move(item));
-    } else if (isRepeatable) {
-      earlier->inputs.insert(earlier->inputs.end(), item.inputs.begin(), item.inputs.end());
-    } else {
-      *earlier = std::move(item);
-    }
-  }
-
-  const CLI::App& app_;
-};
 
 void declare(CLI::App& app, const Option& option) {
   if (std::holds_alternative<ConfigFile>(option.target)) {
@@ -159,9 +97,12 @@ ExitStatus runCommand(const Command& command, int argc, char** argv) {
   Remarks remarks;
   try {
     return command.run(remarks);
-  } catch (const Error&) {
+  } catch (const Error& error) {
     // One of them may be why the work could not be done.
     printRemarks(remarks);
+    const auto* config = dynamic_cast<const SharedConfig*>(app.get_config_formatter().get());
+    if (const auto place = config != nullptr ? config->placeOfValueIn(error.what()) : std::nullopt)
+      throw Error("{}: {}", *place, error.what());
     throw;
   }
 }

@@ -106,5 +106,20 @@ TEST_CASE("a command that fails still prints the remarks that it had made", "[cl
   CHECK_THAT(outcome.err, says("became a comment\ntopo: error: --gpus: there is no GPU 9"));
 }
 
+TEST_CASE("a bad value in a file of options is named with its line", "[cli]") {
+  const Scratch scratch;
+  const auto checkWith = [&](const std::string& line, const std::string& options = "") {
+    const auto file = scratch.write("site.conf", "# Our policy.\nstrict = true\n" + line + '\n');
+    return shell(Exit::Trouble, fmt::format("topo check node.json --config '{}' {}", file, options),
+                 kExampleFolder)
+        .err;
+  };
+  CHECK_THAT(checkWith("ignore = [port-down, port-dwon]"), says("site.conf:3: unknown rule \"port-dwon\""));
+  CHECK_THAT(checkWith("gpus = 0,x"), says("site.conf:3: --gpus: \"x\""));
+  CHECK_THAT(checkWith("for = nccl-3"), says("site.conf:3: unknown library"));
+  CHECK_THAT(checkWith("expect = gone.xml"), says("site.conf:3: gone.xml: cannot read"));
+  CHECK_THAT(checkWith("gpus = x", "--gpus 0,x"), says("topo: error: --gpus: \"x\""));
+}
+
 }  // namespace
 }  // namespace topo::test
