@@ -116,15 +116,16 @@ ExitStatus FindingArguments::statusFor(std::size_t errors, std::size_t warnings)
   return errors > 0 || (strict && warnings > 0) ? ExitStatus::Findings : ExitStatus::Clean;
 }
 
-std::vector<Option> MachineArguments::options() {
+std::vector<Option> MachineArguments::options(const char* forms) {
   return {
+      {"NODE", "", forms, &operand},
       {"--sysroot", "PATH", "Read a directory that holds sys/, or a snapshot, not this machine", &sysroot},
       {"--probe-timeout", "SECONDS",
        fmt::format("How long a vendor library may take (default {})", kDefaultProbeTimeout.count()),
        &probeTimeout}};
 }
 
-std::string MachineArguments::operandOr(const std::optional<std::string>& operand) const {
+std::string MachineArguments::node() const {
   if (operand && sysroot) throw Error("NODE and --sysroot name the same thing; give one");
   return operand.value_or(sysroot.value_or(std::string(OpenedNode::kLive)));
 }
@@ -140,7 +141,7 @@ std::chrono::milliseconds MachineArguments::timeout() const {
 }
 
 OpenedNode MachineArguments::open(Remarks& remarks) const {
-  return OpenedNode::open(operandOr(std::nullopt), remarks, timeout());
+  return OpenedNode::open(node(), remarks, timeout());
 }
 
 }  // namespace topo

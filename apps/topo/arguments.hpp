@@ -101,14 +101,18 @@ struct FindingArguments {
 };
 
 struct MachineArguments {
+  std::optional<std::string> operand;
   std::optional<std::string> sysroot;
   std::optional<std::string> probeTimeout;
 
-  std::vector<Option> options();
-  /// `operand` if there is one, else `--sysroot`, else `live`.
-  std::string operandOr(const std::optional<std::string>& operand) const;
+  /// `forms` is the help of the operand.
+  std::vector<Option> options(
+      const char* forms = "live (default), a directory that holds sys/, or a snapshot");
+
+  /// The operand if there is one, else `--sysroot`, else `live`.
+  std::string node() const;
+
   std::chrono::milliseconds timeout() const;
-  /// `--sysroot`, or else this machine.
   OpenedNode open(Remarks& remarks) const;
 };
 

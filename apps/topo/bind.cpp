@@ -14,7 +14,6 @@ namespace topo {
 namespace {
 
 struct BindArguments {
-  std::optional<std::string> operand;
   MachineArguments machine;
   ScopeArguments scope;
   std::optional<std::string> reserved;
@@ -54,8 +53,7 @@ ExitStatus runBind(const BindArguments& arguments, Remarks& remarks) {
   const auto options = optionsOf(arguments);
   if (arguments.program && options.selection.nics)
     throw Error("with a command the library chooses the NICs, so --nics does not apply; set NCCL_IB_HCA");
-  const auto node =
-      OpenedNode::open(arguments.machine.operandOr(arguments.operand), remarks, arguments.machine.timeout());
+  const auto node = arguments.machine.open(remarks);
   // Those of opening concern PCIe rates and GPU links.
   remarks.clear();
   if (arguments.program) {
@@ -74,22 +72,20 @@ ExitStatus runBind(const BindArguments& arguments, Remarks& remarks) {
 
 Command bindCommand() {
   const auto arguments = std::make_shared<BindArguments>();
-  return {
-      .summary = "Give each rank cores near its GPU; after --, run a command on those of its rank",
-      .options = joined(
-          {{{"NODE", "", "live (default), or a node in any form that shows its cores", &arguments->operand},
-            {"--reserve", "CPUS", "Keep back the cores of these CPUs: 0-1,56", &arguments->reserved},
-            {"--ranks", "N", "Bind this many ranks (default: the launcher's count, or one for each GPU)",
-             &arguments->ranks}},
-           arguments->scope.options(),
-           arguments->machine.options(),
-           {formatOptionFor(arguments->format, allBindingViews()), outputOption(arguments->output)}}),
-      .examples = {{"topo bind", "Show each rank's GPU, cores and NICs."},
-                   {"srun --ntasks-per-node 8 --cpu-bind=none topo bind -- python train.py",
-                    "Run each task on its own cores."},
-                   {"topo bind --format gres", "Write this node's lines for gres.conf."}},
-      .run = [arguments](Remarks& remarks) { return runBind(*arguments, remarks); },
-      .program = &arguments->program};
+  return {.summary = "Give each rank cores near its GPU; after --, run a command on those of its rank",
+          .options = joined(
+              {arguments->machine.options("live (default), or a node in any form that shows its cores"),
+               {{"--reserve", "CPUS", "Keep back the cores of these CPUs: 0-1,56", &arguments->reserved},
+                {"--ranks", "N", "Bind this many ranks (default: the launcher's count, or one for each GPU)",
+                 &arguments->ranks}},
+               arguments->scope.options(),
+               {formatOptionFor(arguments->format, allBindingViews()), outputOption(arguments->output)}}),
+          .examples = {{"topo bind", "Show each rank's GPU, cores and NICs."},
+                       {"srun --ntasks-per-node 8 --cpu-bind=none topo bind -- python train.py",
+                        "Run each task on its own cores."},
+                       {"topo bind --format gres", "Write this node's lines for gres.conf."}},
+          .run = [arguments](Remarks& remarks) { return runBind(*arguments, remarks); },
+          .program = &arguments->program};
 }
 
 }  // namespace topo

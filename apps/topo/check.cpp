@@ -9,7 +9,6 @@ namespace topo {
 namespace {
 
 struct CheckArguments {
-  std::optional<std::string> operand;
   MachineArguments machine;
   std::optional<std::string> expect;
   std::optional<std::string> release;
@@ -42,7 +41,7 @@ ExitStatus runCheck(const CheckArguments& arguments, Remarks& remarks) {
                ? ExitStatus::Trouble
                : arguments.findings.statusFor(report.count(Severity::Error), report.count(Severity::Warning));
   };
-  NodeOrFleet opened(arguments.machine.operandOr(arguments.operand), remarks, arguments.machine.timeout());
+  NodeOrFleet opened(arguments.machine.node(), remarks, arguments.machine.timeout());
   Output out(arguments.output);
   if (opened.node() != nullptr) {
     const auto report = checkNode(*opened.node(), request, remarks);
@@ -65,22 +64,21 @@ Command checkCommand() {
   const auto arguments = std::make_shared<CheckArguments>();
   return {
       "Check the health of a node, or of a fleet",
-      joined(
-          {{{"NODE", "", "live (default), a node in any form, a directory of them, or - for one or a stream",
-             &arguments->operand},
-            {"--expect", "NODE", "Also report the differences from this known good node, or template",
-             &arguments->expect},
-            {"--under-load", "", "Take every GPU to be busy, so that a slow link is an error",
-             &arguments->underLoad},
-            {"--hosts", "RANGE", "Report which of these did not answer: gpu[001-512]", &arguments->hosts},
-            releaseOption(arguments->release)},
-           arguments->machine.options(),
-           arguments->scope.options(),
-           arguments->findings.options(),
-           {{"--error", "RULE", "Make a rule's findings errors; may be repeated", &arguments->raised},
-            configOption(),
-            formatOptionFor(arguments->format, allHealthViews()),
-            outputOption(arguments->output)}}),
+      joined({arguments->machine.options(
+                  "live (default), a node in any form, a directory of them, or - for one or a stream"),
+              {{"--expect", "NODE", "Also report the differences from this known good node, or template",
+                &arguments->expect},
+               {"--under-load", "", "Take every GPU to be busy, so that a slow link is an error",
+                &arguments->underLoad},
+               {"--hosts", "RANGE", "Report which of these did not answer: gpu[001-512]", &arguments->hosts},
+               releaseOption(arguments->release)},
+
+              arguments->scope.options(),
+              arguments->findings.options(),
+              {{"--error", "RULE", "Make a rule's findings errors; may be repeated", &arguments->raised},
+               configOption(),
+               formatOptionFor(arguments->format, allHealthViews()),
+               outputOption(arguments->output)}}),
       {{"topo check", "Check this node; as root, ACS too."},
        {"topo check --expect node.xml --format line", "Give one line, for Slurm's drain reason."},
        {"clush -a topo detect -f inventory | topo check -",

@@ -16,8 +16,8 @@ struct MemoryArguments {
 
 ExitStatus runMemory(const MemoryArguments& arguments, Remarks& remarks) {
   if (arguments.at && !arguments.trace) throw Error("--at names an instant of a trace, so it needs --trace");
-  if (arguments.trace && arguments.machine.sysroot)
-    throw Error("--trace reads a dump and --sysroot a machine; give one");
+  if (arguments.trace && (arguments.machine.sysroot || arguments.machine.operand))
+    throw Error("--trace reads a dump and NODE or --sysroot a machine; give one");
   const auto& view = chosenFormat(arguments.format, allMemoryViews());
   Output out(arguments.output);
   std::string text;
@@ -41,7 +41,7 @@ ExitStatus runMemory(const MemoryArguments& arguments, Remarks& remarks) {
 Command memoryCommand() {
   const auto arguments = std::make_shared<MemoryArguments>();
   return {"Show who holds each device's memory",
-          joined({arguments->machine.options(),
+          joined({arguments->machine.options("live (default), or a directory that holds sys/ and proc/"),
                   {{"--trace", "FILE", "Decompose a MemScope CSV dump by owner", &arguments->trace},
                    {"--at", "INSTANT", "peak (default), end, or a timestamp of the trace", &arguments->at},
                    formatOptionFor(arguments->format, allMemoryViews()),

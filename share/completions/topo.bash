@@ -90,21 +90,21 @@ _topo() {
     log:--format) words='text json tree svg' ;;
     log:-o) words='' ;;
     log:--output) words='' ;;
+    bind:--sysroot) words='' ;;
+    bind:--probe-timeout) words='' ;;
     bind:--reserve) words='' ;;
     bind:--ranks) words='' ;;
     bind:--gpus) words='' ;;
     bind:--nics) words='' ;;
-    bind:--sysroot) words='' ;;
-    bind:--probe-timeout) words='' ;;
     bind:-f) words='text json slurm env gres' ;;
     bind:--format) words='text json slurm env gres' ;;
     bind:-o) words='' ;;
     bind:--output) words='' ;;
+    check:--sysroot) words='' ;;
+    check:--probe-timeout) words='' ;;
     check:--expect) words='' ;;
     check:--hosts) words='' ;;
     check:--for) words='nccl rccl sccl' ;;
-    check:--sysroot) words='' ;;
-    check:--probe-timeout) words='' ;;
     check:--gpus) words='' ;;
     check:--nics) words='' ;;
     check:--ignore) words='byte-order-mark encoding xml-declaration unsupported-markup tab stray-text wrapped-tag single-quotes unquoted-value space-around-equals malformed-tag comment-start mismatched-tag truncated wrong-version value-too-long too-many-attributes too-many-children too-many-elements no-headroom too-many-nodes older-release host-hash-absent nothing-to-load second-root unknown-element misplaced-element unknown-attribute attribute-repeated attribute-missing device-dropped gpu-function filled-by-some-ranks ignore-unknown number-misread number-impossible entity-literal link-speed-unknown affinity-misread busid-spelling busid-invalid class-misread cpu-unknown cpu-family gcn-unknown newer-hardware busid-repeated dev-repeated rank-repeated net-name-repeated numaid-repeated affinity-overlap host-hash-mixed link-one-way link-uneven link-to-self link-repeated link-target-unknown gpu-and-nic npu-cores npu-mixed slow-switch link-narrow flat-tree narrow-uplink link-unstated no-numa-locality merged-functions port-unused busid-stale net-stale device-omitted numa-mismatch switch-mismatch affinity-mismatch attribute-override dev-pinned device-lost net-doubled net-disconnected nic-misplaced needless-file graph-ignored graph-pattern path-type-unknown channel-count channel-shape channel-gpu-repeated dev-read-as-hex graph-gpu-unknown graph-gpu-missing graph-net-unknown graph-rank-stale hop-worse-than-declared link-oversubscribed link-degraded no-driver port-slow port-down gpu-links-fewer sources-disagree acs-redirect iommu-mode config-in-use config-file-missing differs-from-expected no-gpu unknown-accelerator setting-ignored driver-mismatch gpu-lost no-usable-port ports-lost gpu-links-down fabric-registration fabric-degraded board-incomplete unlike-peers uncorrected-errors counters-saturated bond-degraded rdma-bond not-visible port-unopenable not-checked no-p2p no-gpudirect setting-disables selected-absent plan-aborts plan-fallback plan-capped plan-model-lost plan-split plan-nics-idle plan-overloaded job-library-warning job-over-sockets job-without-gpudirect job-hosts-differ job-through-host-memory job-file-not-opened job-versions-differ job-settings-differ job-ranks-stalled job-single-ranks job-slow-link job-nic-far job-collnet-failed job-ports-unused job-below-plan' ;;
@@ -138,8 +138,8 @@ _topo() {
     graph-load:*) [[ $current == -* ]] && words='--help --topology --for --env --conf --strict --ignore -f --format -o --output' || words='' ;;
     plan:*) [[ $current == -* ]] && words='--help --nodes --against --without --set --gpus --nics --env --conf --each-failure --for --strict --ignore -f --format -o --output' || words='' ;;
     log:*) [[ $current == -* ]] && words='--help --against --host --strict --ignore -f --format -o --output' || words='' ;;
-    bind:*) [[ $current == -* ]] && words='--help --reserve --ranks --gpus --nics --sysroot --probe-timeout -f --format -o --output' || words='' ;;
-    check:*) [[ $current == -* ]] && words='--help --expect --under-load --hosts --for --sysroot --probe-timeout --gpus --nics --strict --ignore --error --config -f --format -o --output' || words='' ;;
+    bind:*) [[ $current == -* ]] && words='--help --sysroot --probe-timeout --reserve --ranks --gpus --nics -f --format -o --output' || words='' ;;
+    check:*) [[ $current == -* ]] && words='--help --sysroot --probe-timeout --expect --under-load --hosts --for --gpus --nics --strict --ignore --error --config -f --format -o --output' || words='' ;;
     diff:*) [[ $current == -* ]] && words='--help --baseline --by-kind --hosts --strict --ignore --gpus --nics --for --config -f --format -o --output' || words='' ;;
     explain:*) [[ $current == -* ]] && words='--help -f --format -o --output' || words='byte-order-mark encoding xml-declaration unsupported-markup tab stray-text wrapped-tag single-quotes unquoted-value space-around-equals malformed-tag comment-start mismatched-tag truncated wrong-version value-too-long too-many-attributes too-many-children too-many-elements no-headroom too-many-nodes older-release host-hash-absent nothing-to-load second-root unknown-element misplaced-element unknown-attribute attribute-repeated attribute-missing device-dropped gpu-function filled-by-some-ranks ignore-unknown number-misread number-impossible entity-literal link-speed-unknown affinity-misread busid-spelling busid-invalid class-misread cpu-unknown cpu-family gcn-unknown newer-hardware busid-repeated dev-repeated rank-repeated net-name-repeated numaid-repeated affinity-overlap host-hash-mixed link-one-way link-uneven link-to-self link-repeated link-target-unknown gpu-and-nic npu-cores npu-mixed slow-switch link-narrow flat-tree narrow-uplink link-unstated no-numa-locality merged-functions port-unused busid-stale net-stale device-omitted numa-mismatch switch-mismatch affinity-mismatch attribute-override dev-pinned device-lost net-doubled net-disconnected nic-misplaced needless-file graph-ignored graph-pattern path-type-unknown channel-count channel-shape channel-gpu-repeated dev-read-as-hex graph-gpu-unknown graph-gpu-missing graph-net-unknown graph-rank-stale hop-worse-than-declared link-oversubscribed link-degraded no-driver port-slow port-down gpu-links-fewer sources-disagree acs-redirect iommu-mode config-in-use config-file-missing differs-from-expected no-gpu unknown-accelerator setting-ignored driver-mismatch gpu-lost no-usable-port ports-lost gpu-links-down fabric-registration fabric-degraded board-incomplete unlike-peers uncorrected-errors counters-saturated bond-degraded rdma-bond not-visible port-unopenable not-checked no-p2p no-gpudirect setting-disables selected-absent plan-aborts plan-fallback plan-capped plan-model-lost plan-split plan-nics-idle plan-overloaded job-library-warning job-over-sockets job-without-gpudirect job-hosts-differ job-through-host-memory job-file-not-opened job-versions-differ job-settings-differ job-ranks-stalled job-single-ranks job-slow-link job-nic-far job-collnet-failed job-ports-unused job-below-plan' ;;
   esac

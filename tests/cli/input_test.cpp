@@ -121,5 +121,16 @@ TEST_CASE("a bad value in a file of options is named with its line", "[cli]") {
   CHECK_THAT(checkWith("gpus = x", "--gpus 0,x"), says("topo: error: --gpus: \"x\""));
 }
 
+TEST_CASE("a machine is named as an operand as well as by --sysroot", "[cli]") {
+  for (const std::string command : {"detect", "snapshot", "check"}) {
+    CHECK(shell("topo " + command + " node.json", kExampleFolder).out ==
+          shell("topo " + command + " --sysroot node.json", kExampleFolder).out);
+    CHECK_THAT(shell(Exit::Trouble, "topo " + command + " node.json --sysroot node.json", kExampleFolder).err,
+               says("give one"));
+  }
+  CHECK_THAT(shell(Exit::Trouble, "topo memory node.json", kExampleFolder).err,
+             says("a snapshot records no processes"));
+}
+
 }  // namespace
 }  // namespace topo::test
