@@ -132,5 +132,16 @@ TEST_CASE("a machine is named as an operand as well as by --sysroot", "[cli]") {
              says("a snapshot records no processes"));
 }
 
+TEST_CASE("a log's findings have the same lines whatever ends them", "[cli]") {
+  const auto findings = [](const std::string& filter) {
+    return shell(filter + " <job.log | topo log -", kExampleFolder).out;
+  };
+  const auto plain = findings("cat");
+  CHECK_THAT(plain, says("<stdin>:") && !says("<stdin>:1:"));
+  CHECK(findings(R"(tr '\n' '\r')") == plain);
+  CHECK(findings(R"(sed 's/$/\r/')") == plain);
+  CHECK(findings(R"(sed '1s/^/10%\r20%\r/')") == plain);
+}
+
 }  // namespace
 }  // namespace topo::test

@@ -65,6 +65,12 @@ class LogScanner {
   }
 
   void scan(std::string_view text) {
+    // Carriage returns number the lines only of a log that has nothing else; elsewhere progress bars write
+    // them.
+    if (lineEnding_ == '\r' && contains(text, "\n")) {
+      lineEnding_ = '\n';
+      lineNumber_ = 1;
+    }
     std::size_t done = 0;
     for (auto at = findName(text, 0); at != std::string_view::npos; at = findName(text, done)) {
       auto start = at;
@@ -81,11 +87,13 @@ class LogScanner {
   }
 
   void countLines(std::string_view text) {
-    for (auto at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) ++lineNumber_;
+    for (auto at = text.find(lineEnding_); at != std::string_view::npos; at = text.find(lineEnding_, at + 1))
+      ++lineNumber_;
   }
 
   InputFile file_;
   LogRecorder& recorder_;
+  char lineEnding_ = '\r';
   std::size_t lineNumber_ = 1;
   bool hasMessages_ = false;
 };
