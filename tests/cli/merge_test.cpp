@@ -152,6 +152,18 @@ TEST_CASE("files do on the machine what topo says that they do", "[cli]") {
   checkCases("merge", casesOf("rccl"));
 }
 
+TEST_CASE("the many devices that a file omits are one finding of each kind", "[cli]") {
+  const auto out = shell(
+                       "topo trim node.xml --gpus 0 --nics =mlx5_0,mlx5_1 --template | topo validate - "
+                       "--against node.json",
+                       kExampleFolder)
+                       .out;
+  CHECK_THAT(out, says("the file omits 3 GPUs of the machine: 0000:23:00.0, 0000:33:00.0 and 0000:43:00.0 "
+                       "[device-omitted]"));
+  CHECK_THAT(out, says("the file omits the machine's NIC 0000:34:00.0") &&
+                      says("the file omits the machine's NIC 0000:44:00.0"));
+}
+
 }  // namespace
 
 }  // namespace topo::test

@@ -114,17 +114,11 @@ class DevicePairer {
 
  private:
   [[noreturn]] static void refuseToGuess(const Devices& hosts, const Devices& guests) {
-    const auto addresses = [](const Devices& devices) {
-      std::vector<std::string> ids;
-      ids.reserve(devices.size());
-      for (const auto* device : devices) ids.push_back(device->address);
-      return listed(ids, 8);
-    };
     const auto kind = nameOf(hosts.front()->kind);
     throw Error(
         "the pairing is ambiguous: the guest has {} ({}) where the host has {} alike ({}); give --map FILE, "
         "with a host's bus id and the guest's on each line",
-        counted(guests.size(), kind), addresses(guests), hosts.size(), addresses(hosts));
+        counted(guests.size(), kind), listedAddresses(guests, 8), hosts.size(), listedAddresses(hosts, 8));
   }
 
   const Inventory& hostNode_;

@@ -35,11 +35,8 @@ std::vector<const Device*> devicesThat(const Checkup& checkup, const auto& fits)
 /// `GPU 0000:13:00.0 is`, or `3 GPUs (0000:13:00.0, ...) are`. They are of one kind.
 std::string subjectOf(const Inventory& node, const std::vector<const Device*>& devices) {
   if (devices.size() == 1) return describe(node, *devices.front()) + " is";
-  std::vector<std::string> addresses;
-  addresses.reserve(devices.size());
-  for (const auto* device : devices) addresses.push_back(device->address);
   return fmt::format("{} ({}) are", counted(devices.size(), nameOf(devices.front()->kind)),
-                     listed(addresses, 3));
+                     listedAddresses(devices, 3));
 }
 
 void reportPortlessNic(const Checkup& checkup, const Device& nic) {

@@ -15,6 +15,13 @@ std::string describe(const Inventory& node, const Device& device) {
   return name;
 }
 
+std::string listedAddresses(const std::vector<const Device*>& devices, std::size_t most) {
+  std::vector<std::string> addresses;
+  addresses.reserve(devices.size());
+  for (const auto* device : devices) addresses.push_back(device->address);
+  return listed(addresses, most);
+}
+
 std::string describe(const Inventory& node, const Port& port) {
   return "port " + port.label + hostSuffix(node, node.nodeOf(port).host);
 }

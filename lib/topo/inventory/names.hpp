@@ -8,6 +8,9 @@ namespace topo {
 
 /// In messages: `GPU 0000:21:00.0`, with its host and rank if the inventory has several hosts.
 std::string describe(const Inventory& node, const Device& device);
+/// `0000:13:00.0, 0000:23:00.0 and 2 more`.
+std::string listedAddresses(const std::vector<const Device*>& devices, std::size_t most);
+
 /// `port mlx5_0`, likewise with its host.
 std::string describe(const Inventory& node, const Port& port);
 /// What a device hangs off: a switch, or its NUMA node.

@@ -235,14 +235,27 @@ class MachineComparer {
   }
 
   void reportOmitted() {
+    constexpr std::size_t kMostSaidApart = 2;
     const auto& root = subject_.elements().front();
+    std::map<DeviceKind, std::vector<const Device*>> omitted;
     for (const auto& device : machine_.devices) {
-      if (device.kind == DeviceKind::Npu || device.isOnRequestOnly || !machine_.servesJobs(device) ||
-          listed_.contains(functions_.at(device.id)))
+      if (device.kind != DeviceKind::Npu && !device.isOnRequestOnly && machine_.servesJobs(device) &&
+          !listed_.contains(functions_.at(device.id)))
+        omitted[device.kind].push_back(&device);
+    }
+    for (const auto& [kind, devices] : omitted) {
+      if (devices.size() > kMostSaidApart) {
+        findings_
+            .add(Rule::DeviceOmitted, root.span, "the file omits {} of the machine: {}",
+                 counted(devices.size(), nameOf(kind)), listedAddresses(devices, 8))
+            .on(devices.front()->id);
         continue;
-      findings_
-          .add(Rule::DeviceOmitted, root.span, "the file omits the machine's {}", describe(machine_, device))
-          .on(device.id);
+      }
+      for (const auto* device : devices)
+        findings_
+            .add(Rule::DeviceOmitted, root.span, "the file omits the machine's {}",
+                 describe(machine_, *device))
+            .on(device->id);
     }
   }
 
