@@ -99,9 +99,9 @@ PlanReport::Plans plansOrRefusal(const PlanSubject& subject, const std::vector<i
 
 /// As a job's topology file, one that does not load is an error. As a description of a node, it is a doubt.
 void addObjection(PlanReport& report, Diagnostic objection, const std::string& file, bool isInUse) {
-  report.plans.main.doubts.push_back(fmt::format(
-      "{} would {} {}, at line {}: {}", report.subject.release.title,
-      isFatal(objection.effect) ? "not load" : "misread", file, objection.position.line, objection.message));
+  report.plans.main.doubts.push_back(fmt::format("the library would {} {}, at line {}: {}",
+                                                 isFatal(objection.effect) ? "not load" : "misread", file,
+                                                 objection.position.line, objection.message));
   if (isInUse) report.diagnostics.insert(report.diagnostics.begin(), std::move(objection));
 }
 

@@ -158,6 +158,7 @@ class Adviser {
     finding.severity = !isTooFar || (hidesSwitches && (isBoard || subject_.node.isGuest == true))
                            ? Severity::Warning
                            : Severity::Note;
+    if (hidesSwitches && finding.severity == Severity::Note) finding.note("{}", kCureForGuests);
     finding.advise(isTooFar && finding.severity == Severity::Warning ? kCureForGuests
                    : isTooFar ? fmt::format("NCCL_NET_GDR_LEVEL={} allows it; measure whether that is faster",
                                             nameOf(first.type))
