@@ -55,14 +55,21 @@ void checkLinkCount(const Checkup& checkup, const Board& board, Gpus gpus) {
 void checkPartitionCounts(const Checkup& checkup) {
   const auto& node = checkup.node;
   constexpr std::array<std::size_t, 6> kPossible{1, 2, 3, 4, 6, 8};
+  const auto isWholeGpu = [](const Device& device) {
+    return device.kind == DeviceKind::Gpu && device.isPhysical();
+  };
+  const auto splitOf = [](const Device& gpu) {
+    return std::tuple(gpu.host, gpu.ids.device, gpu.computeMode);
+  };
+  std::map<decltype(splitOf(Device{})), std::size_t> mostPartitions;
   for (const auto& gpu : node.devices) {
-    if (gpu.kind != DeviceKind::Gpu || !gpu.isPhysical() || !gpu.accelerator || node.hidesDevices) continue;
-    auto most = gpu.functionCount;
-    for (const auto& other : node.devices) {
-      if (other.kind == gpu.kind && other.host == gpu.host && other.isPhysical() &&
-          other.ids.device == gpu.ids.device && other.computeMode == gpu.computeMode)
-        most = std::max(most, other.functionCount);
-    }
+    if (!isWholeGpu(gpu)) continue;
+    auto& most = mostPartitions[splitOf(gpu)];
+    most = std::max(most, gpu.functionCount);
+  }
+  for (const auto& gpu : node.devices) {
+    if (!isWholeGpu(gpu) || !gpu.accelerator || node.hidesDevices) continue;
+    const auto most = mostPartitions.at(splitOf(gpu));
     if (most == gpu.functionCount && std::ranges::count(kPossible, most) > 0) continue;
     checkup
         .report(Rule::BoardIncomplete, "{} has {}{}", describe(node, gpu),

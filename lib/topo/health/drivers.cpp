@@ -1,6 +1,7 @@
 // Whether each device has a driver that offers it to this process.
 #include <algorithm>
 
+#include <set>
 #include "topo/base/text.hpp"
 #include "topo/health/checks.hpp"
 #include "topo/inventory/names.hpp"
@@ -9,20 +10,44 @@
 namespace topo {
 namespace {
 
-bool hasDescribedPeer(const Inventory& node, const Device& device) {
-  return std::ranges::any_of(node.devices, [&](const Device& other) {
-    return other.kind == device.kind && other.ids.vendor == device.ids.vendor &&
-           other.ids.device == device.ids.device && other.isDescribed();
-  });
+bool hasRdma(const Inventory& node, const Device& nic) {
+  return std::ranges::any_of(node.portsOf(nic), &Port::isRdma) || !nic.otherPorts.empty();
 }
 
+/// What the rest of a node says that a device should have.
+class Company {
+ public:
+  explicit Company(const Inventory& node)
+      : node_(node), hasAccelerators_(std::ranges::any_of(node.devices, &Device::computes)) {
+    for (const auto& device : node.devices) {
+      if (device.isDescribed()) describedModels_.insert(modelOf(device));
+      if (device.kind == DeviceKind::Nic && hasRdma(node, device))
+        groupsWithRdma_.insert(peerGroupOf(node, device));
+    }
+  }
+
+  bool hasAccelerators() const { return hasAccelerators_; }
+  bool hasDescribedPeer(const Device& device) const { return describedModels_.contains(modelOf(device)); }
+  bool hasPeerWithRdma(const Device& nic) const { return groupsWithRdma_.contains(peerGroupOf(node_, nic)); }
+
+ private:
+  using Model = std::tuple<DeviceKind, std::optional<std::uint32_t>, std::optional<std::uint32_t>>;
+
+  static Model modelOf(const Device& device) { return {device.kind, device.ids.vendor, device.ids.device}; }
+
+  const Inventory& node_;
+  bool hasAccelerators_;
+  std::set<Model> describedModels_;
+  std::set<PeerGroup> groupsWithRdma_;
+};
+
 /// A GPU with a display that is of another model than those which compute drives the console.
-bool drivesConsole(const Inventory& node, const Device& device) {
+bool drivesConsole(const Inventory& node, const Company& company, const Device& device) {
   const auto computes = [&](const Device& other) {
     return other.computes() && other.ids.device != device.ids.device && other.isDescribed();
   };
-  return device.kind == DeviceKind::Gpu && device.ids.hasDisplayOutput() && !hasDescribedPeer(node, device) &&
-         std::ranges::any_of(node.devices, computes);
+  return device.kind == DeviceKind::Gpu && device.ids.hasDisplayOutput() &&
+         !company.hasDescribedPeer(device) && std::ranges::any_of(node.devices, computes);
 }
 
 std::vector<const Device*> devicesThat(const Checkup& checkup, const auto& fits) {
@@ -39,44 +64,37 @@ std::string subjectOf(const Inventory& node, const std::vector<const Device*>& d
                      listedAddresses(devices, 3));
 }
 
-void reportPortlessNic(const Checkup& checkup, const Device& nic) {
+void reportPortlessNic(const Checkup& checkup, const Company& company, const Device& nic) {
   const auto& node = checkup.node;
 
   const bool shouldHavePorts =
       node.servesJobs(nic) &&
-      (hasDescribedPeer(node, nic) ||
-       (nic.ids.hasInfiniBandClass() && std::ranges::any_of(node.devices, &Device::computes)));
+      (company.hasDescribedPeer(nic) || (nic.ids.hasInfiniBandClass() && company.hasAccelerators()));
   if (nic.hasDriver == false) {
     checkup.report(Rule::NoDriver, "{} is on the bus, but has no driver", describe(node, nic))
         .on(nic.id)
         .severity = node.servesJobs(nic) ? Severity::Error : Severity::Warning;
-  } else if (nic.availability == Availability::Lost ||
-             (nic.availability == Availability::Unknown && shouldHavePorts && hasDescribedPeer(node, nic))) {
+  } else if (nic.availability == Availability::Lost || (nic.availability == Availability::Unknown &&
+                                                        shouldHavePorts && company.hasDescribedPeer(nic))) {
     checkup.report(Rule::PortsLost, "{} has a driver, but no port", describe(node, nic)).on(nic.id).severity =
         shouldHavePorts ? Severity::Error : Severity::Warning;
   } else if (node.source == Inventory::Source::File && nic.availability == Availability::Usual) {
     // A file shows a driver only by what it describes.
     checkup.report(Rule::NoDriver, "{} is on the bus, but no driver described it", describe(node, nic))
         .on(nic.id)
-        .severity = node.servesJobs(nic) && hasDescribedPeer(node, nic) ? Severity::Error : Severity::Warning;
+        .severity =
+        node.servesJobs(nic) && company.hasDescribedPeer(nic) ? Severity::Error : Severity::Warning;
   }
 }
 
 /// Its IP interface may outlive an adapter's RDMA device. A file may simply be that of a job over sockets.
-bool hasLostRdma(const Inventory& node, const Device& nic) {
-  const auto hasRdma = [&](const Device& device) {
-    return std::ranges::any_of(node.portsOf(device), &Port::isRdma) || !device.otherPorts.empty();
-  };
-  if (nic.kind != DeviceKind::Nic || node.source != Inventory::Source::Machine || hasRdma(nic) ||
-      std::ranges::none_of(node.devices, &Device::computes))
-    return false;
-  return nic.ids.hasInfiniBandClass() || std::ranges::any_of(node.devices, [&](const Device& other) {
-           return other.kind == nic.kind && hasRdma(other) &&
-                  peerGroupOf(node, other) == peerGroupOf(node, nic);
-         });
+bool hasLostRdma(const Inventory& node, const Company& company, const Device& nic) {
+  return nic.kind == DeviceKind::Nic && node.source == Inventory::Source::Machine &&
+         company.hasAccelerators() && !hasRdma(node, nic) &&
+         (nic.ids.hasInfiniBandClass() || company.hasPeerWithRdma(nic));
 }
 
-void reportUndescribedAccelerator(const Checkup& checkup, const Device& device) {
+void reportUndescribedAccelerator(const Checkup& checkup, const Company& company, const Device& device) {
   const auto& node = checkup.node;
   const auto name = describe(node, device);
   const bool isBare = device.availability == Availability::Usual && !device.accelerator;
@@ -98,7 +116,8 @@ void reportUndescribedAccelerator(const Checkup& checkup, const Device& device) 
   }
   if (finding == nullptr) return;
   finding->on(device.id);
-  if (drivesConsole(node, device)) finding->note("it may only drive the console").severity = Severity::Note;
+  if (drivesConsole(node, company, device))
+    finding->note("it may only drive the console").severity = Severity::Note;
 }
 
 /// Returns whether no accelerator has a driver, which is then one fault.
@@ -123,6 +142,7 @@ void checkDrivers(const Checkup& checkup) {
   const auto& node = checkup.node;
   const bool isDriverAbsent = reportDriverNotLoaded(checkup);
   const bool isTemplate = node.isTemplate();
+  const Company company(node);
   for (const auto* device : node.endpoints()) {
     if (device->isHeldForOthers() || isTemplate) continue;
     if (device->isDescribed() && device->availability == Availability::Lost) {
@@ -130,13 +150,13 @@ void checkDrivers(const Checkup& checkup) {
           .report(device->computes() ? Rule::GpuLost : Rule::PortsLost,
                   "{} is lost: it no longer answers on the bus", describe(node, *device))
           .on(device->id);
-    } else if (device->isDescribed() && hasLostRdma(node, *device)) {
+    } else if (device->isDescribed() && hasLostRdma(node, company, *device)) {
       checkup
           .report(Rule::PortsLost, "{} has the interface {}, but no RDMA device", describe(node, *device),
                   node.ports[device->ports.front()].label)
           .on(device->id);
     } else if (!device->isDescribed() && !(device->computes() && isDriverAbsent)) {
-      (device->computes() ? reportUndescribedAccelerator : reportPortlessNic)(checkup, *device);
+      (device->computes() ? reportUndescribedAccelerator : reportPortlessNic)(checkup, company, *device);
     }
   }
   for (const auto kind : {DeviceKind::Gpu, DeviceKind::Npu, DeviceKind::Nic}) {

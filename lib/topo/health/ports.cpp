@@ -12,17 +12,33 @@ namespace {
 
 using Ports = std::vector<const Port*>;
 
-/// A port is known by its function and number, which unlike its name do not shift; failing those, by name.
-const Port* counterpartIn(const Inventory& expected, const Inventory& node, const Port& port) {
-  const Port* namesake = nullptr;
-  for (const auto& other : expected.ports) {
-    if (expected.nodeOf(other).host != node.nodeOf(port).host) continue;
-    if (port.device && expected.busIdOf(other) == node.busIdOf(port) && other.number == port.number)
-      return &other;
-    if (namesake == nullptr && other.label == port.label) namesake = &other;
+/// Finds a node's ports in the expected node. A port is known by its function and number, which unlike its
+/// name do not shift; failing those, by name.
+class Counterparts {
+ public:
+  /// Without an expected node, no port has one.
+  explicit Counterparts(const Inventory* expected) {
+    if (expected == nullptr) return;
+    for (const auto& port : expected->ports) {
+      const auto host = expected->nodeOf(port).host;
+      byAddress_.try_emplace({host, expected->busIdOf(port), port.number}, &port);
+      byLabel_.try_emplace({host, port.label}, &port);
+    }
   }
-  return namesake;
-}
+
+  const Port* of(const Inventory& node, const Port& port) const {
+    const auto host = node.nodeOf(port).host;
+    const auto same = byAddress_.find({host, node.busIdOf(port), port.number});
+    if (port.device && same != byAddress_.end()) return same->second;
+    const auto namesake = byLabel_.find({host, port.label});
+    return namesake != byLabel_.end() ? namesake->second : nullptr;
+  }
+
+ private:
+  std::map<std::tuple<std::size_t, std::optional<BusId>, std::optional<std::int64_t>>, const Port*>
+      byAddress_;
+  std::map<std::pair<std::size_t, std::string>, const Port*> byLabel_;
+};
 
 std::string listedLabels(const Ports& ports) {
   std::vector<std::string> labels;
@@ -31,37 +47,38 @@ std::string listedLabels(const Ports& ports) {
   return listed(labels);
 }
 
-/// Whether the same port is down on each of several adapters whose other port is up, as where only one is
-/// cabled.
-bool isSpare(const Inventory& node, const Port& port, const Ports& peers) {
-  const auto placeOf = [&](const Port& each) {
-    return std::pair(node.busIdOf(each).value_or(BusId{}).function, each.number);
-  };
-  const auto inSamePlace =
-      std::ranges::count_if(peers, [&](const Port* peer) { return placeOf(*peer) == placeOf(port); });
-  return port.device && inSamePlace > 1 &&
-         std::ranges::any_of(peers, [](const Port* peer) { return !peer->isDown(); }) &&
-         std::ranges::all_of(peers, [&](const Port* peer) {
-           return placeOf(*peer) != placeOf(port) || (peer->isDown() && !peer->awaitsManager);
-         });
+/// Where only one port of each adapter is cabled, the same one is down on all of several peers, and another
+/// is up.
+Ports sparePortsAmong(const Inventory& node, const Ports& peers) {
+  if (std::ranges::all_of(peers, &Port::isDown)) return {};
+  std::map<std::pair<int, std::optional<std::int64_t>>, Ports> byPlace;
+  for (const auto* port : peers) {
+    if (port->device) byPlace[{node.busIdOf(*port).value_or(BusId{}).function, port->number}].push_back(port);
+  }
+  const auto hasNoLink = [](const Port* port) { return port->isDown() && !port->awaitsManager; };
+  Ports spare;
+  for (const auto& [place, ports] : byPlace) {
+    if (ports.size() > 1 && std::ranges::all_of(ports, hasNoLink))
+      spare.insert(spare.end(), ports.begin(), ports.end());
+  }
+  return spare;
 }
 
-void reportDownPort(const Checkup& checkup, const Port& port, const Ports& peers) {
+/// `same` is the port in the expected node, if any.
+void reportDownPort(const Checkup& checkup, const Port& port, const Port* same, bool isSpare) {
   const auto& node = checkup.node;
   auto& finding =
       checkup
           .report(Rule::PortDown, "{} {}", describe(node, port),
                   port.awaitsManager ? "is in INIT: its link is up, but it has no subnet manager" : "is down")
           .on(node.busIdOf(port));
-  const auto* same =
-      checkup.options.expected != nullptr ? counterpartIn(*checkup.options.expected, node, port) : nullptr;
   if (same != nullptr && same->isDown()) {
     finding.note("so is the expected node's").severity = Severity::Note;
   } else if (same != nullptr && same->isUp == true) {
     finding.note("the expected node has it up").severity = Severity::Error;
   } else if (port.role == PortRole::Management) {
     finding.note("it is not for jobs, and may be uncabled").severity = Severity::Note;
-  } else if (isSpare(node, port, peers)) {
+  } else if (isSpare) {
     finding.note("so it is on every adapter of its model, so it is probably uncabled").severity =
         Severity::Note;
   } else if (!port.awaitsManager) {
@@ -109,10 +126,13 @@ void checkPortsAreUp(const Checkup& checkup) {
                                      : "is down");
   }
   const std::set reported(dead.begin(), dead.end());
+  std::set<const Port*> spare;
+  for (const auto& [group, peers] : groups)
+    std::ranges::copy(sparePortsAmong(node, peers), std::inserter(spare, spare.end()));
+  const Counterparts counterparts(checkup.options.expected);
   for (const auto& port : node.ports) {
-    if (!port.isDown() || !checkup.scope.covers(port)) continue;
-    const auto& peers = groups.at(peerGroupOf(node, port));
-    if (!reported.contains(&port)) reportDownPort(checkup, port, peers);
+    if (port.isDown() && checkup.scope.covers(port) && !reported.contains(&port))
+      reportDownPort(checkup, port, counterparts.of(node, port), spare.contains(&port));
   }
 }
 
