@@ -75,6 +75,7 @@ FleetReport History::compare(const std::string& baseline, const HostList& before
   using Change = std::pair<HostGroup::Trend, std::vector<Difference>>;
   std::map<Change, HostGroup> groups{{{}, {.isReference = true}}};
   std::map<std::string, std::pair<VariantId, VariantId>> variantsOfFirstHosts;
+  std::map<const HostGroup*, std::map<Difference, std::size_t>> placesOfNotes;
   for (const auto& host : after.hosts) {
     const auto namesake = earlier.find(host.name);
     if (namesake == earlier.end()) {
@@ -114,9 +115,9 @@ FleetReport History::compare(const std::string& baseline, const HostList& before
     group.byStructure = group.byStructure || entry->second.byStructure;
     for (const auto& note : entry->second.differences) {
       if (!note.isNote) continue;
-      const auto known = std::ranges::find(group.notes, note, &HostGroup::Note::difference);
-      (known != group.notes.end() ? *known : group.notes.emplace_back(HostGroup::Note{note}))
-          .hosts.push_back(host.name);
+      const auto [place, isFirst] = placesOfNotes[&group].try_emplace(note, group.notes.size());
+      if (isFirst) group.notes.push_back({note});
+      group.notes[place->second].hosts.push_back(host.name);
     }
   }
   for (auto& [change, group] : groups) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <map>
 #include "topo/base/text.hpp"
 #include "topo/fabric/paths.hpp"
 #include "topo/inventory/names.hpp"
@@ -19,7 +20,16 @@ class MergeJudge {
         machine_(machine),
         title_(subject.release.title),
         paths_(subject.fabric, subject.release),
-        gpus_(subject.fabric.all(NodeKind::Gpu)) {}
+        gpus_(subject.fabric.all(NodeKind::Gpu)) {
+    for (const auto& [tag, key] : {std::pair(Tag::Pci, Key::BusId), std::pair(Tag::Net, Key::Name)}) {
+      for (const auto* element : merged_.outline.all(tag))
+        elements_[{tag, element->text(key)}].push_back(element);
+    }
+    for (const auto kind : {NodeKind::Gpu, NodeKind::Net}) {
+      for (const auto id : subject.fabric.all(kind))
+        nodes_[{kind, subject.fabric.nodes[id].name}].push_back(id);
+    }
+  }
 
   void run() {
     for (const auto* gpu : merged_.gpus) judgeGpu(*gpu);
@@ -32,17 +42,12 @@ class MergeJudge {
   }
 
  private:
-  std::vector<const Element*> elementsNamed(Tag tag, Key key, std::string_view name) const {
-    auto elements = merged_.outline.all(tag);
-    std::erase_if(elements, [&](const Element* element) { return element->text(key) != name; });
-    return elements;
+  /// The `pci` elements with a bus id, or the `net` elements with a name.
+  const std::vector<const Element*>& elementsNamed(Tag tag, std::string_view name) {
+    return elements_[{tag, name}];
   }
 
-  std::vector<NodeId> nodesNamed(NodeKind kind, std::string_view name) const {
-    auto nodes = subject_.fabric.all(kind);
-    std::erase_if(nodes, [&](NodeId node) { return subject_.fabric.nodes[node].name != name; });
-    return nodes;
-  }
+  const std::vector<NodeId>& nodesNamed(NodeKind kind, std::string_view name) { return nodes_[{kind, name}]; }
 
   /// The highest `pci` above an element whose children the library does not build.
   static const Element* deadEndAbove(const Element& element, const Release& release) {
@@ -67,15 +72,15 @@ class MergeJudge {
   }
 
   void judgeGpu(const Device& gpu) {
-    const auto elements = elementsNamed(Tag::Pci, Key::BusId, gpu.address);
+    const auto& elements = elementsNamed(Tag::Pci, gpu.address);
     if (!elements.empty() && !holdsDroppedGpu(*elements.front()) &&
         nodesNamed(NodeKind::Gpu, gpu.address).empty())
       reportLost(*elements.front(), describe(machine_, gpu), gpu.id);
   }
 
   void judgeNet(const PluginNet& net) {
-    const auto nodes = nodesNamed(NodeKind::Net, net.name);
-    const auto elements = elementsNamed(Tag::Net, Key::Name, net.name);
+    const auto& nodes = nodesNamed(NodeKind::Net, net.name);
+    const auto& elements = elementsNamed(Tag::Net, net.name);
     if (nodes.empty()) return reportLost(*elements.front(), "net " + net.name, machine_.busIdOf(*net.port));
     if (nodes.size() > 1) return reportDoubled(net, *elements.front(), *elements.back());
     const auto isCutOff = [&](NodeId gpu) {
@@ -164,6 +169,8 @@ class MergeJudge {
   Paths paths_;
   std::vector<NodeId> gpus_;
   std::vector<const Element*> cutOff_;
+  std::map<std::pair<Tag, std::string_view>, std::vector<const Element*>> elements_;
+  std::map<std::pair<NodeKind, std::string_view>, std::vector<NodeId>> nodes_;
 };
 
 }  // namespace
