@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
   }
   topo::test::FakeMachine machine(argv[1]);
   machine.addNode(topo::test::kAmdGpu, std::stoi(argv[3]));
+  machine.addCores(2);
   machine.write("proc/sys/kernel/hostname", std::string(argv[2]) + '\n');
   return 0;
 }
