@@ -37,7 +37,7 @@ void fuse(Fabric& fabric, const std::vector<NodeId>& ports, int dev) {
     traits.isSpeedKnown = traits.isSpeedKnown && nodes[port].asNet().isSpeedKnown;
     if (port == fused) continue;
     removeNode(fabric, port);
-    std::get<NetTraits>(nodes[port].traits).fusedInto = fused;
+    traits.absorbed.push_back(port);
   }
   nodes[fused].traits = traits;
   setBandwidth(fabric, fused, nodes[fused].adapter(), LinkKind::Net, bandwidth);

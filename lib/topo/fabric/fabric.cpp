@@ -34,9 +34,8 @@ const Link* Fabric::uplinkOf(NodeId id) const {
 
 std::vector<NodeId> Fabric::membersOf(NodeId net) const {
   std::vector<NodeId> members{net};
-  for (auto id = net + 1; id < nodes.size(); ++id) {
-    if (nodes[id].kind == NodeKind::Net && nodes[id].asNet().fusedInto == net) members.push_back(id);
-  }
+  const auto& absorbed = nodes[net].asNet().absorbed;
+  members.insert(members.end(), absorbed.begin(), absorbed.end());
   return members;
 }
 

@@ -46,7 +46,7 @@ struct NetTraits {
   int port = 0;
   std::optional<int> rail{};
   std::optional<int> plane{};
-  std::optional<NodeId> fusedInto{};  ///< of a removed net: the one that stands for it
+  std::vector<NodeId> absorbed{};  ///< the removed nets that have been fused into this one
 };
 
 struct Node {

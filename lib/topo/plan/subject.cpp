@@ -72,6 +72,7 @@ void heedMachineFacts(PlanSubject& subject) {
 }
 
 PlanSubject finished(PlanSubject subject) {
+  subject.matchPorts();
   keepFirstHost(subject);
   numberGpus(subject);
   findTrainedLinks(subject);
@@ -103,10 +104,8 @@ const Device* PlanSubject::deviceOf(NodeId id) const {
   const auto& own = fabric.nodes[id];
   if (own.kind == NodeKind::Cpu || own.kind == NodeKind::GpuSwitch) return nullptr;
   if (own.kind != NodeKind::Net) return node.deviceAt(BusId::parseTyped(own.name));
-  const auto port = std::ranges::find_if(node.ports, [&](const Port& each) {
-    return each.name && contains(own.name, *each.name) && netOf(each) == id;
-  });
-  if (port != node.ports.end()) return node.deviceOf(*port);
+  if (const auto port = portOfNet.find(id); port != portOfNet.end())
+    return node.deviceOf(node.ports[port->second]);
   return own.links.empty() ? nullptr : deviceOf(own.adapter());
 }
 
@@ -122,18 +121,28 @@ std::optional<NodeId> PlanSubject::nodeOf(const Device& device) const {
   return std::nullopt;
 }
 
-std::optional<NodeId> PlanSubject::netOf(const Port& port) const {
-  if (!port.name) return std::nullopt;
-  std::optional<NodeId> found;
+void PlanSubject::matchPorts() {
+  std::map<std::string_view, std::vector<NodeId>> netsByPortName;
   for (NodeId id = 0; id < fabric.nodes.size(); ++id) {
-    const auto& each = fabric.nodes[id];
-    if (each.kind != NodeKind::Net || !contains(each.name, *port.name)) continue;
-    if (each.name != *port.name && std::ranges::count(split(each.name, "+"), *port.name) == 0) continue;
-    // An adapter's ports may share their name.
-    if (!found || (each.asNet().port == port.number && fabric.nodes[*found].asNet().port != port.number))
-      found = id;
+    const auto& net = fabric.nodes[id];
+    if (net.kind != NodeKind::Net) continue;
+    netsByPortName[net.name].push_back(id);
+    if (!contains(net.name, "+")) continue;
+    for (const auto name : split(net.name, "+")) netsByPortName[name].push_back(id);
   }
-  return found;
+  netOfPort.assign(node.ports.size(), std::nullopt);
+  portOfNet.clear();
+  for (const auto& port : node.ports) {
+    const auto namesakes = port.name ? netsByPortName.find(*port.name) : netsByPortName.end();
+    if (namesakes == netsByPortName.end()) continue;
+    // An adapter's ports may share their name.
+    const auto& nets = namesakes->second;
+    const auto same =
+        std::ranges::find(nets, port.number, [&](NodeId id) { return fabric.nodes[id].asNet().port; });
+    const auto net = same != nets.end() ? *same : nets.front();
+    netOfPort[port.index] = net;
+    portOfNet.try_emplace(net, port.index);
+  }
 }
 
 PlanSubject subjectOfFile(const Outline& file, Inventory node, Release release) {
@@ -163,16 +172,16 @@ void doubtClaims(PlanSubject& withFile, const PlanSubject& withoutFile) {
       total += link.kind == LinkKind::GpuLink || link.kind == LinkKind::Net ? link.bandwidth : 0;
     return total;
   };
-  const auto& real = withoutFile.fabric.nodes;
+  std::map<std::pair<NodeKind, std::string_view>, const Node*> real;
+  for (const auto& node : withoutFile.fabric.nodes) real.try_emplace({node.kind, node.name}, &node);
   std::vector<std::string> claims;
   for (const auto kind : {NodeKind::Gpu, NodeKind::Net}) {
     for (const auto id : withFile.fabric.all(kind)) {
       const auto& claimed = withFile.fabric.nodes[id];
-      const auto same = std::ranges::find_if(
-          real, [&](const Node& node) { return node.kind == kind && node.name == claimed.name; });
-      if (same != real.end() && linksOf(claimed) > linksOf(*same))
+      const auto same = real.find({kind, claimed.name});
+      if (same != real.end() && linksOf(claimed) > linksOf(*same->second))
         claims.push_back(fmt::format("{} {} GB/s for {}", withFile.fabric.labelOf(id),
-                                     formatNumber(linksOf(claimed)), formatNumber(linksOf(*same))));
+                                     formatNumber(linksOf(claimed)), formatNumber(linksOf(*same->second))));
     }
   }
   if (!claims.empty())

@@ -20,12 +20,19 @@ struct PlanSubject {
   std::map<NodeId, double> trainedUplinks{};
   std::vector<std::string> doubts{};  ///< why no plan of it can be certain
 
+  // Derived by `matchPorts`.
+  std::vector<std::optional<NodeId>> netOfPort{};
+  std::map<NodeId, std::size_t> portOfNet{};  ///< the first, if it has several
+
+  /// Finds each port's net by its name. Whoever makes a subject or renames a net calls it last.
+  void matchPorts();
+
   /// The device that a node of the fabric stands for, or for a net its NIC; null if there is none.
   const Device* deviceOf(NodeId id) const;
   /// The reverse. The functions of a NIC may share a node.
   std::optional<NodeId> nodeOf(const Device& device) const;
   /// The net that has a port of this name, alone or joined with another.
-  std::optional<NodeId> netOf(const Port& port) const;
+  std::optional<NodeId> netOf(const Port& port) const { return netOfPort[port.index]; }
 };
 
 /// A job on all that a topology file describes, of which `node` is the inventory.

@@ -86,6 +86,7 @@ void setPortBandwidth(PlanSubject& subject, const Named& named, double bandwidth
   auto names = split(net.name, "+");
   std::erase(names, *named.port->name);
   net.name = fmt::format("{}", fmt::join(names, "+"));
+  subject.matchPorts();
 }
 
 void setPortSpeed(PlanSubject& subject, std::string_view name, const Named& named, std::int64_t megabits) {
