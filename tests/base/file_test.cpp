@@ -65,9 +65,9 @@ TEST_CASE("--fix refuses what is no file, without waiting for it", "[base]") {
 
 TEST_CASE("a report never replaces what it was made from", "[base]") {
   const Scratch scratch;
-  shell("cp -r " TOPO_SOURCE_DIR
-        "/share/examples/* . && echo strict = true >site.conf && cp node.xml hosts/.hidden.xml && mkdir "
-        ".before && cp -r * .before",
+  shell("cp -r " + kExampleFolder +
+            "* . && echo strict = true >site.conf && cp node.xml hosts/.hidden.xml && mkdir .before && cp -r "
+            "* .before",
         scratch.root());
   for (const std::string command :
        {"diff node.xml guest.xml -o ./guest.xml", "diff hosts -o hosts/gpu002.xml",

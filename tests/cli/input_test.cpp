@@ -5,7 +5,6 @@ namespace topo::test {
 namespace {
 
 const std::string kInputCases = TOPO_SOURCE_DIR "/tests/cases/input/";
-const std::string kExampleFolder = TOPO_SOURCE_DIR "/share/examples/";
 
 TEST_CASE("all XML that is written is well-formed, whatever was read", "[cli]") {
   const auto folder = kInputCases + "ill-formed-output";

@@ -45,6 +45,8 @@ inline std::string rulesIn(const nlohmann::json& report) {
   return out;
 }
 
+inline const std::string kExampleFolder = TOPO_SOURCE_DIR "/share/examples/";
+
 /// A file of the source tree.
 std::string sourceFile(const std::string& name);
 
