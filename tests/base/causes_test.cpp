@@ -1,6 +1,7 @@
-#include "topo/base/causes.hpp"
-#include "support/catch.hpp"
+#include <fmt/format.h>
+
 #include "support/run.hpp"
+#include "topo/base/causes.hpp"
 
 namespace topo::test {
 namespace {

@@ -1,6 +1,6 @@
+#include <algorithm>
 #include <map>
 
-#include "support/catch.hpp"
 #include "support/folder_cases.hpp"
 #include "support/run.hpp"
 #include "support/samples.hpp"

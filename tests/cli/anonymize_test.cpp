@@ -1,3 +1,5 @@
+#include <array>
+
 #include "support/run.hpp"
 
 namespace topo::test {

@@ -1,3 +1,4 @@
+#include "support/catch.hpp"
 #include "support/folder_cases.hpp"
 
 namespace topo::test {

@@ -1,5 +1,5 @@
-
 #include "support/folder_cases.hpp"
+#include "support/run.hpp"
 
 namespace topo::test {
 namespace {
@@ -88,5 +88,4 @@ TEST_CASE("a stream neither loses a host nor invents one", "[cli]") {
 }
 
 }  // namespace
-
 }  // namespace topo::test

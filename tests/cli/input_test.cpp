@@ -1,5 +1,6 @@
 #include <fmt/format.h>
-#include "support/folder_cases.hpp"
+
+#include "support/run.hpp"
 
 namespace topo::test {
 namespace {

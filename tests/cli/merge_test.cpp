@@ -1,5 +1,5 @@
-
 #include "support/folder_cases.hpp"
+#include "support/run.hpp"
 
 namespace topo::test {
 namespace {
@@ -165,5 +165,4 @@ TEST_CASE("the many devices that a file omits are one finding of each kind", "[c
 }
 
 }  // namespace
-
 }  // namespace topo::test

@@ -1,4 +1,4 @@
-
+#include "support/catch.hpp"
 #include "support/folder_cases.hpp"
 
 namespace topo::test {
@@ -73,5 +73,4 @@ TEST_CASE("every command has the same idea of a node", "[cli]") {
 }
 
 }  // namespace
-
 }  // namespace topo::test

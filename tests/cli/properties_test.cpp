@@ -1,10 +1,11 @@
+#include <random>
+
+#include "support/catch.hpp"
 #include "support/inventories.hpp"
-#include "support/run.hpp"
 #include "support/samples.hpp"
 #include "topo/diff/compare.hpp"
 #include "topo/trim/trim.hpp"
 #include "topo/validate/fix.hpp"
-#include "topo/xml/reader.hpp"
 #include "topo/xml/writer.hpp"
 
 namespace topo::test {

@@ -1,10 +1,12 @@
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <cmath>
 #include <set>
 
 #include "support/inventories.hpp"
 #include "support/run.hpp"
 #include "topo/base/text.hpp"
-#include "topo/xml/reader.hpp"
 
 namespace topo::test {
 namespace {

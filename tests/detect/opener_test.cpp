@@ -1,3 +1,6 @@
+#include <array>
+#include <random>
+
 #include "support/run.hpp"
 #include "support/samples.hpp"
 
@@ -106,7 +109,6 @@ TEST_CASE("a damaged inventory is refused with the place of the damage", "[detec
     CHECK_THAT(run(Exit::Trouble, "dump -", replaced(good, from, to)).err, says(message));
 }
 
-}  // namespace
 TEST_CASE("a node equals its own file and inventory, whatever they were written for", "[detect]") {
   FakeMachine machine;
   machine.addNode();
@@ -120,4 +122,5 @@ TEST_CASE("a node equals its own file and inventory, whatever they were written 
              says("an inventory or a snapshot"));
 }
 
+}  // namespace
 }  // namespace topo::test

@@ -1,7 +1,10 @@
-#include "topo/diff/compare.hpp"
+#include <array>
+#include <map>
+
 #include "support/inventories.hpp"
 #include "support/run.hpp"
 #include "support/samples.hpp"
+#include "topo/diff/compare.hpp"
 #include "topo/diff/wording.hpp"
 
 namespace topo::test {

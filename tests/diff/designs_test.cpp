@@ -1,6 +1,5 @@
-
-#include "support/catch.hpp"
 #include "support/patient.hpp"
+#include "support/run.hpp"
 #include "topo/diff/host_range.hpp"
 
 namespace topo::test {

@@ -1,10 +1,11 @@
 #include <fmt/format.h>
 
+#include <map>
+#include <random>
 #include <set>
 
 #include "support/run.hpp"
 #include "support/samples.hpp"
-#include "topo/diff/fleet.hpp"
 #include "topo/diff/host_names.hpp"
 #include "topo/diff/host_range.hpp"
 #include "topo/diff/spelling.hpp"
@@ -163,7 +164,6 @@ TEST_CASE("a nameless host may have an interface that is named after its address
   CHECK_THAT(spelling.text, says(R"(name="enx"/>)"));
 }
 
-}  // namespace
 TEST_CASE("a stream's hosts keep their names with any line ending, and as addresses in brackets", "[diff]") {
   const auto hostsOf = [](const std::string& stream) {
     return run("diff - -f json", stream).json()["groups"][0]["hosts"];
@@ -174,4 +174,5 @@ TEST_CASE("a stream's hosts keep their names with any line ending, and as addres
         nlohmann::json{"fe80::1", "fe80::2"});
 }
 
+}  // namespace
 }  // namespace topo::test

@@ -1,5 +1,7 @@
+#include <algorithm>
+
+#include "support/catch.hpp"
 #include "support/inventories.hpp"
-#include "support/run.hpp"
 #include "support/samples.hpp"
 #include "topo/fabric/edits.hpp"
 #include "topo/fabric/link_loads.hpp"

@@ -26,7 +26,6 @@ std::string linkTo(const std::string& bus, const std::string& tclass = "0x030200
   return fmt::format(R"(<nvlink target="0000:{}:00.0" count="1" tclass="{}"/>)", bus, tclass);
 }
 
-/// The NCCL sample with more devices under its second NUMA node.
 TEST_CASE("link rates follow the GPU and the release", "[fabric]") {
   CHECK(pathOf(kNcclFile, "1a", "1b") == "NVL\t123.6");
   CHECK(pathOf(kNcclFile, "1a", "mlx5_0") == "PIX\t48");

@@ -1,5 +1,4 @@
 #include "support/run.hpp"
-#include "support/samples.hpp"
 #include "topo/guest/device_map.hpp"
 
 namespace topo::test {

@@ -1,6 +1,5 @@
-
-#include "support/catch.hpp"
 #include "support/patient.hpp"
+#include "support/run.hpp"
 
 namespace topo::test {
 namespace {
@@ -132,5 +131,4 @@ TEST_CASE("AMD SMI tells of a link that is down", "[health][live]") {
 }
 
 }  // namespace
-
 }  // namespace topo::test

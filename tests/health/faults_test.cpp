@@ -1,8 +1,7 @@
-
-#include "support/catch.hpp"
-#include "support/patient.hpp"
-
 #include <fmt/format.h>
+
+#include "support/patient.hpp"
+#include "support/run.hpp"
 
 namespace topo::test {
 namespace {
@@ -166,5 +165,4 @@ TEST_CASE("settings that undo the hardware, and lines that set nothing", "[healt
 }
 
 }  // namespace
-
 }  // namespace topo::test

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+
 #include "support/inventories.hpp"
 #include "support/patient.hpp"
 #include "support/run.hpp"
@@ -175,7 +176,6 @@ TEST_CASE("a narrow link is said once, and is no fault if the expected node has 
   CHECK_THAT(node.findings("link-narrow", "--expect good.xml"), says("note: the link of GPU 0000:23:00.0"));
 }
 
-}  // namespace
 TEST_CASE("settings are found where each release looks", "[health]") {
   const Patient node;
   node.write("etc/rccl.conf", "NCCL_P2P_LEVEL=NVL\n");
@@ -223,4 +223,5 @@ TEST_CASE("one lost link between partitioned GPUs is told of the GPUs, not of ea
         1);
 }
 
+}  // namespace
 }  // namespace topo::test

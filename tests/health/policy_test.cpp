@@ -1,8 +1,7 @@
-
-#include "support/catch.hpp"
-#include "support/patient.hpp"
-
 #include <fmt/format.h>
+
+#include "support/patient.hpp"
+#include "support/run.hpp"
 
 namespace topo::test {
 namespace {
@@ -107,5 +106,4 @@ TEST_CASE("a file is validated against each host of a fleet", "[health]") {
 }
 
 }  // namespace
-
 }  // namespace topo::test

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "support/catch.hpp"
 #include "support/run.hpp"
 #include "topo/inventory/hwloc_reader.hpp"
 #include "topo/inventory/peer_links.hpp"

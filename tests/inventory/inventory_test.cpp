@@ -1,5 +1,7 @@
+#include <fmt/format.h>
+
+#include "support/catch.hpp"
 #include "support/inventories.hpp"
-#include "support/run.hpp"
 #include "support/samples.hpp"
 #include "topo/inventory/names.hpp"
 

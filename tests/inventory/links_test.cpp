@@ -1,5 +1,11 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+#include "support/catch.hpp"
 #include "support/inventories.hpp"
-#include "support/run.hpp"
 #include "topo/inventory/peer_links.hpp"
 #include "topo/inventory/slow_links.hpp"
 

@@ -1,3 +1,8 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+
 #include "support/run.hpp"
 #include "topo/detect/detect.hpp"
 #include "topo/machine/pci_names.hpp"

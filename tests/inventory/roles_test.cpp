@@ -1,8 +1,8 @@
-
-#include "support/catch.hpp"
-#include "support/run.hpp"
-
 #include <fmt/format.h>
+
+#include <map>
+
+#include "support/run.hpp"
 
 namespace topo::test {
 namespace {
@@ -87,5 +87,4 @@ TEST_CASE("the product data tell the functions that manage NVSwitches", "[invent
 }
 
 }  // namespace
-
 }  // namespace topo::test

@@ -1,7 +1,9 @@
-#include "topo/inventory/topology_writer.hpp"
+#include <random>
+
 #include "support/inventories.hpp"
 #include "support/run.hpp"
 #include "support/samples.hpp"
+#include "topo/inventory/topology_writer.hpp"
 #include "topo/xml/writer.hpp"
 
 namespace topo::test {

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "support/catch.hpp"
 #include "support/gpu_boards.hpp"
 #include "support/job_logs.hpp"
 #include "support/run.hpp"

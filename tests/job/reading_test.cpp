@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "support/catch.hpp"
 #include "support/job_logs.hpp"
 #include "support/run.hpp"
 #include "topo/base/text.hpp"

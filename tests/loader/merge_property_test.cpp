@@ -1,4 +1,7 @@
 #include <fmt/format.h>
+
+#include <array>
+#include <map>
 #include <random>
 #include <set>
 
@@ -143,5 +146,4 @@ TEST_CASE("a guest's template gives the host's path types, or says which differ"
 }
 
 }  // namespace
-
 }  // namespace topo::test

@@ -40,7 +40,6 @@ TEST_CASE("values are read as C reads them", "[loader]") {
   CHECK(readClass(newestRelease("nccl"), "0x120000") == ClassRole::Switch);
 }
 
-}  // namespace
 TEST_CASE("RCCL takes NCCL's changes release by release, and ROCm names it", "[loader]") {
   CHECK(releaseNamed("rocm-6.4").name == "rccl-2.22.3");
   CHECK(releaseNamed("ROCm-7.0.2").name == "rccl-2.26.6");
@@ -60,4 +59,5 @@ TEST_CASE("NCCL after 2.30 numbers CPU families as Linux does", "[loader]") {
   CHECK(familyIdFor(releaseNamed("nccl-2.32"), 25) == 25);
 }
 
+}  // namespace
 }  // namespace topo::test

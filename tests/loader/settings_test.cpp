@@ -1,6 +1,6 @@
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
 #include "support/run.hpp"
 #include "support/samples.hpp"
 #include "topo/loader/given_settings.hpp"
@@ -85,5 +85,4 @@ TEST_CASE("NCCL_NET=Socket holds wherever NCCL_IB_DISABLE=0 stands", "[loader]")
 }
 
 }  // namespace
-
 }  // namespace topo::test

@@ -1,8 +1,6 @@
-
-#include "support/catch.hpp"
-#include "support/run.hpp"
-
 #include <fmt/format.h>
+
+#include "support/run.hpp"
 
 namespace topo::test {
 namespace {
@@ -35,5 +33,4 @@ TEST_CASE("few descriptors give the same result", "[machine]") {
 }
 
 }  // namespace
-
 }  // namespace topo::test

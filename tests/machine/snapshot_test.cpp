@@ -1,3 +1,5 @@
+#include <tuple>
+
 #include "support/run.hpp"
 
 namespace topo::test {

@@ -1,8 +1,9 @@
-#include "topo/machine/tree_source.hpp"
 #include <sys/resource.h>
 #include <unistd.h>
+
 #include "support/run.hpp"
 #include "topo/machine/machine.hpp"
+#include "topo/machine/tree_source.hpp"
 
 namespace topo::test {
 namespace {

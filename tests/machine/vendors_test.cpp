@@ -1,3 +1,5 @@
+#include <map>
+
 #include "support/run.hpp"
 
 namespace topo::test {

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <map>
+
 #include "support/run.hpp"
 
 namespace topo::test {

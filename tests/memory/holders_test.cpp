@@ -1,7 +1,7 @@
+#include <fmt/format.h>
+
 #include "support/run.hpp"
 #include "topo/memory/workload.hpp"
-
-#include <fmt/format.h>
 
 namespace topo::test {
 namespace {
@@ -49,7 +49,6 @@ GPU 1  0000:23:00.0  gfx942  0 B used by processes
 )");
 }
 
-}  // namespace
 TEST_CASE("a process is shown with its user", "[memory]") {
   FakeMachine machine;
   machine.addNode();
@@ -63,4 +62,5 @@ TEST_CASE("a process is shown with its user", "[memory]") {
              says("11 python (trainer)") && says("12 python (1012)"));
 }
 
+}  // namespace
 }  // namespace topo::test

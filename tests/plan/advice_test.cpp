@@ -1,6 +1,6 @@
-
-#include "support/catch.hpp"
+#include "support/gpu_boards.hpp"
 #include "support/plans.hpp"
+#include "support/run.hpp"
 
 namespace topo::test {
 

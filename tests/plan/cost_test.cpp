@@ -1,7 +1,6 @@
-
-#include "support/catch.hpp"
 #include "support/patient.hpp"
 #include "support/plans.hpp"
+#include "support/run.hpp"
 
 namespace topo::test {
 

@@ -1,8 +1,9 @@
 #include <random>
 
-#include "support/catch.hpp"
 #include "support/folder_cases.hpp"
+#include "support/gpu_boards.hpp"
 #include "support/plans.hpp"
+#include "support/run.hpp"
 #include "support/samples.hpp"
 
 namespace topo::test {

@@ -1,7 +1,5 @@
-
-#include "support/catch.hpp"
 #include "support/plans.hpp"
-#include "support/samples.hpp"
+#include "support/run.hpp"
 
 namespace topo::test {
 

@@ -96,7 +96,6 @@ TEST_CASE("graph-load shows channels as chains", "[render]") {
   CHECK_THAT(run("explain tab").out, says("Cause") && says("Cost") && says("Cure"));
 }
 
-}  // namespace
 TEST_CASE("a finding that several releases share is printed once", "[render]") {
   const auto file = replaced(kNcclFile, "400000", "400G");
   const auto text = run(Exit::Findings, "validate - --for nccl-2.26 --for nccl", file).out;
@@ -108,4 +107,5 @@ TEST_CASE("a finding that several releases share is printed once", "[render]") {
             .size() == 1);
 }
 
+}  // namespace
 }  // namespace topo::test

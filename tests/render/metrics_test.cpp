@@ -1,6 +1,5 @@
-
-#include "support/catch.hpp"
 #include "support/patient.hpp"
+#include "support/run.hpp"
 
 namespace topo::test {
 

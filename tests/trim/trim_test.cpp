@@ -50,7 +50,6 @@ TEST_CASE("a template holds nothing of one host", "[trim]") {
   CHECK(occurrences(xml, "<pci") == 11);
 }
 
-}  // namespace
 TEST_CASE("partitions at one address are selected by the numbers that the views show", "[trim]") {
   const auto kept = run("trim - --gpus 1", sourceFile("tests/cases/model/two-gpus-one-pci/node.xml")).out;
   CHECK(occurrences(kept, "<gpu ") == 1);
@@ -72,4 +71,5 @@ TEST_CASE("trim --nics numbers the nets as detect --nics does", "[trim]") {
   CHECK(trimmedFile == detect(machine, "--nics mlx5_1,mlx5_3").out);
 }
 
+}  // namespace
 }  // namespace topo::test

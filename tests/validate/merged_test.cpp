@@ -1,4 +1,3 @@
-
 #include "support/run.hpp"
 
 namespace topo::test {
@@ -90,5 +89,4 @@ TEST_CASE("what the merge trims is not judged, and a real port of a switch is fi
 }
 
 }  // namespace
-
 }  // namespace topo::test

@@ -2,11 +2,10 @@
 
 #include <set>
 
+#include "support/catch.hpp"
 #include "support/inventories.hpp"
-#include "support/run.hpp"
 #include "support/samples.hpp"
 #include "topo/validate/validate.hpp"
-#include "topo/xml/reader.hpp"
 
 namespace topo::test {
 namespace {
@@ -290,7 +289,7 @@ FileReport reportOn(const std::string& text, Asked asked) {
   return validateInput(Input::fromBytes("case.xml", text), options).front();
 }
 
-std::string rulesIn(const FileReport& report) {
+std::string ruleNamesIn(const FileReport& report) {
   std::string names = " ";
   for (const auto& finding : report.diagnostics) names.append(infoOf(finding.rule).name).append(" ");
   return names;
@@ -298,10 +297,10 @@ std::string rulesIn(const FileReport& report) {
 
 TEST_CASE("the samples have no finding under any question", "[validate]") {
   for (const auto asked : {Asked::Default, Asked::Complete, Asked::AgainstSample}) {
-    CHECK(rulesIn(reportOn(kNcclFile, asked)) == " ");
-    CHECK(rulesIn(reportOn(kGraphFile, asked)) == " ");
+    CHECK(ruleNamesIn(reportOn(kNcclFile, asked)) == " ");
+    CHECK(ruleNamesIn(reportOn(kGraphFile, asked)) == " ");
   }
-  CHECK(rulesIn(reportOn(kRcclFile, Asked::Complete)) == " ");
+  CHECK(ruleNamesIn(reportOn(kRcclFile, Asked::Complete)) == " ");
 }
 
 TEST_CASE("every rule has a file that fires it and a near miss", "[validate]") {
@@ -310,9 +309,9 @@ TEST_CASE("every rule has a file that fires it and a near miss", "[validate]") {
     for (const auto& each : cases) {
       INFO(each.rule << '\n' << each.fires.substr(0, 1500));
       const auto report = reportOn(each.fires, each.asked);
-      CHECK_THAT(rulesIn(report), says(' ' + each.rule + ' '));
+      CHECK_THAT(ruleNamesIn(report), says(' ' + each.rule + ' '));
       CHECK(std::string(nameOf(report.verdict)) == std::string(nameOf(each.verdict)));
-      CHECK_THAT(rulesIn(reportOn(each.misses, each.asked)), !says(' ' + each.rule + ' '));
+      CHECK_THAT(ruleNamesIn(reportOn(each.misses, each.asked)), !says(' ' + each.rule + ' '));
       covered.insert(ruleNamed(each.rule).name);
     }
   }
@@ -326,12 +325,14 @@ TEST_CASE("every rule has a file that fires it and a near miss", "[validate]") {
 }
 
 TEST_CASE("one cause is reported once, and one run shows every cause", "[validate]") {
-  CHECK(rulesIn(reportOn(nccl("count=", "cuont="), Asked::Default)) == " attribute-missing ");
-  CHECK(rulesIn(reportOn(nccl("1b:00.0\" count", "7b:00.0\" count"), Asked::Default)) == " link-one-way ");
-  CHECK(rulesIn(reportOn(nccl("    </pci>\n  </cpu>", "</cpu>"), Asked::Default)) == " mismatched-tag ");
+  CHECK(ruleNamesIn(reportOn(nccl("count=", "cuont="), Asked::Default)) == " attribute-missing ");
+  CHECK(ruleNamesIn(reportOn(nccl("1b:00.0\" count", "7b:00.0\" count"), Asked::Default)) ==
+        " link-one-way ");
+  CHECK(ruleNamesIn(reportOn(nccl("    </pci>\n  </cpu>", "</cpu>"), Asked::Default)) == " mismatched-tag ");
   const auto many = "<?xml version=\"1.0\"?>\n" +
                     replacedAll(replaced(nccl("400000", "400G"), "000000ff", "0-7"), "  ", "\t");
-  CHECK(rulesIn(reportOn(many, Asked::Default)) == " xml-declaration tab affinity-misread number-misread ");
+  CHECK(ruleNamesIn(reportOn(many, Asked::Default)) ==
+        " xml-declaration tab affinity-misread number-misread ");
 }
 
 }  // namespace

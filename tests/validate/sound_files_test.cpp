@@ -1,7 +1,8 @@
-#include "topo/validate/sound_files.hpp"
 #include <set>
+
 #include "support/run.hpp"
 #include "topo/render/findings.hpp"
+#include "topo/validate/sound_files.hpp"
 
 namespace topo::test {
 namespace {

@@ -1,4 +1,3 @@
-
 #include "support/catch.hpp"
 #include "support/inventories.hpp"
 #include "topo/loader/reading.hpp"
@@ -35,5 +34,4 @@ TEST_CASE("an attribute is found however many stand before it", "[xml]") {
 }
 
 }  // namespace
-
 }  // namespace topo::test
