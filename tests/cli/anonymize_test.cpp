@@ -1,6 +1,7 @@
 #include <array>
 
 #include "support/run.hpp"
+#include "support/text.hpp"
 
 namespace topo::test {
 namespace {

@@ -3,6 +3,7 @@
 #include "support/catch.hpp"
 #include "support/inventories.hpp"
 #include "support/samples.hpp"
+#include "support/text.hpp"
 #include "topo/diff/compare.hpp"
 #include "topo/trim/trim.hpp"
 #include "topo/validate/fix.hpp"

@@ -1,4 +1,5 @@
 #include "support/run.hpp"
+#include "support/text.hpp"
 
 namespace topo::test {
 namespace {

@@ -3,6 +3,7 @@
 
 #include "support/run.hpp"
 #include "support/samples.hpp"
+#include "support/text.hpp"
 
 namespace topo::test {
 namespace {

@@ -4,6 +4,7 @@
 #include "support/inventories.hpp"
 #include "support/run.hpp"
 #include "support/samples.hpp"
+#include "support/text.hpp"
 #include "topo/diff/compare.hpp"
 #include "topo/diff/wording.hpp"
 

@@ -1,5 +1,6 @@
 #include "support/patient.hpp"
 #include "support/run.hpp"
+#include "support/text.hpp"
 #include "topo/diff/host_range.hpp"
 
 namespace topo::test {

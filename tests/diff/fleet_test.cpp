@@ -6,6 +6,7 @@
 
 #include "support/run.hpp"
 #include "support/samples.hpp"
+#include "support/text.hpp"
 #include "topo/diff/host_names.hpp"
 #include "topo/diff/host_range.hpp"
 #include "topo/diff/spelling.hpp"

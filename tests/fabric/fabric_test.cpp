@@ -3,6 +3,7 @@
 #include "support/catch.hpp"
 #include "support/inventories.hpp"
 #include "support/samples.hpp"
+#include "support/text.hpp"
 #include "topo/fabric/edits.hpp"
 #include "topo/fabric/link_loads.hpp"
 #include "topo/fabric/path_matrix.hpp"

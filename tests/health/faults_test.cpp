@@ -2,6 +2,7 @@
 
 #include "support/patient.hpp"
 #include "support/run.hpp"
+#include "support/text.hpp"
 
 namespace topo::test {
 namespace {

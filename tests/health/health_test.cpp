@@ -3,6 +3,7 @@
 #include "support/inventories.hpp"
 #include "support/patient.hpp"
 #include "support/run.hpp"
+#include "support/text.hpp"
 
 namespace topo::test {
 namespace {

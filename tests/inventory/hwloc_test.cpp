@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "support/run.hpp"
+#include "support/text.hpp"
 #include "topo/inventory/hwloc_reader.hpp"
 #include "topo/inventory/peer_links.hpp"
 #include "topo/xml/reader.hpp"

@@ -3,6 +3,7 @@
 #include "support/catch.hpp"
 #include "support/inventories.hpp"
 #include "support/samples.hpp"
+#include "support/text.hpp"
 #include "topo/inventory/names.hpp"
 
 namespace topo::test {

@@ -6,6 +6,7 @@
 
 #include "support/catch.hpp"
 #include "support/inventories.hpp"
+#include "support/text.hpp"
 #include "topo/inventory/peer_links.hpp"
 #include "topo/inventory/slow_links.hpp"
 

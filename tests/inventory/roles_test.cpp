@@ -3,6 +3,7 @@
 #include <map>
 
 #include "support/run.hpp"
+#include "support/text.hpp"
 
 namespace topo::test {
 namespace {

@@ -3,6 +3,7 @@
 #include "support/gpu_boards.hpp"
 #include "support/job_logs.hpp"
 #include "support/run.hpp"
+#include "support/text.hpp"
 
 namespace topo::test {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "support/job_logs.hpp"
 #include "support/run.hpp"
+#include "support/text.hpp"
 #include "topo/base/text.hpp"
 #include "topo/job/messages.hpp"
 

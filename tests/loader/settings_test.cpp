@@ -3,6 +3,7 @@
 
 #include "support/run.hpp"
 #include "support/samples.hpp"
+#include "support/text.hpp"
 #include "topo/loader/given_settings.hpp"
 #include "topo/loader/release.hpp"
 

@@ -1,6 +1,7 @@
 #include "support/gpu_boards.hpp"
 #include "support/plans.hpp"
 #include "support/run.hpp"
+#include "support/text.hpp"
 
 namespace topo::test {
 

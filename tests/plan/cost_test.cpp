@@ -1,6 +1,7 @@
 #include "support/patient.hpp"
 #include "support/plans.hpp"
 #include "support/run.hpp"
+#include "support/text.hpp"
 
 namespace topo::test {
 

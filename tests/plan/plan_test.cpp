@@ -5,6 +5,7 @@
 #include "support/plans.hpp"
 #include "support/run.hpp"
 #include "support/samples.hpp"
+#include "support/text.hpp"
 
 namespace topo::test {
 

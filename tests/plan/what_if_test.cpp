@@ -1,5 +1,6 @@
 #include "support/plans.hpp"
 #include "support/run.hpp"
+#include "support/text.hpp"
 
 namespace topo::test {
 

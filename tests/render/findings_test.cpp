@@ -2,6 +2,7 @@
 
 #include "support/run.hpp"
 #include "support/samples.hpp"
+#include "support/text.hpp"
 
 namespace topo::test {
 namespace {

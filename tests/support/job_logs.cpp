@@ -5,7 +5,7 @@
 #include <array>
 #include <vector>
 
-#include "support/scratch.hpp"
+#include "support/text.hpp"
 
 namespace topo::test {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "support/scratch.hpp"
+#include "support/text.hpp"
 
 namespace topo::test {
 

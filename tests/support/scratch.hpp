@@ -28,9 +28,4 @@ class Scratch {
   bool temporary_;
 };
 
-/// `text` with the first `from` replaced; it is an error if there is none.
-std::string replaced(std::string text, std::string_view from, std::string_view to);
-std::string replacedAll(std::string text, std::string_view from, std::string_view to);
-std::size_t occurrences(std::string_view text, std::string_view part);
-
 }  // namespace topo::test

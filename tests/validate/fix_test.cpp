@@ -1,5 +1,6 @@
 #include "support/run.hpp"
 #include "support/samples.hpp"
+#include "support/text.hpp"
 
 namespace topo::test {
 namespace {

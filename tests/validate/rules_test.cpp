@@ -5,6 +5,7 @@
 #include "support/catch.hpp"
 #include "support/inventories.hpp"
 #include "support/samples.hpp"
+#include "support/text.hpp"
 #include "topo/validate/validate.hpp"
 
 namespace topo::test {

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "support/run.hpp"
+#include "support/text.hpp"
 #include "topo/render/findings.hpp"
 #include "topo/validate/sound_files.hpp"
 

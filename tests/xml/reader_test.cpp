@@ -1,6 +1,7 @@
 #include "topo/xml/reader.hpp"
 #include "support/run.hpp"
 #include "support/samples.hpp"
+#include "support/text.hpp"
 #include "topo/xml/writer.hpp"
 
 namespace topo::test {
