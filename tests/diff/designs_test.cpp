@@ -82,10 +82,8 @@ TEST_CASE("every engine's label names its host, and a message is none", "[diff]"
   const auto file = Patient().read("good.xml");
   const auto hostsUnder = [&](const std::string& first, const std::string& second,
                               const std::string& rest = "", Exit exit = Exit::Clean) {
-    const auto labelled = [&](const std::string& label) {
-      return label + replacedAll(file.substr(0, file.size() - 1), "\n", '\n' + label) + '\n';
-    };
-    const auto report = run(exit, "diff - -f json", labelled(first) + rest + labelled(second)).json();
+    const auto report =
+        run(exit, "diff - -f json", withEachLine(file, first) + rest + withEachLine(file, second)).json();
     return report["groups"][0]["hosts"].dump() + report["unreadable"].dump();
   };
   CHECK(hostsUnder("n1:2222: ", "[fd00::2]:22: ") == R"(["[fd00::2]:22","n1:2222"][])");

@@ -15,10 +15,6 @@
 namespace topo::test {
 namespace {
 
-std::string labelled(const std::string& label, const std::string& text) {
-  return label + ": " + replacedAll(text.substr(0, text.size() - 1), "\n", "\n" + label + ": ") + text.back();
-}
-
 std::vector<std::string> namesFor(const std::vector<std::string>& paths) {
   PathList list;
   for (const auto& path : paths) list.add(path);

@@ -1,9 +1,6 @@
-#include <fmt/format.h>
-
 #include "support/job_logs.hpp"
 #include "support/run.hpp"
 #include "support/text.hpp"
-#include "topo/base/text.hpp"
 #include "topo/job/messages.hpp"
 
 namespace topo::test {
@@ -11,12 +8,6 @@ namespace {
 
 nlohmann::json readOf(const std::string& log) {
   return run("log - -f json", log).json();
-}
-
-std::string withEachLine(const std::string& log, std::string_view before, std::string_view after = "") {
-  std::string out;
-  for (const auto line : split(log, "\n")) out += fmt::format("{}{}{}\n", before, line, after);
-  return out;
 }
 
 }  // namespace

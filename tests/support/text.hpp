@@ -1,9 +1,12 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <string>
 #include <string_view>
 
 #include "topo/base/error.hpp"
+#include "topo/base/text.hpp"
 
 namespace topo::test {
 
@@ -24,6 +27,18 @@ inline std::size_t occurrences(std::string_view text, std::string_view part) {
   std::size_t count = 0;
   for (auto at = text.find(part); at != std::string_view::npos; at = text.find(part, at + 1)) ++count;
   return count;
+}
+
+/// Each line of `text` between `before` and `after`. Empty lines are dropped.
+inline std::string withEachLine(std::string_view text, std::string_view before, std::string_view after = "") {
+  std::string out;
+  for (const auto line : split(text, "\n")) out += fmt::format("{}{}{}\n", before, line, after);
+  return out;
+}
+
+/// A host's output as clush and pdsh pass it on.
+inline std::string labelled(const std::string& host, std::string_view text) {
+  return withEachLine(text, host + ": ");
 }
 
 }  // namespace topo::test
