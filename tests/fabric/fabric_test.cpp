@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "support/catch.hpp"
+#include "support/elements.hpp"
 #include "support/inventories.hpp"
 #include "support/samples.hpp"
 #include "support/text.hpp"

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "support/elements.hpp"
 #include "support/patient.hpp"
 #include "support/run.hpp"
 #include "support/text.hpp"
@@ -123,8 +124,7 @@ TEST_CASE("a card without a bridge is sound, and a board's share only in a guest
         peer == 0 ? ""
                   : fmt::format(R"(<nvlink target="0000:0{}:00.0" count="12" tclass="0x030200"/>)", peer));
   };
-  run("check --strict -",
-      R"(<system version="1"><cpu numaid="0">)" + card(1, 2) + card(2, 1) + card(3, 0) + "</cpu></system>");
+  run("check --strict -", nodeWith(card(1, 2) + card(2, 1) + card(3, 0)));
   const Patient node;
   node.write("sys/class/dmi/id/sys_vendor", "QEMU\n");
   node.check(Exit::Clean, "--strict");

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "support/inventories.hpp"
+#include "support/elements.hpp"
 #include "support/patient.hpp"
 #include "support/run.hpp"
 #include "support/text.hpp"
@@ -137,9 +137,9 @@ TEST_CASE("differences from a known good node", "[health]") {
 }
 
 TEST_CASE("NPUs that contradict their SoC", "[health]") {
-  const auto outcome = run(
-      Exit::Findings, "check -",
-      R"(<system version="2"><cpu numaid="0"><pci busid="0000:01:00.0"><npu soc="Ascend910B3" ai_cores="19"/></pci></cpu></system>)");
+  const auto outcome =
+      run(Exit::Findings, "check -",
+          nodeWith(R"(<pci busid="0000:01:00.0"><npu soc="Ascend910B3" ai_cores="19"/></pci>)", 2));
   CHECK_THAT(outcome.out, says("[npu-cores]"));
 }
 

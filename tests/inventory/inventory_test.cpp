@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "support/catch.hpp"
+#include "support/elements.hpp"
 #include "support/inventories.hpp"
 #include "support/samples.hpp"
 #include "support/text.hpp"

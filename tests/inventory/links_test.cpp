@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "support/catch.hpp"
+#include "support/elements.hpp"
 #include "support/inventories.hpp"
 #include "support/text.hpp"
 #include "topo/inventory/peer_links.hpp"

@@ -1,5 +1,6 @@
 #include <random>
 
+#include "support/elements.hpp"
 #include "support/inventories.hpp"
 #include "support/run.hpp"
 #include "support/samples.hpp"

@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "support/elements.hpp"
 #include "support/run.hpp"
 #include "support/samples.hpp"
 #include "support/text.hpp"
@@ -30,11 +31,12 @@ GPU0  0000:1a:00.0  0     0-7   mlx5_0 (PIX, 48 GB/s)
 }
 
 TEST_CASE("the matrix stays narrow with 63 partitions and 32 NICs", "[render]") {
-  std::string xml = R"(<system version="2"><cpu numaid="0">)";
+  std::string devices;
   for (int i = 0; i < 63; ++i)
-    xml += fmt::format(R"(<pci busid="0000:{:02x}:00.{}" class="0x120000"/>)", i / 8, i % 8);
-  for (int i = 0; i < 32; ++i) xml += fmt::format(R"(<pci busid="0001:{:02x}:00.0" class="0x020000"/>)", i);
-  const auto matrix = run("dump - -f matrix", xml + "</cpu></system>").out;
+    devices += fmt::format(R"(<pci busid="0000:{:02x}:00.{}" class="0x120000"/>)", i / 8, i % 8);
+  for (int i = 0; i < 32; ++i)
+    devices += fmt::format(R"(<pci busid="0001:{:02x}:00.0" class="0x020000"/>)", i);
+  const auto matrix = run("dump - -f matrix", nodeWith(devices, 2)).out;
   CHECK_THAT(matrix, says("GPU56-62") && says("NIC31"));
   std::istringstream lines(matrix);
   for (std::string line; std::getline(lines, line);) CHECK(line.size() <= 132);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "support/elements.hpp"
+
 namespace topo::test {
 namespace {
 
@@ -9,12 +11,6 @@ constexpr int kBoardGpus = 8;
 
 std::string boardAddress(int gpu, int offset) {
   return fmt::format("0000:{:02x}:00.0", 0x13 + 0x10 * gpu + offset);
-}
-
-std::string boardPci(const std::string& id, std::string_view classCode, const std::string& inside) {
-  return fmt::format(
-      "<pci busid=\"{}\" class=\"{}\" link_speed=\"32.0 GT/s PCIe\" link_width=\"16\">\n{}</pci>\n", id,
-      classCode, inside);
 }
 
 std::string boardGpu(const Board& board, int gpu) {
@@ -28,19 +24,19 @@ std::string boardGpu(const Board& board, int gpu) {
   }
   if (board.wiring == Board::Wiring::NvSwitch)
     out += "<nvlink target=\"0000:f0:00.0\" count=\"18\" tclass=\"0x068000\"/>\n";
-  return boardPci(boardAddress(gpu, 0), "0x030200", out + "</gpu>\n");
+  return pciElement(boardAddress(gpu, 0), "0x030200", out + "</gpu>\n");
 }
 
 std::string boardBranch(const Board& board, int gpu) {
-  const auto nic = boardPci(boardAddress(gpu, 1), "0x020700",
-                            fmt::format("<nic>\n<net name=\"mlx5_{0}\" dev=\"{0}\" speed=\"400000\" "
-                                        "port=\"1\" guid=\"0xa{0}\" gdr=\"1\"/>\n</nic>\n",
-                                        gpu));
+  const auto nic = pciElement(boardAddress(gpu, 1), "0x020700",
+                              fmt::format("<nic>\n<net name=\"mlx5_{0}\" dev=\"{0}\" speed=\"400000\" "
+                                          "port=\"1\" guid=\"0xa{0}\" gdr=\"1\"/>\n</nic>\n",
+                                          gpu));
   auto own = boardGpu(board, gpu);
   if (!board.hasSwitches) return own + nic;
   // An AMD GPU sits behind a switch of its own.
-  if (board.wiring == Board::Wiring::XgmiMesh) own = boardPci(boardAddress(gpu, -1), "0x060400", own);
-  return boardPci(boardAddress(gpu, -2), "0x060400", own + nic);
+  if (board.wiring == Board::Wiring::XgmiMesh) own = pciElement(boardAddress(gpu, -1), "0x060400", own);
+  return pciElement(boardAddress(gpu, -2), "0x060400", own + nic);
 }
 
 }  // namespace

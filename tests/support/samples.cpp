@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "support/elements.hpp"
 #include "support/text.hpp"
 
 namespace topo::test {
@@ -74,11 +75,6 @@ class TopologyMaker {
   static std::string address(unsigned gpu, unsigned offset) {
     return fmt::format("0000:{:02x}:00.0", 0x1a + 0x10 * gpu + offset);
   }
-  static std::string pci(const std::string& id, std::string_view classCode, const std::string& inside) {
-    return fmt::format(R"(<pci busid="{}" class="{}" link_speed="32.0 GT/s PCIe" link_width="16">)"
-                       "\n{}</pci>\n",
-                       id, classCode, inside);
-  }
 
   std::string branch(unsigned gpu) {
     auto element = fmt::format(R"(<gpu dev="{0}" {1} rank="{0}" gdr="1">)"
@@ -90,18 +86,18 @@ class TopologyMaker {
                                "\n",
                                amd_ ? "xgmi" : "nvlink", address(peer, 0));
     }
-    auto out = pci(address(gpu, 0), "0x030200", element + "</gpu>\n");
+    auto out = pciElement(address(gpu, 0), "0x030200", element + "</gpu>\n");
     if (gpu == 0 || below(3) > 0) {
-      out +=
-          pci(address(gpu, 1), "0x020700",
-              fmt::format("<nic>\n"
-                          R"(<net name="mlx5_{0}" dev="{0}" speed="400000" port="1" guid="{1:#x}" gdr="1"/>)"
-                          "\n</nic>\n",
-                          gpu, random_()));
+      out += pciElement(
+          address(gpu, 1), "0x020700",
+          fmt::format("<nic>\n"
+                      R"(<net name="mlx5_{0}" dev="{0}" speed="400000" port="1" guid="{1:#x}" gdr="1"/>)"
+                      "\n</nic>\n",
+                      gpu, random_()));
     }
     if (below(4) == 0) out += "<!-- a remark -->\n<rack row=\"7\"/>\n";
     for (unsigned level = 1 + below(2); level > 0; --level)
-      out = pci(address(gpu, 1 + level), "0x060400", out);
+      out = pciElement(address(gpu, 1 + level), "0x060400", out);
     return out;
   }
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "support/catch.hpp"
+#include "support/elements.hpp"
 #include "support/inventories.hpp"
 #include "support/samples.hpp"
 #include "support/text.hpp"
@@ -165,10 +166,7 @@ std::vector<RuleCase> meaningCases() {
             R"(<pci busid="0001:01:00.0"><npu {}</npu></pci><pci busid="0001:02:00.0"><npu {}</npu></pci>)",
             first, second));
   };
-  const auto flat = [](int nics) {
-    return R"(<system version="1"><cpu numaid="0">)" + numbered(2, kBareGpu) + numbered(nics, kBareNic) +
-           "</cpu></system>";
-  };
+  const auto flat = [](int nics) { return nodeWith(numbered(2, kBareGpu) + numbered(nics, kBareNic)); };
   const auto unplaced = [](const std::string& file, const std::string& inside) {
     return replaced(farNode(file, inside), "numaid=\"1\"", "numaid=\"-1\"");
   };

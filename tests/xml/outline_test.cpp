@@ -1,4 +1,5 @@
 #include "support/catch.hpp"
+#include "support/elements.hpp"
 #include "support/inventories.hpp"
 #include "topo/loader/reading.hpp"
 #include "topo/xml/meaning.hpp"
