@@ -69,7 +69,7 @@ TEST_CASE("the variables name exactly the ports, and put the runtime's GPUs in t
   CHECK(node.bind("-f env").out ==
         "export NCCL_IB_HCA='=mlx5_0:1,mlx5_1:1,mlx5_2:1,mlx5_3:1'\nexport ROCR_VISIBLE_DEVICES='1,0,3,2'\n");
   CHECK_THAT(node.bind("-f env --gpus 2,3").out, says("'3,2,1,0'"));
-  node.write("sys/class/infiniband/mlx5_1/ports/1/state", "1: DOWN\n");
+  node.takePortDown("mlx5_1");
   shell("mv sys/class/infiniband/mlx5_2 \"sys/class/infiniband/a'\\$(b)\"", node.root());
   CHECK(shell("eval \"$(topo bind . -f env)\" && echo \"$NCCL_IB_HCA\"", node.root()).out ==
         "=a'$(b):1,mlx5_0:1,mlx5_3:1\n");

@@ -8,7 +8,7 @@ TEST_CASE("one net for each port, spelt as the libraries spell it", "[detect]") 
   FakeMachine machine;
   machine.addNode(kAmdGpu, 2);
   machine.addRdmaPort("0000:24:00.0", "mlx5_1", 2, "2.5 Gb/sec (1X SDR)");
-  machine.write("sys/class/infiniband/mlx5_1/ports/1/state", "1: DOWN\n");
+  machine.takePortDown("mlx5_1");
   const auto xml = detect(machine).out;
   CHECK_THAT(
       xml, says(R"(<net name="mlx5_0" dev="0" speed="400000" port="1" guid="0x141cbc0103dd6838" gdr="1"/>)"));

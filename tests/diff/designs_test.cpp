@@ -128,9 +128,9 @@ TEST_CASE("of two hosts of a design, the better is the reference", "[diff]") {
 TEST_CASE("a port that has come back slow has not recovered", "[diff]") {
   const Patient node;
   const Scratch days;
-  node.write("sys/class/infiniband/mlx5_1/ports/1/rate", "100 Gb/sec\n");
+  node.setPort("mlx5_1", "rate", "100 Gb/sec");
   days.write("today/n1", detect(node).out);
-  node.write("sys/class/infiniband/mlx5_1/ports/1/state", "1: DOWN\n");
+  node.takePortDown("mlx5_1");
   days.write("yesterday/n1", detect(node).out);
   CHECK_THAT(shell(Exit::Findings, "topo diff today --baseline yesterday", days.root()).out,
              says("n1: 1 host, changed"));
@@ -173,7 +173,7 @@ TEST_CASE("among hosts that all differ, the best of the first is the reference",
   const Patient node;
   const Scratch fleet;
   for (int host = 1; host <= 8; ++host) {
-    node.write("sys/class/infiniband/mlx5_1/ports/1/rate", std::to_string(10 * host) + " Gb/sec\n");
+    node.setPort("mlx5_1", "rate", std::to_string(10 * host) + " Gb/sec");
     fleet.write("hosts/n" + std::to_string(host), detect(node).out);
   }
   CHECK(shell(Exit::Findings, "topo diff hosts -f hosts", fleet.root()).out == "n[1-7]\n");

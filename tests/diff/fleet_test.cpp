@@ -142,7 +142,7 @@ TEST_CASE("planted faults come back exactly", "[diff]") {
 TEST_CASE("a fleet may hold trees, snapshots and inventories, also in a stream", "[diff]") {
   const Scratch fleet;
   for (const char* host : {"n1", "n2"}) FakeMachine(fleet.path(host)).addNode();
-  fleet.write("n2/sys/class/infiniband/mlx5_1/ports/1/rate", "200 Gb/sec (4X HDR)\n");
+  FakeMachine(fleet.path("n2")).setPort("mlx5_1", "rate", "200 Gb/sec (4X HDR)");
   const auto snapshot = run("snapshot --sysroot " + fleet.path("n1")).out;
   const auto slow = run("dump -f inventory " + fleet.path("n2")).out;
   fleet.write("n3.json", snapshot);

@@ -42,13 +42,13 @@ TEST_CASE("counters, of which the one that clears itself is never read", "[healt
   node.set("0000:13:00.0", "xgmi_error", "1");
   node.set("0000:13:00.0", "ras/umc_err_count", "ue: 0\nce: 400");
   node.set("0000:14:00.0", "aer_dev_correctable", "RxErr 2\nTOTAL_ERR_COR 2");
-  node.write("sys/class/infiniband/mlx5_1/ports/1/counters/link_downed", "254\n");
-  node.write("sys/class/infiniband/mlx5_1/ports/1/counters/symbol_error", "N/A (no PMA)\n");
+  node.setPort("mlx5_1", "counters/link_downed", "254");
+  node.setPort("mlx5_1", "counters/symbol_error", "N/A (no PMA)");
   node.check(Exit::Clean, "--strict");
   CHECK_THAT(run("snapshot --sysroot " + node.root()).out, says("umc_err_count") && !says("/xgmi_error\""));
   node.set("0000:13:00.0", "ras/umc_err_count", "ue: 2\nce: 400");
   node.set("0000:22:01.0", "aer_dev_nonfatal", "CmpltTO 1\nTOTAL_ERR_NONFATAL 1");
-  node.write("sys/class/infiniband/mlx5_1/ports/1/counters/link_downed", "255\n");
+  node.setPort("mlx5_1", "counters/link_downed", "255");
   CHECK(node.findings("uncorrected-errors") ==
         "warning: GPU 0000:13:00.0 has counted 2 uncorrected memory errors\nwarning: the PCIe link of NIC "
         "0000:24:00.0 has counted 1 uncorrected error\n");
@@ -57,11 +57,10 @@ TEST_CASE("counters, of which the one that clears itself is never read", "[healt
 
 TEST_CASE("ports without a subnet manager, and none that is usable", "[health]") {
   const Patient node;
-  node.write("sys/class/infiniband/mlx5_0/ports/1/state", "2: INIT\n");
+  node.setPort("mlx5_0", "state", "2: INIT");
   CHECK_THAT(node.findings("port-down"),
              says("warning: port mlx5_0 is in INIT") && says("no subnet manager"));
-  for (const std::string number : {"0", "1", "2", "3"})
-    node.write("sys/class/infiniband/mlx5_" + number + "/ports/1/state", "1: DOWN\n");
+  for (const std::string number : {"0", "1", "2", "3"}) node.takePortDown("mlx5_" + number);
   CHECK(node.check(Exit::Findings, "-f line").out ==
         "no-usable-port: no port for jobs is usable: mlx5_0, mlx5_1, mlx5_2 and mlx5_3 are down\n");
 }
@@ -69,10 +68,9 @@ TEST_CASE("ports without a subnet manager, and none that is usable", "[health]")
 TEST_CASE("the ports for jobs are known by their place, however slow, and whatever else is up", "[health]") {
   const Patient node;
   for (const std::string number : {"0", "1", "2", "3"})
-    node.write("sys/class/infiniband/mlx5_" + number + "/ports/1/rate", "10 Gb/sec (4X SDR)\n");
-  node.write("sys/class/infiniband/mlx5_3/ports/1/link_layer", "Ethernet\n");
-  for (const std::string number : {"0", "1", "2"})
-    node.write("sys/class/infiniband/mlx5_" + number + "/ports/1/state", "1: DOWN\n");
+    node.setPort("mlx5_" + number, "rate", "10 Gb/sec (4X SDR)");
+  node.setPort("mlx5_3", "link_layer", "Ethernet");
+  for (const std::string number : {"0", "1", "2"}) node.takePortDown("mlx5_" + number);
   CHECK_THAT(node.findings("no-usable-port"), says("mlx5_0, mlx5_1 and mlx5_2 are down"));
   CHECK_THAT(node.findings("port-slow"),
              says("warning: port mlx5_3 runs at 10 Gb/s, far below what adapters for jobs reach"));
@@ -89,7 +87,7 @@ TEST_CASE("ports that a sound node leaves down or slow are no fault", "[health]"
   Patient node;
   for (int i = 0; i < 4; ++i) {
     node.addRdmaPort(fmt::format("0000:{}4:00.0", i + 1), fmt::format("mlx5_{}", i), 2);
-    node.write(fmt::format("sys/class/infiniband/mlx5_{}/ports/2/state", i), "1: DOWN\n");
+    node.takePortDown(fmt::format("mlx5_{}", i), 2);
   }
   node.addFunction("pci0000:70", "0000:70:00.0", kAdapter);
   node.addRdmaPort("0000:70:00.0", "mlx5_9", 1, "100 Gb/sec (2X HDR)");
@@ -103,7 +101,7 @@ TEST_CASE("ports that a sound node leaves down or slow are no fault", "[health]"
 TEST_CASE("one device that is unlike its peers", "[health]") {
   const Patient node;
   node.set("0000:13:00.0", "vbios_version", "113-OLD");
-  node.write("sys/class/infiniband/mlx5_2/ports/1/link_layer", "Ethernet\n");
+  node.setPort("mlx5_2", "link_layer", "Ethernet");
   const auto link = FakeMachine::kfdNode(0) + "/io_links/1/properties";
   node.write(link, replacedAll(node.read(link), "64000", "32000"));
   CHECK(node.findings("unlike-peers") ==
@@ -136,8 +134,7 @@ TEST_CASE("ACS on root ports counts where nothing else joins two cards", "[healt
   const Patient node({"0x030200", "0x1002", "0x740f"}, 2);
   node.setAcs("0000:10:01.0", 0x1d);
   CHECK_THAT(node.findings("acs-redirect"), !says("warning"));
-  node.remove(FakeMachine::kfdNode(0) + "/io_links/1");
-  node.remove(FakeMachine::kfdNode(1) + "/io_links/0");
+  node.cutXgmiLink(0, 1);
   CHECK_THAT(node.findings("acs-redirect"), says("warning: ACS on root port 0000:10:01.0 redirects traffic "
                                                  "between GPU 0000:13:00.0 and GPU 0000:23:00.0"));
 }

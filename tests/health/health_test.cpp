@@ -47,16 +47,16 @@ TEST_CASE("a device without a driver, or that the driver does not list", "[healt
 
 TEST_CASE("a port slower than its peers", "[health]") {
   const Patient node;
-  node.write("sys/class/infiniband/mlx5_2/ports/1/rate", "200 Gb/sec (4X HDR)\n");
+  node.setPort("mlx5_2", "rate", "200 Gb/sec (4X HDR)");
   CHECK(node.findings("port-slow") ==
         "warning: port mlx5_2 runs at 200 Gb/s where its peers reach 400 Gb/s\n");
-  node.write("sys/class/infiniband/mlx5_2/ports/1/link_layer", "Ethernet\n");
+  node.setPort("mlx5_2", "link_layer", "Ethernet");
   CHECK(node.findings("port-slow").empty());
 }
 
 TEST_CASE("a port that is down", "[health]") {
   const Patient node;
-  node.write("sys/class/infiniband/mlx5_2/ports/1/state", "1: DOWN\n");
+  node.takePortDown("mlx5_2");
   node.write("uncabled.xml", detect(node).out);
   CHECK(node.findings("port-down") == "warning: port mlx5_2 is down\n");
   CHECK(node.findings("port-down", "--expect good.xml") == "error: port mlx5_2 is down\n");
@@ -65,12 +65,10 @@ TEST_CASE("a port that is down", "[health]") {
 
 TEST_CASE("a GPU with fewer links than its peers", "[health]") {
   const Patient node;
-  node.remove(FakeMachine::kfdNode(0) + "/io_links/1");
-  node.remove(FakeMachine::kfdNode(1) + "/io_links/0");
+  node.cutXgmiLink(0, 1);
   CHECK_THAT(node.findings("gpu-links-fewer"),
              says("error: GPU 0000:23:00.0 has 2 XGMI links where its peers have 3"));
-  node.remove(FakeMachine::kfdNode(2) + "/io_links/3");
-  node.remove(FakeMachine::kfdNode(3) + "/io_links/2");
+  node.cutXgmiLink(2, 3);
   CHECK(node.findings("gpu-links-fewer").empty());
   CHECK(node.findings("board-incomplete") ==
         "warning: no GPU has more than 2 XGMI links, where the MI300X has 3\n");
@@ -152,7 +150,7 @@ TEST_CASE("a node without a GPU is not simply called healthy", "[health]") {
 
 TEST_CASE("a finding names its device in JSON", "[health]") {
   const Patient node;
-  node.write("sys/class/infiniband/mlx5_2/ports/1/state", "1: DOWN\n");
+  node.takePortDown("mlx5_2");
   CHECK(node.check(Exit::Clean, "-f json").json()["files"][0]["diagnostics"][0]["device"] == "0000:34:00.0");
 }
 

@@ -40,7 +40,7 @@ TEST_CASE("lost GPUDirect is a difference in every form", "[health]") {
 
 TEST_CASE("a site names the devices that count, and the rules that drain", "[health]") {
   const Patient node;
-  node.write("sys/class/infiniband/mlx5_3/ports/1/state", "1: DOWN\n");
+  node.takePortDown("mlx5_3");
   node.check(Exit::Findings, "--error port-down");
   node.check(Exit::Clean, "--error iommu-mode,acs-redirect");
   node.check(Exit::Clean, "--strict --nics ^mlx5_3 --expect good.xml");
@@ -55,7 +55,7 @@ TEST_CASE("a site names the devices that count, and the rules that drain", "[hea
 
 TEST_CASE("a file holds a site's options, for each command or for all", "[health]") {
   const Patient node;
-  node.write("sys/class/infiniband/mlx5_3/ports/1/state", "1: DOWN\n");
+  node.takePortDown("mlx5_3");
   node.write("site.conf",
              "\xef\xbb\xbf# ours\r\ngpus = 0,1,2,3\r\n[check]\r\nerror = iommu-mode\r\nerror = "
              "port-down\r\nformat = line\r\n[diff]\r\nignore = nic-state\r\n");

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <map>
 
 #include "support/run.hpp"
@@ -45,8 +43,8 @@ TEST_CASE("representors are no nets", "[inventory]") {
   machine.write("sys/class/net/eth0_1/phys_port_name", "pf0vf1\n");
   for (int port = 1; port <= 12; ++port) {
     machine.addRdmaPort("0000:14:00.0", "mlx5_0", port);
-    machine.write(fmt::format("sys/class/infiniband/mlx5_0/ports/{}/link_layer", port), "Ethernet\n");
-    if (port > 4) machine.write(fmt::format("sys/class/infiniband/mlx5_0/ports/{}/state", port), "1: DOWN\n");
+    machine.setPort("mlx5_0", "link_layer", "Ethernet", port);
+    if (port > 4) machine.takePortDown("mlx5_0", port);
   }
   auto roles = rolesOn(machine);
   CHECK(roles["mlx5_0"] == "jobs");

@@ -25,7 +25,7 @@ TEST_CASE("diff and check say what a fault costs, and nothing if it costs nothin
 
 TEST_CASE("a machine costs in diff what it does in its plan", "[plan]") {
   const Patient node;
-  node.write("sys/class/infiniband/mlx5_1/ports/1/state", "1: DOWN\n");
+  node.takePortDown("mlx5_1");
   const auto plan = shell("topo plan . -f json", node.root()).json();
   CHECK(plan["idle_ports"].dump().find(R"({"name":"mlx5_1","reason":"down"})") != std::string::npos);
   CHECK(shell(Exit::Findings, "topo diff good.xml . -f json", node.root())

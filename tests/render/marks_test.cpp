@@ -20,11 +20,10 @@ TEST_CASE("a sound node has no mark in any view", "[render]") {
 TEST_CASE("every view marks a down port, a slow one, a link that trained low and a missing one", "[render]") {
   FakeMachine machine;
   machine.addNode(kAmdGpu, 6);
-  machine.write("sys/class/infiniband/mlx5_2/ports/1/state", "1: DOWN\n");
-  machine.write("sys/class/infiniband/mlx5_3/ports/1/rate", "200 Gb/sec (4X HDR)\n");
+  machine.takePortDown("mlx5_2");
+  machine.setPort("mlx5_3", "rate", "200 Gb/sec (4X HDR)");
   machine.set("0000:14:00.0", "current_link_width", "8");
-  machine.remove(FakeMachine::kfdNode(0) + "/io_links/1");
-  machine.remove(FakeMachine::kfdNode(1) + "/io_links/0");
+  machine.cutXgmiLink(0, 1);
   for (const char* format : {"tree", "matrix", "svg", "dot"}) {
     INFO(format);
     CHECK_THAT(view(machine, format), says(" down") && says("200 Gb/s (slow)") && says("48, now 24") &&

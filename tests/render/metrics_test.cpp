@@ -11,7 +11,7 @@ TEST_CASE("metrics give the verdict, the findings, and each link now and at most
                  says("topo_port_speed_bytes_per_second{port=\"mlx5_0\",device=\"0000:14:00.0\",role="
                       "\"jobs\"} 50000000000\n"));
   node.set("0000:24:00.0", "current_link_width", "8");
-  node.write("sys/class/infiniband/mlx5_2/ports/1/state", "1: DOWN\n");
+  node.takePortDown("mlx5_2");
   CHECK_THAT(node.check(Exit::Findings, "-f prometheus").out,
              says("\ntopo_healthy 0\n") &&
                  says(R"(topo_findings{rule="link-degraded",severity="error",device="0000:24:00.0"} 1)") &&

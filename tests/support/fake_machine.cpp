@@ -141,6 +141,20 @@ void FakeMachine::set(const std::string& id, const std::string& file, const std:
   write(directoryOf(id) + '/' + file, value + '\n');
 }
 
+void FakeMachine::setPort(const std::string& name, const std::string& file, const std::string& value,
+                          int port) const {
+  write(fmt::format("sys/class/infiniband/{}/ports/{}/{}", name, port, file), value + '\n');
+}
+
+void FakeMachine::takePortDown(const std::string& name, int port) const {
+  setPort(name, "state", "1: DOWN", port);
+}
+
+void FakeMachine::cutXgmiLink(std::size_t first, std::size_t second) const {
+  remove(fmt::format("{}/io_links/{}", kfdNode(first), second));
+  remove(fmt::format("{}/io_links/{}", kfdNode(second), first));
+}
+
 std::string FakeMachine::kfdNode(std::size_t gpu) {
   return fmt::format("sys/class/kfd/kfd/topology/nodes/{}", kCpuNodes + gpu);
 }

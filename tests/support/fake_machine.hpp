@@ -49,6 +49,12 @@ class FakeMachine : public Scratch {
 
   std::string directoryOf(const std::string& id) const { return directories_.at(id); }
   void set(const std::string& id, const std::string& file, const std::string& value) const;
+  /// `name` is an RDMA device's, and `file` is below the directory of that port.
+  void setPort(const std::string& name, const std::string& file, const std::string& value,
+               int port = 1) const;
+  void takePortDown(const std::string& name, int port = 1) const;
+  /// Removes both directions of the link between two GPUs, which count as in `addKfd`.
+  void cutXgmiLink(std::size_t first, std::size_t second) const;
   static std::string kfdNode(std::size_t gpu);
 
  private:
