@@ -12,7 +12,7 @@ class MixedFleet : public Scratch {
   MixedFleet() {
     FakeMachine small;
     small.addNode({"0x120000", "0x1002", "0x740f"}, 2);
-    const auto a = Patient().read("good.xml");
+    const auto a = Patient().goodFile();
     const auto b = detect(small).out;
     for (const std::string host : {"a1", "a2", "a3", "a4"}) write("hosts/" + host, a);
     for (const std::string host : {"b1", "b2"}) write("hosts/" + host, b);
@@ -79,7 +79,7 @@ TEST_CASE("a name that is made from an address is no difference", "[diff]") {
 }
 
 TEST_CASE("every engine's label names its host, and a message is none", "[diff]") {
-  const auto file = Patient().read("good.xml");
+  const auto file = Patient().goodFile();
   const auto hostsUnder = [&](const std::string& first, const std::string& second,
                               const std::string& rest = "", Exit exit = Exit::Clean) {
     const auto report =
@@ -104,7 +104,7 @@ TEST_CASE("every engine's label names its host, and a message is none", "[diff]"
 
 TEST_CASE("hosts that an engine has folded, or glued to one that was cut short, are all there", "[diff]") {
   const Patient node;
-  const auto file = node.read("good.xml");
+  const auto file = node.goodFile();
   const std::string rule = "---------------\n";
   const auto folded =
       rule + "n[1-3] (3)\n" + rule + file + rule + "n4\n" + rule + replaced(file, "400000", "200000");

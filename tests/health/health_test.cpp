@@ -104,7 +104,7 @@ TEST_CASE("the files that the library would load, and where each setting came fr
   const Patient node;
   CHECK(node.findings("config-in-use").empty());
   node.write("var/run/nvidia-topologyd/virtualTopology.xml",
-             replaced(node.read("good.xml"), "000000ff", "0000000f"));
+             replaced(node.goodFile(), "000000ff", "0000000f"));
   CHECK_THAT(node.findings("config-in-use"), says("virtualTopology.xml (the default path)"));
   CHECK_THAT(node.findings("affinity-mismatch"), says("error: "));
   node.write("etc/rccl.conf",

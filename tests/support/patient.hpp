@@ -14,6 +14,13 @@ class Patient : public FakeMachine {
     write("good.xml", detect(*this).out);
   }
 
+  /// What was detected before any fault was planted. It is also in `good.xml`.
+  std::string goodFile() const { return read("good.xml"); }
+
+  /// The report of `topo validate` on the text `file`, against this node.
+  std::string validation(Exit demanded, const std::string& file, const std::string& arguments = "") const {
+    return run(demanded, "validate - --against " + root() + ' ' + arguments, file).out;
+  }
   Outcome check(Exit demanded, const std::string& arguments = "") const {
     return shell(demanded, "topo check . " + arguments, root());
   }
