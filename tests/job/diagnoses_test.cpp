@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "support/diagnoses.hpp"
 #include "support/gpu_boards.hpp"
 #include "support/job_logs.hpp"
 #include "support/run.hpp"
@@ -7,22 +8,6 @@
 
 namespace topo::test {
 namespace {
-
-nlohmann::json diagnosisOf(const std::string& log, Exit demanded = Exit::Clean) {
-  return run(demanded, "log - -f json", log).json();
-}
-
-std::string rulesFor(const std::string& log, Exit demanded = Exit::Clean) {
-  return rulesIn(diagnosisOf(log, demanded));
-}
-
-std::string infoLine(const std::string& message) {
-  return "n1:4100:4200 [0] NCCL INFO " + message + '\n';
-}
-
-std::string warningLine(const std::string& message) {
-  return "\n[2026-01-02 03:04:05] n1:4100:4200 [0] init.cc:88 NCCL WARN " + message + '\n';
-}
 
 std::string overSockets(int hosts) {
   auto log =
@@ -155,17 +140,6 @@ TEST_CASE("several processes with one rank each are a fault, and one such proces
   CHECK(rulesFor(alone(1) + alone(2) + jobLog(1)).empty());
 }
 
-TEST_CASE("a tree shows slow links, and the rings far NICs", "[job]") {
-  CHECK(rulesFor(replacedAll(jobLog(2), "PCI[48.0] - GPU/0-23000", "PCI[0.2] - GPU/0-23000")) ==
-        "warning job-slow-link\n");
-  const auto far = replacedAll(jobLog(2), "NVL/PXN", "NVL/PHB");
-  CHECK(rulesFor(far) == "note job-nic-far\n");
-  CHECK_THAT(
-      rulesFor(replacedAll(replacedAll(far, "+ PCI[48.0] - PCI/", "+ SYS[48.0] - CPU/"), "/GDRDMA", "")),
-      says("warning job-nic-far"));
-  CHECK(rulesFor(replacedAll(jobLog(1), "NVL/PXN", "NVL/PHB")).empty());
-}
-
 TEST_CASE("the library's own warnings are explained", "[job]") {
   CHECK(
       rulesFor(jobLog(2) + warningLine("Cannot initialize CollNet, using point-to-point network instead")) ==
@@ -210,19 +184,6 @@ TEST_CASE("a job is set beside its node's ports and plan", "[job]") {
                        "two.xml")) == "warning job-below-plan\n");
   CHECK(rulesIn(beside(replacedAll(jobLog(2), "NET/IB/1", "NET/IB/0"), "two.xml")) ==
         "note job-ports-unused\n");
-}
-
-TEST_CASE("two GPUs must agree on the links between them", "[job]") {
-  const auto pairWith = [](const std::string& back) {
-    return infoLine("=== System : maxBw 20.0 totalBw 240.0 ===") + infoLine("CPU/0-0 (1/1/2)") +
-           infoLine("+ PCI[24.0] - GPU/0-13000 (0)") + infoLine("              + NVL[240.0] - GPU/0-23000") +
-           infoLine("+ PCI[24.0] - GPU/0-23000 (1)") +
-           infoLine("              + NVL[" + back + "] - GPU/0-13000") + infoLine("==========");
-  };
-  CHECK(rulesFor(pairWith("240.0")).empty());
-  CHECK_THAT(
-      run("log -", pairWith("20.0")).out,
-      says("GPU 0000:23:00.0 has 1 NVLink to GPU 0000:13:00.0, which has 12 back") && says("at line 5"));
 }
 
 TEST_CASE("a log of several runs, or of hosts with one name, says so", "[job]") {

@@ -1,19 +1,14 @@
+#include "support/diagnoses.hpp"
 #include "support/job_logs.hpp"
 #include "support/run.hpp"
 #include "support/text.hpp"
 #include "topo/job/messages.hpp"
 
 namespace topo::test {
-namespace {
-
-nlohmann::json readOf(const std::string& log) {
-  return run("log - -f json", log).json();
-}
-
-}  // namespace
+namespace {}  // namespace
 
 TEST_CASE("a sound job is summed up, and has no finding", "[job]") {
-  const auto job = readOf(jobLog(3));
+  const auto job = diagnosisOf(jobLog(3));
   CHECK(job["versions"] == nlohmann::json{"2.27.7"});
   REQUIRE(job["hosts"].size() == 3);
   CHECK(job["hosts"][1]["gpus"] == nlohmann::json{"0000:13:00.0", "0000:23:00.0"});
@@ -28,26 +23,26 @@ TEST_CASE("a sound job is summed up, and has no finding", "[job]") {
 
 TEST_CASE("a launcher's prefix, colour, line endings and other output change nothing", "[job]") {
   const auto log = jobLog(2);
-  const auto plain = readOf(log);
+  const auto plain = diagnosisOf(log);
   for (const auto* prefix :
        {" 3: ", "[1,3]<stdout>:", "[default3]:", "[pod/worker-0/main] ",
         "(Worker pid=7, ip=10.0.0.2) (Actor pid=8) ", "[2026-01-02 03:04:05] ", "2026-01-02T03:04:05.123Z ",
         "\x1b[36m(Worker pid=7)\x1b[0m ", "step 7: loss 0.25\n", " 42%|####  | 3/7\r"}) {
     INFO(prefix);
-    CHECK(readOf(withEachLine(log, prefix)) == plain);
+    CHECK(diagnosisOf(withEachLine(log, prefix)) == plain);
   }
-  CHECK(readOf(withEachLine(log, "", "\r")) == plain);
-  CHECK(readOf(withEachLine(log, "\x1b[32m", "\x1b[0m")) == plain);
-  CHECK(readOf(replacedAll(log, "] NCCL INFO", "] someFunction, 12 NCCL INFO")) == plain);
-  CHECK(readOf(std::string(700000, '#') + '\n' + log) == plain);
+  CHECK(diagnosisOf(withEachLine(log, "", "\r")) == plain);
+  CHECK(diagnosisOf(withEachLine(log, "\x1b[32m", "\x1b[0m")) == plain);
+  CHECK(diagnosisOf(replacedAll(log, "] NCCL INFO", "] someFunction, 12 NCCL INFO")) == plain);
+  CHECK(diagnosisOf(std::string(700000, '#') + '\n' + log) == plain);
 }
 
 TEST_CASE("output that is glued to a host's name makes no new host", "[job]") {
-  const auto hostsOf = [](const std::string& log) { return readOf(log)["hosts"].size(); };
+  const auto hostsOf = [](const std::string& log) { return diagnosisOf(log)["hosts"].size(); };
   CHECK(hostsOf("sum" + jobLog(2)) == 2);
   CHECK(hostsOf(jobLog(2) + withEachLine(hostLog("n1", 0, 2), "  float   sum")) == 2);
   CHECK(hostsOf(jobLog(2) + "1:4100:4200 [0] NCCL INFO Connected all rings\n") == 2);
-  CHECK(readOf(jobLog(2).substr(1))["hosts"][0]["name"] == "n1");
+  CHECK(diagnosisOf(jobLog(2).substr(1))["hosts"][0]["name"] == "n1");
   CHECK(hostsOf(hostLog("n1", 0, 2) + hostLog("gn1", 1, 2)) == 2);
   CHECK(hostsOf(hostLog("1-worker", 0, 2) + hostLog("11-worker", 1, 2)) == 2);
 }
@@ -58,7 +53,7 @@ TEST_CASE("files and directories are read as one job", "[job]") {
   folder.write("logs/deep/rank2.log", hostLog("n2", 1, 2));
   folder.write("logs/notes.txt", "nothing\n");
   const auto outcome = shell("topo log logs -f json", folder.root());
-  CHECK(outcome.json() == readOf(jobLog(2)));
+  CHECK(outcome.json() == diagnosisOf(jobLog(2)));
   CHECK_THAT(outcome.err, says("logs/notes.txt has no line of NCCL"));
   const auto partly =
       shell(Exit::Trouble, "topo log logs/rank0.log logs/notes.txt absent.log", folder.root());
@@ -90,8 +85,9 @@ TEST_CASE("each release's spelling of a message is read", "[job]") {
             .value()
             .bandwidth() == 252);
   CHECK_FALSE(parseRingResult("Pattern 4, crossNic 0, nChannels 12, bw 21.000000/2"));
-  CHECK(readOf("RCCL version : 2.22.3-HEAD:abc1234\nn1:1:1 [0] NCCL INFO Using network IB\n")["library"] ==
-        "rccl");
+  CHECK(
+      diagnosisOf("RCCL version : 2.22.3-HEAD:abc1234\nn1:1:1 [0] NCCL INFO Using network IB\n")["library"] ==
+      "rccl");
 }
 
 TEST_CASE("a host's tree is shown through the usual views", "[job]") {

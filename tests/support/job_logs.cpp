@@ -71,7 +71,16 @@ std::string jobLog(int hosts) {
 
 std::string jobLogWith(int hosts, const std::string& from, const std::string& to) {
   const auto last = hostLog(fmt::format("n{}", hosts), hosts - 1, hosts);
+  // Replacing `from` by itself fails if the log does not have it.
   return replaced(jobLog(hosts), last, replacedAll(replaced(last, from, from), from, to));
+}
+
+std::string infoLine(const std::string& message, const std::string& host) {
+  return host + ":4100:4200 [0] NCCL INFO " + message + '\n';
+}
+
+std::string warningLine(const std::string& message) {
+  return "\n[2026-01-02 03:04:05] n1:4100:4200 [0] init.cc:88 NCCL WARN " + message + '\n';
 }
 
 }  // namespace topo::test

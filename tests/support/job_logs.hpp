@@ -14,4 +14,9 @@ std::string jobLog(int hosts);
 /// That job, with every `from` replaced in the lines of its last host.
 std::string jobLogWith(int hosts, const std::string& from, const std::string& to);
 
+/// One line of the first rank of a host.
+std::string infoLine(const std::string& message, const std::string& host = "n1");
+/// A warning of the first rank of n1.
+std::string warningLine(const std::string& message);
+
 }  // namespace topo::test
