@@ -126,5 +126,9 @@ TEST_CASE("other bus ids are matched by structure, which hides no NUMA swap", "[
         "by structure\nmissing: GPU 0000:33:00.0 is missing\n");
 }
 
+TEST_CASE("explain knows the kinds of difference", "[diff]") {
+  CHECK_THAT(run("explain firmware").out, says("a kind of difference") && says("--ignore firmware"));
+}
+
 }  // namespace
 }  // namespace topo::test

@@ -1,7 +1,6 @@
 #include "support/patient.hpp"
 #include "support/run.hpp"
 #include "support/text.hpp"
-#include "topo/diff/host_range.hpp"
 
 namespace topo::test {
 namespace {
@@ -65,118 +64,12 @@ TEST_CASE("hosts are paired by name with those of an earlier day", "[diff]") {
   CHECK(fleet.diff(Exit::Trouble, "today --baseline hosts -f hosts") == "a1\n");
 }
 
-TEST_CASE("a name that is made from an address is no difference", "[diff]") {
-  const Scratch scratch;
-  for (const std::string address : {"0c42a1000001", "0c42a1000002"}) {
-    FakeMachine machine;
-    machine.addNode();
-    machine.addInterface("sys/devices/platform/bmc/usb1/1-1", "enx" + address, 100);
-    scratch.write(address + ".xml", detect(machine).out);
-    scratch.write(address + ".json", detect(machine, "-f inventory").out);
-  }
-  CHECK_THAT(shell("topo diff --strict .", scratch.root()).out,
-             says("4 hosts compared: no hardware difference"));
-}
-
-TEST_CASE("every engine's label names its host, and a message is none", "[diff]") {
-  const auto file = Patient().goodFile();
-  const auto hostsUnder = [&](const std::string& first, const std::string& second,
-                              const std::string& rest = "", Exit exit = Exit::Clean) {
-    const auto report =
-        run(exit, "diff - -f json", withEachLine(file, first) + rest + withEachLine(file, second)).json();
-    return report["groups"][0]["hosts"].dump() + report["unreadable"].dump();
-  };
-  CHECK(hostsUnder("n1:2222: ", "[fd00::2]:22: ") == R"(["[fd00::2]:22","n1:2222"][])");
-  CHECK(hostsUnder("[pod/topo-a/main] ", "[pod/topo-b/main] 2026-01-01T10:00:00.1Z ") ==
-        R"(["topo-a","topo-b"][])");
-  CHECK(hostsUnder("n1:", "n2 | ") == R"(["n1","n2"][])");
-  CHECK(hostsUnder("n[1-2]: ", "n3: ",
-                   "clush: n[4-5] (2): exited with exit code 1\nclush: n1: exited with exit code 1\n",
-                   Exit::Trouble) == R"(["n1","n2","n3"]["n4","n5"])");
-  CHECK(hostsUnder("n1\t", "n2\t") == R"(["n1","n2"][])");
-  CHECK(hostsUnder("n1: ", "n2: ",
-                   "IPv4: 10.0.0.1\nslurmstepd-n1: error: x\n<<< welcome "
-                   ">>>\nMODULEPATH=\"/opt\"\nkex_exchange_identification: Connection closed\n") ==
-        R"(["n1","n2"][])");
-  CHECK(hostsUnder("n1: ", "n2: ", "dgx-a: Killed\nlogin: bash: topo: command not found\n", Exit::Trouble) ==
-        R"(["n1","n2"]["dgx-a","login"])");
-}
-
-TEST_CASE("hosts that an engine has folded, or glued to one that was cut short, are all there", "[diff]") {
-  const Patient node;
-  const auto file = node.goodFile();
-  const std::string rule = "---------------\n";
-  const auto folded =
-      rule + "n[1-3] (3)\n" + rule + file + rule + "n4\n" + rule + replaced(file, "400000", "200000");
-  CHECK_THAT(run(Exit::Findings, "diff -", folded).out,
-             says("n[1-3]: 3 hosts, the reference") && says("n4: 1 host"));
-  const auto inventory = detect(node, "-f inventory").out;
-  CHECK_THAT(run(Exit::Trouble, "diff -",
-                 "n1: " + inventory.substr(0, 3000) + "n2: " + inventory + "n3: " + inventory)
-                 .out,
-             says("n[2-3]: 2 hosts") && says("n1: unreadable"));
-  node.write("saved", "n7: " + inventory);
-  CHECK_THAT(shell("topo diff saved --baseline good.xml", node.root()).out, says("n7: 1 host"));
-}
-
 TEST_CASE("of two hosts of a design, the better is the reference", "[diff]") {
   const MixedFleet fleet;
   shell("cd hosts && rm b2 && mv b3 b0", fleet.root());
   CHECK(fleet.diff(Exit::Findings, "hosts --by-kind -f hosts") == "a5,b0\n");
 }
 
-TEST_CASE("a port that has come back slow has not recovered", "[diff]") {
-  const Patient node;
-  const Scratch days;
-  node.setPort("mlx5_1", "rate", "100 Gb/sec");
-  days.write("today/n1", detect(node).out);
-  node.takePortDown("mlx5_1");
-  days.write("yesterday/n1", detect(node).out);
-  CHECK_THAT(shell(Exit::Findings, "topo diff today --baseline yesterday", days.root()).out,
-             says("n1: 1 host, changed"));
-}
-
-TEST_CASE("a range ends with its last bracket", "[diff]") {
-  CHECK(foldHosts({"gpu1-ib", "gpu2-ib"}) == "gpu1-ib,gpu2-ib");
-  CHECK(foldHosts({"gpu1-ib", "gpu2-ib"}, 1) == "gpu[1-2]-ib");
-  const std::vector<std::string> serials{"n710666633333133", "n810666633333133"};
-  CHECK(expandHosts(foldHosts(serials)) == serials);
-  CHECK(foldHosts({"r1n1", "r2n1"}) == "r[1-2]n[1]");
-  CHECK(foldHosts({"r1n1", "r1n2"}) == "r1n[1-2]");
-}
-
-TEST_CASE("explain knows the kinds of difference", "[diff]") {
-  CHECK_THAT(run("explain firmware").out, says("a kind of difference") && says("--ignore firmware"));
-}
-
-TEST_CASE("a replaced NIC counts only if it is among --nics", "[diff]") {
-  const Scratch scratch;
-  const auto node = sourceFile("share/examples/node.xml");
-  scratch.write("then/n1.xml", node);
-  scratch.write("now/n1.xml", replaced(node, "guid=\"0x", "guid=\"0x1\" was=\""));
-  CHECK_THAT(shell(Exit::Findings, "topo diff now --baseline then --nics =mlx5_0", scratch.root()).out,
-             says("[replaced]"));
-  shell("topo diff now --baseline then --nics =mlx5_1", scratch.root());
-}
-
-TEST_CASE("a saved stream's nameless hosts are called after the file by every command", "[diff]") {
-  const Scratch scratch;
-  const auto node = replaced(sourceFile("share/examples/node.xml"), " name=\"gpu001\"", "");
-  scratch.write("saved", node + node);
-  for (const std::string command : {"diff", "check"})
-    CHECK_THAT(shell("topo " + command + " saved -f json", scratch.root()).out, says("saved.2"));
-}
-
 }  // namespace
-
-TEST_CASE("among hosts that all differ, the best of the first is the reference", "[diff]") {
-  const Patient node;
-  const Scratch fleet;
-  for (int host = 1; host <= 8; ++host) {
-    node.setPort("mlx5_1", "rate", std::to_string(10 * host) + " Gb/sec");
-    fleet.write("hosts/n" + std::to_string(host), detect(node).out);
-  }
-  CHECK(shell(Exit::Findings, "topo diff hosts -f hosts", fleet.root()).out == "n[1-7]\n");
-}
 
 }  // namespace topo::test

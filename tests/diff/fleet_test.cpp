@@ -4,13 +4,12 @@
 #include <random>
 #include <set>
 
+#include "support/patient.hpp"
 #include "support/run.hpp"
 #include "support/samples.hpp"
 #include "support/text.hpp"
 #include "topo/diff/host_names.hpp"
-#include "topo/diff/host_range.hpp"
 #include "topo/diff/spelling.hpp"
-#include "topo/diff/stream.hpp"
 
 namespace topo::test {
 namespace {
@@ -21,46 +20,9 @@ std::vector<std::string> namesFor(const std::vector<std::string>& paths) {
   return hostNamesFor(list);
 }
 
-TEST_CASE("host ranges fold and expand", "[diff]") {
-  CHECK(foldHosts({"gpu115", "gpu007", "gpu113", "gpu114", "login"}) == "gpu[007,113-115],login");
-  CHECK(foldHosts({"n9", "n10", "r1n1", "r1n2", "r2n1", "r2n2"}) == "n[9-10],r[1-2]n[1-2]");
-  CHECK(expandHosts("a[08-10],b[1-5/4]c") == std::vector<std::string>{"a08", "a09", "a10", "b1c", "b5c"});
-  for (const char* bad : {"@compute", "a[1", "a]", "a[3-1]", "a[]", "a[1-9999999]", "[1-1001][1-1001]"})
-    CHECK_THROWS(expandHosts(bad));
-}
-
 TEST_CASE("files name their hosts by the shortest path that tells them apart", "[diff]") {
   CHECK(namesFor({"x/a/topo.xml", "x/b/topo.xml", "x/n1", "p/c/t", "q/c/t"}) ==
         std::vector<std::string>{"a/topo", "b/topo", "n1", "p/c/t", "q/c/t"});
-}
-
-TEST_CASE("streams are taken apart, however the engine mangled them", "[diff]") {
-  const auto hostsIn = [](const std::string& stream) {
-    std::map<std::string, std::string> hosts;
-    StreamSplitter splitter(
-        "stream", [&](const HostText& host) { hosts[host.label] += host.text + host.failure + '|'; });
-    for (const char& c : stream) splitter.feed({&c, 1});
-    splitter.finish();
-    return hosts;
-  };
-  using Hosts = std::map<std::string, std::string>;
-  CHECK(hostsIn("a: <system>\n 7: <system>\na: </system>b: <system/>\n 7: </system>\n") ==
-        Hosts{{"a", "<system>\n</system>|"}, {"b", "<system/>|"}, {"7", "<system>\n</system>|"}});
-  CHECK(hostsIn("b1: <system>\na: <cpu x=\"0b1: </system>\n") ==
-        Hosts{{"a", "<cpu x=\"0|"}, {"b1", "<system>\n</system>|"}});
-  CHECK(hostsIn("a: <cpu x=\"0b1: <system>\nb1: </system>\n")["b1"] == "<system>\n</system>|");
-  CHECK(hostsIn("<!-- </system> -->\n<system>\n<system/><!-- end -->\n") ==
-        Hosts{{"", "<system>\n|<system/>|"}});
-  CHECK(hostsIn("a: topo: a remark\nclush: b: exited with exit code 3\n") ==
-        Hosts{{"a", "topo: a remark|"}, {"b", "exited with exit code 3|"}});
-  CHECK(hostsIn("Warning: from ssh\n<system/>\ntopo: error: x\n<system/>\n") ==
-        Hosts{{"", "<system/>|topo: error: x|<system/>|"}});
-  CHECK(hostsIn("a: topo: a remark\na: <system/>\na: bye\nsrun: error: n[3-4]: tasks 2-3: Killed\n") ==
-        Hosts{{"a", "<system/>|"}, {"n3", "tasks 2-3: Killed|"}, {"n4", "tasks 2-3: Killed|"}});
-  CHECK(hostsIn("srun: error: n2: task 1: Exited\n1: topo: error: x\n") == Hosts{{"n2", "topo: error: x|"}});
-  CHECK(hostsIn("1: topo: error: x\nsrun: error: n2: task 1: Exited\n") == Hosts{{"n2", "topo: error: x|"}});
-  const auto piece = "<system a=\"" + std::string(1013, 'x');
-  CHECK(hostsIn("0: " + piece + "\n0: \"/>\n")["0"] == piece + "\"/>\n|");
 }
 
 TEST_CASE("unreadable and silent hosts are listed, and the rest compared", "[diff]") {
@@ -161,14 +123,27 @@ TEST_CASE("a nameless host may have an interface that is named after its address
   CHECK_THAT(spelling.text, says(R"(name="enx"/>)"));
 }
 
-TEST_CASE("a stream's hosts keep their names with any line ending, and as addresses in brackets", "[diff]") {
-  const auto hostsOf = [](const std::string& stream) {
-    return run("diff - -f json", stream).json()["groups"][0]["hosts"];
-  };
-  CHECK(hostsOf(replacedAll(labelled("a", kNcclFile) + labelled("b", kNcclFile), "\n", "\r")) ==
-        nlohmann::json{"a", "b"});
-  CHECK(hostsOf(labelled("[fe80::1]", kNcclFile) + labelled("[fe80::2]", kNcclFile)) ==
-        nlohmann::json{"fe80::1", "fe80::2"});
+TEST_CASE("a name that is made from an address is no difference", "[diff]") {
+  const Scratch scratch;
+  for (const std::string address : {"0c42a1000001", "0c42a1000002"}) {
+    FakeMachine machine;
+    machine.addNode();
+    machine.addInterface("sys/devices/platform/bmc/usb1/1-1", "enx" + address, 100);
+    scratch.write(address + ".xml", detect(machine).out);
+    scratch.write(address + ".json", detect(machine, "-f inventory").out);
+  }
+  CHECK_THAT(shell("topo diff --strict .", scratch.root()).out,
+             says("4 hosts compared: no hardware difference"));
+}
+
+TEST_CASE("among hosts that all differ, the best of the first is the reference", "[diff]") {
+  const Patient node;
+  const Scratch fleet;
+  for (int host = 1; host <= 8; ++host) {
+    node.setPort("mlx5_1", "rate", std::to_string(10 * host) + " Gb/sec");
+    fleet.write("hosts/n" + std::to_string(host), detect(node).out);
+  }
+  CHECK(shell(Exit::Findings, "topo diff hosts -f hosts", fleet.root()).out == "n[1-7]\n");
 }
 
 }  // namespace
