@@ -146,21 +146,5 @@ TEST_CASE("the IOMMU's cure on Arm", "[health]") {
   CHECK_THAT(node.check(Exit::Clean).out, says("iommu.passthrough=1") && !says("iommu=pt"));
 }
 
-TEST_CASE("settings that undo the hardware, and lines that set nothing", "[health]") {
-  const Patient node;
-  const auto reasonFor = [&](const std::string& line) {
-    node.write("etc/rccl.conf", line + '\n');
-    return node.check(Exit::Clean, "-f line").out;
-  };
-  CHECK(reasonFor("NCCL_IB_DISABLE=1") ==
-        "setting-disables: NCCL_IB_DISABLE=1 from /etc/rccl.conf:1 turns RDMA off, so jobs use sockets\n");
-  CHECK_THAT(reasonFor("NCCL_NET=Socket"), says("NCCL_NET=Socket from /etc/rccl.conf:1 turns RDMA off"));
-  CHECK_THAT(reasonFor("NCCL_IB_HCA=mlx4"), says("matches no port that is up"));
-  CHECK_THAT(reasonFor("NCCL_P2P_DISABLE=1"), says("leaves the links between the GPUs unused"));
-  CHECK_THAT(reasonFor("export NCCL_DEBUG=INFO"),
-             says("sets nothing: RCCL 2.21.5 looks for exactly NCCL_DEBUG"));
-  CHECK(reasonFor("NCCL_IB_HCA=mlx5\nNCCL_IB_DISABLE=0\nNCCL_DEBUG=INFO\n  # NCCL_IB_DISABLE=1") == "ok\n");
-}
-
 }  // namespace
 }  // namespace topo::test

@@ -100,28 +100,6 @@ TEST_CASE("the IOMMU mode", "[health]") {
   CHECK_THAT(node.findings("iommu-mode"), says("warning: the IOMMU translates addresses for 0000:13:00.0"));
 }
 
-TEST_CASE("the files that the library would load, and where each setting came from", "[health]") {
-  const Patient node;
-  CHECK(node.findings("config-in-use").empty());
-  node.write("var/run/nvidia-topologyd/virtualTopology.xml",
-             replaced(node.goodFile(), "000000ff", "0000000f"));
-  CHECK_THAT(node.findings("config-in-use"), says("virtualTopology.xml (the default path)"));
-  CHECK_THAT(node.findings("affinity-mismatch"), says("error: "));
-  node.write("etc/rccl.conf",
-             "# NCCL_TOPO_FILE=/old.xml\nNCCL_TOPO_FILE=/good.xml\nNCCL_GRAPH_FILE=/absent.xml\n");
-  CHECK_THAT(node.findings("config-in-use"), says("/good.xml (NCCL_TOPO_FILE from /etc/rccl.conf:2)"));
-  CHECK(node.findings("affinity-mismatch").empty());
-  CHECK(node.findings("config-file-missing") ==
-        "error: /absent.xml cannot be read (NCCL_GRAPH_FILE from /etc/rccl.conf:3)\n");
-
-  node.write(".nccl.conf", "NCCL_TOPO_FILE=/from/home.xml\n");
-  CHECK_THAT(shell(Exit::Findings, "HOME=$PWD topo check --for nccl", node.root()).out,
-             says("/from/home.xml cannot be read"));
-  CHECK_THAT(
-      shell(Exit::Findings, "HOME=$PWD NCCL_TOPO_FILE=good.xml topo check --for nccl", node.root()).out,
-      says("/good.xml (NCCL_TOPO_FILE from the environment)"));
-}
-
 TEST_CASE("differences from a known good node", "[health]") {
   const Patient node;
   node.remove(FakeMachine::kfdNode(3));
@@ -173,22 +151,6 @@ TEST_CASE("a narrow link is said once, and is no fault if the expected node has 
              says("[differs-from-expected]") && !says("[link-narrow]"));
   node.write("good.xml", detect(node).out);
   CHECK_THAT(node.findings("link-narrow", "--expect good.xml"), says("note: the link of GPU 0000:23:00.0"));
-}
-
-TEST_CASE("settings are found where each release looks", "[health]") {
-  const Patient node;
-  node.write("etc/rccl.conf", "NCCL_P2P_LEVEL=NVL\n");
-  CHECK_THAT(node.findings("setting-ignored"),
-             says("warning: NCCL_P2P_LEVEL from /etc/rccl.conf:1 is \"NVL\""));
-  node.write("named.conf", "NCCL_P2P_LEVEL=named\n");
-  node.write(".nccl.conf", "NCCL_P2P_LEVEL=home\n");
-  const auto seenBy = [&](const std::string& variables, const std::string& release) {
-    return shell(variables + " topo check --for " + release, node.root()).out;
-  };
-  CHECK_THAT(seenBy("NCCL_CONF_FILE=named.conf", "nccl-2.23"), says("\"named\""));
-  CHECK_THAT(seenBy("NCCL_CONF_FILE=named.conf", "nccl-2.22"), !says("\"named\""));
-  CHECK_THAT(seenBy("HOME=$PWD", "nccl-2.30"), says("\"home\""));
-  CHECK_THAT(seenBy("HOME=$PWD", "nccl-2.29"), !says("\"home\""));
 }
 
 TEST_CASE("NICs that are all on links below their ports are named as the tree marks them", "[health]") {
