@@ -1,5 +1,5 @@
+#include "support/catch.hpp"
 #include "support/folder_cases.hpp"
-#include "support/run.hpp"
 
 namespace topo::test {
 namespace {
@@ -74,17 +74,6 @@ TEST_CASE("nodes that look faulty and are not, and the reverse", "[cli]") {
       {"vm-host-acs", "diff host-stock.json host-tuned.json", Findings, {"is 0x5d instead of 0x1d [acs]"}},
       {"vm-host-acs", "check guest.json", Clean, {"the host's ACS cannot be seen"}}};
   checkCases("health", cases);
-}
-
-TEST_CASE("a stream neither loses a host nor invents one", "[cli]") {
-  std::vector<FolderCase> cases;
-  for (const std::string file :
-       {"bashwarn", "color", "het", "ipv6", "motd-lt", "mpirun", "srun-error", "sshwarn", "ts", "u16"}) {
-    for (const std::string way : {"diff - <", "diff "})
-      cases.push_back(
-          {"stream-chatter", way + file + ".txt", Exit::Findings, {"4 hosts compared: 1 differs\n"}});
-  }
-  checkCases("input", cases);
 }
 
 }  // namespace

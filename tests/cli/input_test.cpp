@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "support/folder_cases.hpp"
 #include "support/run.hpp"
 
 namespace topo::test {
@@ -121,17 +122,6 @@ TEST_CASE("a bad value in a file of options is named with its line", "[cli]") {
   CHECK_THAT(checkWith("gpus = x", "--gpus 0,x"), says("topo: error: --gpus: \"x\""));
 }
 
-TEST_CASE("a machine is named as an operand as well as by --sysroot", "[cli]") {
-  for (const std::string command : {"detect", "snapshot", "check"}) {
-    CHECK(shell("topo " + command + " node.json", kExampleFolder).out ==
-          shell("topo " + command + " --sysroot node.json", kExampleFolder).out);
-    CHECK_THAT(shell(Exit::Trouble, "topo " + command + " node.json --sysroot node.json", kExampleFolder).err,
-               says("give one"));
-  }
-  CHECK_THAT(shell(Exit::Trouble, "topo memory node.json", kExampleFolder).err,
-             says("a snapshot records no processes"));
-}
-
 TEST_CASE("a log's findings have the same lines whatever ends them", "[cli]") {
   const auto findings = [](const std::string& filter) {
     return shell(filter + " <job.log | topo log -", kExampleFolder).out;
@@ -141,6 +131,17 @@ TEST_CASE("a log's findings have the same lines whatever ends them", "[cli]") {
   CHECK(findings(R"(tr '\n' '\r')") == plain);
   CHECK(findings(R"(sed 's/$/\r/')") == plain);
   CHECK(findings(R"(sed '1s/^/10%\r20%\r/')") == plain);
+}
+
+TEST_CASE("a stream neither loses a host nor invents one", "[cli]") {
+  std::vector<FolderCase> cases;
+  for (const std::string file :
+       {"bashwarn", "color", "het", "ipv6", "motd-lt", "mpirun", "srun-error", "sshwarn", "ts", "u16"}) {
+    for (const std::string way : {"diff - <", "diff "})
+      cases.push_back(
+          {"stream-chatter", way + file + ".txt", Exit::Findings, {"4 hosts compared: 1 differs\n"}});
+  }
+  checkCases("input", cases);
 }
 
 }  // namespace

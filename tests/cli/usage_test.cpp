@@ -34,5 +34,16 @@ TEST_CASE("misuse is status 2, with nothing on standard output", "[cli]") {
   CHECK_THAT(run(Exit::Trouble, "vaildate").err, says("did you mean validate?"));
 }
 
+TEST_CASE("a machine is named as an operand as well as by --sysroot", "[cli]") {
+  for (const std::string command : {"detect", "snapshot", "check"}) {
+    CHECK(shell("topo " + command + " node.json", kExampleFolder).out ==
+          shell("topo " + command + " --sysroot node.json", kExampleFolder).out);
+    CHECK_THAT(shell(Exit::Trouble, "topo " + command + " node.json --sysroot node.json", kExampleFolder).err,
+               says("give one"));
+  }
+  CHECK_THAT(shell(Exit::Trouble, "topo memory node.json", kExampleFolder).err,
+             says("a snapshot records no processes"));
+}
+
 }  // namespace
 }  // namespace topo::test

@@ -94,6 +94,9 @@ TEST_CASE("graph-load shows channels as chains", "[render]") {
       says("130 GB/s of the link from GPU1 to GPU0, which has 123.6"));
   CHECK_THAT(run("graph-load - --for rccl-2.20", replaced(kGraphFile, "dev=\"1\"", "dev=\"10\"")).out,
              says("GPU10") && !says("hex"));
+}
+
+TEST_CASE("a rule is explained by its cause, cost and cure", "[render]") {
   CHECK_THAT(run("explain tab").out, says("Cause") && says("Cost") && says("Cure"));
 }
 
