@@ -25,10 +25,15 @@ TEST_CASE("a snapshot replays to the same bytes, whatever is asked", "[machine]"
 
 TEST_CASE("a snapshot of this machine replays", "[machine]") {
   const Scratch scratch;
-  shell(
-      "topo snapshot -o s.json && cmp <(topo detect) <(topo detect --sysroot s.json) && cmp <(topo "
-      "check) <(topo check s.json)",
-      scratch.root());
+  shell("topo snapshot -o s.json", scratch.root());
+  const auto detected = shell("topo detect", scratch.root()).out;
+  CHECK_THAT(detected, says("<system"));
+  CHECK(shell("topo detect --sysroot s.json", scratch.root()).out == detected);
+  // Any verdict will do, but not a crash.
+  const auto checked = [&](const std::string& node) {
+    return shell("topo check " + node + "; status=$?; echo $status; ((status <= 2))", scratch.root()).out;
+  };
+  CHECK(checked("s.json") == checked(""));
 }
 
 TEST_CASE("files of every released format version open", "[machine]") {
