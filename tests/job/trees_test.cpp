@@ -6,6 +6,17 @@
 namespace topo::test {
 namespace {
 
+/// The `job-slow-link` findings, as `hosts: message` lines.
+std::string slowLinksLoggedIn(const std::string& log) {
+  const auto job = diagnosisOf(log);
+  std::string out;
+  for (const auto& each : job["diagnostics"]) {
+    if (each["rule"] == "job-slow-link")
+      out += each["range"].get<std::string>() + ": " + each["message"].get<std::string>() + '\n';
+  }
+  return out;
+}
+
 TEST_CASE("a tree shows slow links, and the rings far NICs", "[job]") {
   CHECK(rulesFor(replacedAll(jobLog(2), "PCI[48.0] - GPU/0-23000", "PCI[0.2] - GPU/0-23000")) ==
         "warning job-slow-link\n");
@@ -28,6 +39,37 @@ TEST_CASE("two GPUs must agree on the links between them", "[job]") {
   CHECK_THAT(
       run("log -", pairWith("20.0")).out,
       says("GPU 0000:23:00.0 has 1 NVLink to GPU 0000:13:00.0, which has 12 back") && says("at line 5"));
+}
+
+TEST_CASE("hosts with one tree name a slow port each as its own list does", "[job]") {
+  const auto hostWithSlowNet = [](const std::string& host, const std::string& name) {
+    auto log = infoLine(
+        "NET/IB : Using [0]mlx5_0:1/IB [1]mlx5_1:1/IB [2]" + name + ":1/IB [RO]; OOB eth0:10.0.0.1<0>", host);
+    for (const char* message :
+         {"=== System : maxBw 48.0 totalBw 48.0 ===", "CPU/0-0 (1/1/2)", "+ PCI[48.0] - GPU/0-13000 (0)",
+          "+ PCI[48.0] - NIC/0-14000", "              + NET[50.0] - NET/0-0 (0/a0/1/50.000000)",
+          "+ PCI[48.0] - NIC/0-24000", "              + NET[50.0] - NET/0-1 (0/a1/1/50.000000)",
+          "+ PCI[48.0] - NIC/0-34000", "              + NET[25.0] - NET/0-2 (0/a2/1/25.000000)",
+          "=========="})
+      log += infoLine(message, host);
+    return log;
+  };
+  CHECK(slowLinksLoggedIn(hostWithSlowNet("n1", "mlx5_2") + hostWithSlowNet("n2", "mlx5_7") +
+                          hostWithSlowNet("n3", "mlx5_2")) ==
+        "n[1,3]: port mlx5_2 runs at 200 Gb/s, and most others at 400 Gb/s\n"
+        "n2: port mlx5_7 runs at 200 Gb/s, and most others at 400 Gb/s\n");
+}
+
+TEST_CASE("a slow link that sets one host apart is still reported for others", "[job]") {
+  const std::string fast = "PCI[48.0] - GPU/0-23000";
+  const std::string slow = "PCI[0.2] - GPU/0-23000";
+  const auto oneOdd = jobLogWith(3, fast, slow);
+  CHECK(rulesFor(oneOdd) == "warning job-hosts-differ\n");
+  // Both hosts of another communicator have that link, so neither differs from the other.
+  const auto bothSlow =
+      replacedAll(replacedAll(hostLog("a1", 0, 2) + hostLog("a2", 1, 2), fast, slow), "c0ffee", "decaf");
+  CHECK(rulesFor(oneOdd + bothSlow) == "warning job-hosts-differ\nwarning job-slow-link\n");
+  CHECK(slowLinksLoggedIn(oneOdd + bothSlow) == "a[1-2]: the PCIe link of GPU 0000:23:00.0 has 0.19 GB/s\n");
 }
 
 }  // namespace
