@@ -158,6 +158,17 @@ TEST_CASE("the library's own warnings are explained", "[job]") {
         "note job-library-warning\n");
 }
 
+TEST_CASE("a library's warning says where it was logged, whichever host it names", "[job]") {
+  // The name n10 holds that of n1, which logs the warning.
+  for (const std::string peer : {"n2", "n10"}) {
+    const auto warning = "Lost the peer " + peer + "<4242>";
+    CHECK_THAT(run("log -", jobLog(10) + warningLine(warning)).out,
+               says("the library warns: " + warning) && says(warning + "\n      = on n1\n"));
+  }
+  CHECK_THAT(run("log -", jobLogWith(3, "nChannels 4", "nChannels 3")).out,
+             says("n3 differs") && !says("= on n3"));
+}
+
 TEST_CASE("a log says what it does not show", "[job]") {
   const auto out = run("log -", infoLine("Using network Socket")).out;
   CHECK_THAT(out, says("This log does not show") && says("(GRAPH)") && says("by RDMA") &&
