@@ -1,5 +1,6 @@
 #include "support/patient.hpp"
 #include "support/run.hpp"
+#include "support/samples.hpp"
 #include "support/text.hpp"
 
 namespace topo::test {
@@ -24,6 +25,31 @@ TEST_CASE("a replaced NIC counts only if it is among --nics", "[diff]") {
   CHECK_THAT(shell(Exit::Findings, "topo diff now --baseline then --nics =mlx5_0", scratch.root()).out,
              says("[replaced]"));
   shell("topo diff now --baseline then --nics =mlx5_1", scratch.root());
+}
+
+TEST_CASE("joining or leaving a bond is a change, and losing a member a fault", "[diff]") {
+  const auto changeBetween = [](const std::string& before, const std::string& after) {
+    const Scratch days;
+    days.write("yesterday/n1", before);
+    days.write("today/n1", after);
+    return shell(Exit::Findings, "topo diff today --baseline yesterday", days.root()).out;
+  };
+  const auto besideBond = [](const std::string& nic) {
+    return farNode(kNcclFile, R"(<nic><net name="bond0" speed="1000" port="0"/></nic>)"
+                              R"(<pci busid="0000:70:00.0" class="0x020000" state="bonded"/>)" +
+                                  nic);
+  };
+  const auto apart = besideBond(
+      R"(<pci busid="0000:71:00.0" class="0x020000"><nic><net name="eth1" speed="1000" port="0"/></nic></pci>)");
+  const auto joined = besideBond(R"(<pci busid="0000:71:00.0" class="0x020000" state="bonded"/>)");
+  CHECK_THAT(changeBetween(apart, joined), says("n1: 1 host, changed\n  NIC 0000:71:00.0 is in a bond"));
+  CHECK_THAT(changeBetween(joined, apart), says("n1: 1 host, changed\n  NIC 0000:71:00.0 is not in a bond"));
+
+  const auto whole = sourceFile("tests/cases/health/roce-bond/node.json");
+  const auto memberDown = sourceFile("tests/cases/health/roce-bond/member-down.json");
+  CHECK_THAT(changeBetween(whole, memberDown),
+             says("n1: 1 host, newly faulty") && says("has 1 member up instead of 2"));
+  CHECK_THAT(changeBetween(memberDown, whole), says("n1: 1 host, recovered"));
 }
 
 }  // namespace
