@@ -1,5 +1,8 @@
+#include <fmt/format.h>
+
 #include "support/patient.hpp"
 #include "support/run.hpp"
+#include "support/text.hpp"
 
 namespace topo::test {
 namespace {
@@ -23,6 +26,19 @@ TEST_CASE("a fleet's hosts are grouped by finding, from a directory or a stream"
   const auto lines = shell(Exit::Trouble, "topo check hosts -f line", fleet.root());
   CHECK_THAT(lines.out, says("n[1-2]: ok\n"));
   CHECK_THAT(lines.err, says("n5: unreadable"));
+}
+
+TEST_CASE("hosts whose findings differ only in their notes keep their own reports", "[health]") {
+  const Patient node;
+  node.set("0000:14:00.0", "current_link_width", "8");
+  const auto file = detect(node).out;
+  const Scratch fleet;
+  fleet.write("hosts/n1.xml", file);
+  // Only a note names the GPU that the slow NIC serves.
+  fleet.write("hosts/n2.xml", replacedAll(file, "0000:13:00.0", "0000:15:00.0"));
+  const std::string fault = "link-degraded: NIC 0000:14:00.0 runs at Gen5 x8, but both ends can do Gen5 x16";
+  CHECK(shell(Exit::Findings, "topo check hosts -f line", fleet.root()).out ==
+        fmt::format("n1: {0}, which hurts GPU 0000:13:00.0\nn2: {0}, which hurts GPU 0000:15:00.0\n", fault));
 }
 
 TEST_CASE("a file is validated against each host of a fleet", "[health]") {
