@@ -104,6 +104,21 @@ TEST_CASE("a file is planned beside the machine without it", "[plan]") {
   shell(Exit::Trouble, "topo plan template.xml --against guest.xml", folder.root());
 }
 
+TEST_CASE("a change is made to the machine without the file too", "[plan]") {
+  const Scratch folder;
+  const auto guest = Board{Board::Wiring::NvSwitch, false}.xml();
+  folder.write("host.xml", kSwitchBoard.xml());
+  folder.write("guest.xml", guest);
+  shell("topo trim host.xml --guest guest.xml -o template.xml", folder.root());
+  const auto plan =
+      shell("topo plan template.xml --against guest.xml --without mlx5_0 -f json", folder.root()).json();
+  CHECK(plan["bus_bandwidth"] == 336);
+  const auto& withoutFile = plan["unchanged"];
+  CHECK(withoutFile["graphs"][0]["nets"].size() == 7);
+  CHECK(withoutFile["bus_bandwidth"] == planOf(guest, "--without mlx5_0")["bus_bandwidth"]);
+  CHECK(withoutFile["bus_bandwidth"] < planOf(guest)["bus_bandwidth"]);
+}
+
 TEST_CASE("the matrix says where GPUs use host memory", "[plan]") {
   checkCases(
       "plan",
