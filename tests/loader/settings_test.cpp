@@ -68,6 +68,20 @@ TEST_CASE("a line that sets nothing gets a warning with its place", "[loader]") 
   CHECK_THAT(applied("rccl", {}, "NCCL_P2P_LEVEL=SYS\r\n").remarks, says("ignores it"));
 }
 
+TEST_CASE("a line without = sets nothing, and hides no later assignment", "[loader]") {
+  for (const std::string line : {"NCCL_P2P_DISABLE 1", "NCCL_P2P_DISABLE"}) {
+    INFO(line);
+    const auto warning = says("warning: \"" + line + "\" from ");
+    const auto cause = says("x.conf:1 sets nothing: NCCL 2.30.7 looks for NAME=VALUE");
+    const auto alone = applied("nccl", {}, line + '\n');
+    CHECK_FALSE(alone.settings.disablesP2p);
+    CHECK_THAT(alone.remarks, warning && cause);
+    const auto assignedLater = applied("nccl", {}, line + "\nNCCL_P2P_DISABLE=1\n");
+    CHECK(assignedLater.settings.disablesP2p);
+    CHECK_THAT(assignedLater.remarks, warning && cause);
+  }
+}
+
 TEST_CASE("a command on files takes no setting from its own environment, and warns once", "[loader]") {
   const Scratch scratch;
   scratch.write("a.xml", kNcclFile);
