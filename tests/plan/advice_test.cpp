@@ -62,6 +62,21 @@ TEST_CASE("rings without GPUDirect are a warning if something could give it", "[
   CHECK_THAT(rulesIn(planOf(Board{Board::Wiring::None, false}.xml())), says("note no-gpudirect"));
 }
 
+TEST_CASE("a flat file without GPUDirect points to a template, and one with switches does not", "[plan]") {
+  const auto notesOf = [](const Board& board, const std::string& arguments) {
+    const auto finding = planOf(board.xml(), arguments)["diagnostics"][0];
+    CHECK(finding["rule"] == "no-gpudirect");
+    CHECK(finding["severity"] == "note");
+    CHECK_THAT(finding["fix"].get<std::string>(), says("NCCL_NET_GDR_LEVEL="));
+    return finding["notes"].dump();
+  };
+  const std::string cure = "`topo trim HOST --guest GUEST`";
+  CHECK_THAT(notesOf({Board::Wiring::None, false}, ""), says(cure));
+  CHECK_THAT(notesOf({Board::Wiring::NvSwitch, false}, "--gpus 0-3"), says(cure));
+  // The level puts the NICs out of reach, as they are in the flat file.
+  CHECK_THAT(notesOf({Board::Wiring::None, true}, "--env NCCL_NET_GDR_LEVEL=LOC"), !says(cure));
+}
+
 TEST_CASE("a built-in model does not hide that P2P is off", "[plan]") {
   const auto plan = planOf(kMeshBoard.xml(), "--env NCCL_P2P_DISABLE=1");
   CHECK(plan["all_reduce"] < 48);
