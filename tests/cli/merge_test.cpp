@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include "support/folder_cases.hpp"
 #include "support/run.hpp"
 
@@ -162,6 +163,23 @@ TEST_CASE("the many devices that a file omits are one finding of each kind", "[c
                        "[device-omitted]"));
   CHECK_THAT(out, says("the file omits the machine's NIC 0000:34:00.0") &&
                       says("the file omits the machine's NIC 0000:44:00.0"));
+}
+
+TEST_CASE("a template that names its nets is told what its cpus need, and nothing false", "[cli]") {
+  const auto templateWith = [](std::string_view cpu) {
+    std::string file = R"(<system version="1">)";
+    for (const int node : {0, 1})
+      file += fmt::format(
+          R"(<cpu numaid="{0}"{1}><pci busid="ffff:ff:0{0}.0" class="0x060400" {2}>)"
+          R"(<pci busid="0000:1{0}:1c.0" class="0x030200" {2}/><pci busid="0000:1{0}:1b.0" class="0x020700" {2}>)"
+          R"(<nic><net name="mlx5_{0}"/></nic></pci></pci></cpu>)",
+          node, cpu, R"(link_speed="32.0 GT/s PCIe" link_width="16")");
+    return file + "</system>";
+  };
+  CHECK_THAT(run(Exit::Findings, "validate -", templateWith("")).out,
+             says("advice: copy the whole <cpu> tag from `topo detect --template`"));
+  CHECK_THAT(run("validate -", templateWith(R"( arch="arm64")")).out,
+             says("NUMA node 0 has no affinity") && !says("has no vendor") && says("1 more place"));
 }
 
 }  // namespace

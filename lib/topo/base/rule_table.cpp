@@ -115,7 +115,8 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "Delete one."},
   {Rule::AttributeMissing, kSchema, "attribute-missing", Severity::Error, Verdict::Rejected,
    "A required attribute is absent, and detection does not supply it there. Detection fills in nothing above a "
-   "`net` that the file lists by name.", "The job stops, or for some attributes crashes.", "Add the attribute."},
+   "`net` that the file lists by name.", "The job stops, or for some attributes crashes.",
+   "Add the attribute. `topo detect --template` on such a machine writes its value."},
   {Rule::DeviceDropped, kSchema, "device-dropped", Severity::Error, Verdict::Misread,
    "A `gpu` has no `rank` or has `dev=\"-1\"`, or a `net` has no `dev`.", "The library leaves the device out.",
    "Add the attribute, or drop `--complete` if detection is meant to supply it."},

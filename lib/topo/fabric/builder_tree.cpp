@@ -253,7 +253,13 @@ void FabricBuilder::dropSlowerPorts() {
 bool FabricBuilder::require(const Element& element, Key key, Verdict otherwise) {
   if (element.has(key) || merge_.supplies(element, key)) return true;
   auto& finding = reportMissing(release_, element, key, otherwise, findings_);
-  if (const auto reason = merge_.reasonNotSupplied(element, key); !reason.empty()) finding.note("{}", reason);
+  const auto reason = merge_.reasonNotSupplied(element, key);
+  if (reason.empty()) return false;
+  finding.note("{}", reason);
+  if (finding.fix.empty() && element.tag == Tag::Cpu)
+    finding.advise(
+        "copy the whole <cpu> tag from `topo detect --template` on such a machine: it needs arch, and on x86 "
+        "also vendor, familyid and modelid");
   return false;
 }
 

@@ -6,17 +6,6 @@
 #include "topo/xml/meaning.hpp"
 
 namespace topo {
-namespace {
-
-/// By custom, invented switches are in one of the last PCI domains. Hyper-V makes up domains too, but uses
-/// only bus 0.
-bool isAtInventedAddress(const Element& pci) {
-  constexpr std::uint32_t kLastDomains = 0xff;
-  const auto id = BusId::fromNumber(readBusNumber(pci, Key::BusId));
-  return id.domain >> 8U == kLastDomains && id.bus != 0 && pci.child(Tag::Pci) != nullptr;
-}
-
-}  // namespace
 
 /// Finds a file's devices as detection does: by the exact text of a bus id or a name, first match only.
 class Merge::Matcher {
@@ -179,6 +168,12 @@ bool mayBeDevice(const Element& pci) {
   const auto kind = kindOf(pci);
   return kind == DeviceKind::Gpu || kind == DeviceKind::Nic ||
          (kind == DeviceKind::Other && !idsOf(pci).classCode);
+}
+
+bool isAtInventedAddress(const Element& pci) {
+  constexpr std::uint32_t kLastDomains = 0xff;
+  const auto id = BusId::fromNumber(readBusNumber(pci, Key::BusId));
+  return id.domain >> 8U == kLastDomains && id.bus != 0 && pci.child(Tag::Pci) != nullptr;
 }
 
 }  // namespace topo

@@ -64,4 +64,8 @@ bool holdsDroppedGpu(const Element& pci);
 /// otherwise.
 bool mayBeDevice(const Element& pci);
 
+/// By custom, invented switches are in one of the last PCI domains. Hyper-V makes up domains too, but uses
+/// only bus 0.
+bool isAtInventedAddress(const Element& pci);
+
 }  // namespace topo

@@ -75,7 +75,8 @@ void checkFusion(const FileUnderCheck& subject) {
   for (const auto& element : subject.elements()) {
     if (!subject.merge.fillsForSomeRanks(element) || element.tag == Tag::Gpu) continue;
     const auto key = element.tag == Tag::Cpu ? Key::Affinity : Key::Vendor;
-    if (element.has(key)) continue;
+    // No machine has a vendor for an invented switch, so no rank fills one in.
+    if (element.has(key) || (element.tag == Tag::Pci && isAtInventedAddress(element))) continue;
     subject.findings
         .add(Rule::FilledBySomeRanks, element.span,
              "{} has no {}, and only some ranks of {} will fill that in", describe(element), nameOf(key),
