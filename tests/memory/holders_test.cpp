@@ -62,5 +62,13 @@ TEST_CASE("a process is shown with its user", "[memory]") {
              says("11 python (trainer)") && says("12 python (1012)"));
 }
 
+TEST_CASE("GPUs of which nothing is known are not shown as free", "[memory]") {
+  FakeMachine machine;
+  machine.addNode();
+  const auto outcome = run(Exit::Trouble, "memory " + machine.root());
+  CHECK_THAT(outcome.err, says("KFD's list of processes cannot be read"));
+  CHECK_THAT(outcome.out, says("unknown how much is used") && !says("0 B"));
+}
+
 }  // namespace
 }  // namespace topo::test

@@ -57,16 +57,22 @@ MemoryReport findHolders(const Machine& machine, Remarks& remarks) {
     remarks.push_back(std::move(remark));
   };
   auto& devices = found.devices;
-  for (auto& gpu : readKfdMemory(machine))
-    devices.push_back(groupHolders(machine, DeviceKind::Gpu, std::move(gpu)));
-  if (!devices.empty() && !listsKfdProcesses(machine))
-    remarks.emplace_back("KFD's list of processes cannot be read, so no holder is shown");
+  auto gpus = readKfdMemory(machine);
+  if (!gpus.empty() && !listsKfdProcesses(machine)) {
+    constexpr const char* kRefusal = "KFD's list of processes cannot be read";
+    remarks.push_back(fmt::format("{}, so no holder is shown", kRefusal));
+    for (auto& gpu : gpus) {
+      gpu.processRefusal = kRefusal;
+      if (!gpu.memoryUsed) found.isWhole = false;
+    }
+  }
+  for (auto& gpu : gpus) devices.push_back(groupHolders(machine, DeviceKind::Gpu, std::move(gpu)));
   const auto bus = readPciBus(machine);
   for (const auto& probe : allProbes()) {
     if (probe.use != Probe::Use::Memory || !hasDeviceOf(bus, probe.vendor)) continue;
     const auto& report = machine.report(probe);
     if (!report) {
-      remarks.push_back(fmt::format("{} {}", probe.title, kNotAsked));
+      fail(fmt::format("{} {}", probe.title, kNotAsked));
       continue;
     }
     const auto kind = vendorWithId(probe.vendor).kind;
