@@ -76,5 +76,14 @@ TEST_CASE("nodes that look faulty and are not, and the reverse", "[cli]") {
   checkCases("health", cases);
 }
 
+TEST_CASE("a cost says so if it includes what is ignored", "[cli]") {
+  const auto reportWith = [](const std::string& options) {
+    return shell(Exit::Findings, "topo check hosts/gpu004.xml --expect node.xml " + options, kExampleFolder)
+        .out;
+  };
+  CHECK_THAT(reportWith("--ignore missing"), says("falls from") && says("a cost is that of the whole host"));
+  CHECK_THAT(reportWith(""), says("falls from") && !says("whole host"));
+}
+
 }  // namespace
 }  // namespace topo::test

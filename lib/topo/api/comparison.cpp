@@ -3,6 +3,7 @@
 #include <algorithm>
 #include "topo/detect/opener.hpp"
 #include "topo/diff/compare.hpp"
+#include "topo/diff/costs.hpp"
 #include "topo/diff/history.hpp"
 #include "topo/diff/host_range.hpp"
 
@@ -52,7 +53,7 @@ FleetReport compareFleet(const FleetRequest& request, Remarks& remarks, const Pr
   auto report = compareHostsOf(request, remarks, progress);
   if (!request.options.ignored.empty() &&
       std::ranges::any_of(report.groups, [](const HostGroup& group) { return !group.costs.empty(); }))
-    remarks.emplace_back("a cost is that of the whole host, with the differences that are ignored");
+    remarks.emplace_back(kCostIsOfWholeHost);
   findSilentHosts(report, std::move(expected));
   return report;
 }

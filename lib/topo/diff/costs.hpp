@@ -26,6 +26,10 @@ class HostCoster {
 /// Whether a host with these differences is worth planning.
 bool mayCost(const std::vector<Difference>& differences);
 
+/// Said beside a cost where some differences are ignored.
+inline constexpr const char* kCostIsOfWholeHost =
+    "a cost is that of the whole host, with the differences that are ignored";
+
 /// A report shows this many groups beside each reference. Only those are planned.
 inline constexpr std::size_t kMostShownGroups = 20;
 

@@ -90,8 +90,10 @@ void addCosts(const Checkup& checkup) {
     return;
   const HostCoster coster(*checkup.options.expected,
                           {.selection = checkup.options.selection, .release = checkup.release});
-  for (const auto& cost : coster.costsOf(checkup.node))
-    worst->note("beside the expected node, {}", describe(cost));
+  const auto costs = coster.costsOf(checkup.node);
+  for (const auto& cost : costs) worst->note("beside the expected node, {}", describe(cost));
+  if (!costs.empty() && !(checkup.options.ignored.empty() && checkup.options.ignoredKinds.empty()))
+    worst->note("{}", kCostIsOfWholeHost);
 }
 
 }  // namespace
