@@ -44,6 +44,13 @@ std::string busesOf(const Binder& binder) {
   return buses;
 }
 
+TEST_CASE("hwloc's XML without cores is named as that", "[bind]") {
+  CHECK_THAT(
+      shell(Exit::Trouble, R"(sed 's/type="Core"/type="Group"/' lstopo.xml | topo bind -)", kExampleFolder)
+          .err,
+      says("this XML of hwloc's has no Core objects"));
+}
+
 }  // namespace
 
 TEST_CASE("each rank gets a cache's cores beside its GPU, and its nearest NIC", "[bind]") {

@@ -71,6 +71,10 @@ void requireCores(const Inventory& node) {
     throw Error(
         "this node does not show its cores: its files lack /sys/devices/system/cpu/cpu*/topology. If it is a "
         "snapshot, take a new one");
+  if (node.guessesLinks)
+    throw Error(
+        "this XML of hwloc's has no Core objects; run lstopo without --filter or --ignore for them, or give "
+        "live or a snapshot");
   throw Error(
       "a topology file does not show cores or sockets; give live, a tree, a snapshot, an inventory of a "
       "machine, or hwloc's XML with its Package and Core objects");
