@@ -39,6 +39,8 @@ TEST_CASE("hosts whose findings differ only in their notes keep their own report
   const std::string fault = "link-degraded: NIC 0000:14:00.0 runs at Gen5 x8, but both ends can do Gen5 x16";
   CHECK(shell(Exit::Findings, "topo check hosts -f line", fleet.root()).out ==
         fmt::format("n1: {0}, which hurts GPU 0000:13:00.0\nn2: {0}, which hurts GPU 0000:15:00.0\n", fault));
+  CHECK_THAT(shell(Exit::Findings, "topo check hosts", fleet.root()).out,
+             says("n[1-2]: error") && says("24 GB/s instead of 48") && !says("it serves"));
 }
 
 TEST_CASE("a file is validated against each host of a fleet", "[health]") {

@@ -46,6 +46,9 @@ FleetHealth FleetChecker::conclude(const HostList& hosts, std::vector<std::strin
     forEachFinding(report, [&](const Said& said, const Diagnostic& finding) {
       const auto [place, isNew] = placeOfFinding.try_emplace(said, health.findings.size());
       if (isNew) health.findings.push_back({finding, std::get<3>(said)});
+      // A note may name a host's own devices, so only those that hold on all the hosts stay.
+      std::erase_if(health.findings[place->second].diagnostic.notes,
+                    [&](const std::string& note) { return std::ranges::count(finding.notes, note) == 0; });
       auto& names = health.findings[place->second].hosts;
       if (names.empty() || names.back() != host.name) names.push_back(host.name);
     });
