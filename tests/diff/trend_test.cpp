@@ -45,6 +45,11 @@ TEST_CASE("joining or leaving a bond is a change, and losing a member a fault", 
   CHECK_THAT(changeBetween(apart, joined), says("n1: 1 host, changed\n  NIC 0000:71:00.0 is in a bond"));
   CHECK_THAT(changeBetween(joined, apart), says("n1: 1 host, changed\n  NIC 0000:71:00.0 is not in a bond"));
 
+  const auto madeBond = replaced(joined, R"(<net name="bond0")",
+                                 R"(<net name="bond1" speed="1000" port="0"/><net name="bond0")");
+  CHECK_THAT(changeBetween(apart, madeBond), says("n1: 1 host, changed") && says("port bond1 is added"));
+  CHECK_THAT(changeBetween(madeBond, apart), says("n1: 1 host, changed") && says("port bond1 is missing"));
+
   const auto whole = sourceFile("tests/cases/health/roce-bond/node.json");
   const auto memberDown = sourceFile("tests/cases/health/roce-bond/member-down.json");
   CHECK_THAT(changeBetween(whole, memberDown),

@@ -24,11 +24,18 @@ struct Direction {
 HostGroup::Trend trendOf(const std::vector<Difference>& differences) {
   using enum HostGroup::Trend;
   auto trend = differences.empty() ? None : Replaced;
+  const auto joinsOrLeavesBond = [](const Difference& each) {
+    return each.kind == DifferenceKind::Bond && std::holds_alternative<bool>(each.before);
+  };
+  const bool hasOtherBonds = std::ranges::any_of(differences, joinsOrLeavesBond);
   for (const auto& difference : differences) {
-    // Being seen, or being in a bond, is neither better nor worse.
+    // Being seen, or being in a bond, is neither better nor worse. Nor is the bond's own interface that comes
+    // or goes with it.
+    const bool isOfBondsInterface =
+        hasOtherBonds && difference.subject.kind == Part::Kind::Port && !difference.device &&
+        (difference.kind == DifferenceKind::Added || difference.kind == DifferenceKind::Missing);
     const bool isNeutral =
-        difference.kind == DifferenceKind::Visibility ||
-        (difference.kind == DifferenceKind::Bond && std::holds_alternative<bool>(difference.before));
+        difference.kind == DifferenceKind::Visibility || joinsOrLeavesBond(difference) || isOfBondsInterface;
     const int direction = isNeutral ? 0 : std::visit(Direction{}, difference.before, difference.after);
     if (direction < 0) return Worse;
     if (direction > 0) trend = Better;
