@@ -85,5 +85,16 @@ TEST_CASE("a cost says so if it includes what is ignored", "[cli]") {
   CHECK_THAT(reportWith(""), says("falls from") && !says("whole host"));
 }
 
+TEST_CASE("a link that has lost speed and width is described as it is", "[cli]") {
+  const auto out =
+      shell(
+          Exit::Findings,
+          R"(sed '/busid="0000:14:00.0"/s/link_speed=.*"16"/link_speed="2.5 GT\/s PCIe" link_width="1"/' node.xml | topo diff --baseline node.xml -)",
+          kExampleFolder)
+          .out;
+  CHECK_THAT(out, says("is at Gen1 x1 (0.19 GB/s) instead of Gen5 x16 (48 GB/s) [link-speed]") &&
+                      says("is at x1 instead of x16 [link-width]"));
+}
+
 }  // namespace
 }  // namespace topo::test

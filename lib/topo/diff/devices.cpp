@@ -48,16 +48,23 @@ class DeviceComparer {
     const auto& most = was.maximumLink;
     const bool knowsOnlyRates = pairing_.before().guessesLinks || pairing_.after().guessesLinks;
     if (knowsOnlyRates && !differ(was.currentLink().bandwidth(), is.currentLink().bandwidth())) return;
-    // Each difference varies its own figure only, so that an idle GPU's speed cannot split a group.
     const auto addSpeeds = [&](DifferenceKind kind, const PcieLink& before,
                                const PcieLink& after) -> Difference& {
-      auto& difference = ledger_.add(kind, was, PcieLink{before.generation, most.lanes},
-                                     PcieLink{after.generation, most.lanes});
+      auto& difference = differ(before.lanes, after.lanes)
+                             ? ledger_.add(kind, was, before, after)
+                             : ledger_.add(kind, was, PcieLink{before.generation, most.lanes},
+                                           PcieLink{after.generation, most.lanes});
       if (mayBeIdle(pairing_.after(), is)) difference.consequences.emplace_back(GpuMayBeIdle{});
       return difference;
     };
     const auto addWidths = [&](DifferenceKind kind, const PcieLink& before, const PcieLink& after) {
-      ledger_.add(kind, was, PcieLink{most.generation, before.lanes}, PcieLink{most.generation, after.lanes});
+      // An idle GPU's speed must not split a group, so a width comes with the speed that the link has under
+      // load. Where
+      // that differs too, the other difference tells it.
+      const bool isOtherSpeed =
+          differ(before.generation, after.generation) && !mayBeIdle(pairing_.after(), is);
+      const auto generation = isOtherSpeed ? std::nullopt : most.generation;
+      ledger_.add(kind, was, PcieLink{generation, before.lanes}, PcieLink{generation, after.lanes});
     };
     if (differ(most.generation, is.maximumLink.generation)) {
       addSpeeds(DifferenceKind::LinkSpeed, most, is.maximumLink);
