@@ -78,7 +78,7 @@ Command planCommand() {
       {{"topo plan node.xml", "Show how fast an all-reduce will be."},
        {"topo plan node.xml --without mlx5_0", "Show what a lost NIC costs."},
        {"topo plan node.xml --each-failure", "Rank all single failures by their cost."},
-       {"topo plan cloud-template.xml --against guest.xml", "Show what a topology file buys."}},
+       {"topo plan template.xml --against live", "Show what a topology file buys."}},
       [arguments](Remarks& remarks) { return runPlan(*arguments, remarks); }};
 }
 

@@ -401,7 +401,7 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "Read the fabric manager's log."},
   {Rule::BoardIncomplete, kHealth, "board-incomplete", Severity::Warning, Verdict::Loads,
    "The node has a number of GPUs, partitions or links that its board never has. "
-   "A board without a single link is an error. A guest's 1, 2 or 4 GPUs are fine.",
+   "A board without a single link is an error. 1, 2 or 4 GPUs are fine on what may be a guest.",
    "What is absent has probably left the bus or failed to start.",
    "Read `dmesg`, and reboot. `--expect` names what is missing."},
   {Rule::UnlikePeers, kHealth, "unlike-peers", Severity::Warning, Verdict::Loads,
