@@ -189,6 +189,13 @@ TEST_CASE("a job is set beside its node's ports and plan", "[job]") {
             sound["against"]["planned"]["speed_inter"].get<double>() ==
         96);
   CHECK_THAT(beside(jobLog(2), "eight.xml").dump(), says("did not see 6 ports of the node"));
+  folder.write("init.log", shell("grep -Ev '===|CPU/|[+] ' job.log", folder.root()).out);
+  CHECK(shell("topo log init.log -f json --against eight.xml", folder.root()).json()["against"]["planned"] ==
+        beside(jobLog(2), "eight.xml")["against"]["planned"]);
+  const auto elsewhere =
+      shell("topo trim eight.xml --gpus 4-7 | topo log init.log --strict --against -", folder.root());
+  CHECK_THAT(elsewhere.err, says("warning: - does not have the job's GPUs"));
+  CHECK_THAT(elsewhere.out, !says("Planned"));
   CHECK(rulesIn(beside(replacedAll(jobLog(2), "nChannels 4", "nChannels 1"), "two.xml")) ==
         "note job-below-plan\n");
   CHECK(rulesIn(beside(replacedAll(replacedAll(jobLog(2), "nChannels 4", "nChannels 1"), "2.27.7", "2.30.7"),

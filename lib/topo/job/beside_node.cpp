@@ -1,6 +1,5 @@
 #include "topo/job/beside_node.hpp"
 
-#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "topo/base/text.hpp"
@@ -65,22 +64,34 @@ void checkPorts(const HostLog& host, const Inventory& node, JobFindings& finding
         .severity = Severity::Note;
 }
 
+/// The GPUs of a host's tree, or else those at which its ranks have started.
+std::vector<BusId> loggedGpusOf(const JobLog& job, const HostLog& host) {
+  if (host.largest.tree == nullptr) return {host.gpus.begin(), host.gpus.end()};
+  const auto seen = job.inventoryOfTree(host);
+  std::vector<BusId> gpus;
+  for (const auto* gpu : seen.inOrder(DeviceKind::Gpu)) {
+    if (gpu->id) gpus.push_back(*gpu->id);
+  }
+  return gpus;
+}
+
+/// A log may hold the lines of only some of a host's ranks.
+bool showsEveryGpu(const HostLog& host) {
+  const auto& all = host.largest;
+  return all.tree != nullptr || !all.ranks || !all.hosts || std::ssize(host.gpus) * *all.hosts >= *all.ranks;
+}
+
 /// With the job's release and GPUs, but not its settings, since those may be what holds it back.
-Plan planLike(const JobLog& job, const HostLog& host, const Inventory& node) {
+Plan planLike(const JobLog& job, const HostLog& host, const std::vector<BusId>& gpus, const Inventory& node) {
   const auto& versions = host.versions.empty() ? job.versions : host.versions;
   const bool isNamed = !versions.empty() && versions.begin()->first.starts_with("2.");
   auto subject = subjectOf(node, isNamed ? releaseNamed(fmt::format("{}-{}", job.isRccl ? "rccl" : "nccl",
                                                                     versions.begin()->first))
                                          : releaseOf(node));
-  std::vector<std::string> gpus;
-  const auto seen = host.largest.tree != nullptr ? job.inventoryOfTree(host) : Inventory();
-  for (const auto* gpu : seen.inOrder(DeviceKind::Gpu)) gpus.push_back(gpu->address);
-  if (!gpus.empty()) {
-    const Selection selection{GpuSelection(fmt::format("{}", fmt::join(gpus, ",")))};
-    if (!std::ranges::all_of(
-            gpus, [&](const std::string& gpu) { return node.deviceAt(BusId::parse(gpu)) != nullptr; }))
-      throw Error("it does not have the job's GPUs, {}", listed(gpus));
-    keepOnly(subject, selection);
+  if (!gpus.empty() && showsEveryGpu(host)) {
+    std::string list;
+    for (const auto gpu : gpus) list += gpu.str() + ',';
+    keepOnly(subject, {GpuSelection(list)});
   }
   return planJob(subject, host.spansHosts() ? 2 : 1);
 }
@@ -91,12 +102,20 @@ JobBesidePlan compareWithNode(const JobLog& job, const Inventory& node, const st
                               JobFindings& findings, Remarks& remarks) {
   constexpr double kShareOfPlan = 0.9;
   const auto& host = hostLike(job, node, name, remarks);
-  checkPorts(host, node, findings);
   JobBesidePlan beside{name, host.name};
   const auto* ring = host.slowestRing();
   if (ring != nullptr) beside.logged = ring->first;
+  const auto gpus = loggedGpusOf(job, host);
+  if (std::ranges::any_of(gpus, [&](BusId gpu) { return node.deviceAt(gpu) == nullptr; })) {
+    remarks.push_back(
+        fmt::format("warning: {} does not have the job's GPUs, {}, so it is not compared with the job; give "
+                    "one of the job's own hosts",
+                    name, listedBusIds(gpus)));
+    return beside;
+  }
+  checkPorts(host, node, findings);
   try {
-    const auto plan = planLike(job, host, node);
+    const auto plan = planLike(job, host, gpus, node);
     const auto& planned = plan.groups.front().graphs.front();
     beside.planned = {planned.channelCount, planned.settings.speedIntra, planned.settings.speedInter};
     beside.isCertain = plan.isCertain();

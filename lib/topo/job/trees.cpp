@@ -92,7 +92,7 @@ void checkSlowLinks(const JobLog& job, JobFindings& findings) {
       return each.link == TreeEntry::Link::Pci && BusId::fromNumber(each.id) == device;
     });
     if (entry != own.tree->end())
-      finding.note("the device is at line {} of that tree",
+      finding.note("the device is at line {} of the log",
                    own.treeLines.at(static_cast<std::size_t>(entry - own.tree->begin())));
     const bool hasFile = hosts.front()->signOf(Sign::FileLoaded) != nullptr;
     if (hasFile)
