@@ -23,6 +23,8 @@ std::vector<std::string> namesFor(const std::vector<std::string>& paths) {
 TEST_CASE("files name their hosts by the shortest path that tells them apart", "[diff]") {
   CHECK(namesFor({"x/a/topo.xml", "x/b/topo.xml", "x/n1", "p/c/t", "q/c/t"}) ==
         std::vector<std::string>{"a/topo", "b/topo", "n1", "p/c/t", "q/c/t"});
+  CHECK(namesFor({"m.json", "m.xml", "n.xml"}) == std::vector<std::string>{"m.json", "m.xml", "n"});
+  CHECK(namesFor({"m.xml", "m.xml"}) == std::vector<std::string>{"m", "m"});
 }
 
 TEST_CASE("unreadable and silent hosts are listed, and the rest compared", "[diff]") {
