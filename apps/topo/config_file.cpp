@@ -66,7 +66,9 @@ std::vector<CLI::ConfigItem> SharedConfig::from_config(std::istream& input) cons
       continue;
     const auto* option = app_.get_option_no_throw("--" + item.name);
     if (option == nullptr || !option->get_configurable())
-      refuse(item.name, "is no option of `" + app_.get_name() + "`");
+      refuse(item.name,
+             fmt::format("is no option of `{}`; another command's go below its name, such as [check]",
+                         app_.get_name()));
     if (option->get_expected_max() == 0 && !std::ranges::all_of(item.inputs, isTruthValue))
       refuse(item.name, "is a switch, so its value is true or false");
     item.parents.clear();
