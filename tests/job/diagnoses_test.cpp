@@ -196,6 +196,10 @@ TEST_CASE("a job is set beside its node's ports and plan", "[job]") {
       shell("topo trim eight.xml --gpus 4-7 | topo log init.log --strict --against -", folder.root());
   CHECK_THAT(elsewhere.err, says("warning: - does not have the job's GPUs"));
   CHECK_THAT(elsewhere.out, !says("Planned"));
+  const auto ofAmd = shell(
+      R"(sed 's/class="0x0302[0-9]*"/& vendor="0x1002"/' eight.xml | topo log init.log --strict --against -)",
+      folder.root());
+  CHECK_THAT(ofAmd.err, says("has another vendor's GPUs") && !says("--for"));
   CHECK(rulesIn(beside(replacedAll(jobLog(2), "nChannels 4", "nChannels 1"), "two.xml")) ==
         "note job-below-plan\n");
   CHECK(rulesIn(beside(replacedAll(replacedAll(jobLog(2), "nChannels 4", "nChannels 1"), "2.27.7", "2.30.7"),

@@ -81,6 +81,24 @@ bool showsEveryGpu(const HostLog& host) {
   return all.tree != nullptr || !all.ranks || !all.hosts || std::ssize(host.gpus) * *all.hosts >= *all.ranks;
 }
 
+/// Servers of both vendors may have their GPUs at the same addresses. Only the version line names the
+/// library.
+bool isOfOtherVendor(const JobLog& job, const Device& gpu) {
+  return !job.versions.empty() && gpu.ids.vendor && (gpu.ids.vendor == kAmdVendor) != job.isRccl;
+}
+
+/// What shows that the node is of another design than the job's host, which has `gpus`.
+std::optional<std::string> mismatchOf(const JobLog& job, const std::vector<BusId>& gpus,
+                                      const Inventory& node) {
+  for (const auto id : gpus) {
+    const auto* gpu = node.deviceAt(id);
+    if (gpu == nullptr || gpu->kind != DeviceKind::Gpu)
+      return fmt::format("does not have the job's GPUs, {}", listedBusIds(gpus));
+    if (isOfOtherVendor(job, *gpu)) return "has another vendor's GPUs than the job's";
+  }
+  return std::nullopt;
+}
+
 /// With the job's release and GPUs, but not its settings, since those may be what holds it back.
 Plan planLike(const JobLog& job, const HostLog& host, const std::vector<BusId>& gpus, const Inventory& node) {
   const auto& versions = host.versions.empty() ? job.versions : host.versions;
@@ -106,11 +124,10 @@ JobBesidePlan compareWithNode(const JobLog& job, const Inventory& node, const st
   const auto* ring = host.slowestRing();
   if (ring != nullptr) beside.logged = ring->first;
   const auto gpus = loggedGpusOf(job, host);
-  if (std::ranges::any_of(gpus, [&](BusId gpu) { return node.deviceAt(gpu) == nullptr; })) {
+  if (const auto mismatch = mismatchOf(job, gpus, node)) {
     remarks.push_back(
-        fmt::format("warning: {} does not have the job's GPUs, {}, so it is not compared with the job; give "
-                    "one of the job's own hosts",
-                    name, listedBusIds(gpus)));
+        fmt::format("warning: {} {}, so it is not compared with the job; give one of the job's own hosts",
+                    name, *mismatch));
     return beside;
   }
   checkPorts(host, node, findings);
