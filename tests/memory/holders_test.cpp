@@ -70,5 +70,12 @@ TEST_CASE("GPUs of which nothing is known are not shown as free", "[memory]") {
   CHECK_THAT(outcome.out, says("unknown how much is used") && !says("0 B"));
 }
 
+TEST_CASE("AMD GPUs without their driver's files are not taken for no GPUs", "[memory]") {
+  FakeMachine machine;
+  machine.addNode();
+  machine.remove("sys/class/kfd");
+  CHECK_THAT(run(Exit::Trouble, "memory " + machine.root()).err, says("KFD describes none of the AMD GPUs"));
+}
+
 }  // namespace
 }  // namespace topo::test

@@ -66,8 +66,10 @@ MemoryReport findHolders(const Machine& machine, Remarks& remarks) {
       if (!gpu.memoryUsed) found.isWhole = false;
     }
   }
-  for (auto& gpu : gpus) devices.push_back(groupHolders(machine, DeviceKind::Gpu, std::move(gpu)));
   const auto bus = readPciBus(machine);
+  if (gpus.empty() && hasDeviceOf(bus, kAmdVendor))
+    fail("KFD describes none of the AMD GPUs on the bus, so their memory is unknown");
+  for (auto& gpu : gpus) devices.push_back(groupHolders(machine, DeviceKind::Gpu, std::move(gpu)));
   for (const auto& probe : allProbes()) {
     if (probe.use != Probe::Use::Memory || !hasDeviceOf(bus, probe.vendor)) continue;
     const auto& report = machine.report(probe);
