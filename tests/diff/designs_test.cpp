@@ -38,6 +38,17 @@ TEST_CASE("another design is summed up, and its faulty host has a group of its o
              says("nothing was compared") && !says("no hardware difference"));
 }
 
+TEST_CASE("of two hosts in a directory or a stream, the better is the reference", "[diff]") {
+  const MixedFleet fleet;
+  shell(
+      "mkdir two && cp hosts/a5 two/n1 && cp hosts/a1 two/n2 && (cd two && grep '' n1 n2 | sed 's/:/: /') "
+      ">stream",
+      fleet.root());
+  CHECK(fleet.diff(Exit::Findings, "two -f hosts") == "n1\n");
+  CHECK(fleet.diff(Exit::Findings, "- -f hosts <stream") == "n1\n");
+  CHECK(fleet.diff(Exit::Findings, "two/n1 two/n2 -f hosts") == "n2\n");
+}
+
 TEST_CASE("a fault never makes a kind, however many hosts have it", "[diff]") {
   const MixedFleet fleet;
   const Patient node;

@@ -94,13 +94,11 @@ std::deque<Cluster> clusterAround(const Inventory& reference, const std::vector<
 Clustering clusterAroundLargest(const std::vector<Variant>& variants, const Fleet& fleet,
                                 const DiffOptions& options) {
   constexpr int kMostRounds = 4;
-  // Of two hosts, the first is the reference.
-  const bool isPair = fleet.hosts.size() <= 2;
-  const auto* reference = isPair ? &variants.front() : &firstCandidate(variants, fleet, options);
+  const auto* reference = fleet.isOrderedPair ? &variants.front() : &firstCandidate(variants, fleet, options);
   for (int round = 1;; ++round) {
     auto best = fleet.catalogue.inventory(reference->id);
     auto clusters = clusterAround(best, variants, fleet, options);
-    if (isPair) return {std::move(best), std::move(clusters)};
+    if (fleet.isOrderedPair) return {std::move(best), std::move(clusters)};
     const auto* better = likeliestSound(clusters).bestInformed;
     if (better != reference && better != nullptr && round < kMostRounds) {
       reference = better;
