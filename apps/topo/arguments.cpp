@@ -117,12 +117,11 @@ ExitStatus FindingArguments::statusFor(std::size_t errors, std::size_t warnings)
 }
 
 std::vector<Option> MachineArguments::options(const char* forms) {
-  return {
-      {"NODE", "", forms, &operand},
-      {"--sysroot", "PATH", "Read a directory that holds sys/, or a snapshot, not this machine", &sysroot},
-      {"--probe-timeout", "SECONDS",
-       fmt::format("How long a vendor library may take (default {})", kDefaultProbeTimeout.count()),
-       &probeTimeout}};
+  return {{"NODE", "", forms, &operand},
+          {"--sysroot", "PATH", "Read this, not the live machine; the same as giving it as NODE", &sysroot},
+          {"--probe-timeout", "SECONDS",
+           fmt::format("How long a vendor library may take (default {})", kDefaultProbeTimeout.count()),
+           &probeTimeout}};
 }
 
 std::string MachineArguments::node() const {
