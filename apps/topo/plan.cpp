@@ -15,6 +15,7 @@ struct PlanArguments {
   std::optional<std::string> against;
   std::vector<std::string> without;
   std::vector<std::string> links;
+  std::vector<std::string> degradedLinks;
   ScopeArguments scope;
   SettingsArguments settings;
   bool eachFailure = false;
@@ -31,15 +32,11 @@ std::optional<int> hostCountOf(const std::optional<std::string>& text) {
 }
 
 ExitStatus runPlan(const PlanArguments& arguments, Remarks& remarks) {
-  const PlanRequest request{hostCountOf(arguments.hosts),
-                            chosenRelease(arguments.release),
-                            arguments.against,
-                            arguments.settings.given(),
-                            arguments.scope.selection(),
-                            itemsOf(arguments.without),
-                            itemsOf(arguments.links),
-                            arguments.eachFailure,
-                            arguments.findings.ignoredRules()};
+  const PlanRequest request{
+      hostCountOf(arguments.hosts),     chosenRelease(arguments.release), arguments.against,
+      arguments.settings.given(),       arguments.scope.selection(),      itemsOf(arguments.without),
+      itemsOf(arguments.links),         itemsOf(arguments.degradedLinks), arguments.eachFailure,
+      arguments.findings.ignoredRules()};
   const auto& view = chosenFormat(arguments.format, allPlanViews());
   if (arguments.eachFailure && !view.includesFindings)
     throw Error("--each-failure makes a table, so it needs --format text or json");
@@ -66,8 +63,10 @@ Command planCommand() {
              &arguments->against},
             {"--without", "DEVICE", "Leave out a GPU, NIC, port or switch, or the link A:B; may be repeated",
              &arguments->without},
-            {"--set", "DEVICE=LINK", "Change a link to x8, gen4, gen4x8 or 200G; may be repeated",
-             &arguments->links}},
+            {"--set", "DEVICE=LINK", "Change a link's maximum to x8, gen4, gen4x8 or 200G; may be repeated",
+             &arguments->links},
+            {"--degrade", "DEVICE=LINK", "Let a PCIe link train low, to x8, gen4 or gen4x8; may be repeated",
+             &arguments->degradedLinks}},
            arguments->scope.options(),
            arguments->settings.options(),
            {{"--each-failure", "", "Rank the loss of each NIC, GPU link and half of a PCIe link",

@@ -73,6 +73,7 @@ _topo() {
     plan:--against) words='' ;;
     plan:--without) words='' ;;
     plan:--set) words='' ;;
+    plan:--degrade) words='' ;;
     plan:--gpus) words='' ;;
     plan:--nics) words='' ;;
     plan:--env) words='' ;;
@@ -136,7 +137,7 @@ _topo() {
     trim:*) [[ $current == -* ]] && words='--help --gpus --nics --template --guest --map --for -f --format --policy --against --anonymize --env --conf -o --output' || words='' ;;
     validate:*) [[ $current == -* ]] && words='--help --for --complete --against --fix --env --conf --strict --ignore -f --format -o --output' || words='' ;;
     graph-load:*) [[ $current == -* ]] && words='--help --topology --for --env --conf --strict --ignore -f --format -o --output' || words='' ;;
-    plan:*) [[ $current == -* ]] && words='--help --nodes --against --without --set --gpus --nics --env --conf --each-failure --for --strict --ignore -f --format -o --output' || words='' ;;
+    plan:*) [[ $current == -* ]] && words='--help --nodes --against --without --set --degrade --gpus --nics --env --conf --each-failure --for --strict --ignore -f --format -o --output' || words='' ;;
     log:*) [[ $current == -* ]] && words='--help --against --host --strict --ignore -f --format -o --output' || words='' ;;
     bind:*) [[ $current == -* ]] && words='--help --sysroot --probe-timeout --reserve --ranks --gpus --nics -f --format -o --output' || words='' ;;
     check:*) [[ $current == -* ]] && words='--help --sysroot --probe-timeout --expect --under-load --hosts --for --gpus --nics --strict --ignore --error --config -f --format -o --output' || words='' ;;

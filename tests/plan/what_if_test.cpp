@@ -36,6 +36,22 @@ TEST_CASE("a changed link plans as the file with that link would", "[plan]") {
   sameAs("--without GPU0:nvswitch", "count=\"18\"", "count=\"17\"");
 }
 
+TEST_CASE("a degraded link costs what it costs a node that has the fault", "[plan]") {
+  const auto xml = kSwitchBoard.xml();
+  const auto degraded = [&](const std::string& arguments, const std::string& busId, const std::string& now) {
+    const auto plan = planOf(xml, "--degrade " + arguments);
+    const auto faulty = planOf(replaced(xml, busId + '"', busId + "\" " + now));
+    CHECK(plan["graphs"] == plan["unchanged"]["graphs"]);
+    for (const auto* key : {"all_reduce", "bottlenecks", "diagnostics"}) CHECK(plan[key] == faulty[key]);
+    return plan["all_reduce"];
+  };
+  CHECK(degraded("mlx5_0=x8", "0000:14:00.0", R"(current_link_width="8")") == 192);
+  CHECK(degraded("mlx5_0=gen3", "0000:14:00.0", R"(current_link_speed="8.0 GT/s PCIe")") == 96);
+  CHECK(degraded("GPU0=x8", "0000:13:00.0", R"(current_link_width="8")") == 192);
+  // The rings stay below the switches.
+  CHECK(degraded("0000:11:00.0=x8", "0000:11:00.0", R"(current_link_width="8")") == 384);
+}
+
 TEST_CASE("a change that fits nothing is refused", "[plan]") {
   const std::vector<std::pair<std::string, std::string>> refusals{
       {"--without mlx5_9", "no GPU, port or bus id \"mlx5_9\""},
@@ -45,6 +61,8 @@ TEST_CASE("a change that fits nothing is refused", "[plan]") {
       {"--set GPU0=x3", "not of the form"},
       {"--set GPU0", "not of the form"},
       {"--set mlx5_0=0G", "not of the form"},
+      {"--degrade mlx5_0=200G", "not of the form"},
+      {"--degrade mlx5_0=gen6x8", "can do only Gen5 x16"},
       {"--gpus 9", "no GPU 9"},
       {"--nics eth", "no NIC eth"},
       {"--nics ^mlx5", "has no NIC"},

@@ -60,9 +60,10 @@ class PlanSource {
 
 std::vector<std::string> applyChanges(PlanSubject& subject, const PlanRequest& request) {
   std::vector<std::string> changes;
-  changes.reserve(request.links.size() + request.without.size() + 2);
+  changes.reserve(request.links.size() + request.degradedLinks.size() + request.without.size() + 2);
   requireSelected(subject, request.selection);
   for (const auto& link : request.links) changes.push_back(setLink(subject, link));
+  for (const auto& link : request.degradedLinks) changes.push_back(degradeLink(subject, link));
   for (const auto& name : request.without) changes.push_back(leaveOut(subject, name));
   keepOnly(subject, request.selection);
   const auto& fabric = subject.fabric;

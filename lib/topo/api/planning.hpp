@@ -20,7 +20,8 @@ struct PlanRequest {
   GivenSettings settings{};
   Selection selection{};
   std::vector<std::string> without{};
-  std::vector<std::string> links{};  ///< as `--set` takes them
+  std::vector<std::string> links{};          ///< as `--set` takes them
+  std::vector<std::string> degradedLinks{};  ///< as `--degrade` takes them
   bool ranksFailures = false;
   std::set<Rule> ignored{};
 };

@@ -18,6 +18,8 @@ namespace {
 struct Named {
   NodeId id;
   const Port* port = nullptr;  ///< if it is a port's name
+
+  std::string label(const Fabric& fabric) const { return port != nullptr ? port->label : fabric.labelOf(id); }
 };
 
 std::optional<Named> findNamed(const PlanSubject& subject, std::string_view name) {
@@ -100,26 +102,42 @@ void setPortSpeed(PlanSubject& subject, std::string_view name, const Named& name
   }
 }
 
-PcieLink setPcieLink(PlanSubject& subject, std::string_view name, const Named& named,
-                     const PcieLink& wanted) {
-  auto& fabric = subject.fabric;
+/// A PCIe link as an option would have it.
+struct ChangedUplink {
+  NodeId id;
+  Device* device;  ///< null if a file has invented it
+  PcieLink link;   ///< its maximum, with the wanted figures in their place
+};
+
+ChangedUplink changedUplink(PlanSubject& subject, std::string_view option, std::string_view name,
+                            const Named& named, const PcieLink& wanted) {
+  const auto& fabric = subject.fabric;
   const auto id = fabric.nodes[named.id].kind == NodeKind::Net ? fabric.nodes[named.id].adapter() : named.id;
-  const auto* uplink = fabric.uplinkOf(id);
-  if (uplink == nullptr) throw Error("--set: {} counts no PCIe link for {}", subject.release.title, name);
+  if (fabric.uplinkOf(id) == nullptr)
+    throw Error("{}: {} counts no PCIe link for {}", option, subject.release.title, name);
   const auto* device = subject.deviceOf(named.id);
   auto link = device != nullptr ? device->maximumLink : PcieLink();
   if (wanted.generation) link.generation = wanted.generation;
   if (wanted.lanes) link.lanes = wanted.lanes;
   if (!link.bandwidth())
-    throw Error("--set: the link of {} is unknown, so give both figures, as in {}=gen5x16", name, name);
-  setBandwidth(fabric, id, uplink->to, LinkKind::Pci, *link.bandwidth());
-  subject.trainedUplinks.erase(id);
-  if (device != nullptr) {
-    auto& changed = subject.node.devices[device->index];
-    changed.maximumLink = link;
-    changed.trainedLink = {};
-  }
-  return link;
+    throw Error("{}: the link of {} is unknown, so give both figures, as in {}=gen5x16", option, name, name);
+  return {id, device != nullptr ? &subject.node.devices[device->index] : nullptr, link};
+}
+
+void setMaximum(PlanSubject& subject, const ChangedUplink& uplink) {
+  auto& fabric = subject.fabric;
+  setBandwidth(fabric, uplink.id, fabric.uplinkOf(uplink.id)->to, LinkKind::Pci, *uplink.link.bandwidth());
+  subject.trainedUplinks.erase(uplink.id);
+  if (uplink.device == nullptr) return;
+  uplink.device->maximumLink = uplink.link;
+  uplink.device->trainedLink = {};
+}
+
+/// The device's name, and its value in lower case.
+std::pair<std::string_view, std::string> splitAssignment(std::string_view assignment) {
+  const auto equals = assignment.rfind('=');
+  return {assignment.substr(0, equals),
+          equals == std::string_view::npos ? "" : lowerCase(assignment.substr(equals + 1))};
 }
 
 /// `x8`, `gen4` or `gen4x8`.
@@ -158,7 +176,7 @@ std::string leaveOut(PlanSubject& subject, std::string_view name) {
                        fabric.labelOf(other));
   }
   const auto named = requireNamed(subject, "--without", name);
-  const auto label = named.port != nullptr ? named.port->label : fabric.labelOf(named.id);
+  const auto label = named.label(fabric);
   if (named.port != nullptr) {
     setPortBandwidth(subject, named, 0);
   } else {
@@ -169,20 +187,42 @@ std::string leaveOut(PlanSubject& subject, std::string_view name) {
 
 std::string setLink(PlanSubject& subject, std::string_view assignment) {
   constexpr int kMostGigabits = 100000;
-  const auto equals = assignment.rfind('=');
-  const auto name = assignment.substr(0, equals);
-  const auto value = equals == std::string_view::npos ? "" : lowerCase(assignment.substr(equals + 1));
+  const auto [name, value] = splitAssignment(assignment);
   const auto gigabits = value.ends_with('g') ? parseInteger(value.substr(0, value.size() - 1)) : std::nullopt;
   const auto link = parsePcieLink(value);
   if (!link && !(gigabits > 0 && gigabits <= kMostGigabits))
     throw Error("--set: \"{}\" is not of the form DEVICE=x8, DEVICE=gen4, DEVICE=gen4x8 or PORT=200G",
                 assignment);
   const auto named = requireNamed(subject, "--set", name);
-  const auto label = named.port != nullptr ? named.port->label : subject.fabric.labelOf(named.id);
-  if (link) return fmt::format("with {} at {}", label, setPcieLink(subject, name, named, *link).str());
+  const auto label = named.label(subject.fabric);
+  if (link) {
+    const auto uplink = changedUplink(subject, "--set", name, named, *link);
+    setMaximum(subject, uplink);
+    return fmt::format("with {} in a {} slot", label, uplink.link.str());
+  }
   const auto megabits = std::int64_t{1000} * *gigabits;
   setPortSpeed(subject, name, named, megabits);
   return fmt::format("with {} at {}", label, netSpeedText(megabits));
+}
+
+std::string degradeLink(PlanSubject& subject, std::string_view assignment) {
+  const auto [name, value] = splitAssignment(assignment);
+  const auto wanted = parsePcieLink(value);
+  if (!wanted)
+    throw Error("--degrade: \"{}\" is not of the form DEVICE=x8, DEVICE=gen4 or DEVICE=gen4x8", assignment);
+  const auto named = requireNamed(subject, "--degrade", name);
+  const auto uplink = changedUplink(subject, "--degrade", name, named, *wanted);
+  if (uplink.device != nullptr) {
+    const auto& maximum = uplink.device->maximumLink;
+    const auto exceeds = [](std::optional<int> figure, std::optional<int> most) {
+      return most && figure > most;
+    };
+    if (exceeds(uplink.link.generation, maximum.generation) || exceeds(uplink.link.lanes, maximum.lanes))
+      throw Error("--degrade: the link of {} can do only {}; --set changes that", name, maximum.str());
+    uplink.device->trainedLink = uplink.link;
+  }
+  subject.trainedUplinks[uplink.id] = *uplink.link.bandwidth();
+  return fmt::format("with {} degraded to {}", named.label(subject.fabric), uplink.link.str());
 }
 
 }  // namespace topo
