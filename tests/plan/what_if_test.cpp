@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "support/plans.hpp"
 #include "support/run.hpp"
 #include "support/text.hpp"
@@ -82,6 +84,22 @@ TEST_CASE("failures are ranked by their cost, and alike ones stand together", "[
   CHECK(failures[0]["devices"] == nlohmann::json{"mlx5_0", "mlx5_1"});
   CHECK(failures[0]["all_reduce"] ==
         planOf(kSwitchBoard.xml(), "--nodes 2 --gpus 0,1 --nics =mlx5_1")["all_reduce"]);
+}
+
+TEST_CASE("a link at half width is ranked both as a degraded link and as a narrow slot", "[plan]") {
+  const auto xml = kSwitchBoard.xml();
+  const auto failures = planOf(xml, "--nodes 2 --each-failure")["failures"];
+  const auto leftAfter = [&](const std::string& name) {
+    const auto row = std::ranges::find_if(failures, [&](const nlohmann::json& each) {
+      return each["failure"] == name && std::ranges::count(each["devices"], "mlx5_1") == 1;
+    });
+    REQUIRE(row != failures.end());
+    return (*row)["all_reduce"];
+  };
+  CHECK(failures[0]["failure"] == "NIC degraded to half width");
+  CHECK(leftAfter("NIC degraded to half width") ==
+        planOf(xml, "--nodes 2 --degrade mlx5_1=x8")["all_reduce"]);
+  CHECK(leftAfter("NIC in a half-width slot") == planOf(xml, "--nodes 2 --set mlx5_1=x8")["all_reduce"]);
 }
 
 TEST_CASE("an adapter goes by the names of its ports, and a port by its number too", "[plan]") {

@@ -21,13 +21,16 @@ struct Failure {
 std::vector<Failure> failuresOf(const Fabric& fabric) {
   using enum FailureClass::Kind;
   std::vector<Failure> failures;
-  const auto addHalfWidth = [&](FailureClass::Kind kind, NodeId id) {
-    if (const auto* uplink = fabric.uplinkOf(id)) failures.push_back({kind, id, uplink->to});
+  const auto addHalfWidth = [&](FailureClass::Kind degraded, FailureClass::Kind slot, NodeId id) {
+    const auto* uplink = fabric.uplinkOf(id);
+    if (uplink == nullptr) return;
+    failures.push_back({degraded, id, uplink->to});
+    failures.push_back({slot, id, uplink->to});
   };
   for (const auto nic : fabric.all(NodeKind::Nic)) {
     if (std::ranges::count(fabric.nodes[nic].links, LinkKind::Net, &Link::kind) == 0) continue;
     failures.push_back({Nic, nic});
-    addHalfWidth(NicWidth, nic);
+    addHalfWidth(NicDegraded, NicSlot, nic);
   }
   for (const auto gpu : fabric.all(NodeKind::Gpu)) {
     for (const auto& link : fabric.nodes[gpu].links) {
@@ -36,29 +39,40 @@ std::vector<Failure> failuresOf(const Fabric& fabric) {
           (far == NodeKind::GpuSwitch || (far == NodeKind::Gpu && link.to > gpu)))
         failures.push_back({far == NodeKind::Gpu ? GpuLink : SwitchLink, gpu, link.to});
     }
-    addHalfWidth(GpuWidth, gpu);
+    addHalfWidth(GpuDegraded, GpuSlot, gpu);
   }
-  for (const auto each : fabric.all(NodeKind::Switch)) addHalfWidth(SwitchWidth, each);
+  for (const auto each : fabric.all(NodeKind::Switch)) addHalfWidth(SwitchDegraded, SwitchSlot, each);
   return failures;
 }
 
 PlanSubject after(const Failure& failure, PlanSubject subject) {
   using enum FailureClass::Kind;
   auto& fabric = subject.fabric;
-  if (failure.kind == Nic) {
-    removeNode(fabric, failure.device);
-  } else if (failure.kind == GpuLink || failure.kind == SwitchLink) {
-    cutGpuLink(subject, failure.device, failure.other);
-  } else {
-    setBandwidth(fabric, failure.device, failure.other, LinkKind::Pci,
-                 fabric.uplinkOf(failure.device)->bandwidth / 2);
+  const auto halfOfUplink = [&] { return fabric.uplinkOf(failure.device)->bandwidth / 2; };
+  switch (failure.kind) {
+    case Nic: removeNode(fabric, failure.device); break;
+    case GpuLink:
+    case SwitchLink: cutGpuLink(subject, failure.device, failure.other); break;
+    case GpuDegraded:
+    case NicDegraded:
+    case SwitchDegraded: {
+      // A link that runs lower already does not gain by it.
+      auto& trained = subject.trainedUplinks.try_emplace(failure.device, halfOfUplink()).first->second;
+      trained = std::min(trained, halfOfUplink());
+      break;
+    }
+    case GpuSlot:
+    case NicSlot:
+    case SwitchSlot:
+      setBandwidth(fabric, failure.device, failure.other, LinkKind::Pci, halfOfUplink());
+      break;
   }
   return subject;
 }
 
 std::string nameOf(const Failure& failure, const Fabric& fabric) {
   using enum FailureClass::Kind;
-  if (failure.kind == SwitchWidth) return fabric.nodes[failure.device].name;
+  if (fabric.nodes[failure.device].kind == NodeKind::Switch) return fabric.nodes[failure.device].name;
   auto label = endLabelOf(fabric, failure.device);
   if (failure.kind == GpuLink) return fmt::format("{}:{}", label, fabric.labelOf(failure.other));
   return failure.kind == SwitchLink ? label + ":nvswitch" : label;

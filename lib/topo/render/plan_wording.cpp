@@ -65,11 +65,14 @@ std::string describe(FailureClass::Kind kind, const Release& release) {
     case Nic: return "NIC lost";
     case GpuLink: return fmt::format("{} lost", link);
     case SwitchLink: return "one NVLink lost";
-    case GpuWidth: return "GPU at half width";
-    case NicWidth: return "NIC at half width";
-    case SwitchWidth: break;
+    case GpuDegraded: return "GPU degraded to half width";
+    case NicDegraded: return "NIC degraded to half width";
+    case SwitchDegraded: return "switch degraded to half width";
+    case GpuSlot: return "GPU in a half-width slot";
+    case NicSlot: return "NIC in a half-width slot";
+    case SwitchSlot: break;
   }
-  return "switch at half width";
+  return "switch in a half-width slot";
 }
 
 }  // namespace topo
