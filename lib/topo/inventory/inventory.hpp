@@ -175,7 +175,7 @@ struct Device {
 
 struct Port {
   std::optional<std::string> name{};
-  std::optional<std::size_t> device{};  ///< none for USB, paravirtual and software interfaces
+  std::optional<std::size_t> device{};  ///< none for USB, Hyper-V and software interfaces
   std::size_t numaNode = 0;
   std::optional<std::int64_t> number{};         ///< on its adapter, from 1; 0 for an interface without RDMA
   std::optional<std::int64_t> libraryNumber{};  ///< among the nets that a library sees

@@ -11,7 +11,7 @@ struct NetworkPort {
   std::string name;
   PortKind kind = PortKind::Ethernet;
   std::optional<int> number{};            ///< from 1 on RDMA adapters; the libraries give sockets 0
-  std::optional<PciFunction> function{};  ///< none for USB, paravirtual and software interfaces
+  std::optional<PciFunction> function{};  ///< none for USB, Hyper-V and software interfaces
   bool isSoftware = false;                ///< loopback, a bridge, a bond, a VLAN, a veth
   bool isDown = false;
   std::optional<std::int64_t> megabits{};
