@@ -152,10 +152,25 @@ TEST_CASE("the library's own warnings are explained", "[job]") {
   CHECK(rulesFor(
             warningLine("Duplicate GPU detected : rank 0 and rank 1 both on CUDA device 13000") + jobLog(1),
             Exit::Findings) == "error job-library-warning\n");
-  CHECK(rulesFor(warningLine("Got completion with error 12 from peer 7") +
-                 warningLine("Got completion with error 12 from peer 9")) == "warning job-library-warning\n");
+  CHECK(rulesFor(warningLine("Request ended with error 12 from peer 7") +
+                 warningLine("Request ended with error 12 from peer 9")) == "warning job-library-warning\n");
   CHECK(rulesFor(warningLine("Something harmless") + infoLine("Attribute coll of node net not found")) ==
         "note job-library-warning\n");
+}
+
+TEST_CASE("the warnings with which jobs commonly end are errors, each with its cure", "[job]") {
+  const std::vector<std::pair<std::string, std::string>> cures{
+      {"NET/IB : Got completion with error 12, opcode 0, len 0", "ib_write_bw"},
+      {"NET/IB: Got completion from peer 10.0.0.3<4123> with status=12 opcode=0", "ib_write_bw"},
+      {"Call to ibv_modify_qp failed with error Connection timed out", "NCCL_IB_GID_INDEX"},
+      {"Call to ibv_reg_mr_iova2 failed with error Cannot allocate memory", "ulimit -l"},
+      {"Bootstrap : no socket interface found", "NCCL_SOCKET_IFNAME"},
+      {"Cuda failure 2 'out of memory'", "topo memory"}};
+  for (const auto& [warning, cure] : cures)
+    CHECK_THAT(run(Exit::Findings, "log -", warningLine(warning)).out, says("error: ") && says(cure));
+  for (const auto* warning : {"socketProgress: Connection closed by remote peer n2<4123>",
+                              "NET/IB : mlx5_2:1 Got async event : port error"})
+    CHECK_THAT(run("log -", warningLine(warning)).out, says("warning: ") && !says("the library warns"));
 }
 
 TEST_CASE("a library's warning says where it was logged, whichever host it names", "[job]") {
