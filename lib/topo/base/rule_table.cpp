@@ -487,8 +487,8 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "Repair the link, or leave out its device."},
 
   {Rule::JobLibraryWarning, kJobs, "job-library-warning", Severity::Warning, Verdict::Loads,
-   "The library itself has warned. It is an error if that stops a job, and a note if topo does not know the warning and it tells of no failure.",
-   "That depends on the warning.", "The finding gives the cure, or the topo command that finds it."},
+   "The library itself has warned. It is an error if topo knows that the warning stops a job. One that topo does not know is quoted: as a warning if it speaks of an error or a failure, or the call then returns an error, and otherwise as a note.",
+   "That depends on the warning.", "For a warning that topo knows, the finding gives the cure, or the topo command that finds it. Look any other up in the library's troubleshooting guide, starting with the job's earliest."},
   {Rule::JobOverSockets, kJobs, "job-over-sockets", Severity::Warning, Verdict::Loads,
    "Ranks are connected by TCP sockets: there was no RDMA device, no libibverbs or no plugin, or a setting turned RDMA off. The socket network on one host is no fault.",
    "The CPU copies all traffic between hosts, at a fraction of an RDMA port's speed.",

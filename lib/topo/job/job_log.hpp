@@ -105,7 +105,8 @@ struct HostLog {
   std::set<BusId> gpus{};
   Connections connections{};
   std::map<Sign, Sightings> signs{};
-  std::map<std::string, Sightings> warnings{};  ///< by their text without its numbers
+  std::map<std::string, Sightings> warnings{};    ///< by their text without its numbers
+  std::set<std::string> warningsOfFailedCalls{};  ///< those after which a call returned an error
 
   CommunicatorLog largest{};     ///< the first of its largest communicators, which is usually the whole job's
   std::set<RingResult> rings{};  ///< of all of them

@@ -101,6 +101,13 @@ std::vector<std::string> parseDeviceList(std::string_view list) {
   return names;
 }
 
+bool isReturnOfError(std::string_view message) {
+  const auto place = message.substr(0, message.find(' '));
+  const auto colon = place.rfind(':');
+  return colon != std::string_view::npos && parseInteger(place.substr(colon + 1)) &&
+         parseInteger(wordAfter(message, " -> ")) > 0;
+}
+
 std::optional<Sign> signIn(std::string_view message) {
   struct Phrase {
     std::string_view start;

@@ -48,4 +48,7 @@ std::vector<std::string> parseDeviceList(std::string_view list);
 
 std::optional<Sign> signIn(std::string_view message);
 
+/// Whether it is like `init.cc:82 -> 3`, which the library logs as it hands an error up to the caller.
+bool isReturnOfError(std::string_view message);
+
 }  // namespace topo

@@ -103,6 +103,7 @@ void LogRecorder::sight(Sightings& sightings, const LogLine& line) const {
 
 void LogRecorder::takeMessage(const LogLine& line, HostLog& host) {
   const auto message = line.message;
+  if (!lastWarnings_.empty()) takeSequelOfWarning(line, host);
   // The commonest kinds of line are told first.
   if (trimmed(message).starts_with('+') && takeGraphLine(line, host)) return;
   if (message.starts_with("Channel ") || message.starts_with("Ring ")) {
@@ -234,11 +235,18 @@ void LogRecorder::takeNetworkLine(const LogLine& line, HostLog& host) const {
   }
 }
 
-void LogRecorder::takeWarning(const LogLine& line, HostLog& host) const {
+void LogRecorder::takeWarning(const LogLine& line, HostLog& host) {
   auto shape = shapeOf(line.message);
   const bool isKept = host.warnings.size() < kMostKindsOfWarning || host.warnings.contains(shape) ||
                       findKnownWarning(line.message) != nullptr;
-  sight(host.warnings[isKept ? std::move(shape) : ""], line);
+  if (!isKept) shape.clear();
+  sight(host.warnings[shape], line);
+  lastWarnings_[{&host, line.process, line.thread}] = std::move(shape);
+}
+
+void LogRecorder::takeSequelOfWarning(const LogLine& line, HostLog& host) {
+  const auto warning = lastWarnings_.extract({&host, line.process, line.thread});
+  if (warning && isReturnOfError(line.message)) host.warningsOfFailedCalls.insert(warning.mapped());
 }
 
 void LogRecorder::takeEnd(std::string_view tail) {

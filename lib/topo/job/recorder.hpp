@@ -39,7 +39,8 @@ class LogRecorder {
   void takeInitialisation(const Initialisation& step, const LogLine& line, HostLog& host);
   void takeConnection(const Connection& connection, const LogLine& line, HostLog& host) const;
   void takeNetworkLine(const LogLine& line, HostLog& host) const;
-  void takeWarning(const LogLine& line, HostLog& host) const;
+  void takeWarning(const LogLine& line, HostLog& host);
+  void takeSequelOfWarning(const LogLine& line, HostLog& host);
   void takeVersion(std::string_view message, std::string_view text, HostLog* host);
   Setup& setupOf(const LogLine& line, HostLog& host) { return setups_[{&host, line.process, line.thread}]; }
   Evidence evidenceOf(std::string_view text) const;
@@ -54,6 +55,8 @@ class LogRecorder {
   };
 
   std::unordered_map<ThreadKey, Setup, ThreadHash> setups_;
+  /// The threads whose last message is a warning, and its key among the host's warnings.
+  std::unordered_map<ThreadKey, std::string, ThreadHash> lastWarnings_;
   struct Unfinished {
     int rank;
     std::string id;

@@ -82,6 +82,21 @@ void checkSingleRanks(const JobLog& job, JobFindings& findings) {
       .advise("build nccl-tests with MPI=1, or check the launcher's --mpi and WORLD_SIZE");
 }
 
+/// It is only a note unless its words, or the line after it, tell of a failure.
+void judgeUnknownWarning(Diagnostic& finding, std::string_view message, const std::string& shape,
+                         const HostSet& hosts) {
+  const bool hasCallFailed = std::ranges::any_of(
+      hosts, [&](const HostLog* host) { return host->warningsOfFailedCalls.contains(shape); });
+  if (hasCallFailed) finding.note("the call then returned an error");
+  const auto lower = lowerCase(message);
+  if (hasCallFailed || contains(lower, "error") || contains(lower, "fail")) {
+    finding.advise(
+        "topo does not know this warning; look its words up in the library's troubleshooting guide");
+  } else {
+    finding.severity = Severity::Note;
+  }
+}
+
 void checkWarnings(const JobLog& job, JobFindings& findings) {
   constexpr std::size_t kMostUnknown = 10;
   std::map<std::string, HostSet> byShape;
@@ -103,9 +118,8 @@ void checkWarnings(const JobLog& job, JobFindings& findings) {
     } else if (unknown++ < kMostUnknown) {
       std::string_view text = evidence.text;
       const auto message = takeMessage(text).value_or(LogLine{.message = evidence.text}).message;
-      const auto lower = lowerCase(message);
       lastUnknown = &findings.add(Rule::JobLibraryWarning, hosts, evidence, "the library warns: {}", message);
-      if (!contains(lower, "error") && !contains(lower, "fail")) lastUnknown->severity = Severity::Note;
+      judgeUnknownWarning(*lastUnknown, message, shape, hosts);
     }
   }
   if (unknown > kMostUnknown)
