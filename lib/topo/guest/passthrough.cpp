@@ -116,8 +116,8 @@ class DevicePairer {
   [[noreturn]] static void refuseToGuess(const Devices& hosts, const Devices& guests) {
     const auto kind = nameOf(hosts.front()->kind);
     throw Error(
-        "the pairing is ambiguous: the guest has {} ({}) where the host has {} alike ({}); give --map FILE, "
-        "with a host's bus id and the guest's on each line",
+        "the pairing is ambiguous: the guest has {} ({}) where the host has {} alike ({}); pair them in "
+        "--map FILE, with a host's bus id and the guest's on each line",
         counted(guests.size(), kind), listedAddresses(guests, 8), hosts.size(), listedAddresses(hosts, 8));
   }
 
