@@ -60,6 +60,8 @@ TEST_CASE("a port that is down", "[health]") {
   node.write("uncabled.xml", detect(node).out);
   CHECK(node.findings("port-down") == "warning: port mlx5_2 is down\n");
   CHECK(node.findings("port-down", "--expect good.xml") == "error: port mlx5_2 is down\n");
+  CHECK(node.findings("port-down", "--expect good.xml --ignore nic-state") ==
+        "warning: port mlx5_2 is down\n");
   CHECK(node.findings("port-down", "--expect uncabled.xml") == "note: port mlx5_2 is down\n");
 }
 

@@ -74,7 +74,8 @@ void reportDownPort(const Checkup& checkup, const Port& port, const Port* same, 
           .on(node.busIdOf(port));
   if (same != nullptr && same->isDown()) {
     finding.note("so is the expected node's").severity = Severity::Note;
-  } else if (same != nullptr && same->isUp == true) {
+  } else if (same != nullptr && same->isUp == true &&
+             !checkup.options.ignoredKinds.contains(DifferenceKind::NicState)) {
     finding.note("the expected node has it up").severity = Severity::Error;
   } else if (port.role == PortRole::Management) {
     finding.note("it is not for jobs, and may be uncabled").severity = Severity::Note;
