@@ -13,6 +13,21 @@ TEST_CASE("a machine's own file loads, and changes nothing", "[validate]") {
       !says("[needless-file]"));
 }
 
+TEST_CASE("a link that the file leaves out is unknown only if the machine hides it too", "[validate]") {
+  const std::string link = R"( link_speed="32.0 GT/s PCIe" link_width="16"/>)";
+  const Patient node;
+  node.write("bare.xml", replacedAll(sourceFile("share/examples/small-template.xml"), link, "/>"));
+  const auto hiding = sourceFile("share/examples/small-guest.xml");
+  const auto validateAgainst = [&](const std::string& guest) {
+    node.write("guest.xml", guest);
+    return shell("topo validate bare.xml --against guest.xml", node.root()).out;
+  };
+  CHECK_THAT(validateAgainst(hiding), says("GPU 0001:00:00.0 is unknown [link-unstated]"));
+  CHECK_THAT(validateAgainst(replacedAll(hiding, R"(link_speed="" link_width="0")",
+                                         R"(link_speed="32.0 GT/s PCIe" link_width="16")")),
+             !says("[link-unstated]"));
+}
+
 TEST_CASE("RCCL takes dev for a place among the GPUs that it sees", "[validate]") {
   const Patient node;
   const auto withDev = [&](const std::string& dev) {

@@ -231,7 +231,7 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "NICs reach the GPUs only through a PCIe link that carries less than they do.",
    "The bandwidth past that link's is unused.", "Check the link's figures, or move a NIC to another slot."},
   {Rule::LinkUnstated, kPerformance, "link-unstated", Severity::Warning, Verdict::Loads,
-   "A GPU's or fast NIC's `link_speed` is empty. The library trusts that, and does not detect it.",
+   "A GPU's or fast NIC's `link_speed` is empty, which the library trusts and does not detect. Or the file leaves it out, and the machine shows none either.",
    "The link is modelled as Gen3: 12 GB/s at x16.", "State the real speed and width."},
   {Rule::NoNumaLocality, kPerformance, "no-numa-locality", Severity::Warning, Verdict::Loads,
    "A device is under `numaid=\"-1\"` while others have a real node.",

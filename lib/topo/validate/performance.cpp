@@ -29,6 +29,11 @@ struct Load {
   }
 };
 
+bool statesUnknownSpeed(const Element& pci) {
+  const auto speed = pci.text(Key::LinkSpeed);
+  return pci.has(Key::LinkSpeed) && (speed.empty() || speed.starts_with("Unknown"));
+}
+
 class PerformanceChecker {
  public:
   explicit PerformanceChecker(const FileUnderCheck& subject)
@@ -37,6 +42,11 @@ class PerformanceChecker {
   void run() {
     for (const auto& node : subject_.fabric.nodes) {
       if (node.kind == NodeKind::Net && node.asNet().isDropped) dropped_.insert(node.name);
+    }
+    if (subject_.merged != nullptr) {
+      for (const auto* pci : subject_.merged->outline.all(Tag::Pci)) {
+        if (statesUnknownSpeed(*pci)) unknownOnceMerged_.insert(pci->text(Key::BusId));
+      }
     }
     const auto elements = subject_.elements();
     hasGpus_ = std::ranges::count(subject_.inventory.devices, DeviceKind::Gpu, &Device::kind) > 0;
@@ -91,8 +101,7 @@ class PerformanceChecker {
     }
     hasSwitch_ = hasSwitch_ || kind == DeviceKind::Switch;
     if (isAbsorbed(release_, pci)) return load;
-    if (pci.has(Key::LinkSpeed) && (speed.empty() || speed.starts_with("Unknown"))) reportUnstatedLink(pci);
-    if (!pci.has(Key::LinkSpeed) && subject_.merge.isInvented(pci)) reportUnstatedLink(pci);
+    if (hasUnknownSpeed(pci)) reportUnstatedLink(pci);
     if (!isStated) return load;
 
     if (hasGpus_ && load.gpus == 0 && outrunsLink(load.network, bandwidth) && !hasSecondPath(device)) {
@@ -110,6 +119,12 @@ class PerformanceChecker {
     }
     load.network = std::min(load.network, bandwidth);
     return load;
+  }
+
+  /// Whether the library ends up without a link's speed, from the file and the machine together.
+  bool hasUnknownSpeed(const Element& pci) const {
+    if (pci.has(Key::LinkSpeed)) return statesUnknownSpeed(pci);
+    return subject_.merge.isInvented(pci) || unknownOnceMerged_.contains(pci.text(Key::BusId));
   }
 
   /// Whether the NICs at or behind a device reach the GPUs by Data Direct too.
@@ -181,6 +196,8 @@ class PerformanceChecker {
   const Release& release_;
   Findings& findings_;
   std::set<std::string_view> dropped_;  ///< the nets that the library never uses
+  /// The bus ids whose link speed the machine does not supply.
+  std::set<std::string_view> unknownOnceMerged_;
   bool hasGpus_ = false;
   bool hasSwitch_ = false;
 };
