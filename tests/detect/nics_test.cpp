@@ -57,8 +57,8 @@ TEST_CASE("a virtual function beside its parent is written only if selected", "[
   machine.addRdmaPort("0000:14:00.2", "mlx5_9");
   for (const char* arguments : {"", "--nics ^mlx5_1"})
     CHECK_THAT(detect(machine, arguments).out, !says("0000:14:00.2"));
-  CHECK_THAT(detect(machine, "--nics =mlx5_9").out,
-             says("0000:14:00.2") && says("name=\"mlx5_9\" dev=\"0\""));
+  for (const char* arguments : {"--nics =mlx5_9", "--nics 0000:14:00.2"})
+    CHECK_THAT(detect(machine, arguments).out, says("0000:14:00.2") && says("name=\"mlx5_9\" dev=\"0\""));
 }
 
 }  // namespace

@@ -51,6 +51,25 @@ TEST_CASE("a subset of identical GPUs needs a map", "[guest]") {
   CHECK_THAT(pair.trim(Exit::Trouble, "--map map.csv").err, says("map.csv:1: pairs the host's NIC"));
 }
 
+TEST_CASE("a virtual function is mapped by its parent, or by itself once the host lists it", "[guest]") {
+  HostAndGuest pair(1);
+  pair.host.addFunction("0000:12:01.0", "0000:14:00.2", kAdapter);
+  pair.host.link(pair.host.directoryOf("0000:14:00.2") + "/physfn", "../0000:14:00.0");
+  pair.host.addRdmaPort("0000:14:00.2", "mlx5_9");
+  pair.pass("05", kNvidiaGpu);
+  pair.passAdapter("07", "mlx5_9");
+  pair.guest.write("parent.csv", "0000:13:00.0 0000:00:05.0\n0000:14:00.0 0000:00:07.0\n");
+  pair.guest.write("function.csv", "0000:13:00.0 0000:00:05.0\n0000:14:00.2 0000:00:07.0\n");
+
+  pair.guest.write("host.xml", detect(pair.host).out);
+  CHECK_THAT(pair.trim(Exit::Trouble, "--map function.csv").err,
+             says("for a virtual function, give its parent's bus id"));
+  CHECK_THAT(pair.trim(Exit::Clean, "--map parent.csv").out, says("0000:00:05.0\tib07\tPIX"));
+
+  pair.guest.write("host.xml", detect(pair.host, "--nics 0000:14:00.2").out);
+  CHECK_THAT(pair.trim(Exit::Clean, "--map function.csv").out, says("0000:00:05.0\tib07\tPIX"));
+}
+
 TEST_CASE("devices that are all on node 0 say nothing of where they came from", "[guest]") {
   HostAndGuest pair(2);
   for (const char* slot : {"05", "06"}) pair.pass(slot, kNvidiaGpu, 0);

@@ -38,17 +38,19 @@ class DevicePairer {
       : hostNode_(host), guestNode_(guest), host_(host.endpoints()), guest_(guest.endpoints()) {}
 
   void pairByMap(const DeviceMap& map) {
-    const auto take = [](Devices& devices, BusId id, std::string_view side, const std::string& place) {
+    const auto take = [](Devices& devices, BusId id, std::string_view side, const std::string& place,
+                         std::string_view hint) {
       const auto found = std::ranges::find(devices, id, &Device::id);
       if (found == devices.end())
-        throw Error("{}: the {} has no GPU, NPU or NIC at {}", place, side, id.str());
+        throw Error("{}: the {} has no GPU, NPU or NIC at {}{}", place, side, id.str(), hint);
       const auto* device = *found;
       devices.erase(found);
       return device;
     };
     for (const auto& line : map) {
-      const auto* host = take(host_, line.host, "host", line.place);
-      const auto* guest = take(guest_, line.guest, "guest", line.place);
+      const auto* host =
+          take(host_, line.host, "host", line.place, "; for a virtual function, give its parent's bus id");
+      const auto* guest = take(guest_, line.guest, "guest", line.place, "");
       if (host->kind != guest->kind)
         throw Error("{}: pairs the host's {} with the guest's {}", line.place, describe(hostNode_, *host),
                     describe(guestNode_, *guest));
