@@ -92,6 +92,7 @@ TEST_CASE("gres.conf has whole sockets in core numbers, and the GPUs' own files"
   CHECK_THAT(BindableNode().bind("-f gres").out,
              says("File=/dev/dri/renderD128 Cores=0-3 Links=-1,1,1,1 Flags=amd_gpu_env") &&
                  says("renderD131 Cores=4-7 Links=1,1,1,-1"));
+  CHECK_THAT(BindableNode().bind("-f gres --reserve 0").err, says("--reserve does not apply"));
 
   auto snapshot = nlohmann::json::parse(sourceFile("tests/cases/bind/slurm-gres-cores/node.json"));
   snapshot["files"]["/proc/driver/nvidia/gpus/0000:13:00.0/information"] =

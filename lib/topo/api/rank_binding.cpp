@@ -1,5 +1,7 @@
 #include "topo/api/rank_binding.hpp"
 
+#include <fmt/format.h>
+
 #include "topo/machine/own_process.hpp"
 
 namespace topo {
@@ -25,6 +27,9 @@ std::string showBinding(const OpenedNode& node, BindOptions options, const Bindi
                         const Style& style, Remarks& remarks) {
   const auto inventory = inventoryToBind(node);
   const bool isHere = node.name() == OpenedNode::kLive && !view.isOfWholeNode;
+  if (view.isOfWholeNode && !options.limits.reserved.empty())
+    remarks.push_back(
+        fmt::format("--format {} describes the whole node, so --reserve does not apply", view.name));
   try {
     return view.render(Binder(inventory, isHere ? withinThisProcess(std::move(options)) : std::move(options)),
                        style, remarks);
