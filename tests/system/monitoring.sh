@@ -19,6 +19,8 @@ service=$(sed -n 's/^ExecStart=//p' "$recipes/systemd/topo-metrics.service")
 export TOPO_METRICS=$work/topo.prom
 TOPO_CONFIG=sound.conf exits 0 sh -c "${service//\$\$/\$}"
 holds topo.prom 'topo_healthy 1'
+TOPO_CONFIG=mistyped.conf exits 2 sh -c "${service//\$\$/\$}"
+holds err mistyped.conf
 TOPO_CONFIG=faulty.conf exits 1 sh -c "${service//\$\$/\$}"
 holds topo.prom 'topo_healthy 0' 'topo_findings{rule="differs-from-expected",severity="error",device="0000:24:00.0"} 1' 'port="a\"b'
 promtool check metrics <topo.prom
@@ -53,9 +55,11 @@ TOPO_CONFIG=faulty.conf exits 1 check_topo
 holds out 'die 1 topo: differs-from-expected: '
 TOPO_CONFIG=unknown.conf exits 0 check_topo
 holds out 'log topo could not check this node (status 2)' absent.xml
+TOPO_CONFIG=mistyped.conf exits 0 check_topo
+holds out 'log topo could not check this node (status 2)' mistyped.conf
 
 plugin=$(jq -r '.rules[0].path' "$recipes/kubernetes/topo-monitor.json")
-for verdict in '0 sound ok' '1 faulty differs-from-expected' '2 unknown error'; do
+for verdict in '0 sound ok' '1 faulty differs-from-expected' '2 unknown error' '2 mistyped mistyped.conf'; do
   read -r status config word <<<"$verdict"
   TOPO_CONFIG=$config.conf exits "$status" "${plugin/\/usr\/share\/topo/$root/share}"
   holds out "$word"

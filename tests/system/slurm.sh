@@ -93,6 +93,8 @@ state_after_check() {
 [[ $(state_after_check n1 baseline.xml) == none ]]
 [[ $(state_after_check n3 absent.xml) == none ]]
 holds health.err 'could not check this node' absent.xml
+PATH=$work/stand-ins:$PATH SLURMD_NODENAME=n3 TOPO_CONFIG=mistyped.conf "$root/share/recipes/slurm/topo-health" 2>health.err
+holds health.err 'could not check this node' mistyped.conf
 [[ $(state_after_check n3 baseline.xml) == 'differs-from-expected: port mlx5_1 runs at 200 Gb/s'* ]]
 scontrol update nodename=n3 state=undrain
 
