@@ -76,8 +76,8 @@ void requireCores(const Inventory& node) {
         "this XML of hwloc's has no Core objects; run lstopo without --filter or --ignore for them, or give "
         "live or a snapshot");
   throw Error(
-      "a topology file does not show cores or sockets; give live, a tree, a snapshot, an inventory of a "
-      "machine, or hwloc's XML with its Package and Core objects");
+      "a topology file does not show cores or sockets, nor does an inventory made from one; give live, a "
+      "tree, a snapshot, an inventory of a machine, or hwloc's XML with its Package and Core objects");
 }
 
 Binder::Binder(const Inventory& node, BindOptions options)
