@@ -22,7 +22,7 @@ class PlanSource {
   PlanSource(const OpenedNode& node, const PlanRequest& request, Remarks& remarks) {
     if (node.isTopologyFile() || request.against)
       file_ = node.topology({.release = request.release}, remarks);
-    outline_ = Outline(file_);
+    outline_ = Outline(file_, request.against ? Outline::Reading::ByLibrary : Outline::Reading::AsMeant);
     if (request.against)
       machine_ = OpenedNode::open(*request.against, remarks).inventory(remarks, Listing::WithVirtualOnes);
     node_ = node.isTopologyFile() ? inventoryOf(outline_) : node.inventory(remarks);

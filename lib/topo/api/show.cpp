@@ -3,6 +3,7 @@
 #include "topo/inventory/topology_reader.hpp"
 #include "topo/loader/dialect.hpp"
 #include "topo/trim/trim.hpp"
+#include "topo/xml/safe_spelling.hpp"
 
 namespace topo {
 namespace {
@@ -62,6 +63,7 @@ std::string showDetected(const OpenedNode& node, DetectRequest request, const Vi
   auto document = request.from
                       ? OpenedNode::open(*request.from, remarks).topology({.release = view.release}, remarks)
                       : Document();
+  respellPlainly(document);
   detectInto(document, machine, request.options, remarks);
   if (request.asTemplate) trimToTemplate(document);
   return render({document, view.release.value_or(releaseOf(document)), request.asTemplate ? nullptr : &node},

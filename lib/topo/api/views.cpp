@@ -17,6 +17,7 @@
 #include "topo/render/svg.hpp"
 #include "topo/render/tree.hpp"
 #include "topo/validate/validate.hpp"
+#include "topo/xml/safe_spelling.hpp"
 #include "topo/xml/writer.hpp"
 
 namespace topo {
@@ -29,7 +30,9 @@ std::string viewXml(const ViewRequest& request, Remarks& remarks) {
 }
 
 std::string viewJson(const ViewRequest& request, Remarks& /*remarks*/) {
-  return renderDocumentJson(request.document);
+  auto plain = request.document.clone();
+  respellPlainly(plain);
+  return renderDocumentJson(plain);
 }
 
 /// Says so if the release would not load what is about to be shown, or would read it otherwise than meant.
@@ -119,7 +122,7 @@ PathStage stageOf(const ViewRequest& request) {
 
 template <class Render>
 std::string viewOfMergedPaths(const ViewRequest& request, Remarks& remarks, Render render) {
-  const Outline outline(request.document);
+  const Outline outline(request.document, Outline::Reading::ByLibrary);
   if (outline.elements().size() > request.release.mostElements)
     throw Error("{} does not read a file of this size, so there is no merge to show", request.release.title);
   Findings saidAlready;

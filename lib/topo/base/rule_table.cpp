@@ -268,7 +268,7 @@ constexpr auto kRules = std::to_array<RuleInfo>({
   {Rule::DevPinned, kMachine, "dev-pinned", Severity::Note, Verdict::Loads,
    "RCCL takes a GPU's `dev` for its place among the GPUs that the process sees, and asks for that one's links.",
    "In a container or job that sees only some GPUs, it gets another GPU's links, or crashes.",
-   "For such jobs use a template (`topo trim --template`), or remove every GPU's `dev`."},
+   "Use what plain `topo detect` writes, or a template (`topo trim --template`), or remove every GPU's `dev`."},
   {Rule::DeviceLost, kMachine, "device-lost", Severity::Error, Verdict::Misread,
    "After the merge a GPU or NIC lies below a `pci` that is no switch, and the library builds only a switch's children.",
    "The job runs without that NIC, or cannot find that GPU.", "Move it below a switch or a `cpu`."},

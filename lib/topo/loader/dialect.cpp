@@ -4,6 +4,7 @@
 #include "topo/loader/reading.hpp"
 #include "topo/machine/processors.hpp"
 #include "topo/xml/meaning.hpp"
+#include "topo/xml/safe_spelling.hpp"
 
 namespace topo {
 namespace {
@@ -70,7 +71,7 @@ void convertGpus(const Release& release, pugi::xml_node root, Remarks& remarks) 
     if (readClass(release, "0x120000") != ClassRole::Gpu && get(element, key) == "0x120000")
       set(element, key, "0x030200");
   };
-  for (const auto gpu : gpus) convertClass(gpu.parent(), Key::Class);
+  for (const auto gpu : gpus) convertClass(holderOf(gpu), Key::Class);
   const auto links = descendants(root, release.gpuLink == Tag::Xgmi ? Tag::Nvlink : Tag::Xgmi);
   for (auto link : links) {
     link.set_name(nameOf(release.gpuLink).data());

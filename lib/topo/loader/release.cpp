@@ -248,6 +248,7 @@ bool Release::reads(Tag tag) const {
     case Tag::Pcilink: return readsPciLink;
     case Tag::Npu:
     case Tag::Hccs:
+    case Tag::Seen:
     case Tag::Unknown: return false;
     default: return true;
   }

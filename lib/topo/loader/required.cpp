@@ -32,6 +32,8 @@ Diagnostic& reportMissing(const Release& release, const Element& element, Key ke
   if (effect == Verdict::Rejected)
     finding.quote("Attribute {} of node {} not found", nameOf(key), element.name);
   if (slip != nullptr) finding.advise(fmt::format("did you mean {}?", nameOf(key)));
+  if (element.has(Key::Number) && !element.has(Key::Dev) && (key == Key::Dev || key == Key::Gdr))
+    finding.advise(kAdviceToPin).onceFor(std::string(nameOf(key)));
   return finding;
 }
 

@@ -17,4 +17,9 @@ std::optional<std::string_view> attributeMeantBy(const Element& element, std::st
 Diagnostic& reportMissing(const Release& release, const Element& element, Key key, Verdict effect,
                           Findings& findings);
 
+/// For a file that is read alone, and has left to a job's library what that finds out for itself.
+inline constexpr const char* kAdviceToPin =
+    "this form is for jobs, whose library fills in the rest; `topo dump --pinned` writes one that stands "
+    "alone";
+
 }  // namespace topo

@@ -9,9 +9,12 @@
 #include "topo/inventory/topology_reader.hpp"
 #include "topo/loader/plugin_nets.hpp"
 #include "topo/xml/meaning.hpp"
+#include "topo/xml/safe_spelling.hpp"
 
 namespace topo {
 namespace {
+
+constexpr std::array kDeviceTags{Tag::Pci, Tag::Gpu, Tag::Npu, Tag::Nic, Tag::Net, Tag::Seen};
 
 std::set<std::string> busIdsIn(const Document& document) {
   std::set<std::string> ids;
@@ -31,7 +34,10 @@ void editAndUnlink(Document& document, const auto& edit) {
     for (auto link = links.rbegin(); link != links.rend(); ++link) {
       const std::string target(get(*link, Key::Target).value_or(""));
       const bool toAccelerator = leadsToAccelerator(get(*link, Key::TClass).value_or(""));
-      if (toAccelerator && before.contains(target) && !after.contains(target)) removeElement(*link);
+      if (!toAccelerator || !before.contains(target) || after.contains(target)) continue;
+      // A job that has the removed GPU would find its link to this one, and none back.
+      if (numberKeyOf(link->parent()) == Key::Number) hideFromLibrary(link->parent());
+      removeElement(*link);
     }
   }
 }
@@ -57,7 +63,7 @@ bool keepMarked(pugi::xml_node node) {
     const auto tag = tagOf(child);
     if (keepMarked(child)) {
       kept = true;
-    } else if (tag == Tag::Pci || tag == Tag::Nic || tag == Tag::Net || tag == Tag::Gpu || tag == Tag::Npu) {
+    } else if (std::ranges::count(kDeviceTags, tag) > 0) {
       removeElement(child);
     }
   });
@@ -77,7 +83,7 @@ void keepLayout(pugi::xml_node node) {
 }
 
 void addElementsInOrder(pugi::xml_node node, std::vector<pugi::xml_node>& elements) {
-  elements.push_back(node);
+  if (!isSeenWrapper(node)) elements.push_back(node);
   forEachChild(node, [&](pugi::xml_node child) { addElementsInOrder(child, elements); });
 }
 
@@ -146,8 +152,7 @@ std::vector<const Element*> unselectedNics(const Outline& outline, const NicSele
 }
 
 bool holdsDevice(pugi::xml_node node) {
-  constexpr std::array kDevices{Tag::Pci, Tag::Gpu, Tag::Npu, Tag::Nic, Tag::Net};
-  return std::any_of(kDevices.begin(), kDevices.end(), [&](Tag tag) { return !childOf(node, tag).empty(); });
+  return std::ranges::any_of(kDeviceTags, [&](Tag tag) { return !childOf(node, tag).empty(); });
 }
 
 /// Removes elements, the `nic` and `pci` elements that this leaves without a purpose, and links to those.
@@ -162,7 +167,8 @@ void removeDevices(Document& document, const std::vector<pugi::xml_node>& elemen
         removeElement(child);
         lostChild = true;
       });
-      return lostChild && (tagOf(node) == Tag::Pci || tagOf(node) == Tag::Nic) && !holdsDevice(node);
+      const bool isHolder = tagOf(node) == Tag::Pci || tagOf(node) == Tag::Nic || isSeenWrapper(node);
+      return lostChild && isHolder && !holdsDevice(node);
     };
     sweep(sweep, document.root());
   });
@@ -185,7 +191,7 @@ void nameHiddenNets(Document& document, const Inventory& node) {
 /// Closes the gaps in the nets' numbers, as a library does when it is given only these.
 void renumberNets(Document& document) {
   const auto nets = descendants(document.root(), Tag::Net);
-  const auto devOf = [](pugi::xml_node net) { return parseInteger(get(net, Key::Dev).value_or("")); };
+  const auto devOf = [](pugi::xml_node net) { return parseInteger(get(net, numberKeyOf(net)).value_or("")); };
   std::map<int, int> numbers;
   for (const auto net : nets) {
     if (const auto dev = devOf(net)) numbers[*dev];
@@ -193,7 +199,7 @@ void renumberNets(Document& document) {
   int next = 0;
   for (auto& [dev, number] : numbers) number = next++;
   for (const auto net : nets) {
-    if (const auto dev = devOf(net)) set(net, Key::Dev, std::to_string(numbers[*dev]));
+    if (const auto dev = devOf(net)) set(net, numberKeyOf(net), std::to_string(numbers[*dev]));
   }
 }
 

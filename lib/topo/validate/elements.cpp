@@ -22,8 +22,9 @@ std::optional<std::string_view> nearElementName(const Release& release, const El
 
 Diagnostic& reportMisplaced(const FileUnderCheck& subject, const Element& element) {
   std::vector<std::string> parents;
-  for (const auto parent : ruleFor(element.tag).parents)
-    parents.push_back(fmt::format("<{}>", nameOf(parent)));
+  for (const auto parent : ruleFor(element.tag).parents) {
+    if (parent != Tag::Seen) parents.push_back(fmt::format("<{}>", nameOf(parent)));
+  }
   return subject.findings
       .add(Rule::MisplacedElement, element.span, "{} ignores <{}> {}", subject.release.title, element.name,
            element.parent != nullptr ? fmt::format("inside <{}>", element.parent->name) : "as the root")
@@ -45,14 +46,25 @@ Diagnostic& reportUnknown(const FileUnderCheck& subject, const Element& element)
   return finding.as(element.tag == Tag::Unknown ? Severity::Note : Severity::Warning, Verdict::Loads);
 }
 
+void reportUnseenDevice(const FileUnderCheck& subject, const Element& wrapper) {
+  subject.findings
+      .add(Rule::DeviceDropped, wrapper.span, "{} silently leaves out what <seen> holds of {}",
+           subject.release.title, wrapper.parent->text(Key::BusId))
+      .advise(kAdviceToPin)
+      .onceFor("seen");
+}
+
 /// One finding stands for all elements of a name inside elements of another.
 using SkippedKinds = std::map<std::pair<std::string_view, std::string_view>, Diagnostic*>;
 
 void checkSkipped(const FileUnderCheck& subject, const Element& element, SkippedKinds& kinds) {
-  // NPUs are topo's own, and the libraries pass over them by design.
-  if (element.tag == Tag::Npu && element.parent != nullptr && element.parent->tag == Tag::Pci) return;
-  const bool isKnown =
-      subject.release.reads(element.tag) || element.tag == Tag::Npu || element.tag == Tag::Hccs;
+  // These are topo's own, and the libraries pass over them by design.
+  const bool isOwn = element.tag == Tag::Npu || element.tag == Tag::Seen;
+  if (isOwn && element.parent != nullptr && element.parent->tag == Tag::Pci) {
+    if (element.tag == Tag::Seen && !subject.merge.detects()) reportUnseenDevice(subject, element);
+    return;
+  }
+  const bool isKnown = subject.release.reads(element.tag) || isOwn || element.tag == Tag::Hccs;
   if (isKnown && !subject.file.nestingIsSound) return;
   auto& first = kinds[{element.name, element.parent != nullptr ? element.parent->name : ""}];
   if (first != nullptr) {
@@ -112,8 +124,10 @@ void checkDropped(const FileUnderCheck& subject, const Element& element) {
   }
   const auto key = element.tag == Tag::Gpu ? Key::Rank : Key::Dev;
   if (element.has(key) || isDown(element) || misspellingOf(element, key) != nullptr) return;
-  findings.add(Rule::DeviceDropped, element.span, "{} silently leaves out {}, which has no {}", title,
-               describe(element), nameOf(key));
+  auto& finding =
+      findings.add(Rule::DeviceDropped, element.span, "{} silently leaves out {}, which has no {}", title,
+                   describe(element), nameOf(key));
+  if (key == Key::Dev && element.has(Key::Number)) finding.advise(kAdviceToPin).onceFor("number");
 }
 
 void checkHeadroom(const FileUnderCheck& subject) {

@@ -16,7 +16,9 @@ void notePinnedDevs(const FileUnderCheck& subject) {
   subject.findings
       .add(Rule::DevPinned, subject.origins.accelerators[pinned->index]->spanOf(Key::Dev),
            "with dev on its GPUs, this file suits only jobs that see all of them")
-      .advise("for a container or job with fewer, use `topo trim --template`");
+      .advise(
+          "for a container or job with fewer, use what plain `topo detect` writes, or `topo trim "
+          "--template`");
 }
 
 /// NVLink domains of several hosts are built with NVIDIA's own Arm CPUs.

@@ -1,6 +1,7 @@
 #include "topo/xml/outline.hpp"
 #include "topo/base/bus_id.hpp"
 #include "topo/base/text.hpp"
+#include "topo/xml/safe_spelling.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -23,21 +24,31 @@ std::optional<std::uint64_t> plainNumberOf(std::string_view text) {
   return number;
 }
 
-void addToOutline(Outline::Builder& builder, pugi::xml_node node) {
+void addToOutline(Outline::Builder& builder, pugi::xml_node node, Outline::Reading reading);
+
+void addChildrenToOutline(Outline::Builder& builder, pugi::xml_node node, Outline::Reading reading) {
+  for (const auto child : node.children()) {
+    if (child.type() == pugi::node_element) addToOutline(builder, child, reading);
+  }
+}
+
+void addToOutline(Outline::Builder& builder, pugi::xml_node node, Outline::Reading reading) {
+  const bool isAsMeant = reading == Outline::Reading::AsMeant;
+  if (isAsMeant && isSeenWrapper(node)) return addChildrenToOutline(builder, node, reading);
   const std::string_view name = node.name();
   const auto nameOffset = static_cast<std::size_t>(std::max<std::ptrdiff_t>(node.offset_debug(), 1));
   const auto span = Span::between(nameOffset - 1, nameOffset + name.size());
   auto& element = builder.open(name, span);
-  element.skipped =
-      !isWellPlaced(element, builder.depth() > 1 ? &builder.openAt(builder.depth() - 2) : nullptr);
+  const auto* parent = builder.depth() > 1 ? &builder.openAt(builder.depth() - 2) : nullptr;
+  element.skipped = element.tag == Tag::Seen || !isWellPlaced(element, parent);
   for (const auto attribute : node.attributes()) {
     const std::string_view attributeName = attribute.name();
-    builder.add({attributeName, attribute.value(), span, keyNamed(attributeName)});
+    auto key = keyNamed(attributeName);
+    if (isAsMeant && key == Key::Number && numberKeyOf(node) == key) key = Key::Dev;
+    builder.add({attributeName, attribute.value(), span, key});
     ++element.slots;
   }
-  for (const auto child : node.children()) {
-    if (child.type() == pugi::node_element) addToOutline(builder, child);
-  }
+  addChildrenToOutline(builder, node, reading);
   builder.close();
 }
 
@@ -56,9 +67,9 @@ const Element* Element::enclosing(Tag wanted) const {
   return element;
 }
 
-Outline::Outline(const Document& document) {
+Outline::Outline(const Document& document, Reading reading) {
   Builder builder(document.source().text().size());
-  addToOutline(builder, document.root());
+  addToOutline(builder, document.root(), reading);
   *this = builder.finish();
 }
 

@@ -102,8 +102,14 @@ class Outline {
  public:
   class Builder;
 
+  /// The two differ in what they make of xml/safe_spelling's `number` and `<seen>`.
+  enum class Reading : std::uint8_t {
+    AsMeant,    ///< as if they were `dev` and no wrapper
+    ByLibrary,  ///< they are passed over, as when a library merges the file with its machine
+  };
+
   Outline() = default;
-  explicit Outline(const Document& document);
+  explicit Outline(const Document& document, Reading reading = Reading::AsMeant);
   Outline(Outline&&) = default;
   Outline& operator=(Outline&&) = default;
 
