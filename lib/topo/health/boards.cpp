@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "topo/base/text.hpp"
 #include "topo/health/checks.hpp"
@@ -12,42 +13,14 @@
 namespace topo {
 namespace {
 
-using Gpus = std::vector<const Device*>;
-
-void checkGpuCount(const Checkup& checkup, const Board& board, const Gpus& gpus) {
-  const auto count = gpus.size();
-  const bool isShare = checkup.node.isGuest != false && (count == 1 || count == 2 || count == 4);
-  if (isShare || std::ranges::count(board.gpuCounts, count) > 0) return;
-  checkup
-      .report(Rule::BoardIncomplete, "the node has {} of the {}, whose board has {}", counted(count, "GPU"),
-              board.model, fmt::join(board.gpuCounts, " or "))
-      .note("{}", count < board.gpuCounts.back() ? "a GPU has probably left the bus"
-                                                 : "topo may not know this board");
-}
-
-/// Where some have fewer than others, that is a finding of its own.
-void checkLinkCount(const Checkup& checkup, const Board& board, Gpus gpus) {
-  const auto& node = checkup.node;
-  const auto onBus = gpus.size();
-  std::erase_if(gpus,
-                [](const Device* gpu) { return !gpu->showsLinks() || gpu->accelerator->hasLinksDown(); });
-  if (gpus.size() < 2 || board.links == 0 || node.hidesDevices || !node.failedSources.empty()) return;
-  std::int64_t most = 0;
-  for (const auto* gpu : gpus) most = std::max(most, tallyLinks(node, *gpu).total());
-  const auto due = board.isMesh ? std::min<std::int64_t>(board.links, std::ssize(gpus) - 1) : board.links;
-  // A guest with part of a board is often given no links at all, or only those among its GPUs.
-  const bool isShare =
-      onBus < board.gpuCounts.front() || (node.isGuest == true && onBus < board.gpuCounts.back());
-  if (most >= due || (isShare && (most == 0 || !board.isMesh))) return;
-  const auto technology = board.isMesh ? LinkTechnology::Xgmi : LinkTechnology::Nvlink;
-  if (most > 0) {
-    checkup.report(Rule::BoardIncomplete, "no GPU has more than {}, where the {} has {}",
-                   countedLinks(most, technology), board.model, due);
-  } else {
-    checkup
-        .report(Rule::BoardIncomplete, "no GPU has any of the {} that the {} has",
-                countedLinks(due, technology), board.model)
-        .severity = node.isGuest == true ? Severity::Warning : Severity::Error;
+void reportBoardShortfall(const Checkup& checkup, const BoardShortfall& shortfall) {
+  auto& finding = checkup.report(Rule::BoardIncomplete, "{}", describe(shortfall));
+  if (shortfall.kind == BoardShortfall::Kind::Gpus) {
+    finding.note("{}", std::cmp_less(shortfall.found, shortfall.board->gpuCounts.back())
+                           ? "a GPU has probably left the bus"
+                           : "topo may not know this board");
+  } else if (shortfall.found == 0 && checkup.node.isGuest != true) {
+    finding.severity = Severity::Error;
   }
 }
 
@@ -100,17 +73,7 @@ void checkBridgedCards(const Checkup& checkup) {
 }  // namespace
 
 void checkBoards(const Checkup& checkup) {
-  // A library's dump holds only the GPUs of its job.
-  const bool isOfJob = checkup.node.isLibrarysDump();
-  std::map<std::pair<std::size_t, const Board*>, Gpus> byBoard;
-  for (const auto& device : checkup.node.devices) {
-    if (const auto* board = boardOf(device); board != nullptr && device.isPhysical() && !isOfJob)
-      byBoard[{device.host, board}].push_back(&device);
-  }
-  for (const auto& [key, gpus] : byBoard) {
-    checkGpuCount(checkup, *key.second, gpus);
-    checkLinkCount(checkup, *key.second, gpus);
-  }
+  for (const auto& shortfall : findBoardShortfalls(checkup.node)) reportBoardShortfall(checkup, shortfall);
   checkPartitionCounts(checkup);
   checkBridgedCards(checkup);
 }

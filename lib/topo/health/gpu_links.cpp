@@ -102,12 +102,10 @@ void checkGpuLinks(const Checkup& checkup) {
   const auto reported = checkLinksAreUp(checkup);
   // What a share of the GPUs shows of their links depends on which they are.
   if (checkup.node.hidesDevices) return;
-  for (const auto& [device, technology, links, usual] : findLinkShortfalls(checkup.node)) {
+  for (const auto& shortfall : findLinkShortfalls(checkup.node)) {
+    const auto* device = shortfall.device;
     if (std::ranges::count(reported, device) > 0 && shouldHaveAllLinksUp(checkup.node, *device)) continue;
-    checkup
-        .report(Rule::GpuLinksFewer, "{} has {} where its peers have {}", describe(checkup.node, *device),
-                countedLinks(links, technology), usual)
-        .on(device->id);
+    checkup.report(Rule::GpuLinksFewer, "{}", describe(checkup.node, shortfall)).on(device->id);
   }
 }
 

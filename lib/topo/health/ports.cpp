@@ -180,13 +180,8 @@ void checkPorts(const Checkup& checkup) {
   const auto& node = checkup.node;
   checkPortsAreUp(checkup);
   checkPortsOpen(checkup);
-  for (const auto& [port, peersMegabits] : findSlowPorts(node)) {
-    checkup
-        .report(Rule::PortSlow, "{} runs at {}{}", describe(node, *port), netSpeedText(*port->megabits),
-                peersMegabits > port->megabits ? " where its peers reach " + netSpeedText(peersMegabits)
-                                               : ", far below what adapters for jobs reach")
-        .on(node.busIdOf(*port));
-  }
+  for (const auto& slow : findSlowPorts(node))
+    checkup.report(Rule::PortSlow, "{}", describe(node, slow)).on(node.busIdOf(*slow.port));
   for (const auto& port : node.ports) {
     if (!port.members.empty()) checkBond(checkup, port);
   }

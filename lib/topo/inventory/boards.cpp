@@ -1,8 +1,41 @@
 #include "topo/inventory/boards.hpp"
 
+#include "topo/base/text.hpp"
+#include "topo/inventory/names.hpp"
+#include "topo/inventory/peer_links.hpp"
+
 #include <algorithm>
+#include <map>
 
 namespace topo {
+namespace {
+
+using BoardGpus = std::vector<const Device*>;
+
+std::optional<BoardShortfall> findOddGpuCount(const Inventory& node, const Board& board, std::size_t count) {
+  const bool isShare = node.isGuest != false && (count == 1 || count == 2 || count == 4);
+  if (isShare || std::ranges::count(board.gpuCounts, count) > 0) return std::nullopt;
+  return BoardShortfall{BoardShortfall::Kind::Gpus, &board, static_cast<std::int64_t>(count)};
+}
+
+/// Where some have fewer than others, that is a LinkShortfall.
+std::optional<BoardShortfall> findTooFewLinks(const Inventory& node, const Board& board, BoardGpus gpus) {
+  const auto onBus = gpus.size();
+  std::erase_if(gpus,
+                [](const Device* gpu) { return !gpu->showsLinks() || gpu->accelerator->hasLinksDown(); });
+  if (gpus.size() < 2 || board.links == 0 || node.hidesDevices || !node.failedSources.empty())
+    return std::nullopt;
+  std::int64_t most = 0;
+  for (const auto* gpu : gpus) most = std::max(most, tallyLinks(node, *gpu).total());
+  const auto due = board.isMesh ? std::min<std::int64_t>(board.links, std::ssize(gpus) - 1) : board.links;
+  // A guest with part of a board is often given no links at all, or only those among its GPUs.
+  const bool isShare =
+      onBus < board.gpuCounts.front() || (node.isGuest == true && onBus < board.gpuCounts.back());
+  if (most >= due || (isShare && (most == 0 || !board.isMesh))) return std::nullopt;
+  return BoardShortfall{BoardShortfall::Kind::Links, &board, most, due};
+}
+
+}  // namespace
 
 const Board* boardOf(const Device& device) {
   if (device.kind != DeviceKind::Gpu || !device.ids.device) return nullptr;
@@ -31,6 +64,37 @@ const Board* boardOf(const Device& device) {
     return device.ids.vendor == board.vendor && std::ranges::count(board.devices, *device.ids.device) > 0;
   });
   return found != kBoards.end() ? &*found : nullptr;
+}
+
+std::vector<BoardShortfall> findBoardShortfalls(const Inventory& node) {
+  if (node.isLibrarysDump()) return {};
+  std::map<std::pair<std::size_t, const Board*>, BoardGpus> byBoard;
+  for (const auto& device : node.devices) {
+    if (const auto* board = boardOf(device); board != nullptr && device.isPhysical())
+      byBoard[{device.host, board}].push_back(&device);
+  }
+  std::vector<BoardShortfall> shortfalls;
+  for (const auto& [key, gpus] : byBoard) {
+    const auto& board = *key.second;
+    for (const auto& found :
+         {findOddGpuCount(node, board, gpus.size()), findTooFewLinks(node, board, gpus)}) {
+      if (found) shortfalls.push_back(*found);
+    }
+  }
+  return shortfalls;
+}
+
+std::string describe(const BoardShortfall& shortfall) {
+  const auto& [kind, board, found, due] = shortfall;
+  if (kind == BoardShortfall::Kind::Gpus)
+    return fmt::format("the node has {} of the {}, whose board has {}", counted(found, "GPU"), board->model,
+                       fmt::join(board->gpuCounts, " or "));
+  const auto technology = board->isMesh ? LinkTechnology::Xgmi : LinkTechnology::Nvlink;
+  if (found == 0)
+    return fmt::format("no GPU has any of the {} that the {} has", countedLinks(due, technology),
+                       board->model);
+  return fmt::format("no GPU has more than {}, where the {} has {}", countedLinks(found, technology),
+                     board->model, due);
 }
 
 bool isGamingCard(const Device& device) {

@@ -20,6 +20,21 @@ struct Board {
 /// Null for a card, and for a model that is not known.
 const Board* boardOf(const Device& device);
 
+/// The GPUs of a board are fewer or more than it has, or all have fewer links than it gives them.
+struct BoardShortfall {
+  enum class Kind : std::uint8_t { Gpus, Links };
+
+  Kind kind;
+  const Board* board;
+  std::int64_t found;    ///< the GPUs on the bus, or the most links that any has
+  std::int64_t due = 0;  ///< of the links
+};
+
+/// A guest's usual share of a board is none, and nor is a library's dump, which holds only the GPUs of its
+/// job.
+std::vector<BoardShortfall> findBoardShortfalls(const Inventory& node);
+std::string describe(const BoardShortfall& shortfall);
+
 /// Whether it is a card made for games, to which the driver denies peer-to-peer transfers.
 bool isGamingCard(const Device& device);
 

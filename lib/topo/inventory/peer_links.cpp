@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "topo/inventory/boards.hpp"
+#include "topo/inventory/names.hpp"
 
 namespace topo {
 namespace {
@@ -121,6 +122,11 @@ std::vector<LinkShortfall> findLinkShortfalls(const Inventory& node) {
   }
   std::ranges::sort(shortfalls, {}, &LinkShortfall::device);
   return shortfalls;
+}
+
+std::string describe(const Inventory& node, const LinkShortfall& shortfall) {
+  return fmt::format("{} has {} where its peers have {}", describe(node, *shortfall.device),
+                     countedLinks(shortfall.links, shortfall.technology), shortfall.usual);
 }
 
 std::vector<std::pair<const Device*, const Device*>> findMissingLinks(

@@ -45,6 +45,7 @@ struct LinkShortfall {
 };
 
 std::vector<LinkShortfall> findLinkShortfalls(const Inventory& node);
+std::string describe(const Inventory& node, const LinkShortfall& shortfall);
 
 /// The links that those accelerators lack, on a board where each should be linked to every other.
 std::vector<std::pair<const Device*, const Device*>> findMissingLinks(

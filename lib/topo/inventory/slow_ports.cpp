@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include "topo/inventory/names.hpp"
 #include "topo/inventory/roles.hpp"
 
 namespace topo {
@@ -24,6 +25,13 @@ std::vector<SlowPort> findSlowPorts(const Inventory& node) {
       slow.push_back({&port, peers});
   }
   return slow;
+}
+
+std::string describe(const Inventory& node, const SlowPort& slow) {
+  const auto& [port, peersMegabits] = slow;
+  return fmt::format("{} runs at {}{}", describe(node, *port), netSpeedText(*port->megabits),
+                     peersMegabits > port->megabits ? " where its peers reach " + netSpeedText(peersMegabits)
+                                                    : ", far below what adapters for jobs reach");
 }
 
 }  // namespace topo

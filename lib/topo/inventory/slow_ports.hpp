@@ -13,5 +13,6 @@ struct SlowPort {
 };
 
 std::vector<SlowPort> findSlowPorts(const Inventory& node);
+std::string describe(const Inventory& node, const SlowPort& slow);
 
 }  // namespace topo
