@@ -60,6 +60,11 @@ std::vector<Option> ViewArguments::options() {
        {outputOption(output)}});
 }
 
+Option ViewArguments::pinnedOption() {
+  return {"--pinned", "", "Write the libraries' full form, with dev, for programs that read the file alone",
+          &pinned};
+}
+
 ReplacementRule ViewArguments::replacementRule() const {
   return [this](const std::string& /*input*/, const std::string& file) {
     try {
@@ -78,7 +83,7 @@ void ViewArguments::write(Remarks& remarks,
                           const std::function<std::string(const ViewOptions&)>& show) const {
   Output out(output);
   const auto text = show({chosenFormat(format, allViews()), chosenRelease(release), out.style(), policy,
-                          settings.given(), against, anonymize});
+                          settings.given(), against, anonymize, pinned});
   flushRemarks(remarks);
   out.finish(text);
 }

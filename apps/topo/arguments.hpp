@@ -60,10 +60,12 @@ struct ViewArguments {
   std::optional<std::string> output;
   bool policy = false;
   bool anonymize = false;
+  bool pinned = false;
   std::optional<std::string> against;
   SettingsArguments settings;
 
   std::vector<Option> options();
+  Option pinnedOption();
   /// Lets a result replace a node in the form that this view writes, since nothing is lost then. The
   /// arguments must
   /// outlive the rule.

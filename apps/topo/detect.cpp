@@ -1,4 +1,3 @@
-
 #include "arguments.hpp"
 
 namespace topo {
@@ -41,8 +40,9 @@ Command detectCommand() {
                     "Take the NPUs' core counts from this Ascend SoC, not from the runtime",
                     &arguments->simulatedSoc}},
                   arguments->selection.options(),
+                  {arguments->view.pinnedOption()},
                   arguments->view.options()}),
-          {{"topo detect > node.xml", "Describe this node."},
+          {{"topo detect > node.xml", "Describe this node, in a form that any job may be given."},
            {"topo detect --format tree", "Look at it."},
            {"topo detect -f inventory | jq '.gpus[] | {busid, numa, nearest_nics}'", "Use it in a script."},
            {"topo detect --template --nics mlx5 -o cluster.xml", "Write a file that equal hosts can share."}},

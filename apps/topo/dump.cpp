@@ -19,7 +19,8 @@ ExitStatus runDump(const DumpArguments& arguments, Remarks& remarks) {
 Command dumpCommand() {
   const auto arguments = std::make_shared<DumpArguments>();
   return {"Show a node as a canonical topology file, or as a view",
-          joined({{{"NODE", "", kNodeForms, &arguments->file}}, arguments->view.options()}),
+          joined({{{"NODE", "", kNodeForms, &arguments->file}, arguments->view.pinnedOption()},
+                  arguments->view.options()}),
           {{"topo dump node.xml --format tree", "Show what the file holds."},
            {"topo dump node.xml --format matrix", "Show which GPU is near which NIC."},
            {"topo dump node.xml -o node.xml", "Respell it so that the libraries' parser takes it."},

@@ -46,7 +46,7 @@ Topology::Topology(std::shared_ptr<const State> state) : state_(std::move(state)
 
 Topology Topology::detect(const DetectOptions& options) {
   auto state = std::make_shared<State>();
-  topo::DetectOptions inner;
+  topo::DetectOptions inner{.isForJobs = true};
   if (!options.library.empty()) inner.release = releaseNamed(options.library);
   state->release =
       detectInto(state->document,
@@ -59,7 +59,7 @@ Topology Topology::detect(const DetectOptions& options) {
 
 Topology Topology::load(const std::string& path) {
   auto state = std::make_shared<State>();
-  state->document = OpenedNode::open(path, state->remarks).topology({}, state->remarks);
+  state->document = OpenedNode::open(path, state->remarks).topology({.isForJobs = true}, state->remarks);
   state->release = releaseOf(state->document);
   return Topology(std::move(state));
 }

@@ -130,8 +130,8 @@ _topo() {
     explain:--format) words='text markdown' ;;
     explain:-o) words='' ;;
     explain:--output) words='' ;;
-    detect:*) [[ $current == -* ]] && words='--help --sysroot --probe-timeout --from --name --probe --simulate-soc --gpus --nics --template --for -f --format --policy --against --anonymize --env --conf -o --output' || words='' ;;
-    dump:*) [[ $current == -* ]] && words='--help --for -f --format --policy --against --anonymize --env --conf -o --output' || words='' ;;
+    detect:*) [[ $current == -* ]] && words='--help --sysroot --probe-timeout --from --name --probe --simulate-soc --gpus --nics --template --pinned --for -f --format --policy --against --anonymize --env --conf -o --output' || words='' ;;
+    dump:*) [[ $current == -* ]] && words='--help --pinned --for -f --format --policy --against --anonymize --env --conf -o --output' || words='' ;;
     memory:*) [[ $current == -* ]] && words='--help --sysroot --probe-timeout --trace --at -f --format -o --output' || words='' ;;
     snapshot:*) [[ $current == -* ]] && words='--help --sysroot --probe-timeout --anonymize -o --output' || words='' ;;
     trim:*) [[ $current == -* ]] && words='--help --gpus --nics --template --guest --map --for -f --format --policy --against --anonymize --env --conf -o --output' || words='' ;;

@@ -80,7 +80,7 @@ TEST_CASE("files do on the machine what topo says that they do", "[cli]") {
        {"is rejected", "Failed to find reverse path", "gives it the links of"}},
       {"gpu-dev-pinned", "validate host.xml without-dev.xml --against host.json", Clean, {}},
       {"gpu-dev-pinned", "validate container.xml without-dev.xml --against container.json", Clean, {}},
-      {"gpu-dev-pinned", "detect --sysroot host.json", Clean, {"<gpu dev=\"3\""}},
+      {"gpu-dev-pinned", "detect --sysroot host.json", Clean, {"<gpu number=\"3\""}, {" dev="}},
       {"gpu-dev-pinned",
        "validate host.xml",
        Clean,

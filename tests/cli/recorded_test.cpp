@@ -148,7 +148,7 @@ TEST_CASE("detection writes all that RCCL detected on the same tree", "[cli]") {
     for (const auto& [path, contents] : row["files"].items())
       machine.write(path, contents.get<std::string>());
     for (const auto& [path, target] : row["links"].items()) machine.link(path, target.get<std::string>());
-    const auto written = statementsIn(detect(machine, releaseOption(row)).out);
+    const auto written = statementsIn(detect(machine, "--pinned " + releaseOption(row)).out);
     for (const auto& statement : statementsIn(row["detected"].get<std::string>())) {
       INFO(row["name"] << statement);
       CHECK(written.contains(statement));

@@ -10,8 +10,8 @@ TEST_CASE("each AMD GPU has its own values, in bus order and in the release's te
   machine.addKfd({"0000:23:00.0", "0000:13:00.0"});
   const auto properties = FakeMachine::kfdNode(0) + "/properties";
   machine.write(properties, replaced(replaced(machine.read(properties), "90402", "90010"), "1216", "416"));
-  CHECK_THAT(detect(machine).out, says(R"(<gpu dev="0" sm="304" gcn="gfx942" arch="38911" rank="0")") &&
-                                      says(R"(<gpu dev="1" sm="104" gcn="gfx90a" arch="38911" rank="1")"));
+  CHECK_THAT(detect(machine).out, says(R"(<gpu number="0" sm="304" gcn="gfx942" arch="38911" rank="0")") &&
+                                      says(R"(<gpu number="1" sm="104" gcn="gfx90a" arch="38911" rank="1")"));
   CHECK_THAT(detect(machine, "--for sccl").out, says(R"(sm="94" gcn="gfx942")"));
   CHECK_THAT(detect(machine, "--for rccl-2.17").out, says(R"(sm="90" gcn="910")"));
   CHECK_THAT(detect(machine, "--for nccl").out, !says("<gpu"));

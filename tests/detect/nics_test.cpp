@@ -11,9 +11,11 @@ TEST_CASE("one net for each port, spelt as the libraries spell it", "[detect]") 
   machine.takePortDown("mlx5_1");
   const auto xml = detect(machine).out;
   CHECK_THAT(
-      xml, says(R"(<net name="mlx5_0" dev="0" speed="400000" port="1" guid="0x141cbc0103dd6838" gdr="1"/>)"));
-  CHECK_THAT(xml, says(R"(<net name="mlx5_1" dev="1" speed="2500" port="2" guid="0x241cbc0103dd6838" gdr="1"/>
-          <net name="mlx5_1" port="1" state="down"/>)"));
+      xml,
+      says(R"(<net name="mlx5_0" number="0" speed="400000" port="1" guid="0x141cbc0103dd6838" gdr="1"/>)"));
+  CHECK_THAT(xml,
+             says(R"(<net name="mlx5_1" number="1" speed="2500" port="2" guid="0x241cbc0103dd6838" gdr="1"/>
+            <net name="mlx5_1" port="1" state="down"/>)"));
   CHECK(occurrences(xml, "<net ") == 3);
 }
 
@@ -41,12 +43,12 @@ TEST_CASE("Ethernet, virtio, Slingshot, USB and software interfaces", "[detect]"
   machine.addInterface("sys/devices/virtual", "bond0", 2000);
   machine.write("sys/class/net/bonding_masters", "bond0\n");
   const auto xml = detect(machine).out;
-  CHECK_THAT(xml, says("\n        <net name=\"eth0\" dev=\"1\" port=\"0\"/>") &&
-                      says(R"(<net name="cxi0" dev="0" speed="400000"/>)"));
+  CHECK_THAT(xml, says("\n        <net name=\"eth0\" number=\"1\" port=\"0\"/>") &&
+                      says(R"(<net name="cxi0" number="0" speed="400000"/>)"));
   CHECK(xml.find("usb0") < xml.find("numaid=\"1\""));
   CHECK(occurrences(xml, "<net ") == 3);
   CHECK_THAT(detect(machine, "--nics bond").out,
-             says("\n      <net name=\"bond0\" dev=\"0\" speed=\"2000\" port=\"0\"/>"));
+             says("\n      <net name=\"bond0\" number=\"0\" speed=\"2000\" port=\"0\"/>"));
 }
 
 TEST_CASE("a virtual function beside its parent is written only if selected", "[detect]") {
@@ -58,7 +60,7 @@ TEST_CASE("a virtual function beside its parent is written only if selected", "[
   for (const char* arguments : {"", "--nics ^mlx5_1"})
     CHECK_THAT(detect(machine, arguments).out, !says("0000:14:00.2"));
   for (const char* arguments : {"--nics =mlx5_9", "--nics 0000:14:00.2"})
-    CHECK_THAT(detect(machine, arguments).out, says("0000:14:00.2") && says("name=\"mlx5_9\" dev=\"0\""));
+    CHECK_THAT(detect(machine, arguments).out, says("0000:14:00.2") && says("name=\"mlx5_9\" number=\"0\""));
 }
 
 }  // namespace

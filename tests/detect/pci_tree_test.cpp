@@ -149,7 +149,7 @@ TEST_CASE("--from keeps what the file says and detects the rest", "[detect]") {
        {"<!-- mine -->", R"(affinity="f" arch="x86_64")", R"(<cpu host_hash="0x5" numaid="1")",
         "class=\"0x060400\" link_speed=\"\" link_width=\"0\">\n      <pci busid=\"0000:43:00.0\"",
         R"(link_width="4")", R"(count="9" tclass="0x120000")",
-        R"(<net name="mlx5_2" dev="0" speed="5" port="1")", R"(<net name="mlx5_0" dev="1")"}) {
+        R"(<net name="mlx5_2" dev="0" speed="5" port="1")", R"(<net name="mlx5_0" number="1")"}) {
     CHECK_THAT(outcome.out, says(part));
   }
   CHECK(occurrences(outcome.out, "<xgmi") == 12);

@@ -42,7 +42,7 @@ TEST_CASE("each kind of difference is one finding", "[diff]") {
        "gpu-model: GPU 0000:13:00.0 is another model: architecture gfx90a instead of gfx942"},
       {"0x1021", "0x101b", "nic-model: NIC 0000:14:00.0"},
       {"400000", "200000", "nic-speed: port mlx5_0 runs at 200 Gb/s instead of 400 Gb/s"},
-      {R"(dev="0" speed="400000")", "state=\"down\"",
+      {R"(number="0" speed="400000")", "state=\"down\"",
        "nic-state: port mlx5_0 is down | GPU 0's nearest NIC goes from PIX to PHB"},
       {"mlx5_0", "mlx5_8",
        "nic-name: NIC 0000:14:00.0 is named mlx5_8 instead of mlx5_0 | it is the NIC beside GPU 0"},

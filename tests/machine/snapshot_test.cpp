@@ -39,8 +39,9 @@ TEST_CASE("a snapshot of this machine replays", "[machine]") {
 TEST_CASE("files of every released format version open", "[machine]") {
   const auto topology = sourceFile("tests/cases/formats/topology-1.xml");
   CHECK(run("dump -", topology).out == topology);
-  CHECK(run("detect --sysroot -", sourceFile("tests/cases/formats/snapshot-1.json")).out == topology);
-  CHECK(run("dump -", sourceFile("tests/cases/formats/inventory-1.json")).out == topology);
+  const auto safe = replacedAll(topology, " dev=", " number=");
+  CHECK(run("detect --sysroot -", sourceFile("tests/cases/formats/snapshot-1.json")).out == safe);
+  CHECK(run("dump -", sourceFile("tests/cases/formats/inventory-1.json")).out == safe);
 }
 
 TEST_CASE("what is not a snapshot is refused with the cause", "[machine]") {

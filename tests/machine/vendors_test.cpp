@@ -21,8 +21,8 @@ TEST_CASE("HIP's answers are joined by address, whatever a job may see", "[machi
   FakeMachine machine;
   machine.addNode();
   const auto outcome = runLive(machine, "detect --probe hip", "'hip:print' HIP_VISIBLE_DEVICES=0");
-  CHECK_THAT(outcome.out, says(R"(<gpu dev="0" sm="103" gcn="gfx90a" arch="129" rank="0"/>)"));
-  CHECK_THAT(outcome.out, says(R"(<gpu dev="3" sm="100" gcn="gfx90a" arch="129" rank="3"/>)"));
+  CHECK_THAT(outcome.out, says(R"(<gpu number="0" sm="103" gcn="gfx90a" arch="129" rank="0"/>)"));
+  CHECK_THAT(outcome.out, says(R"(<gpu number="3" sm="100" gcn="gfx90a" arch="129" rank="3"/>)"));
   CHECK_THAT(outcome.out + outcome.err, !says("BANNER"));
 }
 
@@ -39,7 +39,7 @@ TEST_CASE("HIP is asked only for what is still missing", "[machine][live]") {
   CHECK_THAT(runLive(machine, "detect", "hip:crash").err, !says("HIP"));
   const auto properties = FakeMachine::kfdNode(0) + "/properties";
   machine.write(properties, replaced(machine.read(properties), "gfx_target_version 90402\n", ""));
-  CHECK_THAT(runLive(machine, "detect").out, says(R"(<gpu dev="0" sm="304" gcn="gfx90a")"));
+  CHECK_THAT(runLive(machine, "detect").out, says(R"(<gpu number="0" sm="304" gcn="gfx90a")"));
   for (const std::string mode : {"hang", "crash"}) {
     const auto outcome = runLive(machine, "detect --probe kfd,hip --probe-timeout 1", "hip:" + mode);
     CHECK_THAT(outcome.err, says(mode == "hang" ? "HIP did not answer" : "HIP crashed"));
@@ -51,7 +51,7 @@ TEST_CASE("HIP is asked only for what is still missing", "[machine][live]") {
 TEST_CASE("NVML gives NVSwitch, peer and C2C links", "[machine][live]") {
   FakeMachine machine;
   machine.addNode(kNvidiaGpu);
-  CHECK_THAT(runLive(machine, "detect").out, says(R"(<gpu dev="3" sm="90" rank="0">
+  CHECK_THAT(runLive(machine, "detect").out, says(R"(<gpu number="3" sm="90" rank="0">
           <nvlink count="10" tclass="0x068000"/>
           <nvlink target="0000:c1:00.0" count="8" tclass="0x068000"/>
         </gpu>)"));

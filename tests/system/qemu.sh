@@ -44,7 +44,7 @@ diff detected.xml - <<'XML' || { cat console qemu.err && exit 1; }
     <pci busid="0000:41:00.0" class="0x060400">
       <pci busid="0000:43:00.0" class="0x020000">
         <nic>
-          <net name="eth0" dev="0" speed="1000" port="0"/>
+          <net name="eth0" number="0" speed="1000" port="0"/>
         </nic>
       </pci>
       <pci busid="0000:44:00.0" class="0x020000">

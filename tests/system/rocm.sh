@@ -8,7 +8,7 @@ exits 0 "$with_sys" tree topo detect --probe rocm-smi,hip
 if grep -qE 'could not be loaded|built without' err; then skip "$(cat err)"; fi
 holds err 'HIP found no device'
 
-links() { grep -oE '<gpu dev="[0-9]+"|<xgmi .*|busid="[^"]*"'; }
+links() { grep -oE '<gpu number="[0-9]+"|<xgmi .*|busid="[^"]*"'; }
 sed -i 's/max_bandwidth 64000/max_bandwidth 128000/' tree/sys/class/kfd/kfd/topology/nodes/{2/io_links/1,3/io_links/0}/properties
 "$with_sys" tree topo detect --probe rocm-smi | links >smi
 "$with_sys" tree topo detect --probe kfd | links >from-kfd

@@ -68,7 +68,7 @@ TEST_CASE("trim --nics numbers the nets as detect --nics does", "[trim]") {
   FakeMachine machine;
   machine.addNode();
   const auto trimmedFile = run("trim - --nics mlx5_1,mlx5_3", detect(machine).out).out;
-  CHECK_THAT(trimmedFile, says("name=\"mlx5_3\" dev=\"1\""));
+  CHECK_THAT(trimmedFile, says("name=\"mlx5_3\" number=\"1\""));
   CHECK(trimmedFile == detect(machine, "--nics mlx5_1,mlx5_3").out);
 }
 

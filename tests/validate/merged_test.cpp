@@ -31,7 +31,7 @@ TEST_CASE("a link that the file leaves out is unknown only if the machine hides 
 TEST_CASE("RCCL takes dev for a place among the GPUs that it sees", "[validate]") {
   const Patient node;
   const auto withDev = [&](const std::string& dev) {
-    return replaced(node.goodFile(), "<gpu dev=\"3\"", "<gpu dev=\"" + dev + '"');
+    return replaced(node.goodFile(), "<gpu number=\"3\"", "<gpu dev=\"" + dev + '"');
   };
   CHECK_THAT(node.validation(Exit::Findings, withDev("4")), says("[dev-pinned]") && says("crashes RCCL"));
   CHECK_THAT(node.validation(Exit::Clean, withDev("5")),

@@ -21,7 +21,7 @@ class PlanSource {
  public:
   PlanSource(const OpenedNode& node, const PlanRequest& request, Remarks& remarks) {
     if (node.isTopologyFile() || request.against)
-      file_ = node.topology({.release = request.release}, remarks);
+      file_ = node.topology({.release = request.release, .isForJobs = true}, remarks);
     outline_ = Outline(file_, request.against ? Outline::Reading::ByLibrary : Outline::Reading::AsMeant);
     if (request.against)
       machine_ = OpenedNode::open(*request.against, remarks).inventory(remarks, Listing::WithVirtualOnes);

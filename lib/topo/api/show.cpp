@@ -1,9 +1,9 @@
 #include "topo/api/show.hpp"
 
+#include "topo/detect/file_forms.hpp"
 #include "topo/inventory/topology_reader.hpp"
 #include "topo/loader/dialect.hpp"
 #include "topo/trim/trim.hpp"
-#include "topo/xml/safe_spelling.hpp"
 
 namespace topo {
 namespace {
@@ -13,6 +13,8 @@ std::string render(const ViewRequest& request, const ViewOptions& options, Remar
     throw Error("--policy changes paths, so it needs --format paths or matrix");
   if (options.against && !options.view.showsPaths)
     throw Error("--against shows merged paths, so it needs --format paths or matrix");
+  if (options.isPinned && !options.view.isTopologyFile && !options.against)
+    throw Error("--pinned is a form of the topology file, so it needs --format xml");
   if (options.anonymizes && !options.view.isOfHardware)
     throw Error("--anonymize needs --format inventory; `topo dump` then makes any other view of the result");
   const auto machine =
@@ -30,11 +32,23 @@ std::optional<Release> releaseToWrite(const ViewOptions& options) {
   return options.view.isOfHardware ? std::nullopt : options.release;
 }
 
-Document topologyToShow(const OpenedNode& node, const ViewOptions& options, Remarks& remarks) {
+/// Whether what is shown is a file that a job may be given, or what a job makes of one.
+bool isForJobs(const ViewOptions& options) {
+  return (options.view.isTopologyFile || options.against) && !options.isPinned;
+}
+
+Document topologyToShow(const OpenedNode& node, bool asTemplate, const ViewOptions& options,
+                        Remarks& remarks) {
   return node.topology({.release = releaseToWrite(options),
                         .marksUnplaced = options.view.isOfHardware,
-                        .asksSecondOpinions = options.view.isOfHardware},
+                        .asksSecondOpinions = options.view.isOfHardware,
+                        .isForJobs = isForJobs(options) && !asTemplate},
                        remarks);
+}
+
+void makeTemplate(Document& document, const ViewOptions& options, Remarks& remarks) {
+  if (options.view.isTopologyFile) remarkOnNarrowLinks(inventoryOf(document), remarks);
+  trimToTemplate(document);
 }
 
 /// Paths are those that the chosen release finds in the file as it stands. Any other view is of the file in
@@ -46,10 +60,11 @@ std::string convertAndRender(const OpenedNode& node, Document& document, bool is
   const bool converts = releaseToWrite(options) && node.machine() == nullptr &&
                         (otherVendor || !options.view.showsPaths || !node.isTopologyFile());
   if (converts) convertTo(*chosen, document, remarks);
+  if (options.isPinned) pin(document, chosen.value_or(releaseOf(document)));
   return render({.document = document,
                  .release = chosen.value_or(releaseOf(document)),
                  .source = &node,
-                 .isAsRead = isAsRead && !converts},
+                 .isAsRead = isAsRead && !converts && !options.isPinned},
                 options, remarks);
 }
 
@@ -60,25 +75,27 @@ std::string showDetected(const OpenedNode& node, DetectRequest request, const Vi
   const auto& machine = node.requireMachine("detection");
   request.options.release = releaseToWrite(view);
   request.options.marksUnplaced = request.options.asksSecondOpinions = view.view.isOfHardware;
+  request.options.isForJobs = isForJobs(view) && !request.asTemplate;
   auto document = request.from
                       ? OpenedNode::open(*request.from, remarks).topology({.release = view.release}, remarks)
                       : Document();
-  respellPlainly(document);
-  detectInto(document, machine, request.options, remarks);
-  if (request.asTemplate) trimToTemplate(document);
+  const auto written = detectInto(document, machine, request.options, remarks);
+  if (request.asTemplate) makeTemplate(document, view, remarks);
+  if (view.isPinned) pin(document, written);
   return render({document, view.release.value_or(releaseOf(document)), request.asTemplate ? nullptr : &node},
                 view, remarks);
 }
 
 std::string showNode(const OpenedNode& node, const ViewOptions& view, Remarks& remarks) {
-  auto document = topologyToShow(node, view, remarks);
+  auto document = topologyToShow(node, false, view, remarks);
   return convertAndRender(node, document, node.isTopologyFile(), view, remarks);
 }
 
 std::string showTrimmed(const OpenedNode& node, const Selection& selection, bool asTemplate,
                         const ViewOptions& view, Remarks& remarks) {
-  auto document = topologyToShow(node, view, remarks);
-  trimAsAsked(document, selection, asTemplate, remarks);
+  auto document = topologyToShow(node, asTemplate, view, remarks);
+  if (!selection.empty() || !asTemplate) trimAsAsked(document, selection, false, remarks);
+  if (asTemplate) makeTemplate(document, view, remarks);
   if (asTemplate && node.guessesLinks()) leaveUnknownLinksOut(document);
   return convertAndRender(node, document, false, view, remarks);
 }

@@ -16,6 +16,7 @@ struct ViewOptions {
   GivenSettings settings{};
   std::optional<std::string> against{};  ///< a node in any form
   bool anonymizes = false;
+  bool isPinned = false;  ///< the libraries' own full form, and not the one for jobs
 };
 
 struct DetectRequest {

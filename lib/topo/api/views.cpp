@@ -182,7 +182,7 @@ std::string viewDot(const ViewRequest& request, Remarks& remarks) {
 }
 
 constexpr auto kViews = std::to_array<View>({
-    {"xml", viewXml},
+    {.name = "xml", .render = viewXml, .isTopologyFile = true},
     {"json", viewJson},
     {"inventory", viewInventory, false, true},
     {"tree", viewTree},

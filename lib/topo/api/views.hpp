@@ -29,6 +29,7 @@ struct View {
   /// It shows the hardware in no library's terms: nothing is converted, and devices without a NUMA node stay
   /// so.
   bool isOfHardware = false;
+  bool isTopologyFile = false;
 };
 
 /// The first is the default.

@@ -160,8 +160,8 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "`arch` is not `x86_64`, `arm64` or `ppc64`, or `vendor` is not a CPUID name that the library knows.",
    "The link between CPUs is modelled at 5000 GB/s, so crossing it seems free.", "Use the library's spelling."},
   {Rule::CpuFamily, kValues, "cpu-family", Severity::Warning, Verdict::Misread,
-   "`familyid` is not in the release's numbering. Up to NCCL 2.30 and in RCCL, `lscpu`'s 23 is 143, 25 is 175 and 26 is "
-   "191; later NCCL counts as `lscpu` does.",
+   "`familyid` is not in the release's numbering. In RCCL, `lscpu`'s 23 is 143, 25 is 175 and 26 is 191. "
+   "NCCL counts as `lscpu` does from 2.31, and before that ignores an AMD CPU's family.",
    "RCCL does not apply its tuning for that CPU.", "Use the library's number."},
   {Rule::GcnUnknown, kValues, "gcn-unknown", Severity::Error, Verdict::Misread,
    "`gcn` is neither a lower-case `gfx` name nor a number that the release knows.",

@@ -2,14 +2,20 @@
 
 #include <algorithm>
 
+#include "topo/detect/file_forms.hpp"
 #include "topo/detect/gpus.hpp"
 #include "topo/detect/nics.hpp"
 #include "topo/detect/npus.hpp"
+#include "topo/detect/passing_faults.hpp"
 #include "topo/detect/pci_tree.hpp"
+#include "topo/inventory/accelerator_facts.hpp"
 #include "topo/inventory/machine_facts.hpp"
+#include "topo/inventory/port_facts.hpp"
 #include "topo/inventory/topology_reader.hpp"
 #include "topo/loader/dialect.hpp"
+#include "topo/machine/platform.hpp"
 #include "topo/trim/trim.hpp"
+#include "topo/xml/safe_spelling.hpp"
 
 namespace topo {
 namespace {
@@ -33,6 +39,19 @@ bool isSelectedByAddress(const Selection& selection, BusId id) {
          (selection.nics && selection.nics->asksFor({"", std::nullopt, id}));
 }
 
+/// As much of the machine as it takes to tell its passing faults. A sound one needs no more to be read.
+Inventory inventoryForFaults(const Document& document, const Machine& machine, const PciBus& bus,
+                             const Release& release) {
+  auto node = inventoryOf(document);
+  node.source = Inventory::Source::Machine;
+  node.hidesDevices = findUnlisted(machine, bus, release.gpuVendor).hidesAny;
+  addProbedStates(node, machine);
+  if (findPassingFaults(node).faults.empty()) return node;
+  addPortRoles(node, readNetworkPorts(machine), machine);
+  node.isGuest = isGuest(machine);
+  return node;
+}
+
 }  // namespace
 
 void remarkOnUnknownAccelerators(const std::vector<BusId>& unknown, Remarks& remarks) {
@@ -50,6 +69,8 @@ Release detectInto(Document& document, const Machine& machine, const DetectOptio
   for (const auto vendor : {release.gpuVendor, kHuaweiVendor}) {
     if (hasDeviceOf(bus, vendor)) startProbes(machine, vendor, probes);
   }
+  const AuthorsPart authors(document);
+  respellPlainly(document);
   convertTo(release, document, remarks);
   if (options.name) {
     set(document.root(), Key::Name, *options.name);
@@ -76,6 +97,8 @@ Release detectInto(Document& document, const Machine& machine, const DetectOptio
   }
   remarkOnUnknownAccelerators(findUnknownAccelerators(bus), remarks);
   for (const auto& file : machine.unreadFiles()) remarks.push_back("could not read " + file);
+  if (options.isForJobs)
+    makeSafeForJobs(document, inventoryForFaults(document, machine, bus, release), authors, remarks);
   if (!options.selection.empty()) trimToSelection(document, options.selection, remarks);
   return release;
 }

@@ -23,6 +23,8 @@ struct DetectOptions {
   bool marksUnplaced = false;
   /// Also asks the libraries that add only the state of the moment, which an inventory holds.
   bool asksSecondOpinions = false;
+  /// Keeps this moment's numbers and faults out of the library's sight, and remarks on the faults.
+  bool isForJobs = false;
 };
 
 void remarkOnUnknownAccelerators(const std::vector<BusId>& unknown, Remarks& remarks);

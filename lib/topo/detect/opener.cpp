@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "topo/base/json.hpp"
+#include "topo/detect/file_forms.hpp"
 #include "topo/inventory/hwloc_reader.hpp"
 #include "topo/inventory/json_format.hpp"
 #include "topo/inventory/machine_facts.hpp"
@@ -82,9 +83,10 @@ Document OpenedNode::topology(const DetectOptions& options, Remarks& remarks) co
   if (isTopologyFile()) return std::get<Document>(form_).clone();
   if (const auto* stored = std::get_if<Inventory>(&form_)) {
     remarkOnUnknownAccelerators(stored->unknownAccelerators, remarks);
-    return topologyOf(*stored, options.marksUnplaced
-                                   ? -1
-                                   : options.release.value_or(releaseOf(*stored)).nodeOfUnplacedDevices);
+    const int nodeOfUnplaced = options.release.value_or(releaseOf(*stored)).nodeOfUnplacedDevices;
+    auto document = topologyOf(*stored, options.marksUnplaced ? -1 : nodeOfUnplaced);
+    if (options.isForJobs) makeSafeForJobs(document, *stored, {}, remarks);
+    return document;
   }
   Document document(name_);
   detectInto(document, *machine(), options, remarks);

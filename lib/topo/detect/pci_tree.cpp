@@ -141,7 +141,8 @@ void PciTree::fillCpu(pugi::xml_node element, int numaId) const {
   if (release_.writesEmptyAffinity && numaId < 0) fill(element, Key::Affinity, "");
   if (!identity_.arch.empty()) fill(element, Key::Arch, identity_.arch);
   if (!identity_.vendor.empty()) fill(element, Key::Vendor, identity_.vendor);
-  if (identity_.family) fill(element, Key::FamilyId, familyIdFor(release_, *identity_.family));
+  if (identity_.family)
+    fill(element, Key::FamilyId, familyIdFor(latestRelease(release_.library), *identity_.family));
   fill(element, Key::ModelId, identity_.model);
 }
 

@@ -136,6 +136,10 @@ void addAcceleratorStates(Inventory& node, const PciBus& bus, const Machine& mac
             : bus.end();
     if (function != bus.end()) addAmdgpuState(node, device, function->second, machine);
   }
+  addProbedStates(node, machine);
+}
+
+void addProbedStates(Inventory& node, const Machine& machine) {
   forEachReport(node, machine, [&](Device& device, const ProbedDevice& probed) {
     addProbedState(node, device, probed);
     if (!probed.linkRefusal) return;

@@ -204,8 +204,13 @@ std::vector<const Device*> Inventory::endpoints() const {
 }
 
 bool Inventory::isLibrarysDump() const {
-  return std::ranges::any_of(
-      devices, [](const Device& device) { return device.accelerator && device.accelerator->gpuDirect; });
+  const auto anyGpu = [&](const auto& fits) {
+    return std::ranges::any_of(
+        devices, [&](const Device& each) { return each.accelerator && fits(*each.accelerator); });
+  };
+  if (!anyGpu([](const Accelerator& gpu) { return gpu.gpuDirect.has_value(); })) return false;
+  const bool isHashed = std::ranges::any_of(hosts, [](const Host& host) { return host.hash.has_value(); });
+  return isHashed || !(name || anyGpu([](const Accelerator& gpu) { return gpu.uniqueId.has_value(); }));
 }
 
 const Device* Inventory::deviceAt(std::optional<BusId> id) const {

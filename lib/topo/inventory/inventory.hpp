@@ -269,7 +269,8 @@ struct Inventory {
   /// Whether it is of a file that lists no more than a layout, and so says nothing of GPUs, and of ports at
   /// most their names.
   bool isTemplate() const;
-  /// Only a library's own dump states `gdr` on its GPUs.
+  /// A library's own dump states `gdr` on its GPUs. So does a pinned file, but that has a name or unique ids,
+  /// and no hash.
   bool isLibrarysDump() const;
   const NumaNode& nodeOf(const Device& device) const { return numaNodes[device.numaNode]; }
   const NumaNode& nodeOf(const Port& port) const { return numaNodes[port.numaNode]; }

@@ -76,6 +76,9 @@ class TopologyWriter {
         identity.push_back({Key::NumaId, std::to_string(numaNode.number.value_or(nodeOfUnplaced))});
         cpu = appendWith(root_, Tag::Cpu, identity);
         for (const auto& [key, value] : statementsOf(numaNode)) set(cpu, key, value);
+        // The only NCCL releases that read an AMD CPU's family number it as Linux does.
+        if (numaNode.cpu.family && node_.dialect == Inventory::Dialect::Nccl)
+          set(cpu, Key::FamilyId, std::to_string(*numaNode.cpu.family));
         if (!placed && nodeOfUnplaced < 0 && node_.dialect == Inventory::Dialect::Nccl)
           fill(cpu, Key::Affinity, "");
         if (numaNode.number == nodeOfUnplaced) homeOfUnplaced[numaNode.host] = cpu;

@@ -47,16 +47,6 @@ void respellLinkSpeeds(const Release& release, pugi::xml_node root) {
   }
 }
 
-/// Only between the two numberings of one library: a family that is plainly wrong is for `validate` to
-/// report.
-void renumberFamilies(const Release& release, pugi::xml_node root) {
-  if (!latestRelease(release.library).numbersFamiliesAsLinux) return;
-  for (const auto cpu : descendants(root, Tag::Cpu)) {
-    if (const auto family = parseInteger<std::uint16_t>(get(cpu, Key::FamilyId).value_or("")))
-      set(cpu, Key::FamilyId, std::to_string(familyIdFor(release, static_cast<int>(linuxFamily(*family)))));
-  }
-}
-
 void convertGpus(const Release& release, pugi::xml_node root, Remarks& remarks) {
   const auto gpus = descendants(root, Tag::Gpu);
   dropSm(gpus, release, remarks);
@@ -87,7 +77,8 @@ void convertGpus(const Release& release, pugi::xml_node root, Remarks& remarks) 
 void convertTo(const Release& release, Document& document, Remarks& remarks) {
   const auto root = document.root();
   const auto version = get(root, Key::Version);
-  if (version && releaseOfFile(*version).gpuVendor != release.gpuVendor) {
+  const bool isOfOtherVendor = version && releaseOfFile(*version).gpuVendor != release.gpuVendor;
+  if (isOfOtherVendor) {
     convertGpus(release, root, remarks);
   } else if (release.readsGcn) {
     convertSm(release, root, remarks);
@@ -101,10 +92,20 @@ void convertTo(const Release& release, Document& document, Remarks& remarks) {
         fmt::format("dropped {} <{}>: {} has no such element", elements.size(), nameOf(tag), release.title));
   }
   respellLinkSpeeds(release, root);
-  renumberFamilies(release, root);
+  // A library's earlier releases ignore the family that its later ones read. Within a library that has one
+  // numbering, a family that is plainly wrong is for `validate` to report.
+  const auto& latest = latestRelease(release.library);
+  if (isOfOtherVendor || latest.numbersFamiliesAsLinux) renumberFamilies(latest, document);
   if (!release.gcnIsNumber) return;
   for (const auto gpu : descendants(root, Tag::Gpu)) {
     if (const auto gcn = get(gpu, Key::Gcn)) set(gpu, Key::Gcn, gcnFor(release, *gcn));
+  }
+}
+
+void renumberFamilies(const Release& release, Document& document) {
+  for (const auto cpu : descendants(document.root(), Tag::Cpu)) {
+    if (const auto family = parseInteger<std::uint16_t>(get(cpu, Key::FamilyId).value_or("")))
+      set(cpu, Key::FamilyId, std::to_string(familyIdFor(release, static_cast<int>(linuxFamily(*family)))));
   }
 }
 

@@ -11,4 +11,7 @@ void convertTo(const Release& release, Document& document, Remarks& remarks);
 /// A `gcn` as that release reads it: the name, or for the oldest the number.
 std::string gcnFor(const Release& release, std::string_view gcn);
 
+/// Writes each CPU's family as that release numbers it.
+void renumberFamilies(const Release& release, Document& document);
+
 }  // namespace topo

@@ -149,16 +149,13 @@ void checkCpuFamily(const Value& value) {
   if (family < 0 || family > UINT16_MAX || readCpuMake(release, value.element) != CpuMake::Amd) return;
   const int right = familyIdFor(release, static_cast<int>(linuxFamily(family)));
   if (family == right) return;
+  // A release that does not use the family takes the number that its successors need.
+  if (!release.tunesForAmdCpus && !release.numbersFamiliesAsLinux) return;
   auto& finding =
       value.report(Rule::CpuFamily, "familyid {} is {} number; {} calls that family {}", family,
                    release.numbersFamiliesAsLinux ? "an earlier release's" : "Linux's", release.title, right);
   value.suggest(finding, std::to_string(right));
-  if (release.numbersFamiliesAsLinux) {
-    finding.note("it chooses the bandwidth between the CPUs by the family");
-  } else if (!release.tunesForAmdCpus) {
-    finding.as(Severity::Note, Verdict::Loads)
-        .note("it does not use the family of AMD's CPUs, so nothing changes");
-  }
+  if (release.numbersFamiliesAsLinux) finding.note("it chooses the bandwidth between the CPUs by the family");
 }
 
 bool isGfxName(std::string_view name) {
