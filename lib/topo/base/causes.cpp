@@ -35,7 +35,6 @@ const std::vector<Causation>& causations() {
        {BusIdRepeated, DevRepeated, RankRepeated, NetNameRepeated, NumaIdRepeated, AttributeOverride,
         LinkUneven, NarrowUplink, PortUnused, ChannelCount, ChannelGpuRepeated, DevReadAsHex,
         GraphNetUnknown}},
-      {{DevReadAsHex}, {GraphNetUnknown}},
       {{AttributeMissing}, {FilledBySomeRanks, DeviceDropped, LinkOneWay}},
       {{ClassMisread}, {ClassMisread}},
       // A link that is wrong explains a total that is.
@@ -133,6 +132,7 @@ void sayEachFaultOnce(Findings& findings) {
       first = &kept.emplace_back(std::move(all[i]));
     } else {
       first->alsoAt(all[i].span);
+      std::ranges::move(all[i].edits, std::back_inserter(first->edits));
     }
   }
   for (auto& finding : kept) {

@@ -18,14 +18,15 @@ constexpr std::size_t kMostSpellingBytes = kMebibyte;
 
 /// In a dump of several hosts, hashes and ranks are how a message names a device, so there they stay.
 void forgetIdentity(Inventory& node) {
-  // A host none of whose drivers answers is not a template, and only its name tells them apart.
-  node.name = node.isTemplate() ? std::nullopt : std::optional<std::string>("");
+  // That it has a name or a hash stays, since that tells a template or a library's dump from a host.
+  if (node.name) node.name = "";
   const bool isOneHost = node.hosts.size() == 1;
-  if (isOneHost) node.hosts.front().hash.reset();
+  if (isOneHost && node.hosts.front().hash) node.hosts.front().hash = 0;
   for (auto& device : node.devices) {
     device.memoryErrors = device.busErrors = std::nullopt;
     if (!device.accelerator) continue;
-    device.accelerator->uniqueId = device.accelerator->clique = std::nullopt;
+    if (device.accelerator->uniqueId) device.accelerator->uniqueId = "";
+    device.accelerator->clique.reset();
     device.accelerator->deviceMinor.reset();
     if (isOneHost) device.accelerator->rank.reset();
   }

@@ -4,6 +4,7 @@
 
 #include "topo/detect/opener.hpp"
 #include "topo/diff/ledger.hpp"
+#include "topo/diff/library_dumps.hpp"
 #include "topo/diff/scope.hpp"
 #include "topo/fabric/path_matrix.hpp"
 #include "topo/inventory/machine_facts.hpp"
@@ -165,6 +166,15 @@ HostComparer::HostComparer(const Inventory& reference, DiffOptions options)
       access_(findNetworkAccess(reference, release_)) {}
 
 Comparison HostComparer::compare(const Inventory& host) const {
+  if (!reference_.isLibrarysDump() && !host.isLibrarysDump()) return compareAsListed(host);
+  auto before = reference_;
+  auto after = host;
+  setAsideHabitsOfDumps(before, after);
+  return before == reference_ ? compareAsListed(after)
+                              : HostComparer(before, options_).compareAsListed(after);
+}
+
+Comparison HostComparer::compareAsListed(const Inventory& host) const {
   const auto finish = [&](Ledger& ledger) {
     compareMachineFacts(ledger, release_);
     if (ledger.pairing.method() == Pairing::Method::Structure) noteShiftedBusIds(ledger);

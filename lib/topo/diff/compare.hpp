@@ -19,6 +19,8 @@ class HostComparer {
   Comparison compare(const Inventory& host) const;
 
  private:
+  Comparison compareAsListed(const Inventory& host) const;
+
   const Inventory& reference_;
   DiffOptions options_;
   Release release_;

@@ -21,6 +21,7 @@ class Side {
 
   bool isBefore() const { return isBefore_; }
   const Inventory& node() const { return isBefore_ ? pairing_.before() : pairing_.after(); }
+  const Inventory& otherNode() const { return isBefore_ ? pairing_.after() : pairing_.before(); }
   const Device* partnerOf(const Device& device) const {
     return isBefore_ ? pairing_.afterOf(device) : pairing_.beforeOf(device);
   }
@@ -98,7 +99,7 @@ NodesByNumber numaNodesOf(const Inventory& node, std::size_t host) {
 }
 
 /// The libraries' dumps drop a node along with its last device, so one whose devices are all gone does not
-/// count.
+/// count, and beside a dump nor does one without any.
 bool hasNodeThatOthersLack(const Side& side, const NodesByNumber& own, const NodesByNumber& others) {
   return std::ranges::any_of(own, [&](const auto& entry) {
     if (others.contains(entry.first)) return false;
@@ -108,7 +109,7 @@ bool hasNodeThatOthersLack(const Side& side, const NodesByNumber& own, const Nod
       if (side.partnerOf(device) != nullptr) return true;
       hasDevice = true;
     }
-    return !hasDevice;
+    return !hasDevice && !side.otherNode().isLibrarysDump();
   });
 }
 

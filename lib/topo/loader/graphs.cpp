@@ -111,8 +111,11 @@ std::vector<Graph> importGraphs(const Outline& outline, const Release& release, 
     const auto earlier =
         std::find_if(graphs.begin(), graphs.end(), [&](const auto& graph) { return graph.id == id; });
     if (earlier != graphs.end()) {
-      findings.add(Rule::GraphIgnored, earlier->element->spanOf(Key::Id),
-                   "a later graph with id {} replaces this one", *id);
+      // NCCL 2.22 and earlier give both CollNet graphs one id, and so dump two with it.
+      const auto pattern = static_cast<GraphPattern>(readInteger(element.text(Key::Pattern)));
+      if (!earlier->is(GraphId::CollNetChain) || pattern != GraphPattern::CollNetDirect)
+        findings.add(Rule::GraphIgnored, earlier->element->spanOf(Key::Id),
+                     "a later graph with id {} replaces this one", *id);
       graphs.erase(earlier);
     }
     graphs.push_back(readGraph(element, release, findings));

@@ -9,9 +9,21 @@
 namespace topo {
 namespace {
 
+void reportNamelessAttribute(const FileUnderCheck& subject, const Attribute& attribute) {
+  if (subject.source.at(attribute.span) != "=\"\"") return;
+  subject.findings
+      .add(Rule::UnknownAttribute, attribute.span,
+           "an attribute has no name, which does {} no harm, but is not XML", subject.release.title)
+      .as(Severity::Note, Verdict::Loads)
+      .note("the library dumps this for an extra space in the file that it was given")
+      .advise("delete it")
+      .repair(Span::between(attribute.span.offset - 1, attribute.span.end()), "")
+      .onceFor("nameless");
+}
+
 void reportUnknownAttribute(const FileUnderCheck& subject, const Element& element,
                             const Attribute& attribute) {
-  if (attribute.name.empty()) return;
+  if (attribute.name.empty()) return reportNamelessAttribute(subject, attribute);
   auto& finding =
       subject.findings.add(Rule::UnknownAttribute, attribute.span, "{} never reads an attribute {} on <{}>",
                            subject.release.title, attribute.name.substr(0, 64), element.name);

@@ -14,7 +14,7 @@ void checkPattern(const Graph& graph, Findings& findings) {
   const bool fits = graph.is(GraphId::Ring) ? graph.pattern == Ring
                     : graph.is(GraphId::Nvls)
                         ? graph.pattern == Nvls
-                        : isTree || (graph.is(GraphId::CollNetDirect) && graph.pattern == CollNetDirect);
+                        : isTree || (!graph.is(GraphId::Tree) && graph.pattern == CollNetDirect);
   if (fits || graph.channelCount == 0 || !graph.element->has(Key::Pattern)) return;
   findings.add(Rule::GraphPattern, graph.element->spanOf(Key::Pattern),
                "the pattern {} does not fit graph {}, the {}", graph.patternName(), graph.id, graph.name());

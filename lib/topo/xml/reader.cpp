@@ -164,10 +164,29 @@ void requireOneSystem(const SourceText& source, const pugi::xml_document& dom) {
   }
 }
 
+/// NCCL keeps an extra space in a tag as an attribute without a name, and dumps that as `=""`. This makes
+/// spaces of them again, so that all else stays where it is. It returns whether there were any.
+bool blankNamelessAttributes(std::string& bytes) {
+  constexpr std::string_view kNameless = " =\"\"";
+  bool hadAny = false;
+  for (auto at = bytes.find(kNameless); at != std::string::npos; at = bytes.find(kNameless, at + 1)) {
+    // In `a="1" b =""` it is b's value. A nameless one follows a value, or the name of the tag.
+    const auto wordEnd = bytes.find_last_not_of(' ', at);
+    const auto wordStart =
+        wordEnd == std::string::npos ? wordEnd : bytes.find_last_of(" \t\r\n<\"'", wordEnd);
+    if (wordStart == std::string::npos || (wordStart != wordEnd && bytes[wordStart] != '<')) continue;
+    bytes.replace(at, kNameless.size(), kNameless.size(), ' ');
+    hadAny = true;
+  }
+  return hadAny;
+}
+
 Document parseXml(std::string name, std::string bytes) {
   refuseExcessMarkup(name, bytes);
   auto dom = std::make_unique<pugi::xml_document>();
-  const auto result = dom->load_buffer(bytes.data(), bytes.size(), kParseOptions);
+  auto result = dom->load_buffer(bytes.data(), bytes.size(), kParseOptions);
+  if (!result && blankNamelessAttributes(bytes))
+    result = dom->load_buffer(bytes.data(), bytes.size(), kParseOptions);
   SourceText source(std::move(name), asPugixmlReadIt(std::move(bytes), result.encoding));
   if (const auto zero = source.text().find('\0'); zero != std::string_view::npos) {
     throw Error("{}: binary data, not XML", source.place(zero));
