@@ -46,7 +46,7 @@ ExitStatus runValidate(const ValidateArguments& arguments, Remarks& remarks) {
     printRemarks(changes);
     if (!trouble.empty()) printError(trouble);
   };
-  const auto files = expandDirectories(arguments.files);
+  const FilesToValidate files(arguments.files);
   const auto tally = against && against->node() == nullptr ? validateAgainstFleet(files, *against, run)
                                                            : validateFiles(files, run);
   out.finish();

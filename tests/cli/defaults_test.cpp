@@ -44,6 +44,37 @@ TEST_CASE("a nameless attribute is read past and can be fixed; a space before = 
   CHECK(folder.read("dump.xml") == kNcclFile);
 }
 
+TEST_CASE("--fix touches only topology and graph files, and a search passes over other XML", "[cli]") {
+  const Scratch folder;
+  const auto foreign = sourceFile("tests/cases/defaults/fix-rewrites-foreign-xml/build.xml");
+  const std::string namesake = "<?xml version=\"1.0\"?>\n<system>\n\t<user name='a'/>\n</system>\n";
+  folder.write("build.xml", foreign);
+  folder.write("lstopo.xml", sourceFile("share/examples/lstopo.xml"));
+  CHECK_THAT(shell(Exit::Trouble, "topo validate .", folder.root()).err, says("nothing to validate"));
+
+  folder.write("topo.xml", "<?xml version=\"1.0\"?>\n" + kNcclFile);
+  CHECK_THAT(shell("topo validate --fix .", folder.root()).err,
+             says("./build.xml: passed over") && says("./lstopo.xml: passed over"));
+  CHECK(folder.read("topo.xml") == kNcclFile);
+
+  folder.write("users.xml", namesake);
+  CHECK_THAT(shell(Exit::Findings, "topo validate --fix build.xml users.xml", folder.root()).err,
+             says("users.xml: left as it is"));
+  CHECK(folder.read("build.xml") == foreign);
+  CHECK(folder.read("users.xml") == namesake);
+}
+
+TEST_CASE("a search does not pass over a topology file that is damaged", "[cli]") {
+  for (const auto& damaged :
+       {std::string(), replacedAll(kNcclFile, "system", "topology"), std::string("<Sytem version=\"1\"/>"),
+        kNcclFile.substr(kNcclFile.find("<cpu")), std::string("404: Not Found")}) {
+    const Scratch folder;
+    folder.write("good.xml", kNcclFile);
+    folder.write("damaged.xml", damaged);
+    CHECK_THAT(run(Exit::Findings, "validate --strict " + folder.root()).out, says("damaged.xml:"));
+  }
+}
+
 TEST_CASE("NCCL 2.22's two CollNet graphs of one id are no fault", "[cli]") {
   const auto collNet = [](int pattern) {
     return fmt::format(
@@ -59,4 +90,5 @@ TEST_CASE("NCCL 2.22's two CollNet graphs of one id are no fault", "[cli]") {
 }
 
 }  // namespace
+
 }  // namespace topo::test

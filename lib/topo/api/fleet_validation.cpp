@@ -77,22 +77,25 @@ class FleetValidator : public HostTaker {
 
 }  // namespace
 
-Tally validateAgainstFleet(const PathList& paths, NodeOrFleet& fleet, const ValidationRun& run) {
+Tally validateAgainstFleet(const FilesToValidate& files, NodeOrFleet& fleet, const ValidationRun& run) {
   if (run.fix) throw Error("--fix repairs a file for one machine, so --against cannot be a fleet");
-  Tally tally{.files = paths.size()};
+  Tally tally;
   const auto giveUpOn = [&](const std::string& name, const std::string& cause) {
     tally.unreadable.push_back({name, cause});
     run.remark({}, cause);
   };
   std::vector<Input> inputs;
-  for (std::size_t index = 0; index < paths.size(); ++index) {
-    const std::string path(paths[index]);
+  for (std::size_t index = 0; index < files.paths.size(); ++index) {
     try {
-      inputs.push_back(readToValidate(path));
+      Remarks remarks;
+      if (auto input = readToValidate(files, index, remarks)) inputs.push_back(std::move(*input));
+      run.remark(remarks, "");
     } catch (const Error& error) {
-      giveUpOn(path, error.what());
+      giveUpOn(std::string(files.paths[index]), error.what());
     }
   }
+  tally.files = inputs.size() + tally.unreadable.size();
+  requireSomeFile(tally);
   FleetValidator validator(inputs, run.options);
   const auto hosts = fleet.readHosts(validator);
   run.remark(hosts.remarks, "");

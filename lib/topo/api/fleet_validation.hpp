@@ -6,6 +6,6 @@
 namespace topo {
 
 /// Validates each file against each host of a fleet, and reports once for the hosts on which it fares alike.
-Tally validateAgainstFleet(const PathList& paths, NodeOrFleet& fleet, const ValidationRun& run);
+Tally validateAgainstFleet(const FilesToValidate& files, NodeOrFleet& fleet, const ValidationRun& run);
 
 }  // namespace topo

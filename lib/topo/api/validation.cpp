@@ -10,6 +10,7 @@
 #include "topo/base/parallel.hpp"
 #include "topo/base/text.hpp"
 #include "topo/validate/fix.hpp"
+#include "topo/validate/foreign_files.hpp"
 #include "topo/validate/sound_files.hpp"
 
 namespace topo {
@@ -43,31 +44,49 @@ void refuseStoredNode(const Input& input) {
       input.source->name());
 }
 
-Input inputToValidate(const std::string& path, std::string bytes) {
-  auto input = Input::fromBytes(inputName(path), std::move(bytes));
+/// Nothing for a file of another kind that a search has come upon.
+std::optional<Input> inputToValidate(const FilesToValidate& files, std::size_t index, std::string bytes,
+                                     Remarks& remarks) {
+  auto input = Input::fromBytes(inputName(std::string(files.paths[index])), std::move(bytes));
+  if (const auto root = files.wereSearchedFor[index] ? rootOfForeignFile(input) : std::nullopt) {
+    remarks.push_back(fmt::format("{}: passed over: its root is <{}>, so it is no topology or graph file",
+                                  input.source->name(), root->substr(0, 64)));
+    return std::nullopt;
+  }
   refuseStoredNode(input);
   refuseHwloc(input);
   return input;
 }
 
 /// Repairs a file in place, and returns what it then holds.
-Input fixFile(const std::string& path, const ValidationOptions& options, Remarks& changes) {
+std::optional<Input> fixFile(const FilesToValidate& files, std::size_t index,
+                             const ValidationOptions& options, Remarks& changes) {
+  const std::string path(files.paths[index]);
   std::error_code ignored;
   if (path == "-" || namesOpenDescriptor(path) || std::filesystem::is_other(path, ignored))
     throw Error("{}: --fix rewrites a file, so it cannot take standard input, a pipe or a device",
                 inputName(path));
   const auto bytes = readLibraryFile(path, FileKind::Topology);
-  auto repair = repairInput(inputToValidate(path, bytes), options);
+  auto input = inputToValidate(files, index, bytes, changes);
+  if (!input) return input;
+  if (!isSurelyLibraryFile(*input)) {
+    changes.push_back(path + ": left as it is: --fix rewrites only what is plainly a topology or graph file");
+    return input;
+  }
+  auto repair = repairInput(std::move(*input), options);
   if (!repair.changes.empty()) writeFile(path, repair.result.source->text(), bytes);
   changes = std::move(repair.changes);
   return std::move(repair.result);
 }
 
-FileOutcome validateFile(const std::string& path, const ValidationRun& run, SoundFiles& soundFiles) {
+FileOutcome validateFile(const FilesToValidate& files, std::size_t index, const ValidationRun& run,
+                         SoundFiles& soundFiles) {
   FileOutcome outcome;
   try {
-    const auto input = run.fix ? fixFile(path, run.options, outcome.changes) : readToValidate(path);
-    for (const auto& report : soundFiles.validate(input)) {
+    const auto input = run.fix ? fixFile(files, index, run.options, outcome.changes)
+                               : readToValidate(files, index, outcome.changes);
+    if (!input) return outcome;
+    for (const auto& report : soundFiles.validate(*input)) {
       outcome.reports.push_back(run.format.report(report, run.style));
       outcome.onSettings.insert(outcome.onSettings.end(), report.remarks.begin(), report.remarks.end());
       outcome.counts.add(report);
@@ -80,22 +99,27 @@ FileOutcome validateFile(const std::string& path, const ValidationRun& run, Soun
 
 }  // namespace
 
-Input readToValidate(const std::string& path) {
-  return inputToValidate(path, readLibraryFile(path, FileKind::Topology));
+std::optional<Input> readToValidate(const FilesToValidate& files, std::size_t index, Remarks& remarks) {
+  return inputToValidate(files, index, readLibraryFile(std::string(files.paths[index]), FileKind::Topology),
+                         remarks);
 }
 
-Tally validateFiles(const PathList& paths, const ValidationRun& run) {
+void requireSomeFile(const Tally& tally) {
+  if (tally.files == 0) throw Error("nothing to validate: none of the files is a topology or graph file");
+}
+
+Tally validateFiles(const FilesToValidate& files, const ValidationRun& run) {
+  const auto& paths = files.paths;
+  std::size_t taken = 0;
   Tally tally;
   std::vector<Json> items;
   std::set<std::string> said;
   SoundFiles soundFiles(run.options);
-  const auto make = [&](std::size_t index) {
-    return validateFile(std::string(paths[index]), run, soundFiles);
-  };
+  const auto make = [&](std::size_t index) { return validateFile(files, index, run, soundFiles); };
   const auto take = [&](FileOutcome&& outcome) {
-    if (!outcome.trouble.empty())
-      tally.unreadable.push_back({std::string(paths[tally.files]), outcome.trouble});
-    ++tally.files;
+    if (!outcome.trouble.empty()) tally.unreadable.push_back({std::string(paths[taken]), outcome.trouble});
+    ++taken;
+    if (!outcome.reports.empty() || !outcome.trouble.empty()) ++tally.files;
     tally.errors += outcome.counts.errors;
     tally.warnings += outcome.counts.warnings;
     for (auto& remark : outcome.onSettings) {
@@ -113,6 +137,7 @@ Tally validateFiles(const PathList& paths, const ValidationRun& run) {
   } else {
     mapInOrder(paths.size(), make, take);
   }
+  requireSomeFile(tally);
   run.write(run.format.closing(tally, std::move(items)));
   return tally;
 }

@@ -18,9 +18,13 @@ struct ValidationRun {
 };
 
 /// Validates every file, in parallel. One that cannot be read or written does not stop the others.
-Tally validateFiles(const PathList& paths, const ValidationRun& run);
+Tally validateFiles(const FilesToValidate& files, const ValidationRun& run);
 
-/// A form of a node that no library loads is an Error that says what to do with it.
-Input readToValidate(const std::string& path);
+/// A form of a node that no library loads is an Error that says what to do with it. Other XML that a search
+/// has come upon gives a remark and nothing.
+std::optional<Input> readToValidate(const FilesToValidate& files, std::size_t index, Remarks& remarks);
+
+/// A run that has passed over every file has found nothing right, so that is an Error.
+void requireSomeFile(const Tally& tally);
 
 }  // namespace topo

@@ -157,6 +157,7 @@ FileHeader readHeader(const SourceText& source) {
   TagScanner scanner(source, newestRelease("nccl"), ignored, budget);
   const auto& tag = scanner.next();
   FileHeader header;
+  header.root = tag.name;
   const auto name = lowerCase(tag.name);
   if (name == "graphs" || name == "graph") header.kind = FileKind::Graph;
   for (const auto& attribute : tag.attributes) {

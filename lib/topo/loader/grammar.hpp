@@ -26,6 +26,7 @@ ParsedFile parseAs(const Release& release, FileKind kind, const SourceText& sour
 struct FileHeader {
   FileKind kind = FileKind::Topology;
   std::string version;
+  std::string root;  ///< the name of that element; empty if it has none
 };
 FileHeader readHeader(const SourceText& source);
 

@@ -63,16 +63,16 @@ bool isXmlName(std::string_view path) {
   return lowerCase(path).ends_with(".xml");
 }
 
-PathList expandDirectories(const std::vector<std::string>& operands) {
-  PathList files;
+FilesToValidate::FilesToValidate(const std::vector<std::string>& operands) {
   for (const auto& operand : operands) {
     std::error_code ignored;
-    const auto first = files.size();
+    const auto first = paths.size();
     if (operand != "-" && std::filesystem::is_directory(operand, ignored))
-      addFilesBelow(operand, searchForXml(), files);
-    if (files.size() == first) files.add(operand);
+      addFilesBelow(operand, searchForXml(), paths);
+    const bool hasFound = paths.size() > first;
+    if (!hasFound) paths.add(operand);
+    wereSearchedFor.resize(paths.size(), hasFound);
   }
-  return files;
 }
 
 }  // namespace topo

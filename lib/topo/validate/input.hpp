@@ -35,8 +35,13 @@ inline DirectorySearch searchForXml() {
   return {.skipsHidden = false, .takesFile = isXmlName};
 }
 
-/// The files that `operands` name: each directory stands for the `*.xml` below it, in sorted order.
-/// A directory without any stays, so that reading it fails in its turn.
-PathList expandDirectories(const std::vector<std::string>& operands);
+struct FilesToValidate {
+  PathList paths;
+  std::vector<bool> wereSearchedFor;  ///< by path: found below a directory, and not named
+
+  /// Each directory among `operands` stands for the `*.xml` below it, in sorted order. One without any stays,
+  /// so that reading it fails in its turn.
+  explicit FilesToValidate(const std::vector<std::string>& operands);
+};
 
 }  // namespace topo
