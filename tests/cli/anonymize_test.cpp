@@ -76,6 +76,23 @@ TEST_CASE("--anonymize hides the home and the directory of a live process", "[cl
   CHECK_THAT(snapshot, says(R"(<system version=\"2\" name=\"host\"/>)"));
 }
 
+TEST_CASE("--anonymize masks what a vendor's library says of its failure", "[cli]") {
+  FakeMachine machine;
+  machine.addNode(kNvidiaGpu);
+  auto snapshot = run("snapshot " + machine.root()).json();
+  const auto failure =
+      "could not be loaded (/opt/x/libalice.so: undefined symbol: secret7, for libnvidia-ml.so.1 on "
+      "10.1.2.3)";
+  snapshot["vendors"]["nvml"] =
+      nlohmann::json{{"devices", nlohmann::json::array()}, {"failure", failure}}.dump();
+  for (const char* command : {"snapshot - --anonymize", "dump - -f inventory --anonymize"}) {
+    const auto out = run(command, snapshot.dump()).out;
+    checkNoSecretIn(out);
+    CHECK_THAT(out,
+               says("could not be loaded (anon") && says("undefined symbol") && says("libnvidia-ml.so.1"));
+  }
+}
+
 TEST_CASE("--anonymize covers inventories, and changes no hardware", "[cli]") {
   const NodeWithSecrets machine;
   shell(

@@ -75,6 +75,32 @@ TEST_CASE("a search does not pass over a topology file that is damaged", "[cli]"
   }
 }
 
+TEST_CASE("a snapshot keeps only the settings that topo reads", "[cli]") {
+  const FakeMachine machine;
+  const auto site = sourceFile("tests/cases/defaults/snapshot-copies-whole-conf/site.conf");
+  machine.makeDirectory("sys/bus/pci/devices");
+  machine.write("etc/nccl.conf",
+                site +
+                    "NCCL_P2P_LEVEL=PIX # hunter2\nexport NCCL_CROSS_NIC=hunter2\nNCCL_IB_DISABLE hunter2\n"
+                    "export NCCL_TOKEN=hunter2\nNCCL_NET=IB\rNCCL_TOKEN=hunter2\nNCCL_TOPO_FILE=/absent.xml");
+  const auto snapshot = run("snapshot " + machine.root()).out;
+  CHECK_THAT(snapshot, says("NCCL_IB_HCA=mlx5") && !says("hunter2") && !says("made-up") && !says("TOKEN"));
+  CHECK_THAT(shell("topo check - --for nccl <" + machine.write("s.json", snapshot) + " || true").out,
+             says("NCCL_P2P_LEVEL from /etc/nccl.conf:4") &&
+                 says("\"export NCCL_CROSS_NIC\" from /etc/nccl.conf:5 sets nothing") &&
+                 says("from /etc/nccl.conf:6 sets nothing") && says("/absent.xml cannot be read"));
+  CHECK_THAT(shell("NCCL_CONF_FILE=$PWD/site.conf topo snapshot",
+                   TOPO_SOURCE_DIR "/tests/cases/defaults/snapshot-copies-whole-conf")
+                 .out,
+             says("NCCL_IB_HCA=mlx5") && !says("hunter2") && !says("made-up"));
+}
+
+TEST_CASE("bind -f env passes no control character on", "[cli]") {
+  const auto node = replacedAll(run("dump " + kExampleFolder + "node.json -f inventory").out, "mlx5_1",
+                                R"(mlx\u001b[2J\n1)");
+  CHECK_THAT(run("bind - -f env", node).out, says(R"(mlx\x1b[2J\n1)") && !says("\x1b"));
+}
+
 TEST_CASE("NCCL 2.22's two CollNet graphs of one id are no fault", "[cli]") {
   const auto collNet = [](int pattern) {
     return fmt::format(

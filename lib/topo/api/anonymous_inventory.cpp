@@ -42,7 +42,7 @@ void anonymize(Inventory& node) {
   for (auto* ports : {&node.ports, &node.otherPorts}) {
     for (auto& port : *ports) anonymizePort(port, mask);
   }
-  for (auto& failure : node.failedSources) failure.cause = withoutDirectories(failure.cause);
+  for (auto& failure : node.failedSources) failure.cause = mask.ofFailure(failure.cause);
   for (auto& file : node.unreadFiles) {
     const auto cause = std::min(file.rfind(": "), file.size());
     file = file.starts_with("/sys/") ? standIns.inKernelText(file)

@@ -54,10 +54,13 @@ class AnonymousSource : public Source {
 
   std::string ofReport(const std::string& encoded) {
     auto report = decodeReport(encoded);
-    report.failure = withoutDirectories(report.failure);
+    report.failure = mask_.ofFailure(report.failure);
     for (auto& device : report.devices) {
       if (device.uniqueId) device.uniqueId = mask_.ofUniqueId(*device.uniqueId);
       if (device.clique) device.clique = mask_.ofValue(*device.clique);
+      for (auto* refusal : {&device.memoryRefusal, &device.processRefusal, &device.linkRefusal}) {
+        if (*refusal) *refusal = mask_.ofFailure(**refusal);
+      }
       device.processes.clear();
     }
     return encodeReport(report);

@@ -2,7 +2,9 @@
 
 #include "topo/detect/detect.hpp"
 #include "topo/health/health.hpp"
+#include "topo/loader/settings.hpp"
 #include "topo/machine/cann.hpp"
+#include "topo/machine/settings.hpp"
 
 namespace topo {
 
@@ -24,6 +26,10 @@ Snapshot captureMachine(const Machine& machine, Remarks& remarks) {
   }
   if (hasDeviceOf(readPciBus(recorded), kHuaweiVendor)) {
     for (const auto& soc : listPlatformSocs(recorded)) readPlatformCores(recorded, soc);
+  }
+  for (const auto& release : newestReleases()) {
+    for (const auto& path : settingsFilePaths(recorded, release.settingsFiles))
+      recorder->revise(Topic::File, path, onlyKnownSettings);
   }
   return recorder->snapshot();
 }

@@ -1,6 +1,7 @@
 #include "topo/api/word_mask.hpp"
 
 #include <algorithm>
+#include "topo/base/bus_id.hpp"
 #include "topo/base/interface_name.hpp"
 #include "topo/base/lookalikes.hpp"
 #include "topo/base/rule.hpp"
@@ -20,6 +21,31 @@ constexpr std::string_view kOtherKnownWords =
 /// Beside the libraries' variables: their files, CANN's platform files, and NVIDIA's description of a GPU.
 constexpr std::string_view kOtherSettings =
     "NCCL_TOPO_FILE NCCL_GRAPH_FILE SoCInfo ai_core_cnt vector_core_cnt Device Minor";
+
+/// Those of topo's own sentences about a library that failed, and of the system's usual causes.
+constexpr std::string_view kWordsOfFailures =
+    "a Aborted absent addresses amdgpu and answer asked be built Bus cannot class could crashed denied did "
+    "directory "
+    "does driver ELF ended error failed fault file for found function GPU GPUs has header Illegal "
+    "instruction invalid is "
+    "its Killed library links lists loaded no No not NPU NPUs object of open or Permission probe-timeout "
+    "process reach "
+    "returned see Segmentation shared started status such symbol tell the their this topo tree undefined "
+    "vendor version "
+    "was where with within without wrong DCMI";
+
+/// The name of a vendor's library, or of one of its functions.
+bool isOfVendorLibrary(std::string_view word) {
+  for (const auto library :
+       split("libnvidia-ml libamd_smi librocm_smi64 libamdhip64 libdcmi libacl_rt libascendcl", " ")) {
+    const auto file = fmt::format("{}.so", library);
+    if (word.starts_with(file))
+      return word.find_first_not_of("0123456789.", file.size()) == std::string_view::npos;
+  }
+  return std::ranges::any_of(
+      split("nvmlInit nvmlDevice nvmlSystem rsmi_ amdsmi_ hipGet hipDevice dcmi_ aclrt aclInit aclGet", " "),
+      [&](std::string_view stem) { return word.starts_with(stem); });
+}
 
 /// The length of the word that `text` starts with, or 0. A hyphen or a dot inside a word belongs to it.
 std::size_t wordLength(std::string_view text) {
@@ -127,10 +153,20 @@ std::string WordMask::ofSettings(std::string_view text) {
   return out;
 }
 
-std::string withoutDirectories(std::string message) {
+std::string WordMask::ofFailure(std::string message) {
   if (const auto first = message.find('/'); first != std::string::npos)
     message.erase(first, message.rfind('/') + 1 - first);
-  return message;
+  const auto usual = split(kWordsOfFailures, " ");
+  std::string out;
+  for (std::string_view rest = message; !rest.empty();) {
+    constexpr std::size_t kBusIdLength = 12;
+    const bool isBusId = isCanonicalBusId(rest.substr(0, kBusIdLength));
+    const auto piece = rest.substr(0, isBusId ? kBusIdLength : std::max<std::size_t>(wordLength(rest), 1));
+    const bool passes = isBusId || std::ranges::count(usual, piece) > 0 || isOfVendorLibrary(piece);
+    out += passes ? std::string(piece) : mask(piece, true);
+    rest.remove_prefix(piece.size());
+  }
+  return out;
 }
 
 }  // namespace topo

@@ -25,6 +25,8 @@ class WordMask {
   }
   /// A GPU's unique id, in hexadecimal or in any other form.
   std::string ofUniqueId(std::string_view id);
+  /// Why a vendor's library gave no answer. The loader's and the library's own words may name any file.
+  std::string ofFailure(std::string message);
   /// The lines that name a setting that topo reads. The others become empty.
   std::string ofSettings(std::string_view text);
 
@@ -40,8 +42,5 @@ class WordMask {
   std::set<std::string, std::less<>> vocabulary_;
   std::set<std::string, std::less<>> portNames_;
 };
-
-/// A library's message without the directories that it may name.
-std::string withoutDirectories(std::string message);
 
 }  // namespace topo

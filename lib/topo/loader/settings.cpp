@@ -148,7 +148,36 @@ std::optional<std::string_view> variableMeantBy(std::string_view name) {
   return std::nullopt;
 }
 
+bool isReadByTopo(std::string_view name) {
+  return variableNamed(name) != nullptr || name == "NCCL_TOPO_FILE" || name == "NCCL_GRAPH_FILE";
+}
+
+std::string knownPartOf(std::string_view line) {
+  // The libraries take what follows a carriage return or a # for part of the value, so the sign itself stays.
+  if (line.starts_with('#'))
+    line.remove_prefix(std::min({line.find("\rNCCL_"), line.find("\rRCCL_"), line.size()}));
+  const auto equals = line.find('=');
+  const auto name = line.substr(0, equals);
+  if (equals != std::string_view::npos && isReadByTopo(name)) {
+    const auto sign = line.find_first_of("#\r", equals);
+    return std::string(sign == std::string_view::npos ? line : line.substr(0, sign + 1));
+  }
+  const auto meant = isReadByTopo(trimmed(name)) ? trimmed(name) : variableMeantBy(name).value_or("");
+  if (!isReadByTopo(meant)) return "";
+  const auto at = name.find(meant);
+  const auto slip = at == std::string_view::npos || trimmed(name).ends_with(meant)
+                        ? name
+                        : name.substr(0, at + meant.size() + 1);
+  return std::string(slip) + (slip.size() == equals ? "=" : "");
+}
+
 }  // namespace
+
+std::string onlyKnownSettings(std::string_view text) {
+  std::string kept;
+  while (!text.empty()) kept += knownPartOf(takeUpTo(text, '\n')) + '\n';
+  return kept;
+}
 
 std::vector<std::string_view> settingNames() {
   std::vector<std::string_view> names;

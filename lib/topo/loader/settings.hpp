@@ -56,4 +56,8 @@ std::vector<std::string_view> settingNames();
 /// else.
 std::optional<std::string> applySetting(const Setting& setting, Release& release);
 
+/// A file of settings with only those that topo reads, each on its own line still. A line that misses one of
+/// them keeps its slip, and nothing else: a site's file may hold tokens.
+std::string onlyKnownSettings(std::string_view text);
+
 }  // namespace topo

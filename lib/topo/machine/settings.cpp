@@ -38,15 +38,21 @@ std::vector<Setting> parseSettingsFile(const std::string& path, std::string_view
   return settings;
 }
 
+std::vector<std::string> settingsFilePaths(const Machine& machine, const SettingsFiles& files) {
+  std::vector<std::string> paths;
+  if (auto homeFile = usersFile(machine, files)) paths.push_back(std::move(*homeFile));
+  paths.push_back(fmt::format("/etc/{}.conf", files.name));
+  return paths;
+}
+
 std::vector<Setting> readSettingsFiles(const Machine& machine, const SettingsFiles& files) {
   std::vector<Setting> settings;
-  const auto homeFile = usersFile(machine, files);
-  for (const auto& path : {homeFile, std::optional(fmt::format("/etc/{}.conf", files.name))}) {
+  const auto paths = settingsFilePaths(machine, files);
+  for (const auto& path : paths) {
     // The library cannot read a file in a home that is not this user's either.
-    const auto need = path == homeFile ? Need::IfAllowed : Need::Detail;
-    if (path)
-      std::ranges::move(parseSettingsFile(*path, machine.ask(Topic::File, *path, need).value_or(""), files),
-                        std::back_inserter(settings));
+    const auto need = &path == &paths.back() ? Need::Detail : Need::IfAllowed;
+    std::ranges::move(parseSettingsFile(path, machine.ask(Topic::File, path, need).value_or(""), files),
+                      std::back_inserter(settings));
   }
   return settings;
 }

@@ -33,7 +33,10 @@ struct SettingsFiles {
 std::vector<Setting> parseSettingsFile(const std::string& path, std::string_view text,
                                        const SettingsFiles& files);
 
-/// The lines of NCCL_CONF_FILE or else the file in the home, and then those of the one in /etc.
+/// NCCL_CONF_FILE or else the file in the home, and then the one in /etc.
+std::vector<std::string> settingsFilePaths(const Machine& machine, const SettingsFiles& files);
+
+/// The lines of those files.
 std::vector<Setting> readSettingsFiles(const Machine& machine, const SettingsFiles& files);
 
 /// Looks in the environment, and then in those lines.

@@ -96,6 +96,12 @@ Answer Recorder::ask(Topic topic, const std::string& subject) {
   return known != answers_.end() ? known->second : answers_[{topic, subject}] = source_->ask(topic, subject);
 }
 
+void Recorder::revise(Topic topic, const std::string& subject,
+                      const std::function<std::string(std::string_view)>& change) {
+  const auto known = answers_.find({topic, subject});
+  if (known != answers_.end() && known->second) known->second = change(*known->second);
+}
+
 Snapshot Recorder::snapshot() const {
   Snapshot::Answers answered;
   for (const auto& [question, answer] : answers_) {

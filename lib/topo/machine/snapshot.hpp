@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
@@ -34,6 +35,9 @@ class Recorder : public Source {
   void prepare(Topic topic, const std::string& subject) override {
     if (!answers_.contains({topic, subject})) source_->prepare(topic, subject);
   }
+  /// Changes the answer that has been kept for a question, if there is one.
+  void revise(Topic topic, const std::string& subject,
+              const std::function<std::string(std::string_view)>& change);
   Snapshot snapshot() const;
 
  private:

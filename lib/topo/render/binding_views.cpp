@@ -86,7 +86,7 @@ std::string bindingAsMasks(const Binder& binder, const Style& /*style*/, Remarks
 
 std::string shellQuoted(std::string_view text) {
   std::string out = "'";
-  for (const char c : text) out += c == '\'' ? R"('\'')" : std::string(1, c);
+  for (const char c : printable(text)) out += c == '\'' ? R"('\'')" : std::string(1, c);
   return out + '\'';
 }
 
