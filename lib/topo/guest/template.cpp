@@ -108,7 +108,8 @@ void remarkOnPaths(const NicPathTypes& before, const NicPathTypes& after,
   for (const auto& [types, paths] : changes)
     remarks.push_back(fmt::format("{} on the host, but {} in the guest: {}", nameOf(types.first),
                                   nameOf(types.second), listed(paths)));
-  if (!warnOfUnnamedNics(pairs, release, remarks) && changes.empty())
+  const bool restsOnGuess = std::ranges::count(pairs, Evidence::BusOrder, &Passthrough::evidence) > 0;
+  if (!warnOfUnnamedNics(pairs, release, remarks) && changes.empty() && !restsOnGuess)
     remarks.emplace_back("every GPU-NIC path has the type that it has on the host");
 }
 
