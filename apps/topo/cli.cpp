@@ -73,6 +73,16 @@ bool parse(CLI::App& app, int argc, char** argv) {
   return true;
 }
 
+/// An unset shell variable gives an empty path.
+void refuseEmptyPaths(const Command& command, const CLI::App& app) {
+  for (const auto& option : command.options) {
+    if (!namesInput(option) && option.flags != kOutputFlags) continue;
+    const auto name = option.flags.substr(option.flags.find(',') + 1);
+    if (std::ranges::count(app.get_option(name)->results(), "") > 0)
+      throw Error("{} is empty, where it should name a file", name);
+  }
+}
+
 void protectInputs(const Command& command, const CLI::App& app) {
   const auto* output = app.get_option_no_throw("--output");
   if (output == nullptr || output->empty()) return;
@@ -93,6 +103,7 @@ ExitStatus runCommand(const Command& command, int argc, char** argv) {
     argc = static_cast<int>(end - argv);
   }
   if (!parse(app, argc, argv)) return ExitStatus::Clean;
+  refuseEmptyPaths(command, app);
   protectInputs(command, app);
   Remarks remarks;
   try {

@@ -31,6 +31,19 @@ std::string placeOfWord(const SourceText& source, std::string_view word) {
   return source.name();
 }
 
+/// CLI11 would take `expect: node.xml` for a switch called `xml`, in a section `expect: node`.
+void requireAssignments(const SourceText& source) {
+  const auto text = source.text();
+  for (const auto whole : split(text, "\n")) {
+    const auto line = trimmed(whole.substr(0, whole.find('#')));
+    if (line.starts_with(';') || line.starts_with('[') || contains(line, "=") ||
+        line.find_first_of(" \t:") == std::string_view::npos)
+      continue;
+    throw Error("{}: this line lacks its \"=\"; write name = value",
+                source.place(static_cast<std::size_t>(whole.data() - text.data())));
+  }
+}
+
 bool isTruthValue(const std::string& text) {
   bool value = false;
   return CLI::detail::lexical_cast(text, value);
@@ -54,6 +67,7 @@ void addItem(std::vector<CLI::ConfigItem>& items, CLI::ConfigItem item, const CL
 
 std::vector<CLI::ConfigItem> SharedConfig::from_config(std::istream& input) const {
   source_ = readConfig(app_.get_config_ptr()->as<std::string>(), input);
+  requireAssignments(source_);
   const auto refuse = [&](std::string_view word, std::string_view cause) {
     throw Error("{}: \"{}\" {}", placeOfWord(source_, word), word, cause);
   };

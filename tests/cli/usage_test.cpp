@@ -25,6 +25,11 @@ TEST_CASE("misuse is status 2, with nothing on standard output", "[cli]") {
       {"trim - --map m", "needs --guest"},
       {"memory --at end", "needs --trace"},
       {"diff a b --ignore colour", "colour"},
+      {"dump - -o ''", "--output is empty"},
+      {"dump ''", "NODE is empty"},
+      {"check --expect ''", "--expect is empty"},
+      {"diff a --baseline ''", "--baseline is empty"},
+      {"validate a --against ''", "--against is empty"},
       {"explain nothing", "\"nothing\""}};
   for (const auto& [arguments, message] : cases) {
     const auto outcome = run(Exit::Trouble, arguments);
@@ -32,6 +37,15 @@ TEST_CASE("misuse is status 2, with nothing on standard output", "[cli]") {
     CHECK_THAT(outcome.err, says(message));
   }
   CHECK_THAT(run(Exit::Trouble, "vaildate").err, says("did you mean validate?"));
+}
+
+TEST_CASE("a line of a file of options that lacks its = is named for that", "[cli]") {
+  const Scratch folder;
+  for (const std::string line : {"expect: node.xml", "expect node.xml", "--expect node.xml"}) {
+    CHECK_THAT(
+        run(Exit::Trouble, "check --config " + folder.write("c.conf", "[check]\nstrict\n" + line + '\n')).err,
+        says("c.conf:3: this line lacks its \"=\""));
+  }
 }
 
 TEST_CASE("a machine is named as an operand as well as by --sysroot", "[cli]") {
