@@ -111,7 +111,7 @@ TEST_CASE("NCCL 2.22's two CollNet graphs of one id are no fault", "[cli]") {
   const auto withGraphs = [&](int first, int second) {
     return replaced(kGraphFile, "</graphs>", collNet(first) + collNet(second) + "</graphs>");
   };
-  CHECK_THAT(run("graph-load - --for nccl-2.22.3 --strict", withGraphs(3, 6)).out, says("loads in"));
+  CHECK_THAT(run("graph-load - --for nccl-2.22.3 --strict", withGraphs(6, 3)).out, says("loads in"));
   CHECK_THAT(run("graph-load - --for nccl-2.22.3", withGraphs(3, 3)).out, says("[graph-ignored]"));
 }
 

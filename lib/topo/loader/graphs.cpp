@@ -113,7 +113,10 @@ std::vector<Graph> importGraphs(const Outline& outline, const Release& release, 
     if (earlier != graphs.end()) {
       // NCCL 2.22 and earlier give both CollNet graphs one id, and so dump two with it.
       const auto pattern = static_cast<GraphPattern>(readInteger(element.text(Key::Pattern)));
-      if (!earlier->is(GraphId::CollNetChain) || pattern != GraphPattern::CollNetDirect)
+      const bool areBothCollNets =
+          earlier->is(GraphId::CollNetChain) &&
+          (earlier->pattern == GraphPattern::CollNetDirect) != (pattern == GraphPattern::CollNetDirect);
+      if (!areBothCollNets)
         findings.add(Rule::GraphIgnored, earlier->element->spanOf(Key::Id),
                      "a later graph with id {} replaces this one", *id);
       graphs.erase(earlier);
