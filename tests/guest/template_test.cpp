@@ -82,8 +82,8 @@ TEST_CASE("NUMA nodes narrow the pairing before bus order decides it", "[guest]"
   for (const char* slot : {"07", "08"}) pair.pass(slot, kNvidiaGpu, 0);
   pair.guest.addFunction("pciffff:ff", "ffff:ff:01.0", kEthernet);
   const auto outcome = pair.trim(Exit::Clean);
-  CHECK_THAT(outcome.err,
-             says("host GPU 0000:13:00.0 is guest 0000:00:07.0 (by bus order)") && says("unverified"));
+  CHECK_THAT(outcome.err, says("host GPU 0000:13:00.0 is guest 0000:00:07.0 (by bus order)") &&
+                              says("unverified") && !says("every GPU-NIC path"));
   CHECK_THAT(pair.guest.read("t.xml"), says("busid=\"fffe:ff:01.0\" class=\"0x060400\""));
 }
 
