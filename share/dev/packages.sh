@@ -12,6 +12,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
   # Installing Slurm starts daemons, so only CI does it.
   system_packages=(slurmctld slurmd slurm-client munge iproute2 qemu-system-x86 busybox-static cpio xz-utils
     slurm-wlm-rsmi-plugin systemd python3-yaml)
+  testbed_packages=(python3 libibverbs-dev iproute2 util-linux mount hostname)
   lint_packages=(clang-format clang shellcheck pyflakes3 git)
   bench_packages=(mawk python3 hwloc-nox libxml2-utils clustershell)
 }

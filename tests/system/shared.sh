@@ -8,6 +8,7 @@ need_programs python3 lstopo-no-graphics
 
 python3 "$shared/conformance/check" "$bin/topo" "$shared"/conformance/*.jsonl
 python3 "$shared/conformance/check" "$bin/topo" "$shared"/conformance/*.jsonl --only policy --only merge --only health --only fleet --only plan --only log --only hwloc
+python3 "$shared/cases/check" "$bin/topo" "$shared/cases/defaults"
 python3 "$shared/released/check" "$bin/topo" --include "$root/lib/include"
 
 for archive in "$shared"/sysroots/*.tar.gz; do
