@@ -1,8 +1,150 @@
+#include <CLI/CLI.hpp>
+#include <algorithm>
 #include <csignal>
-#include <new>
+#include <sstream>
 
-#include "cli.hpp"
+#include "config_file.hpp"
 #include "console.hpp"
+#include "inputs.hpp"
+#include "topo/base/text.hpp"
+
+namespace topo {
+namespace {
+
+void declare(CLI::App& app, const Option& option) {
+  if (std::holds_alternative<ConfigFile>(option.target)) {
+    app.set_config(option.flags, "", option.help)->type_name(option.value);
+    app.config_formatter(std::make_shared<SharedConfig>(app));
+    return;
+  }
+  if (auto* const* flag = std::get_if<bool*>(&option.target)) {
+    app.add_flag(option.flags, **flag, option.help);
+    return;
+  }
+  CLI::Option* declared = nullptr;
+  if (auto* const* text = std::get_if<std::string*>(&option.target)) {
+    declared = app.add_option(option.flags, **text, option.help)->required(option.isOperand());
+  } else if (auto* const* list = std::get_if<std::vector<std::string>*>(&option.target)) {
+    // A repeatable option takes one value each time, so that operands may follow it.
+    declared = app.add_option(option.flags, **list, option.help)->allow_extra_args(option.isOperand());
+    declared->required(option.isOperand());
+  } else {
+    auto* const optional = std::get<std::optional<std::string>*>(option.target);
+    declared = app.add_option_function<std::string>(
+        option.flags, [optional](const std::string& value) { *optional = value; }, option.help);
+  }
+  declared->type_name(option.value);
+  if (!option.choices.empty()) declared->check(CLI::IsMember(option.choices).description(""));
+}
+
+std::string examplesOf(const Command& command) {
+  std::string text = "Examples:";
+  for (const auto& example : command.examples)
+    text += fmt::format("\n  {}\n      {}", example.command, example.purpose);
+  return text;
+}
+
+[[noreturn]] void refuseCommand(std::string_view word, const std::vector<Command>& commands) {
+  std::vector<std::string_view> names;
+  names.reserve(commands.size());
+  for (const auto& command : commands) names.emplace_back(command.name);
+  const auto near = closestWord(word, names);
+  throw Error("unknown command \"{}\"; {}", word,
+              near ? fmt::format("did you mean {}?", *near) : "see `topo --help`");
+}
+
+/// Returns false if it has printed help or the version, so that nothing is left to do.
+bool parse(CLI::App& app, int argc, char** argv) {
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text);
+    Output(std::nullopt).finish(text.str());
+    return false;
+  } catch (const CLI::ParseError& error) {
+    const auto* config = app.get_config_ptr();
+    const auto file = config != nullptr && config->count() > 0 ? config->as<std::string>() : "";
+    throw Error("{}{}; see `{} --help`", error.what(),
+                file.empty() || contains(error.what(), file) ? "" : ", on the command line or in " + file,
+                app.get_name());
+  }
+  return true;
+}
+
+/// An unset shell variable gives an empty path.
+void refuseEmptyPaths(const Command& command, const CLI::App& app) {
+  for (const auto& option : command.options) {
+    if (!namesInput(option) && option.flags != kOutputFlags) continue;
+    const auto name = option.flags.substr(option.flags.find(',') + 1);
+    if (std::ranges::count(app.get_option(name)->results(), "") > 0)
+      throw Error("{} is empty, where it should name a file", name);
+  }
+}
+
+void protectInputs(const Command& command, const CLI::App& app) {
+  const auto* output = app.get_option_no_throw("--output");
+  if (output == nullptr || output->empty()) return;
+  for (const auto& option : command.options) {
+    if (!namesInput(option)) continue;
+    for (const auto& input : app.get_option(option.flags)->results())
+      refuseToReplace(command, input, output->results().back());
+  }
+}
+
+ExitStatus runCommand(const Command& command, int argc, char** argv) {
+  CLI::App app(command.summary, "topo " + command.name);
+  app.footer(examplesOf(command));
+  for (const auto& option : command.options) declare(app, option);
+  auto* const end = std::find(argv, argv + argc, std::string_view("--"));
+  if (command.program != nullptr && end != argv + argc) {
+    command.program->emplace(end + 1, argv + argc);
+    argc = static_cast<int>(end - argv);
+  }
+  if (!parse(app, argc, argv)) return ExitStatus::Clean;
+  refuseEmptyPaths(command, app);
+  protectInputs(command, app);
+  Remarks remarks;
+  try {
+    return command.run(remarks);
+  } catch (const Error& error) {
+    // One of them may be why the work could not be done.
+    printRemarks(remarks);
+    const auto* config = dynamic_cast<const SharedConfig*>(app.get_config_formatter().get());
+    if (const auto place = config != nullptr ? config->placeOfValueIn(error.what()) : std::nullopt)
+      throw Error("{}: {}", *place, error.what());
+    throw;
+  }
+}
+
+/// Parses the command line and runs the command that it names, or prints help. Misuse is an Error.
+ExitStatus runCommandLine(int argc, char** argv) {
+  const std::string_view word = argc > 1 ? argv[1] : "";
+  if (const auto command = commandNamed(word)) return runCommand(*command, argc - 1, argv + 1);
+  const auto commands = allCommands();
+  if (argc > 1 && !word.starts_with('-')) refuseCommand(word, commands);
+
+  CLI::App app(kProgramSummary, "topo");
+  app.set_version_flag("--version", "topo " TOPO_VERSION, "Print the version and exit");
+  app.require_subcommand(1);
+  for (const auto& command : commands) {
+    auto* const subcommand =
+        app.add_subcommand(command.name, command.summary)->footer(examplesOf(command))->group(command.task);
+    for (const auto& option : command.options) declare(*subcommand, option);
+  }
+  app.footer(
+      "`topo COMMAND --help` gives a command's options and examples.\nExit status: 0 nothing wrong, 1 "
+      "findings or differences, 2 the work could not be done.");
+  if (argc == 1) {
+    printToStderr(app.help());
+    return ExitStatus::Trouble;
+  }
+  if (parse(app, argc, argv)) throw Error("the command must come first; see `topo --help`");
+  return ExitStatus::Clean;
+}
+
+}  // namespace
+}  // namespace topo
 
 int main(int argc, char** argv) {
   // A closed pipe ends the program quietly, even if the parent ignored the signal; a file-size limit is

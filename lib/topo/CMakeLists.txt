@@ -43,13 +43,3 @@ target_include_directories(topo_library PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(topo_library PROPERTIES OUTPUT_NAME topo EXPORT_NAME topo VERSION ${PROJECT_VERSION} SOVERSION 0)
 add_library(topo::topo ALIAS topo_library)
-
-# Where `validate` spends its time. A unity file passes the size at which GCC stops inlining even `starts_with`.
-foreach(layer xml inventory loader fabric validate)
-  target_compile_options(topo_${layer} PRIVATE "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:--param=inline-unit-growth=200>")
-endforeach()
-
-# What runs once a command is built small: a short run spends much of its time in mapping the program's pages.
-foreach(layer detect trim bind guest health render api)
-  target_compile_options(topo_${layer} PRIVATE "$<$<CONFIG:Release>:-Os>")
-endforeach()

@@ -9,7 +9,6 @@
 #include "support/samples.hpp"
 #include "support/text.hpp"
 #include "topo/diff/host_names.hpp"
-#include "topo/diff/spelling.hpp"
 
 namespace topo::test {
 namespace {
@@ -117,12 +116,6 @@ TEST_CASE("a fleet may hold trees, snapshots and inventories, also in a stream",
   CHECK(difference["device"] == "0000:24:00.0");
   CHECK(difference["before"] == 400000);
   CHECK(difference["after"] == 200000);
-}
-
-TEST_CASE("a nameless host may have an interface that is named after its address", "[diff]") {
-  const Spelling spelling(R"(<system version="1"><net name="enx00e04c680a1b"/></system>)");
-  CHECK(spelling.systemName.empty());
-  CHECK_THAT(spelling.text, says(R"(name="enx"/>)"));
 }
 
 TEST_CASE("a name that is made from an address is no difference", "[diff]") {

@@ -130,11 +130,8 @@ void fuzzStream(const std::string& bytes) {
   const auto texts = splitAt(0);
   mustHold(texts == splitAt(bytes.size() / 2));
   Catalogue catalogue;
-  for (const auto& text : texts) {
-    const auto known = catalogue.recall(text);
-    const auto taken = catalogue.take("fuzz", text);
-    mustHold(!known || known->ticket == taken.ticket);
-  }
+  Remarks remarks;
+  for (const auto& text : texts) catalogue.take(OpenedNode::parse("fuzz", text, remarks));
 }
 
 void fuzzSnapshot(const std::string& bytes) {

@@ -11,7 +11,6 @@ class FleetValidator : public HostTaker {
   FleetValidator(const std::vector<Input>& inputs, const ValidationOptions& options)
       : inputs_(inputs), options_(options) {}
 
-  using HostTaker::take;
   Taken take(const OpenedNode& node) override {
     Remarks ignored;
     const auto machine = node.inventory(ignored, Listing::WithVirtualOnes);

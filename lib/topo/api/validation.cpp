@@ -11,7 +11,6 @@
 #include "topo/base/text.hpp"
 #include "topo/validate/fix.hpp"
 #include "topo/validate/foreign_files.hpp"
-#include "topo/validate/sound_files.hpp"
 
 namespace topo {
 namespace {
@@ -79,14 +78,13 @@ std::optional<Input> fixFile(const FilesToValidate& files, std::size_t index,
   return std::move(repair.result);
 }
 
-FileOutcome validateFile(const FilesToValidate& files, std::size_t index, const ValidationRun& run,
-                         SoundFiles& soundFiles) {
+FileOutcome validateFile(const FilesToValidate& files, std::size_t index, const ValidationRun& run) {
   FileOutcome outcome;
   try {
     const auto input = run.fix ? fixFile(files, index, run.options, outcome.changes)
                                : readToValidate(files, index, outcome.changes);
     if (!input) return outcome;
-    for (const auto& report : soundFiles.validate(*input)) {
+    for (const auto& report : validateInput(*input, run.options)) {
       outcome.reports.push_back(run.format.report(report, run.style));
       outcome.onSettings.insert(outcome.onSettings.end(), report.remarks.begin(), report.remarks.end());
       outcome.counts.add(report);
@@ -114,8 +112,7 @@ Tally validateFiles(const FilesToValidate& files, const ValidationRun& run) {
   Tally tally;
   std::vector<Json> items;
   std::set<std::string> said;
-  SoundFiles soundFiles(run.options);
-  const auto make = [&](std::size_t index) { return validateFile(files, index, run, soundFiles); };
+  const auto make = [&](std::size_t index) { return validateFile(files, index, run); };
   const auto take = [&](FileOutcome&& outcome) {
     if (!outcome.trouble.empty()) tally.unreadable.push_back({std::string(paths[taken]), outcome.trouble});
     ++taken;

@@ -9,12 +9,9 @@
 #include "topo/base/text.hpp"
 #include "topo/detect/opener.hpp"
 #include "topo/diff/compare.hpp"
-#include "topo/diff/spelling.hpp"
 
 namespace topo {
 namespace {
-
-constexpr std::size_t kMostSpellingBytes = kMebibyte;
 
 /// In a dump of several hosts, hashes and ranks are how a message names a device, so there they stay.
 void forgetIdentity(Inventory& node) {
@@ -45,27 +42,6 @@ void forgetIdentity(Inventory& node) {
 HostTaker::Taken Catalogue::take(const OpenedNode& node) {
   Remarks saidByDifferences;
   return file(node.inventory(saidByDifferences));
-}
-
-std::optional<HostTaker::Taken> Catalogue::recall(std::string_view text) const {
-  const Spelling spelling(text);
-  const std::shared_lock reading(mutex_);
-  const auto known = spellings_.find(spelling.text);
-  if (known == spellings_.end()) return std::nullopt;
-  return Taken{known->second, std::string(spelling.systemName)};
-}
-
-HostTaker::Taken Catalogue::take(const std::string& name, std::string text) {
-  Spelling spelling(text);
-  const std::string apparentName(spelling.systemName);
-  auto filed = HostTaker::take(name, std::move(text));
-  const std::unique_lock writing(mutex_);
-  if (filed.systemName == apparentName && spellingBytes_ + spelling.text.size() <= kMostSpellingBytes &&
-      !spellings_.contains(spelling.text)) {
-    spellingBytes_ += spelling.text.size();
-    spellings_.emplace(std::move(spelling.text), filed.ticket);
-  }
-  return filed;
 }
 
 HostTaker::Taken Catalogue::file(Inventory node) {

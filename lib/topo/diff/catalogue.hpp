@@ -3,7 +3,6 @@
 #include <map>
 #include <set>
 #include <shared_mutex>
-#include <unordered_map>
 
 #include "topo/diff/hosts.hpp"
 #include "topo/inventory/inventory.hpp"
@@ -17,8 +16,6 @@ using VariantId = std::uint32_t;
 class Catalogue : public HostTaker {
  public:
   Taken take(const OpenedNode& node) override;
-  Taken take(const std::string& name, std::string text) override;
-  std::optional<Taken> recall(std::string_view text) const override;
   Taken file(Inventory node);
 
   std::size_t size() const;
@@ -40,9 +37,6 @@ class Catalogue : public HostTaker {
   std::set<Port> ports_;
   std::map<Variant, VariantId> variants_;
   std::vector<const Variant*> byId_;
-  /// Texts seen before, less their hosts' own values: most hosts need not even be parsed.
-  std::unordered_map<std::string, VariantId> spellings_;
-  std::size_t spellingBytes_ = 0;
 };
 
 }  // namespace topo

@@ -11,7 +11,6 @@ namespace topo {
 /// A fleet on two days. Beside each host's variant it keeps the ids by which a replaced device shows.
 class History : public HostTaker {
  public:
-  using HostTaker::take;
   Taken take(const OpenedNode& node) override;
 
   /// Compares each host with its namesake. Both lists must have been read into this.

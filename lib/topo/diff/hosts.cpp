@@ -14,7 +14,6 @@
 #include "topo/diff/host_names.hpp"
 #include "topo/diff/host_range.hpp"
 #include "topo/diff/line_label.hpp"
-#include "topo/diff/spelling.hpp"
 #include "topo/diff/stream.hpp"
 
 namespace topo {
@@ -33,6 +32,14 @@ struct Reading {
 
 bool isBeforeByName(const Reading& a, const Reading& b) {
   return naturalLess(a.name, b.name);
+}
+
+/// The name in a document that may be too damaged to parse, if its first tag is whole.
+std::string nameInRemains(std::string_view text) {
+  const auto root = text.substr(std::min(text.find("<system"), text.size()));
+  const auto pieces = split(root.substr(0, root.find('>')), "\"");
+  const auto key = std::ranges::find_if(pieces, [](auto piece) { return piece.ends_with(" name="); });
+  return pieces.end() - key > 1 && contains(root, ">") ? std::string(key[1]) : "";
 }
 
 /// The paths of hosts that are yet to be read. A tree's ends in a slash.
@@ -164,18 +171,20 @@ class HostReader {
     return taker_.take(OpenedNode::open(operand, ignored));
   }
 
+  HostTaker::Taken takeText(const std::string& name, std::string text) {
+    Remarks ignored;
+    return taker_.take(OpenedNode::parse(name, std::move(text), ignored));
+  }
+
   Reading readFile(const std::string& path, std::string name) {
     Reading reading{std::move(name)};
     try {
       auto input = path.ends_with('/') ? nullptr : std::make_unique<NodeText>(path);
-      auto known = input && input->isWhole() ? taker_.recall(input->text) : std::nullopt;
-      if (input && !known && input->findIfStream()) {
+      if (input && input->findIfStream()) {
         reading.stream = std::move(input);
         return reading;
       }
-      auto taken = known   ? std::move(*known)
-                   : input ? taker_.take(path, std::move(input->text))
-                           : takeMachine(path);
+      auto taken = input ? takeText(path, std::move(input->text)) : takeMachine(path);
       reading.ticket = taken.ticket;
       // The shell's <(...) gives a path that is no name, and so do . and /.
       const bool isNoName = (path.starts_with("/dev/") && contains(path, "/fd/")) ||
@@ -234,8 +243,7 @@ class HostReader {
     if (reading.name.empty()) reading.name = sent.label.empty() ? fallback : nameOfTask(sent.label);
     if (!reading.cause.empty()) return reading;
     try {
-      auto known = taker_.recall(sent.text);
-      auto taken = known ? std::move(*known) : taker_.take(reading.name, std::move(sent.text));
+      auto taken = takeText(reading.name, std::move(sent.text));
       reading.ticket = taken.ticket;
       if (!isNamed && !taken.systemName.empty()) reading.name = std::move(taken.systemName);
     } catch (const Error& error) {

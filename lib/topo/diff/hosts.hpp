@@ -28,13 +28,6 @@ class HostTaker {
 
   virtual ~HostTaker() = default;
   virtual Taken take(const OpenedNode& node) = 0;
-  /// What it has made of a text like this before, if it can tell without parsing it.
-  virtual std::optional<Taken> recall(std::string_view /*text*/) const { return std::nullopt; }
-  /// Text that is no form of a node is an Error that names `name`.
-  virtual Taken take(const std::string& name, std::string text) {
-    Remarks ignored;
-    return take(OpenedNode::parse(name, std::move(text), ignored));
-  }
 };
 
 struct HostList {

@@ -280,7 +280,7 @@ std::string_view StreamSplitter::takeText(std::string_view label, std::string_vi
   sender.bytes += std::max(own.size(), overlongBytes_);
   const auto limit = sender.json ? kMostNodeBytes : kMostDocumentBytes;
   if (sender.bytes <= limit) {
-    book_.append(sender.text, own);
+    sender.text += own;
   } else if (label.empty() && sender.bytes > kMostSkippedBytes) {
     throw Error("{}: a document is larger than the limit of {} MiB", name_, limit / kMebibyte);
   } else {
@@ -318,7 +318,7 @@ StreamSplitter::Senders::iterator StreamSplitter::senderFor(std::string_view lab
   const auto glued = std::find_if(gluedOpenings_.begin(), gluedOpenings_.end(),
                                   [&](const auto& line) { return contains(line, marker); });
   if (glued != gluedOpenings_.end()) {
-    book_.append(entry->second.text, std::string_view(*glued).substr(glued->find(marker) + label.size() + 2));
+    entry->second.text = glued->substr(glued->find(marker) + label.size() + 2);
     entry->second.inDocument = true;
     gluedOpenings_.erase(glued);
   }
@@ -348,7 +348,7 @@ void StreamSplitter::deliver(Senders::iterator sender) {
   }
   if (!entry.key().empty()) finished_.insert(entry.key());
   if (sent.hasContent) nameShapes_.insert(lettersOf(entry.key()));
-  deliver_({std::move(entry.key()), book_.unpack(sent.text), std::move(sent.failure)});
+  deliver_({std::move(entry.key()), std::move(sent.text), std::move(sent.failure)});
 }
 
 bool isStream(std::string_view text) {

@@ -7,7 +7,6 @@
 
 #include "topo/base/error.hpp"
 #include "topo/base/json_nesting.hpp"
-#include "topo/diff/line_book.hpp"
 
 namespace topo {
 
@@ -35,7 +34,7 @@ class StreamSplitter {
 
  private:
   struct Sender {
-    LineDelta text;
+    std::string text;
     std::size_t bytes = 0;
     bool inDocument = false;
     bool inComment = false;
@@ -73,7 +72,6 @@ class StreamSplitter {
   std::set<std::string> nameShapes_;  ///< of the hosts that have sent a document
   std::string partialLine_;
   std::size_t overlongBytes_ = 0;  ///< of the line that is being skipped, if any
-  LineBook book_;
   Senders senders_;
   std::set<std::string> finished_;
   std::map<std::string, std::string, std::less<>> hostOfFailedTask_;

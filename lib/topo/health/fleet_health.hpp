@@ -31,7 +31,6 @@ class FleetChecker : public HostTaker {
  public:
   explicit FleetChecker(const HealthOptions& options) : options_(options) {}
 
-  using HostTaker::take;
   Taken take(const OpenedNode& node) override;
   /// `hosts` must have been read into this.
   FleetHealth conclude(const HostList& hosts, std::vector<std::string> expected) const;

@@ -74,14 +74,6 @@ class TagScanner {
   std::vector<Span> comments_;
 
   std::map<std::pair<Rule, Verdict>, Diagnostic*> reported_;
-
-  /// Files repeat their attributes in one order, so the name that followed a key last time is tried first.
-  struct Successor {
-    std::string_view name;
-    Key key = Key::Unknown;
-  };
-  std::array<Successor, static_cast<std::size_t>(Key::Unknown) + 1> successors_{};
-  Key lastKey_ = Key::Unknown;
 };
 
 }  // namespace topo

@@ -62,11 +62,7 @@ bool TagScanner::scanPlainAttributes() {
   auto at = first;
   while (at < text.size() && text[at] == ' ' && tag_.slots < release_.attributeSlots) {
     const auto start = at + 1;
-    auto& expected = successors_[static_cast<std::size_t>(lastKey_)];
-    const auto name = expected.name;
-    const bool isExpected = !name.empty() && text.size() - start > name.size() &&
-                            text[start + name.size()] == '=' && text.substr(start, name.size()) == name;
-    const auto equals = isExpected ? start + name.size() : endOfName(text, start);
+    const auto equals = endOfName(text, start);
     if (equals + 2 >= text.size() || text[equals] != '=' || text[equals + 1] != '"' || equals == start ||
         text[start] == '\t')
       break;
@@ -79,8 +75,7 @@ bool TagScanner::scanPlainAttributes() {
     attribute.name = {&text[start], equals - start};
     attribute.value = {&text[equals + 2], close - equals - 2};
     attribute.span = Span::between(start, at);
-    if (!isExpected) expected = {attribute.name, keyNamed(attribute.name)};
-    attribute.key = lastKey_ = expected.key;
+    attribute.key = keyNamed(attribute.name);
   }
   at_ = at;
   return at != first;

@@ -181,12 +181,12 @@ int TreeSource::openFile(std::string_view path) {
 }
 
 Answer TreeSource::read(const std::string& path, std::size_t limit) {
-  const int file = closer_.adopt(openFile(path));
-  if (file < 0) return std::nullopt;
+  const Descriptor file(openFile(path));
+  if (!file) return std::nullopt;
   std::string bytes;
   std::array<char, 16384> buffer;
   while (true) {
-    const auto got = pread(file, buffer.data(), buffer.size(), static_cast<off_t>(bytes.size()));
+    const auto got = pread(file.get(), buffer.data(), buffer.size(), static_cast<off_t>(bytes.size()));
     if (got < 0 && errno == ESPIPE)
       throw Error("{}{}: a FIFO stands where a file should be", rootName_, path);
     if (got < 0) {
@@ -205,11 +205,12 @@ Answer TreeSource::read(const std::string& path, std::size_t limit) {
 Answer TreeSource::list(const std::string& path) {
   auto* const found = resolve(path);
   if (found == nullptr) return std::nullopt;
-  const int directory = closer_.adopt(open(found->path, kFileFlags | O_DIRECTORY));
-  if (directory < 0) return std::nullopt;
+  const Descriptor directory(open(found->path, kFileFlags | O_DIRECTORY));
+  if (!directory) return std::nullopt;
   std::vector<std::string> names;
   alignas(dirent64) std::array<char, 16384> buffer;
-  for (ssize_t got = 0; (got = syscall(SYS_getdents64, directory, buffer.data(), buffer.size())) != 0;) {
+  for (ssize_t got = 0;
+       (got = syscall(SYS_getdents64, directory.get(), buffer.data(), buffer.size())) != 0;) {
     if (got < 0) {
       noteFailure();
       return std::nullopt;

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "topo/base/file.hpp"
-#include "topo/machine/file_closer.hpp"
 #include "topo/machine/source.hpp"
 
 namespace topo {
@@ -41,7 +40,6 @@ class TreeSource : public Source {
   std::string rootName_;
   Descriptor root_;
   std::deque<Entry> entries_;  ///< the root first
-  FileCloser closer_;
   std::string lastPath_;
   Entry* lastResolved_ = nullptr;
   int failure_ = 0;  ///< of the question in hand
