@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "command.hpp"
+#include "topo/base/encoding.hpp"
 #include "topo/base/file.hpp"
 #include "topo/base/source_text.hpp"
 #include "topo/base/text.hpp"
@@ -17,6 +18,7 @@ SourceText readConfig(const std::string& path, std::istream& input) {
   std::string text(kMebibyte + 1, '\0');
   text.resize(static_cast<std::size_t>(input.read(text.data(), std::ssize(text)).gcount()));
   if (text.size() > kMebibyte) throw Error("{}: larger than the limit of 1 MiB", path);
+  convertUtf16(text);
   if (text.find('\0') != std::string::npos) throw Error("{}:1: not plain text; save it as UTF-8", path);
   return {path, std::string(withoutUtf8Mark(text))};
 }

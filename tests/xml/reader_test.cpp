@@ -18,8 +18,13 @@ TEST_CASE("UTF-16 reads as UTF-8 does, and errors keep their line", "[xml]") {
     for (const char c : text) bytes += {c, '\0'};
     return bytes;
   };
-  CHECK(canonical(wide(kNcclFile)) == kNcclFile);
-  CHECK_THROWS_WITH(canonical(wide(replaced(kNcclFile, "</nic>", "</nix>"))), says("f.xml:17: "));
+  CHECK(run("dump -", wide(kNcclFile)).out == kNcclFile);
+  CHECK_THAT(run(Exit::Trouble, "dump -", wide(replaced(kNcclFile, "</nic>", "</nix>"))).err,
+             says("<stdin>:17: "));
+  CHECK_THAT(run(Exit::Trouble, "dump -", wide(kNcclFile) + '<').err,
+             says("it starts as UTF-16, but is not"));
+  const auto log = sourceFile("share/examples/job.log");
+  CHECK(run("log -", wide(log)).out == run("log -", log).out);
 }
 
 TEST_CASE("nothing is lost, and all that is written fits the libraries' grammar", "[xml]") {

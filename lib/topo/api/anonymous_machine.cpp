@@ -1,6 +1,7 @@
 #include "topo/api/anonymous_machine.hpp"
 
 #include "topo/api/anonymous_file.hpp"
+#include "topo/base/encoding.hpp"
 #include "topo/base/file.hpp"
 #include "topo/base/text.hpp"
 
@@ -48,7 +49,8 @@ class AnonymousSource : public Source {
  private:
   std::string ofFile(const std::string& path, std::string text) {
     if (baseName(path) == "hostname") return std::string(kAnonymousHost) + '\n';
-    const bool isXml = contains(text, "<system") || contains(text, "<graphs") || startsWithUtf16Mark(text);
+    const bool isXml =
+        contains(text, "<system") || contains(text, "<graphs") || encodingOf(text) == Encoding::Utf16;
     return isXml ? anonymousFile(std::move(text), mask_) : mask_.ofSettings(text);
   }
 

@@ -9,6 +9,7 @@
 #include <system_error>
 #include <tuple>
 
+#include "topo/base/encoding.hpp"
 #include "topo/base/error.hpp"
 #include "topo/base/packing.hpp"
 
@@ -18,13 +19,31 @@ Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
 }
 
-InputFile::InputFile(const std::string& path)
+InputFile::InputFile(const std::string& path, Content content)
     : name_(inputName(path)),
       file_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
   if (!file_) throw Error("{}: cannot read: {}", name_, lastSystemError());
+  if (content == Content::Text) startText();
+}
+
+void InputFile::startText() {
+  constexpr std::size_t kMostUtf16Bytes = 256 * kMebibyte;
+  auto bytes = readUpTo(2);
+  if (encodingOf(bytes) == Encoding::Utf16) {
+    bytes += readAll(kMostUtf16Bytes);
+    if (!convertUtf16(bytes))
+      throw Error("{}: it starts as UTF-16, but is not; it may have been cut short", name_);
+  }
+  ahead_ = std::move(bytes);
 }
 
 std::size_t InputFile::read(char* into, std::size_t size) {
+  const auto copied = ahead_.copy(into, size, aheadTaken_);
+  aheadTaken_ += copied;
+  return copied > 0 ? copied : readBytes(into, size);
+}
+
+std::size_t InputFile::readBytes(char* into, std::size_t size) {
   while (true) {
     const auto got = ::read(file_.get(), into, size);
     if (got >= 0) return static_cast<std::size_t>(got);

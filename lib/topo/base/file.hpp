@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -26,7 +27,12 @@ class Descriptor {
 /// A file that the user named, or standard input for `-`. Every failure is an Error that names it.
 class InputFile {
  public:
-  explicit InputFile(const std::string& path);
+  enum class Content : std::uint8_t {
+    Text,   ///< UTF-16 is converted
+    Bytes,  ///< as a library would get them
+  };
+
+  explicit InputFile(const std::string& path, Content content = Content::Text);
 
   const std::string& name() const { return name_; }
   /// Reads up to `size` bytes; 0 means the end.
@@ -37,8 +43,13 @@ class InputFile {
   std::string readAll(std::size_t limit);
 
  private:
+  std::size_t readBytes(char* into, std::size_t size);
+  void startText();
+
   std::string name_;
   Descriptor file_;
+  std::string ahead_;  ///< what has been read to tell the encoding, as text
+  std::size_t aheadTaken_ = 0;
 };
 
 std::string joinPath(std::string_view directory, std::string_view name);

@@ -147,7 +147,7 @@ void writeFile(const std::string& path, std::string_view bytes, std::optional<st
   const SignalsHeld held;
   Draft draft(path, target, exists ? &old : nullptr);
   draft.write(bytes);
-  if (expected && InputFile(path).readUpTo(expected->size() + 1) != *expected)
+  if (expected && InputFile(path, InputFile::Content::Bytes).readUpTo(expected->size() + 1) != *expected)
     throw Error("{}: it has changed since it was read, so it is left as it is", path);
   if (draft.canStandIn()) return draft.moveIntoPlace();
   // The draft has shown that there is room.

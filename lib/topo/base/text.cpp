@@ -1,7 +1,6 @@
 #include "topo/base/text.hpp"
 
 #include <fmt/format.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <cstring>
@@ -146,21 +145,6 @@ std::string printable(std::string_view text) {
 
 std::size_t characterCount(std::string_view text) {
   return text.size() - static_cast<std::size_t>(std::count_if(text.begin(), text.end(), isContinuation));
-}
-
-std::optional<std::string> toUtf8(std::string_view bytes, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-  std::string out(bytes.size() * 2, '\0');
-  auto* in = const_cast<char*>(bytes.data());
-  auto inLeft = bytes.size();
-  auto* next = out.data();
-  auto outLeft = out.size();
-  iconv(converter, &in, &inLeft, &next, &outLeft);
-  iconv_close(converter);
-  if (inLeft != 0) return std::nullopt;
-  out.resize(out.size() - outLeft);
-  return out;
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -47,10 +47,6 @@ constexpr std::string_view withoutUtf8Mark(std::string_view text) {
   return text.substr(text.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0);
 }
 
-constexpr bool startsWithUtf16Mark(std::string_view bytes) {
-  return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
-}
-
 /// As `text.find`, but faster in a long text that is full of the first letter.
 std::size_t findIn(std::string_view text, std::string_view part, std::size_t from = 0);
 inline std::string_view trimmed(std::string_view text) {
@@ -105,9 +101,6 @@ std::string printable(std::string_view text);
 
 /// The number of characters in UTF-8 text.
 std::size_t characterCount(std::string_view text);
-
-/// `bytes` in `encoding` (an iconv name) as UTF-8; nothing if they are not valid in it.
-std::optional<std::string> toUtf8(std::string_view bytes, const char* encoding);
 
 /// The keys of a map, in its order.
 std::vector<std::string> keysOf(const auto& map) {

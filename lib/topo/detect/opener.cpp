@@ -41,9 +41,6 @@ OpenedNode OpenedNode::open(const std::string& operand, Remarks& remarks,
 }
 
 OpenedNode OpenedNode::parse(std::string name, std::string bytes, Remarks& remarks) {
-  if (const auto converted = startsWithUtf16Mark(bytes) ? toUtf8(bytes, "UTF-16") : std::nullopt;
-      converted && startsAsJson(*converted))
-    bytes = *converted;
   if (!startsAsJson(bytes)) {
     if (const auto head = std::string_view(bytes).substr(0, kHeadOfNode);
         contains(head, "\"topo-") && !contains(head, "<"))

@@ -224,11 +224,6 @@ class HostReader {
   }
 
   static void feedAll(NodeText& input, StreamSplitter& splitter) {
-    if (startsWithUtf16Mark(input.text)) {
-      const auto text = toUtf8(input.text + input.file.readAll(kMostNodeBytes), "UTF-16");
-      if (!text) throw Error("{}: it starts as UTF-16, but is not; save it as UTF-8", input.file.name());
-      input.text = *text;
-    }
     splitter.feed(input.text);
     input.text.resize(kHeadBytes);
     while (const auto got = input.file.read(input.text.data(), input.text.size()))

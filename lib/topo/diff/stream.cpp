@@ -352,8 +352,6 @@ void StreamSplitter::deliver(Senders::iterator sender) {
 }
 
 bool isStream(std::string_view text) {
-  if (startsWithUtf16Mark(text))
-    return isStream(toUtf8(text.substr(0, text.size() & ~std::size_t{1}), "UTF-16").value_or(""));
   text = withoutUtf8Mark(text);
   text = trimmed(text);
   const auto find = [&](std::string_view part, std::size_t from = 0) { return findIn(text, part, from); };

@@ -17,11 +17,9 @@ constexpr std::size_t kChunk = std::size_t{256} * 1024;
 /// Of a longer line only the end is read. Progress bars make such lines.
 constexpr std::size_t kLongestLine = std::size_t{64} * 1024;
 
-void refuseOtherEncodings(const std::string& name, std::string_view start) {
+void refusePackedLog(const std::string& name, std::string_view start) {
   if (const auto packing = packingOf(start))
     throw Error("{}: it is {}; read it with `{} FILE | topo log -`", name, packing->name, packing->unpacker);
-  if (startsWithUtf16Mark(start))
-    throw Error("{}: it is UTF-16; read it with `iconv -f UTF-16 FILE | topo log -`", name);
 }
 
 /// The search that is fast over long stretches is slow to start, and in a dense log the name is close by.
@@ -40,7 +38,7 @@ class LogScanner {
   /// Returns whether the file had any message.
   bool run() {
     std::string buffer = file_.readUpTo(kChunk);
-    refuseOtherEncodings(file_.name(), buffer);
+    refusePackedLog(file_.name(), buffer);
     std::string tail;
     for (std::size_t got = buffer.size(); got > 0;) {
       const auto whole = buffer.find_last_of("\n\r") + 1;

@@ -17,7 +17,7 @@ GivenSettings::GivenSettings(const std::vector<std::string>& assignments,
                         {assignment.substr(0, equals), assignment.substr(equals + 1), "--env"});
   }
   if (!file) return;
-  InputFile input(*file);
+  InputFile input(*file, InputFile::Content::Bytes);
   fileName_ = input.name();
   fileText_ = input.readAll(kMebibyte);
   if (fileText_.find('\0') != std::string::npos)

@@ -6,19 +6,14 @@
 #include <filesystem>
 
 #include "topo/base/directory.hpp"
+#include "topo/base/encoding.hpp"
 #include "topo/base/text.hpp"
 #include "topo/xml/limits.hpp"
 
 namespace topo {
 
 Input Input::fromBytes(std::string name, std::string bytes) {
-  auto form = Form::Text;
-  if (startsWithUtf16Mark(bytes)) {
-    if (auto text = toUtf8(bytes, "UTF-16")) {
-      bytes = std::move(*text);
-      form = Form::Utf16;
-    }
-  }
+  auto form = convertUtf16(bytes) ? Form::Utf16 : Form::Text;
   if (bytes.find('\0') != std::string::npos) form = Form::Binary;
   return {std::make_shared<SourceText>(std::move(name), std::move(bytes)), form};
 }
@@ -29,7 +24,7 @@ Input Input::read(const std::string& path, FileKind expected) {
 
 std::string readLibraryFile(const std::string& path, FileKind expected) {
   try {
-    return InputFile(path).readAll(kMostDocumentBytes);
+    return InputFile(path, InputFile::Content::Bytes).readAll(kMostDocumentBytes);
   } catch (const Error& error) {
     std::error_code ignored;
     const auto type = std::filesystem::status(path, ignored).type();

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bitset>
-#include <map>
 #include <set>
 
 #include "topo/base/bus_id.hpp"
@@ -16,18 +15,6 @@ namespace {
 // As a fragment, so that text outside the root is kept.
 constexpr unsigned kParseOptions =
     pugi::parse_default | pugi::parse_comments | pugi::parse_pi | pugi::parse_doctype | pugi::parse_fragment;
-
-/// pugixml's offsets index its UTF-8 conversion of the input, so positions need the same text.
-std::string asPugixmlReadIt(std::string bytes, pugi::xml_encoding encoding) {
-  static const std::map<pugi::xml_encoding, const char*> kNames{{pugi::encoding_utf16_le, "UTF-16LE"},
-                                                                {pugi::encoding_utf16_be, "UTF-16BE"},
-                                                                {pugi::encoding_utf32_le, "UTF-32LE"},
-                                                                {pugi::encoding_utf32_be, "UTF-32BE"},
-                                                                {pugi::encoding_latin1, "LATIN1"}};
-  const auto name = kNames.find(encoding);
-  if (name == kNames.end()) return bytes;
-  return toUtf8(bytes, name->second).value_or(bytes);
-}
 
 /// Refuses, before a DOM is built for it, a large input with more markup than the limits allow.
 void refuseExcessMarkup(const std::string& name, std::string_view bytes) {
@@ -184,10 +171,10 @@ bool blankNamelessAttributes(std::string& bytes) {
 Document parseXml(std::string name, std::string bytes) {
   refuseExcessMarkup(name, bytes);
   auto dom = std::make_unique<pugi::xml_document>();
-  auto result = dom->load_buffer(bytes.data(), bytes.size(), kParseOptions);
+  auto result = dom->load_buffer(bytes.data(), bytes.size(), kParseOptions, pugi::encoding_utf8);
   if (!result && blankNamelessAttributes(bytes))
-    result = dom->load_buffer(bytes.data(), bytes.size(), kParseOptions);
-  SourceText source(std::move(name), asPugixmlReadIt(std::move(bytes), result.encoding));
+    result = dom->load_buffer(bytes.data(), bytes.size(), kParseOptions, pugi::encoding_utf8);
+  SourceText source(std::move(name), std::move(bytes));
   if (const auto zero = source.text().find('\0'); zero != std::string_view::npos) {
     throw Error("{}: binary data, not XML", source.place(zero));
   }
