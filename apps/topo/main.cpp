@@ -1,15 +1,50 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <csignal>
+#include <filesystem>
 #include <sstream>
+#include <string>
 
+#include "command.hpp"
 #include "config_file.hpp"
 #include "console.hpp"
-#include "inputs.hpp"
+#include "topo/base/error.hpp"
+#include "topo/base/file_writer.hpp"
 #include "topo/base/text.hpp"
+#include "topo/detect/opener.hpp"
+#include "topo/validate/input.hpp"
 
 namespace topo {
 namespace {
+
+namespace fs = std::filesystem;
+
+/// Whether a search of `directory` for hosts, logs or files to validate would come upon `file`.
+bool isFoundIn(const std::string& directory, const std::string& file) {
+  return !OpenedNode::namesMachine(directory) &&
+         (wouldFind(directory, {}, file) || wouldFind(directory, searchForXml(), file));
+}
+
+/// Whether the option's values are paths that the command reads.
+bool namesInput(const Option& option) {
+  constexpr std::array kPlaceholders{"FILE", "NODE", "INPUT", "GRAPH", "PATH"};
+  return option.flags != kOutputFlags && std::ranges::count(kPlaceholders, option.placeholder()) > 0;
+}
+
+/// Throws an Error if writing to `output` would destroy what the command reads as `input`: a file, standard
+/// input or a directory of files.
+void refuseToReplace(const Command& command, const std::string& input, const std::string& output) {
+  std::error_code ignored;
+  if (output == "-" || input == OpenedNode::kLive || !fs::is_regular_file(output, ignored) ||
+      namesOpenDescriptor(output))
+    return;
+  const bool isRead =
+      fs::equivalent(input == "-" ? "/dev/stdin" : input, output, ignored) || isFoundIn(input, output);
+  if (isRead && !(command.mayReplace && command.mayReplace(input, output)))
+    throw Error(
+        "{}: -o would replace this file, which `topo {}` reads, with another kind of file; write elsewhere",
+        output, command.name);
+}
 
 void declare(CLI::App& app, const Option& option) {
   if (std::holds_alternative<ConfigFile>(option.target)) {

@@ -1,16 +1,79 @@
 #include "topo/memory/trace.hpp"
 
+#include <libfccp/csv.h>
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <tuple>
+#include <utility>
 
 #include "topo/base/error.hpp"
+#include "topo/base/file.hpp"
+#include "topo/base/packing.hpp"
 #include "topo/base/text.hpp"
-#include "topo/memory/csv_source.hpp"
 #include "topo/memory/ownership.hpp"
 
 namespace topo {
 namespace {
+
+/// Feeds a file to the CSV parser, which takes one line for one row. Call stacks hold line breaks inside
+/// their quotes, so those become spaces here.
+class CsvSource : public io::ByteSourceBase {
+ public:
+  /// For each row with line breaks inside it, the number of all such breaks up to its end.
+  using Folds = std::vector<std::pair<std::size_t, std::size_t>>;
+
+  /// `folds` must outlive the parser, which destroys its source early.
+  CsvSource(const std::string& path, Folds& folds) : file_(path), folds_(folds) {}
+  int read(char* buffer, int size) override;
+
+  /// The line of the file on which the parser's `row` starts.
+  static std::size_t lineOf(std::size_t row, const Folds& folds);
+
+ private:
+  InputFile file_;
+  Folds& folds_;
+  std::size_t row_ = 1;
+  bool inQuotes_ = false;
+  bool atStart_ = true;
+  bool endedInReturn_ = false;
+};
+
+int CsvSource::read(char* buffer, int size) {
+  // The parser takes a short read for the end of the file.
+  std::size_t filled = 0;
+  while (const auto got = file_.read(buffer + filled, static_cast<std::size_t>(size) - filled)) filled += got;
+  if (atStart_) refusePacked(file_.name(), {buffer, filled});
+  if (std::exchange(atStart_, false) && std::string_view(buffer, filled).starts_with(kUtf8Mark))
+    std::fill_n(buffer, kUtf8Mark.size(), ' ');
+  // The line was ended by the carriage return at the end of the last block.
+  if (filled > 0 && std::exchange(endedInReturn_, buffer[filled - 1] == '\r') && buffer[0] == '\n')
+    buffer[0] = ' ';
+  for (char& c : std::span(buffer, filled)) {
+    if (static_cast<unsigned char>(c) > '"') continue;
+    if (c == '"') inQuotes_ = !inQuotes_;
+    if (c == '\0')
+      throw Error("{}:{}: not a CSV file in UTF-8: it holds a NUL byte", file_.name(), lineOf(row_, folds_));
+    if (c == '\r' && (&c + 1 == buffer + filled || (&c)[1] != '\n'))
+      c = '\n';  // as spreadsheets on the Mac end lines
+    if (c != '\n') continue;
+    if (!inQuotes_) {
+      ++row_;
+      continue;
+    }
+    c = ' ';
+    if (folds_.empty() || folds_.back().first != row_)
+      folds_.emplace_back(row_, folds_.empty() ? 0 : folds_.back().second);
+    ++folds_.back().second;
+  }
+  return static_cast<int>(filled);
+}
+
+std::size_t CsvSource::lineOf(std::size_t row, const Folds& folds) {
+  const auto later =
+      std::partition_point(folds.begin(), folds.end(), [&](const auto& fold) { return fold.first < row; });
+  return row + (later == folds.begin() ? 0 : later[-1].second);
+}
 
 /// The columns that are read; an absent one stays empty.
 struct TraceRow {

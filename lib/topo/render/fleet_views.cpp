@@ -5,13 +5,60 @@
 #include "topo/base/json.hpp"
 #include "topo/base/text.hpp"
 #include "topo/diff/costs.hpp"
+#include "topo/diff/difference.hpp"
 #include "topo/diff/host_range.hpp"
 #include "topo/diff/wording.hpp"
-#include "topo/render/difference_json.hpp"
 #include "topo/render/host_lists.hpp"
 
 namespace topo {
 namespace {
+
+struct ComparedAsJson {
+  template <class Plain>
+  Json operator()(const Plain& value) const {
+    return value;
+  }
+  Json operator()(std::monostate /*absent*/) const { return nullptr; }
+  Json operator()(const PcieLink& link) const {
+    return {{"generation", orNull(link.generation)}, {"lanes", orNull(link.lanes)}};
+  }
+  Json operator()(const CpuSet& cpus) const { return cpus.empty() ? "" : cpus.list(); }
+  Json operator()(const CpuModel& cpu) const {
+    return {{"arch", orNull(cpu.arch)},
+            {"vendor", orNull(cpu.vendor)},
+            {"family", orNull(cpu.family)},
+            {"model", orNull(cpu.model)}};
+  }
+  Json operator()(const Parts& parts) const {
+    auto ids = Json::array();
+    for (const auto& part : parts) ids.push_back(part.id);
+    return ids;
+  }
+  Json operator()(const Place& place) const {
+    auto out = Json::object();
+    if (place.address) out["busid"] = *place.address;
+    if (place.under) out["parent"] = place.under->kind == Part::Kind::Device ? Json(place.under->id) : Json();
+    if (place.numaNode) out["numa"] = *place.numaNode >= 0 ? Json(*place.numaNode) : Json();
+    return out;
+  }
+  Json operator()(const LinkCounts& links) const {
+    auto out = Json::object();
+    for (const auto& [end, count] : links.byFarEnd) out[end.id] = count;
+    return out;
+  }
+};
+
+Json jsonOfDifference(const Difference& difference) {
+  Json out{{"kind", nameOf(difference.kind)}, {"subject", difference.subject.id}};
+  if (difference.device) out["device"] = difference.device->str();
+  out["host"] = difference.subject.host;
+  out["before"] = std::visit(ComparedAsJson{}, difference.before);
+  out["after"] = std::visit(ComparedAsJson{}, difference.after);
+  if (!difference.alike.empty()) out["alike"] = ComparedAsJson{}(difference.alike);
+  out["message"] = messageOf(difference);
+  out["consequences"] = consequencesOf(difference);
+  return out;
+}
 
 constexpr std::size_t kMostConsequences = 8;
 
@@ -149,7 +196,7 @@ Json jsonOfGroup(const HostGroup& group) {
            {"matched_by", group.byStructure ? "structure" : "busid"},
            {"differences", Json::array()},
            {"notes", Json::array()}};
-  for (const auto& difference : group.differences) out["differences"].push_back(jsonOf(difference));
+  for (const auto& difference : group.differences) out["differences"].push_back(jsonOfDifference(difference));
   out["design"] = group.design;
   for (const auto& cost : group.costs)
     out["costs"].push_back({{"across_hosts", cost.isAcrossHosts},
@@ -157,11 +204,11 @@ Json jsonOfGroup(const HostGroup& group) {
                             {"after", cost.after},
                             {"certain", cost.isCertain},
                             {"message", describe(cost)}});
-  for (const auto& fault : group.faults) out["faults"].push_back(jsonOf(fault));
+  for (const auto& fault : group.faults) out["faults"].push_back(jsonOfDifference(fault));
   if (group.trend != HostGroup::Trend::None)
     out["trend"] = kTrendNames.at(static_cast<std::size_t>(group.trend));
   for (const auto& note : group.notes)
-    out["notes"].emplace_back(jsonOf(note.difference))["hosts"] = note.hosts;
+    out["notes"].emplace_back(jsonOfDifference(note.difference))["hosts"] = note.hosts;
   return out;
 }
 
