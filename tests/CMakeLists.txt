@@ -54,7 +54,7 @@ if(TOPO_STATIC_RUNTIME)
   target_link_options(topo_floor PRIVATE -static-libstdc++ -static-libgcc)
 endif()
 
-foreach(folder base xml machine inventory loader fabric trim detect plan validate diff guest health job bind memory render cli)
+foreach(folder base findings xml machine inventory loader fabric trim detect plan fleet validate diff guest health job bind memory render cli)
   add_test(NAME ${folder} COMMAND topo_tests "[${folder}]~[live]")
 endforeach()
 

@@ -1,9 +1,9 @@
 #include <fmt/ranges.h>
 
 #include "generators.hpp"
-#include "topo/base/rule.hpp"
 #include "topo/base/text.hpp"
 #include "topo/diff/difference.hpp"
+#include "topo/findings/rule.hpp"
 
 namespace topo {
 namespace {

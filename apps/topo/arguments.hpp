@@ -7,7 +7,7 @@
 
 #include "command.hpp"
 #include "topo/api/show.hpp"
-#include "topo/base/rule.hpp"
+#include "topo/findings/rule.hpp"
 #include "topo/loader/given_settings.hpp"
 #include "topo/machine/machine.hpp"
 #include "topo/trim/selection.hpp"

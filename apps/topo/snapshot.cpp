@@ -1,6 +1,6 @@
 #include "arguments.hpp"
 #include "console.hpp"
-#include "topo/api/anonymous_machine.hpp"
+#include "topo/anonymize/machine.hpp"
 #include "topo/api/capture.hpp"
 #include "topo/loader/settings.hpp"
 

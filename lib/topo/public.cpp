@@ -9,15 +9,21 @@
 #include "topo/diff/wording.hpp"
 #include "topo/fabric/path_matrix.hpp"
 #include "topo/inventory/topology_reader.hpp"
-#include "topo/topo.hpp"
 #include "topo/trim/trim.hpp"
 #include "topo/validate/validate.hpp"
 
-namespace topo {
+namespace topo::inner {
+/// The public header has a type of the same name.
+using Finding = topo::Finding;
+}  // namespace topo::inner
 
+#include "topo/topo.hpp"
+
+namespace topo {
+inline namespace api {
 namespace {
 
-Finding findingOf(const Diagnostic& diagnostic) {
+Finding findingOf(const inner::Finding& diagnostic) {
   static_assert(static_cast<int>(Severity::Error) == static_cast<int>(Finding::Level::Error));
   return {std::string(infoOf(diagnostic.rule).name), static_cast<Finding::Level>(diagnostic.severity),
           diagnostic.position.line, diagnostic.position.column, diagnostic.message};
@@ -127,7 +133,7 @@ std::vector<Topology::Change> Topology::diff(const Topology& other) const {
 }
 
 Validation validate(const std::string& path, const ValidateOptions& options) {
-  static_assert(static_cast<int>(Verdict::Crashes) == static_cast<int>(Validation::Outcome::Crashes));
+  static_assert(static_cast<int>(LoadResult::Crashes) == static_cast<int>(Validation::Outcome::Crashes));
   ValidationOptions inner{.complete = options.complete};
   if (!options.library.empty()) inner.releases.push_back(releaseNamed(options.library));
   const auto report = validateInput(Input::read(path, FileKind::Topology), inner).front();
@@ -150,4 +156,5 @@ Health check(const CheckOptions& options) {
   return health;
 }
 
+}  // namespace api
 }  // namespace topo

@@ -28,14 +28,14 @@ TEST_CASE("properties of random topologies", "[cli]") {
   // indent.
   CHECK(replacedAll(dumped, "  ", "") == sound);
   CHECK(writeXml(documentIn(dumped)) == dumped);
-  CHECK(verdictOn(dumped).verdict == Verdict::Loads);
+  CHECK(verdictOn(dumped).verdict == LoadResult::Loads);
 
   CHECK(compareHosts(inventoryIn(sound), inventoryIn(other), {.strict = true}).differences.empty());
 
   CHECK(repairInput(Input::fromBytes("random", sound), {}).changes.empty());
   const std::string repaired(repairInput(Input::fromBytes("random", other), {}).result.source->text());
   CHECK(writeXml(documentIn(repaired)) == dumped);
-  CHECK(verdictOn(repaired).verdict == Verdict::Loads);
+  CHECK(verdictOn(repaired).verdict == LoadResult::Loads);
 
   const Selection selection{GpuSelection(std::to_string(random() % 2)), NicSelection("=mlx5_0")};
   for (const bool asTemplate : {false, true}) {
@@ -47,7 +47,7 @@ TEST_CASE("properties of random topologies", "[cli]") {
     };
     const auto once = trimmedOnce(other);
     CHECK(trimmedOnce(once) == once);
-    CHECK(verdictOn(once).verdict == Verdict::Loads);
+    CHECK(verdictOn(once).verdict == LoadResult::Loads);
     CHECK(countOf(verdictOn(once).diagnostics, Severity::Error) == 0);
   }
 }

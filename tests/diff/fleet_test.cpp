@@ -8,7 +8,7 @@
 #include "support/run.hpp"
 #include "support/samples.hpp"
 #include "support/text.hpp"
-#include "topo/diff/host_names.hpp"
+#include "topo/fleet/host_names.hpp"
 
 namespace topo::test {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "support/run.hpp"
 #include "topo/machine/machine.hpp"
-#include "topo/machine/tree_source.hpp"
+#include "topo/machine/source/tree_source.hpp"
 
 namespace topo::test {
 namespace {

@@ -18,7 +18,7 @@ enum class Asked : std::uint8_t { Default, Complete, AgainstSample };
 struct RuleCase {
   std::string rule;
   std::string fires;
-  Verdict verdict;
+  LoadResult verdict;
   std::string misses;
   Asked asked = Asked::Default;
 };
@@ -45,7 +45,7 @@ constexpr const char* kBareNic = R"(<pci busid="0002:{0:02x}:00.0" class="0x0207
 constexpr const char* kEmptyCpu = R"(<cpu numaid="{0}"/>)";
 
 std::vector<RuleCase> grammarCases() {
-  using enum Verdict;
+  using enum LoadResult;
   const auto padded = [](std::size_t spaces) { return nccl(" class=", std::string(spaces, ' ') + "class="); };
   const auto named = [](std::size_t length) {
     return nccl("<system", "<system name=\"" + std::string(length, 'n') + '"');
@@ -94,7 +94,7 @@ std::vector<RuleCase> grammarCases() {
 }
 
 std::vector<RuleCase> schemaCases() {
-  using enum Verdict;
+  using enum LoadResult;
   return {
       {"nothing-to-load", "", Misread, R"(<system version="1"><cpu numaid="0"/></system>)"},
       {"nothing-to-load", replacedAll(kNcclFile, "system", "System"), Rejected, kNcclFile, Asked::Complete},
@@ -146,7 +146,7 @@ std::vector<RuleCase> schemaCases() {
 }
 
 std::vector<RuleCase> meaningCases() {
-  using enum Verdict;
+  using enum LoadResult;
   const auto secondNet = [](const std::string& attributes) {
     return nccl("</nic>", "<net " + attributes + "/></nic>");
   };
@@ -229,7 +229,7 @@ std::vector<RuleCase> meaningCases() {
 }
 
 std::vector<RuleCase> machineAndGraphCases() {
-  using enum Verdict;
+  using enum LoadResult;
   constexpr auto kAgainst = Asked::AgainstSample;
   const auto twoChannels = [](const std::string& second) {
     return replaced(graph("</graph>", "<channel>" + second + "</channel></graph>"), "nchannels=\"1\"",

@@ -12,6 +12,7 @@
 #define TOPO_PUBLIC __attribute__((visibility("default")))
 
 namespace topo {
+inline namespace api {
 
 /// A topology. It never changes, so copies are cheap and threads may share one.
 class TOPO_PUBLIC Topology {
@@ -119,4 +120,5 @@ struct CheckOptions {
 /// Checks a node's health, as `topo check` does.
 TOPO_PUBLIC Health check(const CheckOptions& options = {});
 
+}  // namespace api
 }  // namespace topo

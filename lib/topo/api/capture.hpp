@@ -2,7 +2,7 @@
 
 #include "topo/base/error.hpp"
 #include "topo/machine/machine.hpp"
-#include "topo/machine/snapshot.hpp"
+#include "topo/machine/source/snapshot.hpp"
 
 namespace topo {
 

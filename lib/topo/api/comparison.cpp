@@ -5,7 +5,8 @@
 #include "topo/diff/compare.hpp"
 #include "topo/diff/costs.hpp"
 #include "topo/diff/history.hpp"
-#include "topo/diff/host_range.hpp"
+#include "topo/fleet/host_range.hpp"
+#include "topo/loader/own_release.hpp"
 
 namespace topo {
 namespace {

@@ -6,7 +6,7 @@
 namespace topo {
 namespace {
 
-class FleetValidator : public HostTaker {
+class FleetValidator : public HostVisitor {
  public:
   FleetValidator(const std::vector<Input>& inputs, const ValidationOptions& options)
       : inputs_(inputs), options_(options) {}
@@ -56,7 +56,7 @@ class FleetValidator : public HostTaker {
   }
 
  private:
-  using Outcome = std::tuple<std::string, Verdict,
+  using Outcome = std::tuple<std::string, LoadResult,
                              std::vector<std::tuple<Rule, std::uint32_t, Severity, std::optional<BusId>>>>;
 
   static Outcome outcomeOf(const FileReport& report) {

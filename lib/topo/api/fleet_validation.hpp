@@ -1,7 +1,7 @@
 #pragma once
 
 #include "topo/api/validation.hpp"
-#include "topo/diff/hosts.hpp"
+#include "topo/fleet/hosts.hpp"
 
 namespace topo {
 

@@ -1,6 +1,6 @@
 #include "topo/api/memory.hpp"
 
-#include "topo/machine/snapshot.hpp"
+#include "topo/machine/source/snapshot.hpp"
 
 namespace topo {
 

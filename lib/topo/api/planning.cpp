@@ -41,7 +41,7 @@ class PlanSource {
   }
 
   /// The first reason for which the release would not take the file as it is meant.
-  std::optional<Diagnostic> objectionOf(const Release& release) const {
+  std::optional<Finding> objectionOf(const Release& release) const {
     if (!isFile_ && !machine_) return std::nullopt;
     const auto input = Input::fromBytes(file_.source().name(),
                                         isFile_ ? std::string(file_.source().text()) : writeXml(file_));
@@ -99,7 +99,7 @@ PlanReport::Plans plansOrRefusal(const PlanSubject& subject, const std::vector<i
 }
 
 /// As a job's topology file, one that does not load is an error. As a description of a node, it is a doubt.
-void addObjection(PlanReport& report, Diagnostic objection, const std::string& file, bool isInUse) {
+void addObjection(PlanReport& report, Finding objection, const std::string& file, bool isInUse) {
   report.plans.main.doubts.push_back(fmt::format("the library would {} {}, at line {}: {}",
                                                  isFatal(objection.effect) ? "not load" : "misread", file,
                                                  objection.position.line, objection.message));
@@ -144,7 +144,7 @@ PlanReport planNode(const OpenedNode& node, const PlanRequest& request, Remarks&
   if (auto objection = source.objectionOf(release))
     addObjection(report, std::move(*objection), node.name(), request.against.has_value());
   std::erase_if(report.diagnostics,
-                [&](const Diagnostic& finding) { return request.ignored.contains(finding.rule); });
+                [&](const Finding& finding) { return request.ignored.contains(finding.rule); });
   if (request.ranksFailures) report.failures = rankFailures(report.subject, hostCounts);
   return report;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "topo/api/anonymous_inventory.hpp"
+#include "topo/anonymize/inventory.hpp"
 #include "topo/base/json.hpp"
 #include "topo/base/text.hpp"
 #include "topo/inventory/json_format.hpp"

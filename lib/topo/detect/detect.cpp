@@ -13,7 +13,7 @@
 #include "topo/inventory/port_facts.hpp"
 #include "topo/inventory/topology_reader.hpp"
 #include "topo/loader/dialect.hpp"
-#include "topo/machine/platform.hpp"
+#include "topo/machine/sysfs/platform.hpp"
 #include "topo/trim/trim.hpp"
 #include "topo/xml/safe_spelling.hpp"
 

@@ -3,7 +3,7 @@
 #include "topo/base/error.hpp"
 #include "topo/inventory/inventory.hpp"
 #include "topo/loader/release.hpp"
-#include "topo/machine/pci_bus.hpp"
+#include "topo/machine/sysfs/pci_bus.hpp"
 #include "topo/trim/selection.hpp"
 
 namespace topo {

@@ -7,7 +7,7 @@
 #include "topo/detect/numbering.hpp"
 #include "topo/inventory/inventory.hpp"
 #include "topo/inventory/shared_buses.hpp"
-#include "topo/machine/network.hpp"
+#include "topo/machine/sysfs/network.hpp"
 
 namespace topo {
 namespace {

@@ -9,7 +9,7 @@
 #include "topo/inventory/machine_facts.hpp"
 #include "topo/inventory/topology_reader.hpp"
 #include "topo/inventory/topology_writer.hpp"
-#include "topo/machine/snapshot.hpp"
+#include "topo/machine/source/snapshot.hpp"
 #include "topo/xml/limits.hpp"
 #include "topo/xml/reader.hpp"
 

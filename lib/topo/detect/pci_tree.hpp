@@ -2,8 +2,8 @@
 
 #include "topo/base/error.hpp"
 #include "topo/loader/release.hpp"
-#include "topo/machine/pci_bus.hpp"
-#include "topo/machine/processors.hpp"
+#include "topo/machine/sysfs/pci_bus.hpp"
+#include "topo/machine/sysfs/processors.hpp"
 
 namespace topo {
 

@@ -5,12 +5,9 @@
 #include "topo/detect/opener.hpp"
 #include "topo/diff/ledger.hpp"
 #include "topo/diff/library_dumps.hpp"
-#include "topo/diff/scope.hpp"
 #include "topo/fabric/path_matrix.hpp"
-#include "topo/inventory/machine_facts.hpp"
 #include "topo/inventory/names.hpp"
-#include "topo/inventory/topology_reader.hpp"
-#include "topo/inventory/topology_writer.hpp"
+#include "topo/trim/scope.hpp"
 
 namespace topo {
 namespace {
@@ -190,16 +187,6 @@ Comparison HostComparer::compareAsListed(const Inventory& host) const {
   const Pairing byStructure(reference_, host, Pairing::Method::Structure);
   auto other = ledgerFor(byStructure);
   return finish(mostlyReaddressed || other.entries.size() < ledger.entries.size() ? other : ledger);
-}
-
-Inventory withUnplacedAsInFile(Inventory node) {
-  const int home = releaseOf(node).nodeOfUnplacedDevices;
-  const bool hasUnplaced =
-      std::ranges::any_of(node.numaNodes, [](const NumaNode& each) { return !each.number; });
-  if (node.source == Inventory::Source::File || home < 0 || !hasUnplaced) return node;
-  auto placed = inventoryOf(topologyOf(node, home));
-  addFactsFrom(placed, node);
-  return placed;
 }
 
 }  // namespace topo

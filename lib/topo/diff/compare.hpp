@@ -32,7 +32,4 @@ inline Comparison compareHosts(const Inventory& reference, const Inventory& host
   return HostComparer(reference, options).compare(host);
 }
 
-/// The node with its devices that have no NUMA node where its library puts them, as in a file from `detect`.
-Inventory withUnplacedAsInFile(Inventory node);
-
 }  // namespace topo

@@ -6,16 +6,16 @@
 
 namespace topo {
 
-HostCoster::HostCoster(const Inventory& reference, const DiffOptions& options)
+CostEstimator::CostEstimator(const Inventory& reference, const DiffOptions& options)
     : release_(options.release.value_or(releaseOf(reference))),
       selection_(options.selection),
       reference_(estimateOf(reference)) {}
 
-std::vector<PlanCost> HostCoster::costsOf(const Inventory& host) const {
+std::vector<PlanCost> CostEstimator::costsOf(const Inventory& host) const {
   return reference_.costsOf(estimateOf(host));
 }
 
-Estimate HostCoster::estimateOf(Inventory node) const {
+Estimate CostEstimator::estimateOf(Inventory node) const {
   // A fleet's hosts have given up their GUIDs, by which the search tells adapters apart.
   for (auto& port : node.ports) {
     if (port.guid == 0U) port.guid = 1 + (port.device ? *port.device : node.devices.size() + port.index);

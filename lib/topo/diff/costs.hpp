@@ -8,9 +8,9 @@
 namespace topo {
 
 /// Says what hosts' differences from one reference cost a job.
-class HostCoster {
+class CostEstimator {
  public:
-  HostCoster(const Inventory& reference, const DiffOptions& options);
+  CostEstimator(const Inventory& reference, const DiffOptions& options);
 
   /// Several threads may call it at once.
   std::vector<PlanCost> costsOf(const Inventory& host) const;

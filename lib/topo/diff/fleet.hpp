@@ -1,7 +1,7 @@
 #pragma once
 
-#include "topo/diff/catalogue.hpp"
-#include "topo/diff/hosts.hpp"
+#include "topo/fleet/catalogue.hpp"
+#include "topo/fleet/hosts.hpp"
 
 namespace topo {
 

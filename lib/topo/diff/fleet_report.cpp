@@ -1,6 +1,6 @@
 #include "topo/diff/fleet_report.hpp"
 
-#include "topo/diff/host_range.hpp"
+#include "topo/fleet/host_range.hpp"
 
 namespace topo {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include "topo/diff/difference.hpp"
-#include "topo/diff/hosts.hpp"
+#include "topo/fleet/hosts.hpp"
 #include "topo/plan/cost.hpp"
 
 namespace topo {

@@ -6,7 +6,7 @@
 #include "topo/diff/clusters.hpp"
 #include "topo/diff/compare.hpp"
 #include "topo/diff/costs.hpp"
-#include "topo/diff/design.hpp"
+#include "topo/fleet/design.hpp"
 
 namespace topo {
 namespace {
@@ -79,9 +79,9 @@ void addCosts(Clustering& clustering, const Fleet& fleet, const DiffOptions& opt
     if (mayCost(clustering.clusters[i].group.differences)) costly.push_back(&clustering.clusters[i]);
   }
   if (costly.empty()) return;
-  const HostCoster coster(clustering.reference, options);
+  const CostEstimator estimator(clustering.reference, options);
   parallelFor(costly.size(), [&](std::size_t i) {
-    costly[i]->group.costs = coster.costsOf(fleet.catalogue.inventory(costly[i]->bestInformed->id));
+    costly[i]->group.costs = estimator.costsOf(fleet.catalogue.inventory(costly[i]->bestInformed->id));
   });
 }
 

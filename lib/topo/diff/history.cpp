@@ -4,10 +4,10 @@
 
 #include "topo/diff/compare.hpp"
 #include "topo/diff/costs.hpp"
-#include "topo/diff/scope.hpp"
 #include "topo/diff/trend.hpp"
 #include "topo/inventory/slow_links.hpp"
 #include "topo/inventory/slow_ports.hpp"
+#include "topo/trim/scope.hpp"
 
 namespace topo {
 namespace {
@@ -29,7 +29,7 @@ bool hasComeBackFaulty(const Inventory& host, const std::vector<Difference>& dif
 
 }  // namespace
 
-HostTaker::Taken History::take(const OpenedNode& node) {
+HostVisitor::Taken History::take(const OpenedNode& node) {
   Remarks saidByDifferences;
   auto inventory = node.inventory(saidByDifferences);
   std::vector<Identity> identities;
@@ -130,7 +130,7 @@ FleetReport History::compare(const std::string& baseline, const HostList& before
   for (auto& group : std::span(report.groups).first(std::min(report.groups.size(), 1 + kMostShownGroups))) {
     if (!options.findsCosts || !mayCost(group.differences)) continue;
     const auto [was, is] = variantsOfFirstHosts.at(group.hosts.front());
-    group.costs = HostCoster(catalogue_.inventory(was), options).costsOf(catalogue_.inventory(is));
+    group.costs = CostEstimator(catalogue_.inventory(was), options).costsOf(catalogue_.inventory(is));
   }
   std::vector<std::string> expected;
   expected.reserve(before.hosts.size());

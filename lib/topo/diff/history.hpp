@@ -3,13 +3,13 @@
 #include <deque>
 #include <mutex>
 
-#include "topo/diff/catalogue.hpp"
 #include "topo/diff/fleet_report.hpp"
+#include "topo/fleet/catalogue.hpp"
 
 namespace topo {
 
 /// A fleet on two days. Beside each host's variant it keeps the ids by which a replaced device shows.
-class History : public HostTaker {
+class History : public HostVisitor {
  public:
   Taken take(const OpenedNode& node) override;
 

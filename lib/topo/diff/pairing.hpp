@@ -6,17 +6,6 @@
 
 namespace topo {
 
-/// A value that either side does not know is no difference.
-template <class T>
-bool differ(const std::optional<T>& was, const std::optional<T>& is) {
-  return was && is && was != is;
-}
-
-inline bool differInModel(const CpuModel& was, const CpuModel& is) {
-  return differ(was.arch, is.arch) || differ(was.vendor, is.vendor) || differ(was.family, is.family) ||
-         differ(was.model, is.model);
-}
-
 /// Which device of one host is which of another. `before` is the reference, `after` the host compared with
 /// it.
 class Pairing {

@@ -38,11 +38,11 @@ class FabricBuilder {
   void addSwitchLink(const Element& link);
   void joinCpus();
   void checkReverseLinks();
-  void explainByLinksOf(const Element& peer, Diagnostic& oneWay) const;
+  void explainByLinksOf(const Element& peer, Finding& oneWay) const;
   void checkSize();
 
   /// Reports the attribute's absence unless detection supplies it. Returns whether the library has a value.
-  bool require(const Element& element, Key key, Verdict otherwise = Verdict::Rejected);
+  bool require(const Element& element, Key key, LoadResult otherwise = LoadResult::Rejected);
   std::uint32_t hostOf(const Element& element);
   NodeId addNode(NodeKind kind, const Element* element, std::optional<NodeId> parent,
                  std::uint64_t address = 0);

@@ -29,7 +29,7 @@ void FabricBuilder::addPeerLinks(const Element& device) {
             .add(Rule::HostHashMixed, pci.enclosing(Tag::Cpu)->spanOf(Key::HostHash),
                  "the cpu of {} has another host_hash than the first, so {} cannot find the GPU to link it",
                  describe(pci), release_.title)
-            .as(Severity::Error, Verdict::Rejected)
+            .as(Severity::Error, LoadResult::Rejected)
             .quote("{}", release_.unbuiltGpuMessage);
     if (merge_.isFinished())
       finding.onceFor("merged").note(
@@ -50,9 +50,9 @@ void FabricBuilder::reportUnbuiltGpu(const Element& gpu) {
                       ? findings_.add(Rule::ClassMisread, pci.spanOf(Key::Class),
                                       "{} has links, but {} builds no GPU for its class or its place",
                                       describe(pci), release_.title)
-                      : reportMissing(release_, gpu, Key::Rank, Verdict::Misread, findings_)
+                      : reportMissing(release_, gpu, Key::Rank, LoadResult::Misread, findings_)
                             .note("a GPU without a rank is left out, but its links are still read");
-  finding.as(Severity::Error, Verdict::Rejected).quote("{}", release_.unbuiltGpuMessage);
+  finding.as(Severity::Error, LoadResult::Rejected).quote("{}", release_.unbuiltGpuMessage);
 }
 
 void FabricBuilder::addPeerLink(const Element& link, NodeId from, double rate) {
@@ -72,7 +72,7 @@ void FabricBuilder::addPeerLink(const Element& link, NodeId from, double rate) {
   }
   const bool classed = link.has(Key::TClass);
   // Detection looks the class up by the target, without checking that there is one.
-  if (require(link, Key::TClass) && !classed) require(link, Key::Target, Verdict::Crashes);
+  if (require(link, Key::TClass) && !classed) require(link, Key::Target, LoadResult::Crashes);
   const auto role = classed ? readClass(release_, link.text(Key::TClass))
                     : peer  ? ClassRole::Gpu
                             : ClassRole::GpuSwitch;
@@ -81,7 +81,7 @@ void FabricBuilder::addPeerLink(const Element& link, NodeId from, double rate) {
     findings_
         .add(Rule::ClassMisread, link.spanOf(Key::TClass),
              "a link to the CPU from a GPU below a switch crashes {}", release_.title)
-        .as(Severity::Error, Verdict::Crashes);
+        .as(Severity::Error, LoadResult::Crashes);
   }
   if (role != ClassRole::Gpu) {
     if (role != ClassRole::Cpu && !gpuSwitch_)
@@ -104,7 +104,7 @@ void FabricBuilder::addSwitchLink(const Element& link) {
     findings_
         .add(Rule::MisplacedElement, link.span, "<pcilink> belongs in a switch, which {} is not",
              describe(*link.parent))
-        .as(Severity::Error, Verdict::Rejected);
+        .as(Severity::Error, LoadResult::Rejected);
     return;
   }
   require(link, Key::Target);
@@ -132,7 +132,7 @@ void FabricBuilder::joinCpus() {
 }
 
 /// A link of the peer's that leads nowhere may be the missing reverse.
-void FabricBuilder::explainByLinksOf(const Element& peer, Diagnostic& oneWay) const {
+void FabricBuilder::explainByLinksOf(const Element& peer, Finding& oneWay) const {
   bool named = false;
   for (const auto& link : peer.children()) {
     if (!link.is(release_.gpuLink) && !link.is(Tag::Pcilink)) continue;
@@ -154,7 +154,7 @@ void FabricBuilder::checkReverseLinks() {
     const bool peerListsLinks = peerGpu != nullptr && peerGpu->child(Tag::Xgmi) != nullptr;
     if (merge_.detects() && link.source->tag == Tag::Xgmi &&
         (release_.addsMissingGpuLinks || !peerListsLinks)) {
-      finding.as(Severity::Error, Verdict::Loads)
+      finding.as(Severity::Error, LoadResult::Loads)
           .note("it loads only on the assumption that detection supplies the missing XGMI link")
           .note("without that, the library says: Failed to find reverse path from remNode");
       continue;

@@ -59,7 +59,7 @@ void FabricBuilder::requireCpuIdentity(const Element& cpu) {
 void FabricBuilder::addPci(const Element& pci, NodeId parent) {
   const bool classified = require(pci, Key::Class) && !merge_.supplies(pci, Key::Class);
   require(pci, Key::BusId,
-          merge_.fills(pci) || merge_.isInvented(pci) ? Verdict::Crashes : Verdict::Rejected);
+          merge_.fills(pci) || merge_.isInvented(pci) ? LoadResult::Crashes : LoadResult::Rejected);
   // Detection overwrites the class with the real one, which is taken to fit what the element holds.
   const auto kind = kindOf(pci);
   const bool holdsGpu = pci.child(Tag::Gpu) != nullptr;
@@ -131,7 +131,7 @@ void FabricBuilder::addGpu(const Element& pci, const Element* gpu, NodeId parent
 void FabricBuilder::requireGpuIdentity(const Element& gpu) {
   require(gpu, Key::Sm);
   if (release_.readsGcn) {
-    require(gpu, Key::Gcn, release_.gcnIsNumber ? Verdict::Rejected : Verdict::Crashes);
+    require(gpu, Key::Gcn, release_.gcnIsNumber ? LoadResult::Rejected : LoadResult::Crashes);
     require(gpu, Key::Arch);
   }
   require(gpu, Key::Dev);
@@ -141,7 +141,7 @@ void FabricBuilder::requireGpuIdentity(const Element& gpu) {
     findings_
         .add(Rule::NumberImpossible, gpu.spanOf(Key::MloPart), "{} splits a GPU in two at most",
              release_.title)
-        .as(Severity::Error, Verdict::Rejected)
+        .as(Severity::Error, LoadResult::Rejected)
         .quote("MLOPart index {} out of range (max {})", *partition, release_.mostGpuPartition);
   }
 }
@@ -192,7 +192,7 @@ void FabricBuilder::refuseGpuInSwitch(const Element& pci) {
       .add(Rule::ClassMisread, pci.spanOf(Key::Class),
            "{} takes class \"{}\" for a switch, and rejects the <gpu> in it", release_.title,
            pci.text(Key::Class))
-      .as(Severity::Error, Verdict::Rejected)
+      .as(Severity::Error, LoadResult::Rejected)
       .quote("Attribute class of node gpu not found")
       .advise("a GPU's class starts with 0x03");
 }
@@ -250,7 +250,7 @@ void FabricBuilder::dropSlowerPorts() {
   }
 }
 
-bool FabricBuilder::require(const Element& element, Key key, Verdict otherwise) {
+bool FabricBuilder::require(const Element& element, Key key, LoadResult otherwise) {
   if (element.has(key) || merge_.supplies(element, key)) return true;
   auto& finding = reportMissing(release_, element, key, otherwise, findings_);
   const auto reason = merge_.reasonNotSupplied(element, key);

@@ -4,7 +4,7 @@
 #include <variant>
 #include <vector>
 
-#include "topo/base/diagnostic.hpp"
+#include "topo/findings/finding.hpp"
 #include "topo/inventory/inventory.hpp"
 #include "topo/loader/merge.hpp"
 #include "topo/loader/merge_steps.hpp"

@@ -8,7 +8,7 @@
 #include "topo/base/error.hpp"
 #include "topo/base/text.hpp"
 #include "topo/inventory/names.hpp"
-#include "topo/machine/stand_ins.hpp"
+#include "topo/machine/source/stand_ins.hpp"
 
 namespace topo {
 namespace {

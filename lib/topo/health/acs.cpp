@@ -6,7 +6,7 @@
 #include "topo/base/text.hpp"
 #include "topo/health/checks.hpp"
 #include "topo/inventory/names.hpp"
-#include "topo/machine/acs.hpp"
+#include "topo/machine/sysfs/acs.hpp"
 
 namespace topo {
 namespace {

@@ -1,9 +1,9 @@
 // The rules of health, a function for each family.
 #pragma once
 
-#include "topo/diff/scope.hpp"
 #include "topo/health/health.hpp"
 #include "topo/inventory/slow_links.hpp"
+#include "topo/trim/scope.hpp"
 
 namespace topo {
 
@@ -17,7 +17,7 @@ struct Checkup {
 
   /// A finding has no place in a file.
   template <class... Args>
-  Diagnostic& report(Rule rule, fmt::format_string<Args...> message, Args&&... args) const {
+  Finding& report(Rule rule, fmt::format_string<Args...> message, Args&&... args) const {
     return findings.add(rule, {}, message, std::forward<Args>(args)...);
   }
 };

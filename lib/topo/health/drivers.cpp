@@ -98,7 +98,7 @@ void reportUndescribedAccelerator(const Checkup& checkup, const Company& company
   const auto& node = checkup.node;
   const auto name = describe(node, device);
   const bool isBare = device.availability == Availability::Usual && !device.accelerator;
-  Diagnostic* finding = nullptr;
+  Finding* finding = nullptr;
   if (device.hasDriver == false) {
     finding = &checkup.report(Rule::NoDriver, "{} is on the bus, but has no driver", name);
   } else if (device.driver && !drivesJobs(*device.driver)) {

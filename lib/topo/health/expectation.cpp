@@ -5,6 +5,7 @@
 #include "topo/diff/costs.hpp"
 #include "topo/diff/wording.hpp"
 #include "topo/health/checks.hpp"
+#include "topo/loader/own_release.hpp"
 
 namespace topo {
 namespace {
@@ -37,7 +38,7 @@ constexpr std::array kByDesign{Rule::LinkNarrow,    Rule::NarrowUplink, Rule::Sl
                                Rule::PortSlow,      Rule::UnlikePeers,  Rule::BoardIncomplete,
                                Rule::GpuLinksFewer, Rule::NoUsablePort};
 
-bool areOneFault(std::span<const SameFault> table, const Difference& difference, const Diagnostic& finding) {
+bool areOneFault(std::span<const SameFault> table, const Difference& difference, const Finding& finding) {
   return finding.device == difference.device && std::ranges::any_of(table, [&](const SameFault& row) {
            return row.kind == difference.kind && row.rule == finding.rule;
          });
@@ -83,14 +84,14 @@ std::vector<Difference> findDifferences(const Checkup& checkup) {
 /// The cost is the whole node's, so it is said once, on the worst finding.
 void addCosts(const Checkup& checkup) {
   auto& findings = checkup.findings.all();
-  const auto worst = std::ranges::max_element(findings, {}, &Diagnostic::severity);
+  const auto worst = std::ranges::max_element(findings, {}, &Finding::severity);
   // What is hidden from this process is not lost to jobs.
   if (worst == findings.end() || worst->severity == Severity::Note || checkup.node.hidesDevices ||
       checkup.node.hidesNics())
     return;
-  const HostCoster coster(*checkup.options.expected,
-                          {.selection = checkup.options.selection, .release = checkup.release});
-  const auto costs = coster.costsOf(checkup.node);
+  const CostEstimator estimator(*checkup.options.expected,
+                                {.selection = checkup.options.selection, .release = checkup.release});
+  const auto costs = estimator.costsOf(checkup.node);
   for (const auto& cost : costs) worst->note("beside the expected node, {}", describe(cost));
   if (!costs.empty() && !(checkup.options.ignored.empty() && checkup.options.ignoredKinds.empty()))
     worst->note("{}", kCostIsOfWholeHost);
@@ -103,26 +104,25 @@ void compareWithExpected(const Checkup& checkup, const Findings& ofExpected) {
   auto differences = checkup.options.ignored.contains(Rule::DiffersFromExpected) ? std::vector<Difference>()
                                                                                  : findDifferences(checkup);
   const auto hasError = [&](const auto& fits) {
-    return std::ranges::any_of(findings, [&](const Diagnostic& finding) {
+    return std::ranges::any_of(findings, [&](const Finding& finding) {
       return finding.severity == Severity::Error && fits(finding);
     });
   };
-  const bool lacksDriver = hasError([](const Diagnostic& finding) {
+  const bool lacksDriver = hasError([](const Finding& finding) {
     return (finding.rule == Rule::NoDriver || finding.rule == Rule::DriverMismatch) && !finding.device;
   });
   std::erase_if(differences, [&](const Difference& difference) {
     return (lacksDriver && isAccelerator(difference.subject.deviceKind) &&
             (difference.kind == DifferenceKind::Driver ||
              isOfLaterPartition(*checkup.options.expected, difference))) ||
-           hasError(
-               [&](const Diagnostic& finding) { return areOneFault(kSaidByFinding, difference, finding); });
+           hasError([&](const Finding& finding) { return areOneFault(kSaidByFinding, difference, finding); });
   });
   const auto leavesGpusShort = [](const Difference& difference) {
     return difference.kind == DifferenceKind::GpuLinks ||
            (difference.kind == DifferenceKind::Missing &&
             std::ranges::any_of(std::get<Parts>(difference.before), isAccelerator, &Part::deviceKind));
   };
-  std::erase_if(findings, [&](const Diagnostic& finding) {
+  std::erase_if(findings, [&](const Finding& finding) {
     const bool isOfCounts = finding.rule == Rule::GpuLinksFewer || finding.rule == Rule::BoardIncomplete;
     return std::ranges::any_of(differences, [&](const Difference& difference) {
       return (isOfCounts && leavesGpusShort(difference)) ||
@@ -130,7 +130,7 @@ void compareWithExpected(const Checkup& checkup, const Findings& ofExpected) {
     });
   });
   for (auto& finding : findings) {
-    const auto isSame = [&](const Diagnostic& other) {
+    const auto isSame = [&](const Finding& other) {
       return other.rule == finding.rule && other.device == finding.device;
     };
     const bool isOfCard = finding.rule == Rule::GpuLinksDown && finding.severity == Severity::Warning;
@@ -146,8 +146,8 @@ void compareWithExpected(const Checkup& checkup, const Findings& ofExpected) {
   }
   // What has gone, or has lost its driver, explains most else.
   std::stable_partition(findings.begin(), findings.end(),
-                        [](const Diagnostic& finding) { return finding.rule == Rule::DiffersFromExpected; });
-  std::stable_partition(findings.begin(), findings.end(), [](const Diagnostic& finding) {
+                        [](const Finding& finding) { return finding.rule == Rule::DiffersFromExpected; });
+  std::stable_partition(findings.begin(), findings.end(), [](const Finding& finding) {
     return finding.rule == Rule::NoDriver || finding.rule == Rule::DriverMismatch ||
            finding.rule == Rule::GpuLost;
   });

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "topo/diff/host_range.hpp"
+#include "topo/fleet/host_range.hpp"
 
 namespace topo {
 
 void FleetChecker::forEachFinding(const HealthReport& report,
-                                  const std::function<void(const Said&, const Diagnostic&)>& visit) {
-  const auto visitAll = [&](const std::vector<Diagnostic>& findings, const std::string& file) {
+                                  const std::function<void(const Said&, const Finding&)>& visit) {
+  const auto visitAll = [&](const std::vector<Finding>& findings, const std::string& file) {
     for (const auto& finding : findings)
       visit({finding.severity, finding.rule, finding.device, file, finding.message}, finding);
   };
@@ -16,14 +16,14 @@ void FleetChecker::forEachFinding(const HealthReport& report,
   for (const auto& file : report.files) visitAll(file.diagnostics, file.source->name());
 }
 
-HostTaker::Taken FleetChecker::take(const OpenedNode& node) {
+HostVisitor::Taken FleetChecker::take(const OpenedNode& node) {
   Remarks saidByFindings;
   auto inventory = node.inventory(saidByFindings);
   auto name = inventory.name.value_or("");
   auto report = checkHealth(std::move(inventory), node.machine(), options_);
   AllSaid all;
   forEachFinding(report,
-                 [&](const Said& said, const Diagnostic& finding) { all.emplace_back(said, finding.notes); });
+                 [&](const Said& said, const Finding& finding) { all.emplace_back(said, finding.notes); });
   const std::lock_guard lock(mutex_);
   const auto [entry, isNew] = tickets_.try_emplace({report.coverage, std::move(all)}, reports_.size());
   if (isNew) reports_.push_back(std::move(report));
@@ -43,7 +43,7 @@ FleetHealth FleetChecker::conclude(const HostList& hosts, std::vector<std::strin
     const auto [verdict, isNewReport] = placeOfReport.try_emplace(host.ticket, health.verdicts.size());
     if (isNewReport) health.verdicts.push_back({report});
     health.verdicts[verdict->second].hosts.push_back(host.name);
-    forEachFinding(report, [&](const Said& said, const Diagnostic& finding) {
+    forEachFinding(report, [&](const Said& said, const Finding& finding) {
       const auto [place, isNew] = placeOfFinding.try_emplace(said, health.findings.size());
       if (isNew) health.findings.push_back({finding, std::get<3>(said)});
       // A note may name a host's own devices, so only those that hold on all the hosts stay.
@@ -53,7 +53,7 @@ FleetHealth FleetChecker::conclude(const HostList& hosts, std::vector<std::strin
       if (names.empty() || names.back() != host.name) names.push_back(host.name);
     });
   }
-  std::ranges::stable_sort(health.findings, {}, [](const FleetHealth::Finding& each) {
+  std::ranges::stable_sort(health.findings, {}, [](const FleetHealth::Shared& each) {
     return std::pair(-static_cast<int>(each.diagnostic.severity), each.hosts.size());
   });
   return health;

@@ -2,15 +2,15 @@
 
 #include <mutex>
 
-#include "topo/diff/hosts.hpp"
+#include "topo/fleet/hosts.hpp"
 #include "topo/health/health.hpp"
 
 namespace topo {
 
 /// A fleet's hosts, by what was found on them.
 struct FleetHealth {
-  struct Finding {
-    Diagnostic diagnostic;
+  struct Shared {
+    Finding diagnostic;
     std::string file{};  ///< the file in use that it is about, if any
     std::vector<std::string> hosts{};
   };
@@ -20,14 +20,14 @@ struct FleetHealth {
     std::vector<std::string> hosts{};
   };
 
-  std::vector<Finding> findings;  ///< the worst first, and of those the rarest
+  std::vector<Shared> findings;  ///< the worst first, and of those the rarest
   std::vector<Verdict> verdicts;
   std::vector<UnreadableHost> unreadable;
   std::vector<std::string> silent;  ///< were expected, and did not answer
 };
 
 /// Checks each host as it is read, and keeps each distinct report once.
-class FleetChecker : public HostTaker {
+class FleetChecker : public HostVisitor {
  public:
   explicit FleetChecker(const HealthOptions& options) : options_(options) {}
 
@@ -40,7 +40,7 @@ class FleetChecker : public HostTaker {
   /// With the notes, in which two hosts may differ.
   using AllSaid = std::vector<std::pair<Said, std::vector<std::string>>>;
   static void forEachFinding(const HealthReport& report,
-                             const std::function<void(const Said&, const Diagnostic&)>& visit);
+                             const std::function<void(const Said&, const Finding&)>& visit);
 
   const HealthOptions& options_;
   std::mutex mutex_;

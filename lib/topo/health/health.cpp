@@ -65,7 +65,7 @@ void checkHardware(const Checkup& checkup) {
 }
 
 /// The accelerators behind the nearest switch that has any, from the device upward.
-std::vector<std::string> suffererNamesOf(const Inventory& node, const Device& device) {
+std::vector<std::string> gpusAffectedBy(const Inventory& node, const Device& device) {
   std::vector<std::string> names;
   if (device.computes() ||
       (device.kind == DeviceKind::Nic &&
@@ -79,23 +79,23 @@ std::vector<std::string> suffererNamesOf(const Inventory& node, const Device& de
   return names;
 }
 
-void nameSufferers(const Inventory& node, HealthReport& report) {
+void nameAffectedGpus(const Inventory& node, HealthReport& report) {
   for (auto& finding : report.diagnostics) {
     const auto* device = node.deviceAt(finding.device);
     if (device == nullptr || node.hosts.size() > 1 || finding.severity == Severity::Note) continue;
-    const auto names = suffererNamesOf(node, *device);
+    const auto names = gpusAffectedBy(node, *device);
     if (names.empty()) continue;
     if (device->kind == DeviceKind::Switch) {
       finding.message += ", which hurts " + listed(names, 2);
     } else {
-      finding.note("it serves {}", report.sufferers[*finding.device] = listed(names, 2));
+      finding.note("it serves {}", report.affectedGpus[*finding.device] = listed(names, 2));
     }
   }
 }
 
 /// A note of a rule that is usually worse says that this case is harmless or unknown, and so does one on the
 /// IOMMU.
-bool tellsOfFault(const Diagnostic& finding) {
+bool tellsOfFault(const Finding& finding) {
   if (finding.severity != Severity::Note || finding.rule == Rule::NoGpuDirect) return true;
   return infoOf(finding.rule).severity == Severity::Note && finding.rule != Rule::IommuMode;
 }
@@ -115,8 +115,8 @@ Coverage coverageOf(const Inventory& node, const HealthOptions& options) {
 
 }  // namespace
 
-std::vector<const Diagnostic*> HealthReport::allFindings() const {
-  std::vector<const Diagnostic*> all;
+std::vector<const Finding*> HealthReport::allFindings() const {
+  std::vector<const Finding*> all;
   all.reserve(diagnostics.size());
   for (const auto& finding : diagnostics) all.push_back(&finding);
   for (const auto& file : files) {
@@ -126,12 +126,12 @@ std::vector<const Diagnostic*> HealthReport::allFindings() const {
 }
 
 std::size_t HealthReport::count(Severity severity) const {
-  return static_cast<std::size_t>(std::ranges::count(allFindings(), severity, &Diagnostic::severity));
+  return static_cast<std::size_t>(std::ranges::count(allFindings(), severity, &Finding::severity));
 }
 
-const Diagnostic* HealthReport::worst() const {
+const Finding* HealthReport::worst() const {
   const auto all = allFindings();
-  const auto found = std::ranges::max_element(all, {}, &Diagnostic::severity);
+  const auto found = std::ranges::max_element(all, {}, &Finding::severity);
   return found != all.end() && (*found)->severity != Severity::Note ? *found : nullptr;
 }
 
@@ -156,7 +156,7 @@ HealthReport checkHealth(Inventory node, const Machine* machine, const HealthOpt
     checkup.report(Rule::NotChecked, "could not read {}", listed(unread, 2));
     report.coverage = Coverage::Failed;
   }
-  std::erase_if(findings.all(), [&](const Diagnostic& finding) {
+  std::erase_if(findings.all(), [&](const Finding& finding) {
     return options.ignored.contains(finding.rule) || !scope.covers(finding.device);
   });
   if (options.expected != nullptr) {
@@ -167,14 +167,14 @@ HealthReport checkHealth(Inventory node, const Machine* machine, const HealthOpt
   }
 
   std::ranges::move(findings.all(), std::back_inserter(report.diagnostics));
-  const auto raise = [&](std::vector<Diagnostic>& diagnostics) {
+  const auto raise = [&](std::vector<Finding>& diagnostics) {
     for (auto& finding : diagnostics)
       if (options.raised.contains(finding.rule) && tellsOfFault(finding)) finding.severity = Severity::Error;
   };
   raise(report.diagnostics);
   for (auto& file : report.files) raise(file.diagnostics);
-  std::ranges::stable_sort(report.diagnostics, std::greater(), &Diagnostic::severity);
-  nameSufferers(node, report);
+  std::ranges::stable_sort(report.diagnostics, std::greater(), &Finding::severity);
+  nameAffectedGpus(node, report);
   return report;
 }
 

@@ -35,23 +35,23 @@ enum class Coverage : std::uint8_t {
 struct HealthReport {
   std::string name;
   std::string library;
-  std::vector<Diagnostic> diagnostics{};  ///< the worst first; they have no place in a file
-  std::vector<FileReport> files{};        ///< the topology and graph files that the library would load
+  std::vector<Finding> diagnostics{};  ///< the worst first; they have no place in a file
+  std::vector<FileReport> files{};     ///< the topology and graph files that the library would load
   Coverage coverage = Coverage::Whole;
   /// The GPUs that suffer from a fault in a NIC, by its address.
-  std::map<BusId, std::string> sufferers{};
+  std::map<BusId, std::string> affectedGpus{};
 
   /// What was checked. A fleet's reports do not keep it.
   std::shared_ptr<const Inventory> node{};
 
   /// The node's own findings, and then those of its files.
-  std::vector<const Diagnostic*> allFindings() const;
+  std::vector<const Finding*> allFindings() const;
 
   std::size_t count(Severity severity) const;
   bool isUndecided() const { return coverage == Coverage::Failed && count(Severity::Error) == 0; }
   bool isHealthy() const { return count(Severity::Error) == 0 && !isUndecided(); }
   /// The first of the worst, unless all are notes.
-  const Diagnostic* worst() const;
+  const Finding* worst() const;
 };
 
 /// Only reads. `machine` is what the inventory was made from; without it, the settings go unchecked, and

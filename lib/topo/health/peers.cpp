@@ -11,22 +11,22 @@ namespace topo {
 namespace {
 
 /// One of several that should have the same value.
-struct Specimen {
+struct PeerValue {
   std::string name;
   std::optional<BusId> id;
   std::string value;
 };
 
-std::map<std::string_view, int> countValues(const std::vector<Specimen>& peers) {
+std::map<std::string_view, int> countValues(const std::vector<PeerValue>& peers) {
   std::map<std::string_view, int> counts;
   for (const auto& peer : peers) ++counts[peer.value];
   return counts;
 }
 
 /// Reports those whose value is not the commonest. `wording` takes a name, its value and the usual one.
-void reportOddOnes(const Checkup& checkup, const std::vector<Specimen>& peers, std::string_view wording) {
+void reportOddOnes(const Checkup& checkup, const std::vector<PeerValue>& peers, std::string_view wording) {
   const auto counts = countValues(peers);
-  const auto count = [&](const Specimen& one) { return counts.at(one.value); };
+  const auto count = [&](const PeerValue& one) { return counts.at(one.value); };
   const auto& usual = std::ranges::max_element(peers, {}, count)->value;
   for (const auto& odd : peers) {
     if (odd.value != usual)
@@ -36,7 +36,7 @@ void reportOddOnes(const Checkup& checkup, const std::vector<Specimen>& peers, s
 }
 
 void compareDevices(const Checkup& checkup, std::string_view wording, const auto& valueOf) {
-  std::map<PeerGroup, std::vector<Specimen>> groups;
+  std::map<PeerGroup, std::vector<PeerValue>> groups;
   for (const auto& device : checkup.node.devices) {
     const std::optional<std::string> value =
         device.isPhysical() && checkup.scope.covers(device) ? valueOf(device) : std::nullopt;
@@ -50,7 +50,7 @@ void compareDevices(const Checkup& checkup, std::string_view wording, const auto
 /// A node may have two networks by design, so only a single port among several counts.
 void compareLinkLayers(const Checkup& checkup) {
   const auto& node = checkup.node;
-  std::map<PortPeerGroup, std::vector<Specimen>> groups;
+  std::map<PortPeerGroup, std::vector<PeerValue>> groups;
   for (const auto& port : node.ports) {
     if (port.linkLayer && port.device && carriesJobs(port.role))
       groups[peerGroupOf(node, port)].push_back({describe(node, port), node.busIdOf(port), *port.linkLayer});

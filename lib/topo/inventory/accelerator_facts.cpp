@@ -6,7 +6,7 @@
 #include "topo/base/vendor.hpp"
 #include "topo/inventory/peer_links.hpp"
 #include "topo/inventory/slow_links.hpp"
-#include "topo/machine/wear.hpp"
+#include "topo/machine/sysfs/wear.hpp"
 
 namespace topo {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "topo/inventory/inventory.hpp"
-#include "topo/machine/pci_bus.hpp"
+#include "topo/machine/sysfs/pci_bus.hpp"
 
 namespace topo {
 

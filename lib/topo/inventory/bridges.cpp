@@ -6,7 +6,7 @@
 
 #include "topo/inventory/boards.hpp"
 #include "topo/inventory/peer_links.hpp"
-#include "topo/machine/acs.hpp"
+#include "topo/machine/sysfs/acs.hpp"
 
 namespace topo {
 namespace {

@@ -8,7 +8,7 @@
 #include "topo/inventory/hwloc_links.hpp"
 #include "topo/inventory/hwloc_objects.hpp"
 #include "topo/inventory/slow_links.hpp"
-#include "topo/machine/network.hpp"
+#include "topo/machine/sysfs/network.hpp"
 
 namespace topo {
 namespace {

@@ -11,9 +11,9 @@
 #include "topo/base/pci_ids.hpp"
 #include "topo/base/pcie_link.hpp"
 #include "topo/machine/availability.hpp"
-#include "topo/machine/iommu.hpp"
-#include "topo/machine/peer_memory.hpp"
-#include "topo/machine/port_role.hpp"
+#include "topo/machine/sysfs/iommu.hpp"
+#include "topo/machine/sysfs/peer_memory.hpp"
+#include "topo/machine/sysfs/port_role.hpp"
 
 namespace topo {
 
@@ -26,6 +26,17 @@ struct CpuModel {
 
   friend auto operator<=>(const CpuModel&, const CpuModel&) = default;
 };
+
+/// A value that either side does not know is no difference.
+template <class T>
+bool differ(const std::optional<T>& was, const std::optional<T>& is) {
+  return was && is && was != is;
+}
+
+inline bool differInModel(const CpuModel& was, const CpuModel& is) {
+  return differ(was.arch, is.arch) || differ(was.vendor, is.vendor) || differ(was.family, is.family) ||
+         differ(was.model, is.model);
+}
 
 /// One of the computers in a dump. A dump from an NVLink domain has several.
 struct Host {

@@ -8,10 +8,10 @@
 #include "topo/inventory/accelerator_facts.hpp"
 #include "topo/inventory/bridges.hpp"
 #include "topo/inventory/port_facts.hpp"
-#include "topo/machine/network.hpp"
-#include "topo/machine/platform.hpp"
-#include "topo/machine/processors.hpp"
-#include "topo/machine/wear.hpp"
+#include "topo/machine/sysfs/network.hpp"
+#include "topo/machine/sysfs/platform.hpp"
+#include "topo/machine/sysfs/processors.hpp"
+#include "topo/machine/sysfs/wear.hpp"
 
 namespace topo {
 namespace {

@@ -3,8 +3,8 @@
 // Adds to the inventory of a detected topology what no topology file holds.
 
 #include "topo/inventory/inventory.hpp"
-#include "topo/machine/pci_bus.hpp"
 #include "topo/machine/pci_names.hpp"
+#include "topo/machine/sysfs/pci_bus.hpp"
 
 namespace topo {
 

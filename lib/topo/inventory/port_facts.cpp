@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "topo/machine/port_evidence.hpp"
-#include "topo/machine/wear.hpp"
+#include "topo/machine/sysfs/port_evidence.hpp"
+#include "topo/machine/sysfs/wear.hpp"
 
 namespace topo {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "topo/inventory/inventory.hpp"
 #include "topo/machine/machine.hpp"
-#include "topo/machine/network.hpp"
+#include "topo/machine/sysfs/network.hpp"
 
 namespace topo {
 

@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "topo/base/text.hpp"
-#include "topo/machine/processors.hpp"
+#include "topo/machine/sysfs/processors.hpp"
 #include "topo/xml/meaning.hpp"
 
 namespace topo {

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "topo/inventory/shared_buses.hpp"
-#include "topo/machine/processors.hpp"
+#include "topo/machine/sysfs/processors.hpp"
 
 namespace topo {
 namespace {

@@ -2,15 +2,15 @@
 #include <algorithm>
 #include <map>
 #include "topo/base/text.hpp"
-#include "topo/job/parties.hpp"
+#include "topo/job/communicators.hpp"
 
 namespace topo {
 namespace {
 
 /// Returns whether it has found any.
-bool checkVersions(const HostSet& party, JobFindings& findings) {
+bool checkVersions(const HostSet& communicator, JobFindings& findings) {
   Poll<std::string> poll;
-  for (const auto* host : party) {
+  for (const auto* host : communicator) {
     for (const auto& [version, evidence] : host->versions) poll.hosts[version].push_back(host);
   }
   if (poll.hosts.size() < 2) return false;
@@ -34,10 +34,10 @@ bool mayDifferByHost(std::string_view variable) {
 }
 
 /// The library logs a variable when it reads it, and some it reads only on the first rank.
-void noteIfOnSomeHosts(const std::string& variable, const HostSet& having, const HostSet& party,
+void noteIfOnSomeHosts(const std::string& variable, const HostSet& having, const HostSet& communicator,
                        JobFindings& findings) {
   HostSet lacking;
-  std::ranges::copy_if(party, std::back_inserter(lacking), [&](const HostLog* host) {
+  std::ranges::copy_if(communicator, std::back_inserter(lacking), [&](const HostLog* host) {
     return host->largest.isComplete && !host->settings.contains(variable);
   });
   if (lacking.empty() || (having.size() == 1 && having.front()->largest.ownRanks.contains(0))) return;
@@ -49,9 +49,9 @@ void noteIfOnSomeHosts(const std::string& variable, const HostSet& having, const
       .severity = Severity::Note;
 }
 
-void checkSettings(const HostSet& party, JobFindings& findings) {
+void checkSettings(const HostSet& communicator, JobFindings& findings) {
   std::map<std::string, Poll<std::string>> polls;
-  for (const auto* host : party) {
+  for (const auto* host : communicator) {
     for (const auto& [variable, values] : host->settings) {
       if (values.size() == 1 && !mayDifferByHost(variable))
         polls[variable].hosts[values.begin()->first].push_back(host);
@@ -64,7 +64,7 @@ void checkSettings(const HostSet& party, JobFindings& findings) {
       if (value != usual) odd.insert(odd.end(), hosts.begin(), hosts.end());
     }
     if (odd.empty()) {
-      noteIfOnSomeHosts(variable, poll.usual().second, party, findings);
+      noteIfOnSomeHosts(variable, poll.usual().second, communicator, findings);
       continue;
     }
     const auto& [value, evidence] = *odd.front()->settings.at(variable).begin();
@@ -88,10 +88,10 @@ void checkOddHosts(const JobLog& job, JobFindings& findings) {
         .advise("use one image or environment on every host")
         .severity = Severity::Error;
   bool hasSaidVersions = !refused.empty();
-  for (const auto& party : partiesOf(job)) {
-    compareHardware(job, party, findings);
-    hasSaidVersions = checkVersions(party, findings) || hasSaidVersions;
-    checkSettings(party, findings);
+  for (const auto& communicator : hostsByCommunicator(job)) {
+    compareHardware(job, communicator, findings);
+    hasSaidVersions = checkVersions(communicator, findings) || hasSaidVersions;
+    checkSettings(communicator, findings);
   }
   if (job.versions.size() < 2 || hasSaidVersions) return;
   const auto versions = keysOf(job.versions);

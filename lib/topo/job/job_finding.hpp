@@ -4,14 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "topo/base/diagnostic.hpp"
+#include "topo/findings/finding.hpp"
 #include "topo/job/job_log.hpp"
 
 namespace topo {
 
 /// A finding in a log, with the line that shows it and the hosts that have it.
 struct JobFinding {
-  Diagnostic diagnostic;
+  Finding diagnostic;
   Evidence evidence;
   std::vector<std::string> hosts;
 };
@@ -21,8 +21,8 @@ using HostSet = std::vector<const HostLog*>;
 class JobFindings {
  public:
   template <class... Args>
-  Diagnostic& add(Rule rule, const HostSet& hosts, const Evidence& evidence,
-                  fmt::format_string<Args...> message, Args&&... args) {
+  Finding& add(Rule rule, const HostSet& hosts, const Evidence& evidence, fmt::format_string<Args...> message,
+               Args&&... args) {
     Findings made;
     auto& finding = all_.emplace_back(JobFinding{
         std::move(made.add(rule, {}, message, std::forward<Args>(args)...)), evidence, namesOf(hosts)});

@@ -10,7 +10,7 @@ std::size_t JobReport::count(Severity severity) const {
       findings, [&](const JobFinding& each) { return each.diagnostic.severity == severity; }));
 }
 
-JobReport diagnoseJob(ReadLogs logs, const JobQuestions& questions, Remarks& remarks) {
+JobReport diagnoseJob(ReadLogs logs, const LogOptions& options, Remarks& remarks) {
   JobReport report{std::move(logs)};
   const auto& job = report.logs.job;
   if (std::ranges::any_of(job.hosts, &HostLog::hasSeveralRuns))
@@ -22,10 +22,10 @@ JobReport diagnoseJob(ReadLogs logs, const JobQuestions& questions, Remarks& rem
   checkTransports(job, findings);
   checkOddHosts(job, findings);
   checkTrees(job, findings);
-  if (questions.node != nullptr)
-    report.beside = compareWithNode(job, *questions.node, questions.nodeName, findings, remarks);
+  if (options.node != nullptr)
+    report.beside = compareWithNode(job, *options.node, options.nodeName, findings, remarks);
   for (auto& finding : findings.all()) {
-    if (!questions.ignored.contains(finding.diagnostic.rule)) report.findings.push_back(std::move(finding));
+    if (!options.ignored.contains(finding.diagnostic.rule)) report.findings.push_back(std::move(finding));
   }
   // The table of rules has them by their value, but a warning that stops nothing comes after all others.
   std::ranges::stable_sort(report.findings, {}, [](const JobFinding& each) {

@@ -19,13 +19,13 @@ struct JobReport {
   std::size_t count(Severity severity) const;
 };
 
-struct JobQuestions {
+struct LogOptions {
   const Inventory* node = nullptr;  ///< to set the job beside
   std::string nodeName{};
   std::set<Rule> ignored{};
 };
 
-JobReport diagnoseJob(ReadLogs logs, const JobQuestions& questions, Remarks& remarks);
+JobReport diagnoseJob(ReadLogs logs, const LogOptions& options, Remarks& remarks);
 
 /// What a log does not show, with the subsystem of NCCL_DEBUG_SUBSYS that would.
 struct Blank {

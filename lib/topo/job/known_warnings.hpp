@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "topo/base/rule.hpp"
+#include "topo/findings/rule.hpp"
 
 namespace topo {
 

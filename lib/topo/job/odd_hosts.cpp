@@ -8,7 +8,7 @@
 #include "topo/diff/compare.hpp"
 #include "topo/diff/costs.hpp"
 #include "topo/diff/wording.hpp"
-#include "topo/job/parties.hpp"
+#include "topo/job/communicators.hpp"
 
 namespace topo {
 namespace {
@@ -25,10 +25,10 @@ struct Departure {
   }
 };
 
-class PartyComparer {
+class HostsComparer {
  public:
-  PartyComparer(const JobLog& job, const HostSet& party, JobFindings& findings)
-      : job_(job), party_(party), findings_(findings) {}
+  HostsComparer(const JobLog& job, const HostSet& communicator, JobFindings& findings)
+      : job_(job), communicator_(communicator), findings_(findings) {}
 
   void run() {
     pollNics();
@@ -36,7 +36,7 @@ class PartyComparer {
     pollTrees();
     pollRings();
     std::map<Departure, HostSet> groups;
-    for (const auto* host : party_) {
+    for (const auto* host : communicator_) {
       if (const auto found = departures_.find(host); found != departures_.end())
         groups[found->second].push_back(host);
     }
@@ -60,12 +60,12 @@ class PartyComparer {
   void pollNics() {
     std::size_t mostProcesses = 0;
     bool varies = false;
-    for (const auto* host : party_) {
+    for (const auto* host : communicator_) {
       mostProcesses = std::max(mostProcesses, host->rdmaDevices.processes.size());
       varies = varies || host->rdmaDevices.variesByProcess;
     }
     Poll<std::vector<std::string>> poll;
-    for (const auto* host : party_) {
+    for (const auto* host : communicator_) {
       const auto& list = host->rdmaDevices;
       const bool foundNone = list.names.empty() && host->signOf(Sign::NoRdmaDevice) != nullptr;
       if (!foundNone && (list.processes.empty() || (varies && list.processes.size() < mostProcesses)))
@@ -83,7 +83,7 @@ class PartyComparer {
 
   void pollLinkLayers() {
     Poll<std::size_t> poll;
-    for (const auto* host : party_) {
+    for (const auto* host : communicator_) {
       const auto& list = host->rdmaDevices;
       if (!list.names.empty() && !list.variesByProcess && !departures_.contains(host))
         poll.hosts[list.roceCount].push_back(host);
@@ -98,7 +98,7 @@ class PartyComparer {
 
   void pollTrees() {
     Poll<LogTree> poll;
-    for (const auto* host : party_) {
+    for (const auto* host : communicator_) {
       if (host->largest.tree != nullptr && !job_.dropsLines) poll.hosts[*host->largest.tree].push_back(host);
     }
     if (poll.hosts.size() < 2) return;
@@ -120,7 +120,7 @@ class PartyComparer {
 
   void pollRings() {
     Poll<RingResult> poll;
-    for (const auto* host : party_) {
+    for (const auto* host : communicator_) {
       if (const auto* ring = host->slowestRing())
         poll.hosts[{ring->first.channels, ring->first.speedIntra, ring->first.speedInter}].push_back(host);
     }
@@ -193,7 +193,7 @@ class PartyComparer {
   }
 
   const JobLog& job_;
-  const HostSet& party_;
+  const HostSet& communicator_;
   JobFindings& findings_;
   std::map<const HostLog*, Departure> departures_;
   std::vector<std::string> usualNics_;
@@ -203,8 +203,8 @@ class PartyComparer {
 
 }  // namespace
 
-void compareHardware(const JobLog& job, const HostSet& party, JobFindings& findings) {
-  PartyComparer(job, party, findings).run();
+void compareHardware(const JobLog& job, const HostSet& communicator, JobFindings& findings) {
+  HostsComparer(job, communicator, findings).run();
 }
 
 }  // namespace topo

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "topo/base/text.hpp"
-#include "topo/diff/line_label.hpp"
+#include "topo/fleet/line_label.hpp"
 #include "topo/job/known_warnings.hpp"
 
 namespace topo {

@@ -83,7 +83,7 @@ void checkSingleRanks(const JobLog& job, JobFindings& findings) {
 }
 
 /// It is only a note unless its words, or the line after it, tell of a failure.
-void judgeUnknownWarning(Diagnostic& finding, std::string_view message, const std::string& shape,
+void judgeUnknownWarning(Finding& finding, std::string_view message, const std::string& shape,
                          const HostSet& hosts) {
   const bool hasCallFailed = std::ranges::any_of(
       hosts, [&](const HostLog* host) { return host->warningsOfFailedCalls.contains(shape); });
@@ -108,7 +108,7 @@ void checkWarnings(const JobLog& job, JobFindings& findings) {
   std::ranges::stable_sort(
       inOrder, {}, [](const auto& each) { return each.second.front()->warnings.at(each.first).first.line; });
   std::size_t unknown = 0;
-  Diagnostic* lastUnknown = nullptr;
+  Finding* lastUnknown = nullptr;
   for (const auto& [shape, hosts] : inOrder) {
     const auto& evidence = hosts.front()->warnings.at(shape).first;
     if (const auto* known = findKnownWarning(shape)) {

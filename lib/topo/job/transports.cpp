@@ -29,7 +29,7 @@ std::size_t totalOf(const HostSet& hosts, const auto& count) {
   return total;
 }
 
-void explain(Diagnostic& finding, const Cause& cause, std::string_view cost) {
+void explain(Finding& finding, const Cause& cause, std::string_view cost) {
   finding.severity = cause.severity;
   finding.note("likely cause: {}", cause.cause).note("cost: {}", cost).advise(cause.cure);
 }

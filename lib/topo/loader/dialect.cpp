@@ -2,7 +2,7 @@
 
 #include "topo/base/text.hpp"
 #include "topo/loader/reading.hpp"
-#include "topo/machine/processors.hpp"
+#include "topo/machine/sysfs/processors.hpp"
 #include "topo/xml/meaning.hpp"
 #include "topo/xml/safe_spelling.hpp"
 

@@ -132,7 +132,7 @@ class Parser {
     findings_
         .add(Rule::TooManyChildren, element.span, "this <{}> has {} children; {} holds at most {}",
              element.name, children, release_.title, release_.mostChildren)
-        .as(Severity::Error, release_.checksChildren ? Verdict::Rejected : Verdict::Crashes);
+        .as(Severity::Error, release_.checksChildren ? LoadResult::Rejected : LoadResult::Crashes);
   }
 
   const Release& release_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "topo/base/diagnostic.hpp"
+#include "topo/findings/finding.hpp"
 #include "topo/loader/release.hpp"
 
 namespace topo {

@@ -31,7 +31,7 @@ void requireAll(const Element& element, const Release& release, Findings& findin
   for (const auto& rule : ruleFor(element.tag).attributes) {
     if (rule.presence != Presence::Required || element.has(rule.key)) continue;
     reportMissing(release, element, rule.key,
-                  rule.type == ValueType::PathType ? Verdict::Crashes : Verdict::Rejected, findings);
+                  rule.type == ValueType::PathType ? LoadResult::Crashes : LoadResult::Rejected, findings);
   }
 }
 
@@ -100,7 +100,7 @@ std::vector<Graph> importGraphs(const Outline& outline, const Release& release, 
     if (element.skipped) continue;
     const auto id = readInteger(element, Key::Id);
     if (!id) {
-      reportMissing(release, element, Key::Id, Verdict::Rejected, findings);
+      reportMissing(release, element, Key::Id, LoadResult::Rejected, findings);
       continue;
     }
     if (static_cast<std::size_t>(*id) >= kGraphNames.size()) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include "topo/base/diagnostic.hpp"
+#include "topo/findings/finding.hpp"
 #include "topo/loader/path_type.hpp"
 #include "topo/loader/release.hpp"
 

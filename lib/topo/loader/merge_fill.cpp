@@ -158,7 +158,7 @@ const Device* MergeFiller::sourceOfLinks(const MergeElement& gpu, std::size_t ra
           .add(Rule::DevPinned, spanOf(gpu, Key::Dev),
                "dev=\"{}\" on {} is not its place among the {} that a job sees here, which is {}",
                *gpu.get(Key::Dev), describe(machine_, *gpus_[rank]), counted(gpus_.size(), "GPU"), rank)
-          .as(Severity::Warning, Verdict::Loads)
+          .as(Severity::Warning, LoadResult::Loads)
           .advise("remove every GPU's dev, or use a template");
   if (!asksForLinks) {
     finding.note(
@@ -170,7 +170,7 @@ const Device* MergeFiller::sourceOfLinks(const MergeElement& gpu, std::size_t ra
   if (source != nullptr) {
     finding.note("{} gives it the links of {}", release_.title, describe(machine_, *source));
   } else if (dev == gpus_.size()) {
-    finding.as(Severity::Error, Verdict::Crashes)
+    finding.as(Severity::Error, LoadResult::Crashes)
         .note("{} reads past its list of GPUs, and crashes", release_.title);
   } else {
     finding.note("{} detects no links for it", release_.title);
@@ -214,7 +214,7 @@ void MergeFiller::classifyLinks(MergeElement& gpu, Findings& findings) const {
       findings
           .add(Rule::AttributeMissing, link->span,
                "this link has neither tclass nor target, which crashes {}", release_.title)
-          .as(Severity::Error, Verdict::Crashes);
+          .as(Severity::Error, LoadResult::Crashes);
     }
     const auto real = functions_.find(target.value_or(""));
     const auto classCode =

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "topo/base/diagnostic.hpp"
+#include "topo/findings/finding.hpp"
 #include "topo/inventory/inventory.hpp"
 #include "topo/loader/merge_tree.hpp"
 #include "topo/loader/plugin_nets.hpp"

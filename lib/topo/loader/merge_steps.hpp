@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "topo/base/diagnostic.hpp"
+#include "topo/findings/finding.hpp"
 #include "topo/inventory/inventory.hpp"
 #include "topo/loader/merge.hpp"
 #include "topo/loader/merge_tree.hpp"

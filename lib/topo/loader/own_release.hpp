@@ -10,4 +10,7 @@ namespace topo {
 const Release& releaseOf(const Inventory& node);
 const Release& releaseOf(const Document& topology);
 
+/// The node with its devices that have no NUMA node where its library puts them, as in a file from `detect`.
+Inventory withUnplacedAsInFile(Inventory node);
+
 }  // namespace topo

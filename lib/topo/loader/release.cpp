@@ -8,7 +8,7 @@
 #include "topo/base/error.hpp"
 #include "topo/base/pci_ids.hpp"
 #include "topo/base/text.hpp"
-#include "topo/machine/processors.hpp"
+#include "topo/machine/sysfs/processors.hpp"
 
 namespace topo {
 namespace {

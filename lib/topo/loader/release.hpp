@@ -7,7 +7,7 @@
 
 #include "topo/loader/search_rules.hpp"
 #include "topo/loader/settings.hpp"
-#include "topo/machine/peer_memory.hpp"
+#include "topo/machine/sysfs/peer_memory.hpp"
 #include "topo/xml/outline.hpp"
 
 namespace topo {

@@ -22,14 +22,14 @@ std::optional<std::string_view> attributeMeantBy(const Element& element, std::st
   return closestWord(name, absent);
 }
 
-Diagnostic& reportMissing(const Release& release, const Element& element, Key key, Verdict effect,
-                          Findings& findings) {
+Finding& reportMissing(const Release& release, const Element& element, Key key, LoadResult effect,
+                       Findings& findings) {
   const auto* slip = misspellingOf(element, key);
   auto& finding = findings.add(Rule::AttributeMissing, slip != nullptr ? slip->span : element.span,
                                "{} has no {}{}", describe(element), nameOf(key),
-                               effect == Verdict::Crashes ? ", which crashes " + release.title : "");
+                               effect == LoadResult::Crashes ? ", which crashes " + release.title : "");
   finding.as(Severity::Error, effect);
-  if (effect == Verdict::Rejected)
+  if (effect == LoadResult::Rejected)
     finding.quote("Attribute {} of node {} not found", nameOf(key), element.name);
   if (slip != nullptr) finding.advise(fmt::format("did you mean {}?", nameOf(key)));
   if (element.has(Key::Number) && !element.has(Key::Dev) && (key == Key::Dev || key == Key::Gdr))

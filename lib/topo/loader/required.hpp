@@ -2,7 +2,7 @@
 
 #include <optional>
 #include <string_view>
-#include "topo/base/diagnostic.hpp"
+#include "topo/findings/finding.hpp"
 #include "topo/loader/release.hpp"
 
 namespace topo {
@@ -14,8 +14,8 @@ const Attribute* misspellingOf(const Element& element, Key key);
 std::optional<std::string_view> attributeMeantBy(const Element& element, std::string_view name);
 
 /// Reports that `element` lacks `key`, at the misspelt attribute if there is one.
-Diagnostic& reportMissing(const Release& release, const Element& element, Key key, Verdict effect,
-                          Findings& findings);
+Finding& reportMissing(const Release& release, const Element& element, Key key, LoadResult effect,
+                       Findings& findings);
 
 /// For a file that is read alone, and has left to a job's library what that finds out for itself.
 inline constexpr const char* kAdviceToPin =

@@ -63,19 +63,19 @@ void TagScanner::skipStrayText() {
   if (text_[at_] == '\t') {
     at_ = std::min(text_.find_first_not_of('\t', at_), text_.size());
     const auto span = Span::between(start, at_);
-    reportOnce(Rule::Tab, Verdict::Rejected, span, "rejects tabs between tags", expectedTag('\t'))
+    reportOnce(Rule::Tab, LoadResult::Rejected, span, "rejects tabs between tags", expectedTag('\t'))
         .advise("indent with spaces")
         .repair(span, std::string(std::size_t{2} * span.length, ' '));
   } else if (lookingAt(kUtf8Mark)) {
     at_ += kUtf8Mark.size();
     const auto span = Span::between(start, at_);
-    reportOnce(Rule::ByteOrderMark, Verdict::Rejected, span, "rejects a byte-order mark",
+    reportOnce(Rule::ByteOrderMark, LoadResult::Rejected, span, "rejects a byte-order mark",
                expectedTag(text_[start]))
         .advise("save the file as UTF-8 without the mark")
         .repair(span, "");
   } else {
     at_ = findOrEnd("<", at_);
-    reportOnce(Rule::StrayText, Verdict::Rejected,
+    reportOnce(Rule::StrayText, LoadResult::Rejected,
                Span::between(start, start + trimmed(text_.substr(start, at_ - start)).size()),
                "rejects text between tags", expectedTag(text_[start]))
         .advise("delete it, or put it between <!-- and -->");
@@ -93,7 +93,7 @@ void TagScanner::skipComment() {
   const auto firstWord = text_.substr(start + 1, text_.find_first_of(" \n\r/>", body) - start - 1);
   const auto equals = firstWord.find('=');
   if (equals == std::string_view::npos && firstWord.size() < 255) return;
-  reportOnce(Rule::CommentStart, Verdict::Rejected, Span::between(start, start + 1 + firstWord.size()),
+  reportOnce(Rule::CommentStart, LoadResult::Rejected, Span::between(start, start + 1 + firstWord.size()),
              equals < 255 ? "rejects a comment whose first word holds '='"
                           : "rejects a comment whose first word is this long",
              equals < 255
@@ -115,14 +115,14 @@ void TagScanner::skipForeignMarkup() {
   at_ = end + closer.size();
   const auto span = Span::between(start, at_);
   if (!declaration) {
-    reportOnce(Rule::UnsupportedMarkup, Verdict::Rejected, span,
+    reportOnce(Rule::UnsupportedMarkup, LoadResult::Rejected, span,
                "rejects a DOCTYPE, CDATA or processing instruction",
                instruction ? expectedEnd('?') : "XML Parse : unterminated")
         .advise("delete it, or make it a comment");
     return;
   }
   at_ += lookingAt("\r\n") ? 2U : lookingAt("\n") ? 1U : 0U;
-  reportOnce(Rule::XmlDeclaration, Verdict::Rejected, span, "rejects an XML declaration", expectedEnd('?'))
+  reportOnce(Rule::XmlDeclaration, LoadResult::Rejected, span, "rejects an XML declaration", expectedEnd('?'))
       .advise("delete the declaration")
       .repair(Span::between(start, at_), "");
 }
@@ -167,8 +167,8 @@ void TagScanner::reportCutShort(std::size_t start, std::string_view inside) {
   cutShort_ = true;
 }
 
-Diagnostic& TagScanner::reportOnce(Rule rule, Verdict effect, Span span, std::string_view message,
-                                   std::string_view libraryMessage) {
+Finding& TagScanner::reportOnce(Rule rule, LoadResult effect, Span span, std::string_view message,
+                                std::string_view libraryMessage) {
   budget_.addPart(span.offset);
   auto& known = reported_[{rule, effect}];
   if (known != nullptr) return known->alsoAt(span);

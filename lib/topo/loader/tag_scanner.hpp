@@ -3,7 +3,7 @@
 #include <array>
 #include <map>
 
-#include "topo/base/diagnostic.hpp"
+#include "topo/findings/finding.hpp"
 #include "topo/loader/release.hpp"
 #include "topo/xml/limits.hpp"
 
@@ -56,8 +56,8 @@ class TagScanner {
   void abandonTag();
   void reportCutShort(std::size_t start, std::string_view inside);
   /// Reports the first of a fault that recurs, such as tabs, and adds the others to that finding.
-  Diagnostic& reportOnce(Rule rule, Verdict effect, Span span, std::string_view message,
-                         std::string_view libraryMessage);
+  Finding& reportOnce(Rule rule, LoadResult effect, Span span, std::string_view message,
+                      std::string_view libraryMessage);
 
   bool atEnd() const { return at_ >= text_.size(); }
   bool lookingAt(std::string_view prefix) const { return text_.substr(at_).starts_with(prefix); }
@@ -73,7 +73,7 @@ class TagScanner {
   bool singleQuotes_ = false;
   std::vector<Span> comments_;
 
-  std::map<std::pair<Rule, Verdict>, Diagnostic*> reported_;
+  std::map<std::pair<Rule, LoadResult>, Finding*> reported_;
 };
 
 }  // namespace topo

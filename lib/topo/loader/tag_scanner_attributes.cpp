@@ -38,7 +38,7 @@ void TagScanner::scanOpeningTag() {
       scanAttribute(at_);
     } else if (lookingAt(kNoBreakSpace)) {
       const auto span = Span::between(at_, at_ + kNoBreakSpace.size());
-      reportOnce(Rule::MalformedTag, Verdict::Rejected, span,
+      reportOnce(Rule::MalformedTag, LoadResult::Rejected, span,
                  "rejects a no-break space, as web pages have them", expectedEnd(c))
           .advise("use a plain space")
           .repair(span, " ");
@@ -94,13 +94,13 @@ std::size_t TagScanner::scanGap(bool afterName) {
   const auto span = Span::between(start, at_);
   const char* const tight = text_[at_] == '>' || text_[at_] == '/' ? "" : " ";
   if (const auto lineBreak = gap.find_first_of("\r\n"); lineBreak != std::string_view::npos) {
-    reportOnce(Rule::WrappedTag, Verdict::Rejected, span, "rejects a line break inside a tag",
+    reportOnce(Rule::WrappedTag, LoadResult::Rejected, span, "rejects a line break inside a tag",
                expectedEnd(gap[lineBreak]))
         .advise("put the tag on one line")
         .repair(span, tight);
   } else if (gap[0] == '\t') {
     const auto joined = text_.substr(tag_.span.offset + 1, endOfName(text_, start) - tag_.span.offset - 1);
-    reportOnce(Rule::Tab, Verdict::Rejected, span, "rejects a tab inside a tag",
+    reportOnce(Rule::Tab, LoadResult::Rejected, span, "rejects a tab inside a tag",
                afterName ? fmt::format("XML Parse : Unexpected value with name {}", joined.substr(0, 64))
                          : expectedEnd('\t'))
         .advise("use a space")
@@ -109,7 +109,7 @@ std::size_t TagScanner::scanGap(bool afterName) {
     tag_.slots += static_cast<std::uint32_t>(std::count(gap.begin(), gap.end(), ' '));
     if (gap.back() != '\t' || *tight == '\0') return at_;
     const auto nameStart = start + gap.rfind(' ') + 1;
-    reportOnce(Rule::Tab, Verdict::Misread, Span::between(nameStart, at_),
+    reportOnce(Rule::Tab, LoadResult::Misread, Span::between(nameStart, at_),
                "takes this tab for part of the attribute's name, and loses the attribute", "")
         .advise("use a space")
         .repair(span, tight);
@@ -166,12 +166,12 @@ bool TagScanner::scanEquals(Attribute& attribute) {
   const auto before = text_.substr(nameEnd, equals - nameEnd);
   const bool fatal = at_ > equals + 1 || before.find_first_of("\r\n") != std::string_view::npos;
   auto& finding =
-      fatal ? reportOnce(Rule::SpaceAroundEquals, Verdict::Rejected, span, "rejects white space after '='",
+      fatal ? reportOnce(Rule::SpaceAroundEquals, LoadResult::Rejected, span, "rejects white space after '='",
                          kExpectedQuote)
             : findings_
                   .add(Rule::SpaceAroundEquals, span, "{} reads {} as empty, because of the space before '='",
                        release_.title, attribute.name)
-                  .as(Severity::Error, Verdict::Misread);
+                  .as(Severity::Error, LoadResult::Misread);
   finding.advise("remove the space").repair(around, "=");
   if (!fatal) tag_.slots += static_cast<std::uint32_t>(std::count(before.begin(), before.end(), ' '));
   return fatal;
@@ -197,9 +197,9 @@ bool TagScanner::scanValue(Attribute& attribute) {
   at_ = close + 1;
   if (release_.singleQuotes || text_[close] != '\'') return true;
   const auto span = Span::between(open, at_);
-  const bool isFirst = !reported_.contains({Rule::SingleQuotes, Verdict::Rejected});
+  const bool isFirst = !reported_.contains({Rule::SingleQuotes, LoadResult::Rejected});
   const auto libraryEnd = isFirst ? findOrEnd("\"", open) + 1 : text_.size();
-  reportOnce(Rule::SingleQuotes, Verdict::Rejected, span, "does not end a value at a single quote",
+  reportOnce(Rule::SingleQuotes, LoadResult::Rejected, span, "does not end a value at a single quote",
              libraryEnd < text_.size() ? expectedEnd(text_[libraryEnd]) : "XML Parse : Unexpected EOF")
       .advise("use double quotes")
       .repair(span, fmt::format("\"{}\"", attribute.value));
@@ -219,7 +219,7 @@ void TagScanner::scanUnquotedValue(Attribute& attribute) {
   const auto value = withoutOuterQuotes(written);
   attribute.value = value;
   const auto span = Span::between(start, at_);
-  auto& finding = reportOnce(Rule::UnquotedValue, Verdict::Rejected, span,
+  auto& finding = reportOnce(Rule::UnquotedValue, LoadResult::Rejected, span,
                              "rejects a value without straight quotes", kExpectedQuote)
                       .advise("put the value in double quotes");
   if (!contains(value, "\"")) finding.repair(span, fmt::format("\"{}\"", value));
@@ -232,7 +232,7 @@ void TagScanner::checkLength(Span span, std::string_view what, std::size_t lengt
   if (release_.checksValueLength || what == "name") {
     finding.quote("Error : {} ... too long (max 255)", what);
   } else {
-    finding.as(Severity::Error, Verdict::Misread)
+    finding.as(Severity::Error, LoadResult::Misread)
         .note("the rest overruns the library's memory, with any result");
   }
 }

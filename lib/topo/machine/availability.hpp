@@ -1,7 +1,7 @@
 // What this process cannot see, and whether that is a fault.
 #pragma once
 
-#include "topo/machine/pci_bus.hpp"
+#include "topo/machine/sysfs/pci_bus.hpp"
 
 namespace topo {
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "topo/base/text.hpp"
-#include "topo/machine/live_source.hpp"
 #include "topo/machine/probe.hpp"
+#include "topo/machine/source/live_source.hpp"
 
 namespace topo {
 

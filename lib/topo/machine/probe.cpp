@@ -5,7 +5,7 @@
 #include "topo/base/error.hpp"
 #include "topo/base/pci_ids.hpp"
 #include "topo/base/text.hpp"
-#include "topo/machine/kfd.hpp"
+#include "topo/machine/sysfs/kfd.hpp"
 #include "topo/machine/vendors/queries.hpp"
 
 namespace topo {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "topo/machine/kfd.hpp"
-#include "topo/machine/pci_bus.hpp"
-#include "topo/machine/processes.hpp"
+#include "topo/machine/sysfs/kfd.hpp"
+#include "topo/machine/sysfs/pci_bus.hpp"
+#include "topo/machine/sysfs/processes.hpp"
 
 namespace topo {
 namespace {

@@ -25,7 +25,7 @@ class Adviser {
         release_(subject.release),
         bottlenecks_(bottlenecks) {}
 
-  std::vector<Diagnostic> run() {
+  std::vector<Finding> run() {
     checkRelay();
     if (!checkFallback()) {
       checkOverload();
@@ -35,7 +35,7 @@ class Adviser {
     }
     checkGroups();
     std::vector all(findings_.all().begin(), findings_.all().end());
-    std::ranges::stable_sort(all, std::greater(), &Diagnostic::severity);
+    std::ranges::stable_sort(all, std::greater(), &Finding::severity);
     return all;
   }
 
@@ -254,18 +254,18 @@ class Adviser {
 
 }  // namespace
 
-std::vector<Diagnostic> adviseOn(const PlanSubject& subject, const Plan& plan,
-                                 const std::vector<Bottleneck>& bottlenecks) {
+std::vector<Finding> adviseOn(const PlanSubject& subject, const Plan& plan,
+                              const std::vector<Bottleneck>& bottlenecks) {
   return Adviser(subject, plan, bottlenecks).run();
 }
 
-void addAdviceOn(const PlanSubject& subject, const Plan& alone, std::vector<Diagnostic>& advice) {
+void addAdviceOn(const PlanSubject& subject, const Plan& alone, std::vector<Finding>& advice) {
   for (auto& finding : adviseOn(subject, alone, bottlenecksOf(alone))) {
-    if (std::ranges::count(advice, finding.rule, &Diagnostic::rule) > 0) continue;
+    if (std::ranges::count(advice, finding.rule, &Finding::rule) > 0) continue;
     finding.message = "on one host, " + finding.message;
     advice.push_back(std::move(finding));
   }
-  std::ranges::stable_sort(advice, std::greater(), &Diagnostic::severity);
+  std::ranges::stable_sort(advice, std::greater(), &Finding::severity);
 }
 
 }  // namespace topo

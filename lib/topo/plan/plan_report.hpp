@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "topo/base/diagnostic.hpp"
+#include "topo/findings/finding.hpp"
 #include "topo/plan/bottlenecks.hpp"
 #include "topo/plan/failures.hpp"
 
@@ -25,7 +25,7 @@ struct PlanReport {
   std::optional<std::string> file{};   ///< that the machine is given; `unchanged` then lacks only that
   std::optional<Plans> unchanged{};    ///< nothing without changes, or if only they allow a plan
   std::vector<Bottleneck> bottlenecks{};
-  std::vector<Diagnostic> diagnostics{};
+  std::vector<Finding> diagnostics{};
   std::optional<std::vector<FailureClass>> failures{};
 };
 

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "topo/base/text.hpp"
-#include "topo/diff/host_range.hpp"
+#include "topo/fleet/host_range.hpp"
 #include "topo/render/findings_json.hpp"
 #include "topo/render/host_lists.hpp"
 
@@ -17,7 +17,7 @@ Ink inkOf(Severity severity) {
 }
 
 /// The finding's line with a marker below it. Of a long line, only the part around the marker.
-std::string excerpt(const Diagnostic& finding, const SourceText& source, const Style& style) {
+std::string excerpt(const Finding& finding, const SourceText& source, const Style& style) {
   constexpr std::size_t kContext = 100;
   const auto line = source.lineAround(finding.span.offset);
   if (line.length == 0) return "";
@@ -41,7 +41,7 @@ std::string verdictLine(const FileReport& report, const Style& style) {
       countsText(countOf(report.diagnostics, Severity::Error), countOf(report.diagnostics, Severity::Warning),
                  countOf(report.diagnostics, Severity::Note));
   return fmt::format("{}: {} {}{}{}\n", style(Ink::Bold, report.source->name()),
-                     style(report.verdict == Verdict::Loads ? Ink::Green : Ink::Red,
+                     style(report.verdict == LoadResult::Loads ? Ink::Green : Ink::Red,
                            kPhrases.at(static_cast<std::size_t>(report.verdict))),
                      report.libraryTitle,
                      report.hosts.empty() ? "" : " on " + foldHosts(report.hosts, kMostNamed),
@@ -115,7 +115,7 @@ std::span<const ReportFormat> allReportFormats() {
   return kReportFormats;
 }
 
-std::string renderFinding(const Diagnostic& finding, std::string_view place, const SourceText* source,
+std::string renderFinding(const Finding& finding, std::string_view place, const SourceText* source,
                           const Style& style) {
   const auto where = source != nullptr
                          ? fmt::format("{}:{}:{}", place, finding.position.line, finding.position.column)

@@ -40,7 +40,7 @@ struct ReportFormat {
 std::span<const ReportFormat> allReportFormats();
 
 /// One finding in a compiler's manner. Without a source, `place` stands before it and nothing is quoted.
-std::string renderFinding(const Diagnostic& finding, std::string_view place, const SourceText* source,
+std::string renderFinding(const Finding& finding, std::string_view place, const SourceText* source,
                           const Style& style);
 std::string renderReportText(const FileReport& report, const Style& style);
 /// `1 error, 2 warnings`, or nothing.

@@ -2,7 +2,7 @@
 
 #include "topo/base/json.hpp"
 #include "topo/base/text.hpp"
-#include "topo/diff/host_range.hpp"
+#include "topo/fleet/host_range.hpp"
 
 namespace topo {
 namespace {
@@ -34,7 +34,7 @@ Json sarifTool() {
 
 }  // namespace
 
-Json jsonOf(const Diagnostic& finding) {
+Json jsonOf(const Finding& finding) {
   Json out{{"rule", infoOf(finding.rule).name}, {"severity", nameOf(finding.severity)},
            {"line", finding.position.line},     {"column", finding.position.column},
            {"message", finding.message},        {"notes", finding.notes}};

@@ -6,7 +6,7 @@
 
 namespace topo {
 
-nlohmann::ordered_json jsonOf(const Diagnostic& finding);
+nlohmann::ordered_json jsonOf(const Finding& finding);
 nlohmann::ordered_json jsonOf(const FileReport& report);
 
 // The parts of the `json` and `sarif` formats.

@@ -6,8 +6,8 @@
 #include "topo/base/text.hpp"
 #include "topo/diff/costs.hpp"
 #include "topo/diff/difference.hpp"
-#include "topo/diff/host_range.hpp"
 #include "topo/diff/wording.hpp"
+#include "topo/fleet/host_range.hpp"
 #include "topo/render/host_lists.hpp"
 
 namespace topo {

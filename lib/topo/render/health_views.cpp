@@ -5,7 +5,7 @@
 #include <array>
 
 #include "topo/base/text.hpp"
-#include "topo/diff/host_range.hpp"
+#include "topo/fleet/host_range.hpp"
 #include "topo/render/findings.hpp"
 #include "topo/render/findings_json.hpp"
 #include "topo/render/host_lists.hpp"
@@ -58,11 +58,11 @@ std::string healthAsLine(const HealthReport& report, Severity /*failing*/, const
   constexpr std::size_t kLongestMessage = 200;
   const auto* worst = report.worst();
   if (worst == nullptr) return "ok\n";
-  const auto sufferer = worst->device ? report.sufferers.find(*worst->device) : report.sufferers.end();
+  const auto affected = worst->device ? report.affectedGpus.find(*worst->device) : report.affectedGpus.end();
   const auto others = report.count(Severity::Error) + report.count(Severity::Warning) - 1;
   return fmt::format("{}: {}{}{}\n", infoOf(worst->rule).name,
                      printable(worst->message.substr(0, kLongestMessage)),
-                     sufferer != report.sufferers.end() ? ", which hurts " + sufferer->second : "",
+                     affected != report.affectedGpus.end() ? ", which hurts " + affected->second : "",
                      others > 0 ? fmt::format(" (and {} more)", others) : "");
 }
 
@@ -80,7 +80,7 @@ std::vector<std::string> hostsThat(const FleetHealth& health, const auto& fits) 
 
 std::string fleetHealthAsText(const FleetHealth& health, Severity /*failing*/, const Style& style) {
   constexpr std::size_t kMostFindings = 50;
-  auto out = firstFew(health.findings, kMostFindings, "", "finding", [&](const FleetHealth::Finding& each) {
+  auto out = firstFew(health.findings, kMostFindings, "", "finding", [&](const FleetHealth::Shared& each) {
     const auto& [finding, file, hosts] = each;
     return renderFinding(finding,
                          foldHosts(hosts, kMostNamed) +

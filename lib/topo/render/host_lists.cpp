@@ -1,6 +1,6 @@
 #include "topo/render/host_lists.hpp"
 
-#include "topo/diff/host_range.hpp"
+#include "topo/fleet/host_range.hpp"
 
 namespace topo {
 

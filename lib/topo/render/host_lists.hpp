@@ -4,7 +4,7 @@
 #include <algorithm>
 #include "topo/base/json.hpp"
 #include "topo/base/text.hpp"
-#include "topo/diff/hosts.hpp"
+#include "topo/fleet/hosts.hpp"
 #include "topo/render/style.hpp"
 
 namespace topo {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "topo/base/text.hpp"
-#include "topo/diff/host_range.hpp"
+#include "topo/fleet/host_range.hpp"
 #include "topo/render/host_lists.hpp"
 #include "topo/render/job_views.hpp"
 

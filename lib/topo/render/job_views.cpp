@@ -5,7 +5,7 @@
 
 #include "topo/base/json.hpp"
 #include "topo/base/text.hpp"
-#include "topo/diff/host_range.hpp"
+#include "topo/fleet/host_range.hpp"
 #include "topo/render/findings.hpp"
 #include "topo/render/findings_json.hpp"
 #include "topo/render/host_lists.hpp"

@@ -43,7 +43,7 @@ class PlanText {
 
   std::string str() const {
     const auto findings = renderPlanFindings(report_, style_);
-    if (std::ranges::any_of(report_.diagnostics, isFatal, &Diagnostic::effect))
+    if (std::ranges::any_of(report_.diagnostics, isFatal, &Finding::effect))
       return fmt::format("{} does not load {} on {}, so no job starts\n\n{}", release_.title,
                          printable(report_.file.value_or("")), printable(report_.name),
                          renderPlanFindings(report_, style_, 1));

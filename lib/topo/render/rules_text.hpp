@@ -1,7 +1,7 @@
 #pragma once
 
-#include "topo/base/rule.hpp"
 #include "topo/diff/difference.hpp"
+#include "topo/findings/rule.hpp"
 #include "topo/render/style.hpp"
 
 namespace topo {

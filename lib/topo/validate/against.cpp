@@ -7,7 +7,7 @@
 #include "topo/inventory/peer_links.hpp"
 #include "topo/inventory/topology_writer.hpp"
 #include "topo/loader/reading.hpp"
-#include "topo/machine/processors.hpp"
+#include "topo/machine/sysfs/processors.hpp"
 #include "topo/validate/checks.hpp"
 #include "topo/xml/meaning.hpp"
 

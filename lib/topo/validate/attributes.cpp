@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "topo/base/diagnostic.hpp"
 #include "topo/base/text.hpp"
+#include "topo/findings/finding.hpp"
 #include "topo/loader/required.hpp"
 #include "topo/validate/checks.hpp"
 #include "topo/xml/meaning.hpp"
@@ -42,7 +42,7 @@ void reportNamelessAttribute(const FileUnderCheck& subject, const Attribute& att
   subject.findings
       .add(Rule::UnknownAttribute, attribute.span,
            "an attribute has no name, which does {} no harm, but is not XML", subject.release.title)
-      .as(Severity::Note, Verdict::Loads)
+      .as(Severity::Note, LoadResult::Loads)
       .note("the library dumps this for an extra space in the file that it was given")
       .advise("delete it")
       .repair(Span::between(attribute.span.offset - 1, attribute.span.end()), "")
@@ -65,9 +65,9 @@ void reportUnknownAttribute(const FileUnderCheck& subject, const Element& elemen
   }
   // A name is a common way to label an element.
   if (owners.empty() || attribute.key == Key::Name || attribute.key == Key::Id) {
-    finding.as(Severity::Note, Verdict::Loads);
+    finding.as(Severity::Note, LoadResult::Loads);
   } else {
-    finding.as(Severity::Warning, Verdict::Loads).advise(fmt::format("it belongs on {}", listed(owners)));
+    finding.as(Severity::Warning, LoadResult::Loads).advise(fmt::format("it belongs on {}", listed(owners)));
   }
 }
 
@@ -75,7 +75,7 @@ void reportRepeat(const FileUnderCheck& subject, const Attribute& first, const A
   auto& finding = subject.findings.add(Rule::AttributeRepeated, repeat.span,
                                        "{} is given twice; {} takes the first, \"{}\"", first.name,
                                        subject.release.title, first.value);
-  if (first.value == repeat.value) finding.as(Severity::Warning, Verdict::Loads);
+  if (first.value == repeat.value) finding.as(Severity::Warning, LoadResult::Loads);
 }
 
 void reportStrayAttributes(const FileUnderCheck& subject, const Element& element) {
@@ -108,7 +108,7 @@ void checkSlotsAfterMerge(const FileUnderCheck& subject, const Element& element)
       Rule::TooManyAttributes, element.span,
       "this <{}> uses {} of {} attribute slots, and detection raises that to {}, which crashes {}",
       element.name, element.slots, subject.release.attributeSlots, slots, subject.release.title);
-  finding.as(Severity::Error, Verdict::Crashes);
+  finding.as(Severity::Error, LoadResult::Crashes);
 }
 
 void checkFusion(const FileUnderCheck& subject) {

@@ -20,7 +20,7 @@ std::optional<std::string_view> nearElementName(const Release& release, const El
   return closestWord(element.name, names);
 }
 
-Diagnostic& reportMisplaced(const FileUnderCheck& subject, const Element& element) {
+Finding& reportMisplaced(const FileUnderCheck& subject, const Element& element) {
   std::vector<std::string> parents;
   for (const auto parent : ruleFor(element.tag).parents) {
     if (parent != Tag::Seen) parents.push_back(fmt::format("<{}>", nameOf(parent)));
@@ -33,7 +33,7 @@ Diagnostic& reportMisplaced(const FileUnderCheck& subject, const Element& elemen
                                             parents.size() > 1 ? " or " + parents.back() : ""));
 }
 
-Diagnostic& reportUnknown(const FileUnderCheck& subject, const Element& element) {
+Finding& reportUnknown(const FileUnderCheck& subject, const Element& element) {
   auto& finding =
       subject.findings.add(Rule::UnknownElement, element.span, "{} does not know <{}>, and ignores it",
                            subject.release.title, element.name.substr(0, 64));
@@ -43,7 +43,7 @@ Diagnostic& reportUnknown(const FileUnderCheck& subject, const Element& element)
   if (std::any_of(inside.begin(), inside.end(), [](const auto& each) { return each.tag != Tag::Unknown; })) {
     return finding.note("the elements inside it are ignored with it");
   }
-  return finding.as(element.tag == Tag::Unknown ? Severity::Note : Severity::Warning, Verdict::Loads);
+  return finding.as(element.tag == Tag::Unknown ? Severity::Note : Severity::Warning, LoadResult::Loads);
 }
 
 void reportUnseenDevice(const FileUnderCheck& subject, const Element& wrapper) {
@@ -55,7 +55,7 @@ void reportUnseenDevice(const FileUnderCheck& subject, const Element& wrapper) {
 }
 
 /// One finding stands for all elements of a name inside elements of another.
-using SkippedKinds = std::map<std::pair<std::string_view, std::string_view>, Diagnostic*>;
+using SkippedKinds = std::map<std::pair<std::string_view, std::string_view>, Finding*>;
 
 void checkSkipped(const FileUnderCheck& subject, const Element& element, SkippedKinds& kinds) {
   // These are topo's own, and the libraries pass over them by design.
@@ -75,7 +75,7 @@ void checkSkipped(const FileUnderCheck& subject, const Element& element, Skipped
   first = &finding;
   if (subject.release.crashesOnUnknownGpuChild && element.parent != nullptr &&
       element.parent->tag == Tag::Gpu) {
-    finding.as(Severity::Error, Verdict::Crashes).message =
+    finding.as(Severity::Error, LoadResult::Crashes).message =
         fmt::format("<{}> inside <gpu> makes {} read out of bounds; optimised builds crash",
                     element.name.substr(0, 64), subject.release.title);
   } else {
@@ -103,7 +103,7 @@ void checkSomethingLoads(const FileUnderCheck& subject, FileKind kind) {
         .quote("Ignoring element {}", first.name.substr(0, 64));
   }
   if (kind == FileKind::Graph || subject.merge.detects() || !subject.release.needsCpu) return;
-  finding.as(Severity::Error, Verdict::Rejected)
+  finding.as(Severity::Error, LoadResult::Rejected)
       .quote("{}", root == nullptr ? "ncclTopoGetSystemFromXml: system node not found in XML"
                                    : "localHostHash = 0x0 not found in the list of system hostHashes");
 }

@@ -59,7 +59,7 @@ class GraphResolver {
                "the topology has no rank {}; {} goes by the rank, unchecked", *stop.rank,
                matrix_.paths().release().title)
           .as(isOfOtherJob ? Severity::Warning : Severity::Error,
-              isOfOtherJob ? Verdict::Loads : Verdict::Misread)
+              isOfOtherJob ? LoadResult::Loads : LoadResult::Misread)
           .advise("remove rank, so that dev counts")
           .onceFor(isOfOtherJob ? "other job" : std::to_string(*stop.rank));
       return byDev;
@@ -99,7 +99,7 @@ class GraphResolver {
     if (unranked != unknown.end()) {
       finding.quote("XML Import Channel : dev {} not found.", (*unranked)->dev);
     } else {
-      finding.as(Severity::Error, Verdict::Misread)
+      finding.as(Severity::Error, LoadResult::Misread)
           .note("the import takes their ranks unchecked, and the job fails later");
     }
   }

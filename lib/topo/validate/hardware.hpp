@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "topo/base/diagnostic.hpp"
+#include "topo/findings/finding.hpp"
 #include "topo/inventory/inventory.hpp"
 #include "topo/inventory/slow_links.hpp"
 

@@ -56,7 +56,7 @@ class IdentityChecker {
     subject_.findings
         .add(Rule::NetNameRepeated, net.spanOf(Key::Name), "{} is listed again, with the same values",
              describe(net))
-        .as(Severity::Note, Verdict::Loads)
+        .as(Severity::Note, LoadResult::Loads)
         .note(
             "each rank hangs an interface without a PCI device off its own CPU, so the library's own dumps "
             "do this")
@@ -111,7 +111,7 @@ class IdentityChecker {
                         .note("the NIC is probably attached to the wrong PCI device");
     if (subject_.release.crashesOnGpuWithNic &&
         (subject_.merged == nullptr || subject_.merge.keeps(*pci.child(Tag::Nic)))) {
-      finding.as(Severity::Error, Verdict::Crashes)
+      finding.as(Severity::Error, LoadResult::Crashes)
           .note("{} finds no path between them, and crashes", subject_.release.title);
     }
   }

@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "topo/base/diagnostic.hpp"
 #include "topo/base/directory.hpp"
 #include "topo/base/path_list.hpp"
+#include "topo/findings/finding.hpp"
 #include "topo/loader/grammar.hpp"
 
 namespace topo {

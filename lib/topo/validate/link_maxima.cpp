@@ -14,7 +14,7 @@ bool lacksGpuDirect(const Inventory& node, const Device& top) {
   });
 }
 
-Diagnostic& reportSlowUplink(const Inventory& node, const SlowLink& slow, Span span, Findings& findings) {
+Finding& reportSlowUplink(const Inventory& node, const SlowLink& slow, Span span, Findings& findings) {
   return findings
       .add(Rule::SlowSwitch, span, "the uplink of {} is {}, {}", describe(node, *slow.device),
            linkWithBandwidth(slow.actual),
@@ -26,7 +26,7 @@ Diagnostic& reportSlowUplink(const Inventory& node, const SlowLink& slow, Span s
                       : "all traffic to the CPU and to other switches must cross it");
 }
 
-Diagnostic& reportNarrowLink(const Inventory& node, const SlowLink& slow, Span span, Findings& findings) {
+Finding& reportNarrowLink(const Inventory& node, const SlowLink& slow, Span span, Findings& findings) {
   auto& finding = findings.add(Rule::LinkNarrow, span, "the link of {} is {}, {}",
                                describe(node, *slow.device), linkWithBandwidth(slow.actual),
                                slow.reason == SlowLink::Reason::Emulated

@@ -136,7 +136,7 @@ class MergeJudge {
                             "it takes their NUMA nodes for different hosts: an absent host_hash counts as 0, "
                             "and an added cpu has the machine's own");
     if (cutOff_.size() == merged_.nets.size() && subject_.release.isolatesUnknownNumaNode)
-      finding.as(Severity::Error, Verdict::Crashes).note("that leaves it no net, and it crashes");
+      finding.as(Severity::Error, LoadResult::Crashes).note("that leaves it no net, and it crashes");
   }
 
   void reportStrayNets() {
@@ -159,7 +159,7 @@ class MergeJudge {
                                                           "name=\"{}\"/></nic>, or set NCCL_IB_MERGE_VFS=0",
                                                           first.name)
                                             : "set NCCL_IB_MERGE_VFS=0");
-    if (!losesSwitch) finding.as(Severity::Warning, Verdict::Loads);
+    if (!losesSwitch) finding.as(Severity::Warning, LoadResult::Loads);
   }
 
   const FileUnderCheck& subject_;

@@ -25,7 +25,7 @@ auto pathTableOf(const Fabric& fabric, const Release& release) {
 }  // namespace
 
 void checkFileIsNeeded(const FileUnderCheck& subject, const Inventory& machine) {
-  const auto isFault = [](const Diagnostic& finding) {
+  const auto isFault = [](const Finding& finding) {
     return finding.severity == Severity::Error || finding.rule == Rule::AttributeOverride ||
            finding.rule == Rule::DevPinned || finding.rule == Rule::SettingIgnored;
   };

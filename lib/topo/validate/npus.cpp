@@ -78,7 +78,7 @@ class NpuChecker {
       findings_
           .add(Rule::LinkOneWay, spanOf(npu), "{} lists a link to {}, which lists none back",
                describe(node_, npu), peer.address)
-          .as(Severity::Error, Verdict::Loads)
+          .as(Severity::Error, LoadResult::Loads)
           .on(npu.id);
     }
   }

@@ -38,7 +38,7 @@ std::optional<std::int64_t> meantInteger(const Value& value) {
   return dotted ? std::optional<std::int64_t>(std::llround(*dotted * 10)) : std::nullopt;
 }
 
-void noteCost(const Value& value, std::optional<std::int64_t> meant, Diagnostic& finding) {
+void noteCost(const Value& value, std::optional<std::int64_t> meant, Finding& finding) {
   const auto instead = [&](double bandwidth) {
     return meant ? " instead of " + formatNumber(bandwidth) : "";
   };
@@ -74,7 +74,7 @@ void checkSpeedUnit(const Value& value, int speed) {
   constexpr int kBeyondAnyNic = 10'000'000;
   if (speed >= kBeyondAnyNic) {
     value.report(Rule::NumberMisread, "speed is in Mb/s, so this net has {}", netSpeedText(speed))
-        .as(Severity::Warning, Verdict::Loads)
+        .as(Severity::Warning, LoadResult::Loads)
         .note("only its PCIe link limits it");
   }
   constexpr std::array kGigabitRates{25, 40, 50, 56, 200, 400, 800};
@@ -106,7 +106,7 @@ void checkInteger(const Value& value) {
   auto& finding = value.report(Rule::NumberMisread, "{} reads {}=\"{}\" as {}", value.release().title,
                                value.attribute.name, value.text(), read);
   if (key == Key::LinkWidth && read == 0 && meant == value.release().assumedLanes) {
-    finding.as(Severity::Warning, Verdict::Loads)
+    finding.as(Severity::Warning, LoadResult::Loads)
         .note("0 means {} lanes, so this one happens to be right", *meant);
   } else {
     noteCost(value, meant, finding);

@@ -76,7 +76,7 @@ class PeerLinkChecker {
       findings_
           .add(Rule::LinkUneven, link.spanOf(Key::Count), "the link from {} to {} has a count of 0",
                describe(own), target)
-          .as(Severity::Error, Verdict::Loads)
+          .as(Severity::Error, LoadResult::Loads)
           .note("it is modelled at 0 GB/s, and may still be preferred to PCIe");
     } else {
       links_.push_back({{&own, peer}, &link});
@@ -121,7 +121,7 @@ class PeerLinkChecker {
           .add(Rule::LinkUneven, link->spanOf(Key::Count),
                "{} counts {} to {}, which counts {} back on line {}", describe(*ends.first),
                counted(*count, "link"), link->text(Key::Target), *otherCount, subject_.lineOf(*back))
-          .as(Severity::Error, Verdict::Loads)
+          .as(Severity::Error, LoadResult::Loads)
           .note("one direction is modelled at {} GB/s, the other at {}", formatNumber(bandwidthOf(*link)),
                 formatNumber(bandwidthOf(*back)))
           .restsOn(back->spanOf(Key::Count));
@@ -139,7 +139,7 @@ class PeerLinkChecker {
   void reportUnknownTargets() {
     std::set<std::string> targets;
     const Element* first = nullptr;
-    const auto report = [&](const Element& link, const std::string& names) -> Diagnostic& {
+    const auto report = [&](const Element& link, const std::string& names) -> Finding& {
       return findings_.add(Rule::LinkTargetUnknown, link.spanOf(Key::Target),
                            "the file lists no GPU {}, so {} drops the links there", names,
                            subject_.release.title);

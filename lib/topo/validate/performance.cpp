@@ -162,7 +162,7 @@ class PerformanceChecker {
             .advise("list each device under its real NUMA node");
     if (strandsNets && release_.isolatesUnknownNumaNode &&
         (subject_.merged == nullptr || subject_.merge.keeps(cpu))) {
-      finding.as(Severity::Error, Verdict::Crashes)
+      finding.as(Severity::Error, LoadResult::Crashes)
           .note("{} finds no path from the GPUs on other nodes to a NIC here, and crashes", release_.title);
     } else if (load.gpus < total.gpus) {
       finding.note("every path from the GPUs on other nodes is SYS, at no more than {} GB/s",

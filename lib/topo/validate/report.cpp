@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "topo/base/causes.hpp"
 #include "topo/base/text.hpp"
+#include "topo/findings/causes.hpp"
 
 namespace topo {
 namespace {
@@ -57,20 +57,20 @@ std::set<std::pair<std::size_t, Rule>> silencedRules(const SourceText& source, c
 
 }  // namespace
 
-const Diagnostic* FileReport::cause() const {
-  const auto found = std::ranges::find(diagnostics, verdict, &Diagnostic::effect);
-  return verdict == Verdict::Loads || found == diagnostics.end() ? nullptr : &*found;
+const Finding* FileReport::cause() const {
+  const auto found = std::ranges::find(diagnostics, verdict, &Finding::effect);
+  return verdict == LoadResult::Loads || found == diagnostics.end() ? nullptr : &*found;
 }
 
-std::size_t countOf(const std::vector<Diagnostic>& diagnostics, Severity severity) {
+std::size_t countOf(const std::vector<Finding>& diagnostics, Severity severity) {
   return static_cast<std::size_t>(std::count_if(diagnostics.begin(), diagnostics.end(),
                                                 [&](const auto& each) { return each.severity == severity; }));
 }
 
 void markSharedFindings(std::vector<FileReport>& reports) {
   if (reports.size() < 2) return;
-  using Identity = std::tuple<Rule, std::uint32_t, Severity, Verdict, std::optional<BusId>>;
-  std::map<std::pair<Identity, int>, Diagnostic*> firsts;
+  using Identity = std::tuple<Rule, std::uint32_t, Severity, LoadResult, std::optional<BusId>>;
+  std::map<std::pair<Identity, int>, Finding*> firsts;
   for (auto& report : reports) {
     std::map<Identity, int> counts;
     for (auto& finding : report.diagnostics) {

@@ -3,8 +3,8 @@
 #include <memory>
 #include <set>
 
-#include "topo/base/diagnostic.hpp"
 #include "topo/base/error.hpp"
+#include "topo/findings/finding.hpp"
 #include "topo/loader/release.hpp"
 
 namespace topo {
@@ -14,16 +14,16 @@ struct FileReport {
   std::shared_ptr<const SourceText> source;
   std::string library;       ///< `nccl-2.30.7`
   std::string libraryTitle;  ///< `NCCL 2.30.7`
-  Verdict verdict = Verdict::Loads;
-  std::vector<Diagnostic> diagnostics{};  ///< in the order of the file
-  Remarks remarks{};                      ///< on the settings
-  std::vector<std::string> hosts{};       ///< those of a fleet for which it holds
+  LoadResult verdict = LoadResult::Loads;
+  std::vector<Finding> diagnostics{};  ///< in the order of the file
+  Remarks remarks{};                   ///< on the settings
+  std::vector<std::string> hosts{};    ///< those of a fleet for which it holds
 
   /// The first finding that has the verdict for its effect; null if the file loads.
-  const Diagnostic* cause() const;
+  const Finding* cause() const;
 };
 
-std::size_t countOf(const std::vector<Diagnostic>& diagnostics, Severity severity);
+std::size_t countOf(const std::vector<Finding>& diagnostics, Severity severity);
 
 /// Marks the findings of one file that the report for an earlier release has too, and names the others there.
 void markSharedFindings(std::vector<FileReport>& reports);

@@ -14,15 +14,15 @@ struct Value {
   const Release& release() const { return subject.release; }
 
   template <class... Args>
-  Diagnostic& report(Rule rule, fmt::format_string<Args...> message, Args&&... args) const {
+  Finding& report(Rule rule, fmt::format_string<Args...> message, Args&&... args) const {
     return subject.findings.add(rule, attribute.span, message, std::forward<Args>(args)...);
   }
   /// Advises `right` in place of the value.
-  Diagnostic& suggest(Diagnostic& finding, std::string_view right) const {
+  Finding& suggest(Finding& finding, std::string_view right) const {
     return finding.advise(fmt::format("write {}=\"{}\"", attribute.name, right));
   }
   /// The same, where it is the one right answer and `--fix` may apply it.
-  Diagnostic& correct(Diagnostic& finding, std::string right) const {
+  Finding& correct(Finding& finding, std::string right) const {
     const auto start = static_cast<std::size_t>(text().data() - subject.source.text().data());
     finding.advise(fmt::format("{}=\"{}\"", attribute.name, right));
     return finding.repair(Span::between(start, start + text().size()), std::move(right));

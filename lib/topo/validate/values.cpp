@@ -6,7 +6,7 @@
 #include "topo/loader/dialect.hpp"
 #include "topo/loader/graphs.hpp"
 #include "topo/loader/reading.hpp"
-#include "topo/machine/processors.hpp"
+#include "topo/machine/sysfs/processors.hpp"
 #include "topo/validate/value.hpp"
 #include "topo/xml/meaning.hpp"
 
@@ -28,7 +28,7 @@ void checkLinkSpeed(const Value& value) {
     return;
   }
   if (meant.generation == value.release().assumedGeneration) {
-    finding.as(Severity::Warning, Verdict::Loads)
+    finding.as(Severity::Warning, LoadResult::Loads)
         .note("it assumes Gen{}, which here happens to be right", release.assumedGeneration);
   } else {
     finding.note(
@@ -68,7 +68,7 @@ void checkBusId(const Value& value) {
   auto& finding = value.report(Rule::BusIdSpelling, "\"{}\" never matches the \"{}\" that {} looks up",
                                value.text(), id->str(), value.release().title);
   if (!isMatched || !value.subject.merge.detects()) {
-    finding.as(Severity::Warning, Verdict::Loads);
+    finding.as(Severity::Warning, LoadResult::Loads);
   } else {
     finding.note("{}", isLink ? "detection adds the link again, which doubles its bandwidth"
                               : "this entry is dropped, and the device is placed as sysfs shows it");
@@ -79,7 +79,7 @@ void checkBusId(const Value& value) {
 void checkClass(const Value& value) {
   const auto& element = value.element;
   const auto role = [&] { return readClass(value.release(), value.text()); };
-  Diagnostic* finding = nullptr;
+  Finding* finding = nullptr;
   if (!value.text().starts_with("0x") &&
       !(element.tag == Tag::Pci && kindOf(element) == DeviceKind::Switch)) {
     finding =
@@ -102,7 +102,7 @@ void checkClass(const Value& value) {
                             value.text());
   }
   if (finding != nullptr && element.tag == Tag::Pci && value.subject.merge.supplies(element, Key::Class)) {
-    finding->as(Severity::Warning, Verdict::Loads)
+    finding->as(Severity::Warning, LoadResult::Loads)
         .note("it does no harm on the assumption that the device exists: detection overwrites its class");
   }
 }
@@ -140,7 +140,7 @@ void checkCpuName(const Value& value) {
     if (isArch ? lower.starts_with(hint) : contains(lower, hint)) return void(value.suggest(finding, right));
   }
   // CPUID names have twelve letters: this one is real, and the library would write it too.
-  if (!isArch && value.text().size() == 12) finding.as(Severity::Warning, Verdict::Loads);
+  if (!isArch && value.text().size() == 12) finding.as(Severity::Warning, LoadResult::Loads);
 }
 
 void checkCpuFamily(const Value& value) {
@@ -200,7 +200,7 @@ bool checkEntity(const Value& value) {
       value.report(Rule::EntityLiteral, "{} does not decode entities, and reads \"{}\" letter by letter",
                    value.release().title, value.text());
   if (value.element.parent == nullptr)
-    finding.as(Severity::Note, Verdict::Loads);  // the root's name is only a label
+    finding.as(Severity::Note, LoadResult::Loads);  // the root's name is only a label
   return true;
 }
 

@@ -1,0 +1,81 @@
+#include "topo/findings/difference_kind.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "topo/base/error.hpp"
+
+namespace topo {
+namespace {
+
+// clang-format off
+constexpr auto kKinds = std::to_array<KindInfo>({
+  {"missing", "A device, port or switch of the reference is not there. A switch is one difference with all behind it.", true},
+  {"added", "The host has a device, port or switch that the reference lacks.", true},
+  {"moved", "A device is at another address, or behind another switch.", true},
+  {"driver", "A device is on the bus on both hosts, but a driver describes it on only one.", true},
+  {"link-speed", "The best speed that both ends of a PCIe link can do is another.", true},
+  {"link-width", "The best width that both ends of a PCIe link can do is another.", true},
+  {"current-speed", "A PCIe link has trained at another speed. For a GPU that may be idle this is a note."},
+  {"current-width", "A PCIe link has trained at another width."},
+  {"gpu-links", "A GPU or NPU has another number of NVLink, XGMI, C2C or HCCS links."},
+  {"gpu-model", "A GPU or NPU is of another model."},
+  {"nic-speed", "A port runs at another speed.", true},
+  {"nic-state", "A port is down on one host and up on the other.", true},
+  {"nic-name", "A port has another name. Names that are made from an address, such as `enx...`, never differ."},
+  {"nic-model", "A NIC is of another model."},
+  {"gdr", "GPUDirect RDMA is on for one host and off for the other, or only one shows a peer-memory module."},
+  {"numa", "The host has other NUMA nodes, or a device is on another.", true},
+  {"affinity", "A NUMA node has other CPUs."},
+  {"cpu-model", "The CPU is of another model."},
+  {"order", "Siblings are in another order, which can change the library's rings. This is a note."},
+  {"firmware", "A GPU or NIC has other firmware. Only machines and inventories show it.", false, true},
+  {"mode", "A GPU has another compute or memory partition mode. Only machines and inventories show it.", false, true},
+  {"link-layer", "A port is InfiniBand on one host and Ethernet on the other. Only machines and inventories show it.", false, true},
+  {"link-rate", "A GPU's slowest XGMI or C2C link has another rate.", false, true},
+  {"acs", "ACS is set otherwise on a bridge between a GPU and its NIC or peer. Only what root has read shows it.", false, true},
+  {"iommu", "The IOMMU treats a GPU otherwise. Only machines and inventories show it.", false, true},
+  {"bond", "A NIC is in a bond on only one host, or another number of its members is up."},
+  {"visibility", "A device could be seen on only one host, as when a container or a job was not given it.", true, true},
+  {"busids", "The layout is the same, but the bus ids are others, so one template cannot serve both hosts. This is a note."},
+  {"replaced", "A GPU or NIC has another unique id than it had on the same host in the baseline."},
+});
+// clang-format on
+static_assert(kKinds.size() == static_cast<std::size_t>(DifferenceKind::Replaced) + 1);
+
+}  // namespace
+
+std::span<const KindInfo> allDifferenceKinds() {
+  return kKinds;
+}
+
+const KindInfo& infoOf(DifferenceKind kind) {
+  return kKinds.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view nameOf(DifferenceKind kind) {
+  return infoOf(kind).name;
+}
+
+bool changesPaths(DifferenceKind kind) {
+  return infoOf(kind).changesPaths;
+}
+
+std::optional<DifferenceKind> findDifferenceKind(std::string_view name) {
+  const auto* found = std::ranges::find(kKinds, name, &KindInfo::name);
+  return found != kKinds.end() ? std::optional(static_cast<DifferenceKind>(found - kKinds.begin()))
+                               : std::nullopt;
+}
+
+DifferenceKind differenceKindNamed(std::string_view name) {
+  if (const auto kind = findDifferenceKind(name)) return *kind;
+  std::vector<std::string_view> names;
+  names.reserve(kKinds.size());
+  for (const auto& info : kKinds) names.push_back(info.name);
+  throw Error("unknown kind of difference \"{}\"; the kinds are {}", name, fmt::join(names, ", "));
+}
+
+}  // namespace topo

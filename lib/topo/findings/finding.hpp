@@ -1,0 +1,107 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "topo/base/bus_id.hpp"
+#include "topo/base/source_text.hpp"
+#include "topo/findings/rule.hpp"
+
+namespace topo {
+
+/// A replacement in the source text.
+struct Edit {
+  Span span;
+  std::string text;
+};
+
+/// A finding. The setters return it, so that a rule states one in a single expression.
+struct Finding {
+  Rule rule;
+  Severity severity;
+  LoadResult effect;  ///< what the library would do if this were the file's only fault
+  Span span;
+  std::string message;
+  std::vector<std::string> notes{};
+  std::string fix{};          ///< in words
+  std::vector<Edit> edits{};  ///< only where there is one right answer
+  Position position{};        ///< line 0 if it has no place in a file
+  std::optional<BusId> device{};
+  std::vector<Span> repeats{};  ///< the other places for which it stands
+  /// What it was concluded from, beside its own span. A fault there may be its cause.
+  std::vector<Span> evidence{};
+  /// Of the findings of one rule that have the same key, only the first is shown, with a count of the others.
+  std::optional<std::string> sameAs{};
+
+  /// Whether the report for an earlier release has the same finding, so that it need not be shown again.
+  bool isShared = false;
+
+  /// How its advice is headed: `fix` only if `--fix` carries it out.
+  std::string_view adviceLabel() const { return edits.empty() ? "advice" : "fix"; }
+
+  Finding& as(Severity newSeverity, LoadResult newEffect) {
+    severity = newSeverity;
+    effect = newEffect;
+    return *this;
+  }
+  template <class... Args>
+  Finding& note(fmt::format_string<Args...> text, Args&&... args) {
+    notes.push_back(fmt::format(text, std::forward<Args>(args)...));
+    return *this;
+  }
+  /// Adds the library's own words, so that a search for them finds the cause.
+  template <class... Args>
+  Finding& quote(fmt::format_string<Args...> text, Args&&... args) {
+    return note("the library says: {}", fmt::format(text, std::forward<Args>(args)...));
+  }
+  Finding& advise(std::string advice) {
+    fix = std::move(advice);
+    return *this;
+  }
+  Finding& repair(Span where, std::string replacement) {
+    edits.push_back({where, std::move(replacement)});
+    return *this;
+  }
+  Finding& on(std::optional<BusId> id) {
+    device = id;
+    return *this;
+  }
+  Finding& alsoAt(Span where) {
+    repeats.push_back(where);
+    return *this;
+  }
+  Finding& restsOn(Span where) {
+    evidence.push_back(where);
+    return *this;
+  }
+  Finding& onceFor(std::string key) {
+    sameAs = std::move(key);
+    return *this;
+  }
+};
+
+/// The findings of one input, in the order in which the library would meet their causes.
+class Findings {
+ public:
+  /// Marked cold, so that the compiler keeps the wording of findings out of the checks' loops.
+  template <class... Args>
+  [[gnu::cold, gnu::noinline]] Finding& add(Rule rule, Span span, fmt::format_string<Args...> message,
+                                            Args&&... args) {
+    return addText(rule, span, fmt::format(message, std::forward<Args>(args)...));
+  }
+  /// The first fatal effect, else the worst.
+  LoadResult verdict() const;
+  const std::deque<Finding>& all() const { return all_; }
+  std::deque<Finding>& all() { return all_; }
+
+ private:
+  Finding& addText(Rule rule, Span span, std::string message);
+
+  std::deque<Finding> all_;
+};
+
+}  // namespace topo
