@@ -11,6 +11,7 @@ function(topo_layer name)
 endfunction()
 
 topo_layer(base fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
+target_include_directories(topo_base SYSTEM PUBLIC ${TOPO_RAPIDJSON_INCLUDE_DIR})
 topo_layer(findings topo_base)
 topo_layer(xml topo_base ${TOPO_PUGIXML})
 target_include_directories(topo_xml SYSTEM PUBLIC $<TARGET_PROPERTY:pugixml::pugixml,INTERFACE_INCLUDE_DIRECTORIES>)

@@ -3,6 +3,7 @@ find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(pugixml 1.11 REQUIRED)
 find_package(Threads REQUIRED)
+find_path(TOPO_RAPIDJSON_INCLUDE_DIR rapidjson/document.h REQUIRED)
 find_path(TOPO_CSV_INCLUDE_DIR libfccp/csv.h REQUIRED)
 
 # Distributions' package files name only pugixml's shared library, though they ship the archive too.

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
 # shellcheck disable=SC2034
 {
-  build_packages=(g++ cmake ninja-build libcli11-dev libpugixml-dev libfmt-dev nlohmann-json3-dev libfccp-dev catch2)
+  build_packages=(g++ cmake ninja-build libcli11-dev libpugixml-dev libfmt-dev nlohmann-json3-dev rapidjson-dev libfccp-dev catch2)
   # Debian has these for few architectures.
   [[ $(uname -m) == x86_64 ]] && build_packages+=(librocm-smi-dev libamdhip64-dev)
   test_packages=(python3 util-linux mount pci.ids libxml2-utils graphviz clustershell pdsh zsh groff-base dpkg-dev file jq hwloc-nox)

@@ -1,9 +1,10 @@
 // The floor of the benchmarks: reads files and parses them as XML or JSON, on the threads that topo would
 // use.
 
+#include <rapidjson/document.h>
+
 #include <atomic>
 #include <filesystem>
-#include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 
 #include "topo/base/parallel.hpp"
@@ -17,7 +18,7 @@ int main(int argc, char** argv) {
   topo::parallelFor(paths.size(), [&](std::size_t index) {
     auto bytes = topo::InputFile(paths[index]).readAll(topo::kMostDocumentBytes);
     const bool isParsed = bytes.starts_with('{')
-                              ? !nlohmann::json::parse(bytes, nullptr, false).is_discarded()
+                              ? !rapidjson::Document().Parse(bytes.c_str()).HasParseError()
                               : bool(pugi::xml_document().load_buffer_inplace(bytes.data(), bytes.size()));
     if (!isParsed) allParsed = false;
   });

@@ -36,7 +36,7 @@ TEST_CASE("a message names the cause", "[cli]") {
   CHECK_THAT(shell(Exit::Findings, "topo validate nbsp.xml", folder).out,
              says("the value holds a no-break space"));
   CHECK_THAT(shell(Exit::Trouble, "topo detect --sysroot null.json", folder).err,
-             says(R"(the value of "/a" in "files" is null)"));
+             says("a damaged snapshot: .files./a is not text"));
   CHECK_THAT(shell("topo detect --sysroot utf16.json", folder).out, says("<gpu "));
   CHECK_THAT(run(Exit::Trouble, "dump -", "{\u201cformat\u201d: 1}").err, says("curly quotes"));
   CHECK_THAT(shell(Exit::Trouble, "topo dump node.xml -f json | topo plan -", kExampleFolder).err,

@@ -135,20 +135,21 @@ void fuzzStream(const std::string& bytes) {
 }
 
 void fuzzSnapshot(const std::string& bytes) {
-  const auto snapshot = Snapshot::fromJson("fuzz", parseJson("fuzz", bytes));
-  mustHold(mustAccept([&] {
-             return Snapshot::fromJson("again", parseJson("again", snapshot.json()));
-           }).answers() == snapshot.answers());
+  const auto snapshot = Snapshot::fromJson(JsonFile("fuzz", bytes));
+  mustHold(mustAccept([&] { return Snapshot::fromJson(JsonFile("again", snapshot.json())); }).answers() ==
+           snapshot.answers());
   const auto machine = anonymousMachine(Machine(std::make_shared<Snapshot>(snapshot)));
   Remarks remarks;
   checkHealth(inventoryOf(machine, Listing::Usual, remarks), &machine, {});
 }
 
 void fuzzInventory(const std::string& bytes) {
-  const auto node = inventoryFromJson("fuzz", parseJson("fuzz", bytes));
+  const auto node = inventoryFromJson(JsonFile("fuzz", bytes));
   checkHealth(node, nullptr, {});
   mustHold(compareHosts(node, node, {}).differences.empty());
-  mustAccept([&] { return inventoryFromJson("again", jsonOf(node, NearestNics(node.devices.size()))); });
+  mustAccept([&] {
+    return inventoryFromJson(JsonFile("again", jsonText(jsonOf(node, NearestNics(node.devices.size())))));
+  });
   inventoryOf(topologyOf(node));
 }
 

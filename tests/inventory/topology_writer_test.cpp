@@ -13,7 +13,7 @@ namespace {
 
 TEST_CASE("what detection wrote comes back from its inventory, byte for byte", "[inventory]") {
   for (const auto& xml : {kNcclFile, kRcclFile, sourceFile("share/examples/node.xml"),
-                          sourceFile("share/examples/hosts/gpu004.xml")})
+                          sourceFile("share/examples/hosts/gpu003.xml")})
     CHECK(replacedAll(writeXml(topologyOf(inventoryIn(xml))), " dev=", " number=") ==
           replacedAll(xml, " dev=", " number="));
 }

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "topo/base/json.hpp"
+#include "topo/base/json_input.hpp"
 #include "topo/detect/file_forms.hpp"
 #include "topo/inventory/hwloc_reader.hpp"
 #include "topo/inventory/json_format.hpp"
@@ -51,11 +51,10 @@ OpenedNode OpenedNode::parse(std::string name, std::string bytes, Remarks& remar
     if (isHwloc(document)) return {std::move(name), inventoryFromHwloc(document, remarks)};
     return {std::move(name), std::move(document)};
   }
-  const auto file = parseJson(name, bytes);
-  const bool isInventory =
-      file.is_object() && file.contains("format") && file.at("format") == kInventoryFormat;
-  auto form = isInventory ? Form(inventoryFromJson(name, file))
-                          : Form(Machine(std::make_shared<Snapshot>(Snapshot::fromJson(name, file))));
+  const JsonFile file(name, bytes);
+  auto form = file.statesFormat(kInventoryFormat)
+                  ? Form(inventoryFromJson(file))
+                  : Form(Machine(std::make_shared<Snapshot>(Snapshot::fromJson(file))));
   return {std::move(name), std::move(form)};
 }
 

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "topo/base/json_input.hpp"
 #include "topo/inventory/inventory.hpp"
 
 namespace topo {
@@ -17,7 +18,7 @@ using NearestNics = std::vector<std::vector<std::string>>;
 nlohmann::ordered_json jsonOf(const Inventory& node, const NearestNics& nearestNics);
 
 /// A key that is absent is unknown, and one that is not known is passed over. Anything else is an Error that
-/// names `name` and the key.
-Inventory inventoryFromJson(const std::string& name, const nlohmann::json& file);
+/// names the file and the key.
+Inventory inventoryFromJson(const JsonFile& file);
 
 }  // namespace topo

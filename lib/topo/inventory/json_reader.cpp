@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "topo/base/error.hpp"
-#include "topo/base/json.hpp"
+#include "topo/base/json_input.hpp"
 #include "topo/base/text.hpp"
 #include "topo/inventory/json_fields.hpp"
 #include "topo/inventory/json_format.hpp"
@@ -14,71 +14,72 @@
 namespace topo {
 namespace {
 
-/// A value of the file, with the path that leads to it, for messages.
+template <class T>
+T valueOf(const JsonValue& stated) {
+  if constexpr (std::same_as<T, bool>) {
+    return stated.truth();
+  } else if constexpr (std::integral<T>) {
+    return stated.integer<T>();
+  } else if constexpr (std::same_as<T, BusId>) {
+    const auto id = stated.isText() ? BusId::parseTyped(stated.text()) : std::nullopt;
+    if (!id) stated.refuse("", "is not a bus id");
+    return *id;
+  } else if constexpr (std::same_as<T, CpuSet>) {
+    auto cpus = stated.isText() ? CpuSet::fromList(stated.text()) : std::nullopt;
+    if (!cpus) stated.refuse("", "is not a list of CPUs such as \"0-7,16\"");
+    return std::move(*cpus);
+  } else {
+    return T(stated.text());
+  }
+}
+
+/// Reads the fields of one object of the file.
 class FieldReader {
  public:
-  FieldReader(const std::string& file, const nlohmann::json& value, std::string path)
-      : file_(&file), value_(&value), path_(std::move(path)) {}
+  explicit FieldReader(JsonValue object) : object_(object) {}
 
-  [[noreturn]] void refuse(std::string_view key, std::string_view cause) const {
-    throw Error("{}: a damaged inventory: {}{}{} {}", *file_, path_, key.empty() ? "" : ".", key, cause);
-  }
+  [[noreturn]] void refuse(std::string_view key, std::string_view cause) const { object_.refuse(key, cause); }
+  bool has(std::string_view key) const { return object_.find(key).has_value(); }
 
-  bool has(const char* key) const { return find(key) != nullptr; }
-
-  /// The items of a list; none if it is unknown.
-  std::vector<FieldReader> items(const char* key) const {
-    std::vector<FieldReader> readers;
-    const auto* list = find(key);
-    if (list == nullptr) return readers;
-    if (!list->is_array()) refuse(key, "is not a list");
-    for (const auto& item : *list)
-      readers.emplace_back(*file_, item, fmt::format("{}.{}[{}]", path_, key, readers.size()));
-    return readers;
+  /// The objects of a list; none if it is unknown.
+  std::vector<FieldReader> items(std::string_view key) const {
+    const auto objects = object_.items(key);
+    return {objects.begin(), objects.end()};
   }
 
   template <class T>
-  T as() const {
-    T value{};
-    convert("", *value_, value);
-    return value;
-  }
-
-  template <class T>
-  void plain(const char* key, T& value) const {
-    if (!has(key)) refuse(key, "is missing");
-    convert(key, *find(key), value);
+  void plain(std::string_view key, T& value) const {
+    value = valueOf<T>(object_.at(key));
   }
   template <class T>
-  void plain(const char* key, std::optional<T>& value) const {
-    if (const auto* stated = find(key)) convert(key, *stated, value.emplace());
+  void plain(std::string_view key, std::optional<T>& value) const {
+    if (const auto stated = object_.find(key)) value = valueOf<T>(*stated);
   }
   template <class T>
-  std::optional<T> get(const char* key) const {
+  std::optional<T> get(std::string_view key) const {
     std::optional<T> value;
     plain(key, value);
     return value;
   }
-
   template <class T>
-  void hex(const char* key, std::optional<T>& value, int /*digits*/) const {
-    const auto text = get<std::string>(key);
+  void hex(std::string_view key, std::optional<T>& value, int /*digits*/) const {
+    const auto text = get<std::string_view>(key);
     if (!text) return;
     value = parseInteger<T>(*text, 16);
     if (!value) refuse(key, "is not a hexadecimal number");
   }
-
-  void flag(const char* key, bool& value) const { value = get<bool>(key).value_or(false); }
-  void texts(const char* key, std::vector<std::string>& values) const {
-    for (const auto& item : items(key)) values.push_back(item.as<std::string>());
+  void flag(std::string_view key, bool& value) const { value = get<bool>(key).value_or(false); }
+  template <class T>
+  void texts(std::string_view key, std::vector<T>& values) const {
+    for (const auto& item : object_.items(key)) values.push_back(valueOf<T>(item));
   }
   template <class T>
-  void records(const char* key, std::vector<T>& values) const {
+  void records(std::string_view key, std::vector<T>& values) const {
     for (const auto& item : items(key)) visitFields(item, values.emplace_back());
   }
   template <class Enum>
-  void named(const char* key, Enum& value, std::span<const std::string_view> names) const {
-    const auto name = get<std::string>(key);
+  void named(std::string_view key, Enum& value, std::span<const std::string_view> names) const {
+    const auto name = get<std::string_view>(key);
     if (!name) return;
     const auto found = std::find(names.begin(), names.end(), *name);
     if (found == names.end())
@@ -87,41 +88,7 @@ class FieldReader {
   }
 
  private:
-  /// Null if the key is absent or its value is.
-  const nlohmann::json* find(const char* key) const {
-    if (!value_->is_object()) refuse("", "is not an object");
-    const auto found = value_->find(key);
-    return found == value_->end() || found->is_null() ? nullptr : &*found;
-  }
-
-  void convert(const char* key, const nlohmann::json& stated, bool& value) const {
-    if (!stated.is_boolean()) refuse(key, "is neither true nor false");
-    value = stated.get<bool>();
-  }
-  void convert(const char* key, const nlohmann::json& stated, std::string& value) const {
-    if (!stated.is_string()) refuse(key, "is not text");
-    value = stated.get<std::string>();
-  }
-  template <std::integral T>
-  void convert(const char* key, const nlohmann::json& stated, T& value) const {
-    if (!stated.is_number_integer() || !std::in_range<T>(stated.get<std::int64_t>()))
-      refuse(key, "is not a whole number that fits");
-    value = stated.get<T>();
-  }
-  void convert(const char* key, const nlohmann::json& stated, BusId& value) const {
-    const auto id = stated.is_string() ? BusId::parseTyped(stated.get<std::string>()) : std::nullopt;
-    if (!id) refuse(key, "is not a bus id");
-    value = *id;
-  }
-  void convert(const char* key, const nlohmann::json& stated, CpuSet& value) const {
-    const auto cpus = stated.is_string() ? CpuSet::fromList(stated.get<std::string>()) : std::nullopt;
-    if (!cpus) refuse(key, "is not a list of CPUs such as \"0-7,16\"");
-    value = *cpus;
-  }
-
-  const std::string* file_;
-  const nlohmann::json* value_;
-  std::string path_;
+  JsonValue object_;
 };
 
 /// A device as a list has it, before it has a place in the tree.
@@ -135,7 +102,7 @@ struct ListedDevice {
 
 class InventoryReader {
  public:
-  explicit InventoryReader(FieldReader file) : file_(std::move(file)) {}
+  explicit InventoryReader(FieldReader file) : file_(file) {}
 
   Inventory read() {
     file_.plain("name", node_.name);
@@ -172,9 +139,9 @@ class InventoryReader {
     std::vector<ListedDevice> listed;
     std::vector<FieldReader> loose;
     for (std::size_t kind = 0; kind < kDeviceLists.size(); ++kind) {
-      for (auto& fields : file_.items(kDeviceLists[kind])) {
+      for (const auto& fields : file_.items(kDeviceLists[kind])) {
         if (static_cast<DeviceKind>(kind) == DeviceKind::Nic && !fields.has("busid")) {
-          loose.push_back(std::move(fields));
+          loose.push_back(fields);
         } else {
           listed.push_back({fields, static_cast<DeviceKind>(kind),
                             fields.get<std::int64_t>("position").value_or(0), numaNodeOf(fields)});
@@ -184,6 +151,7 @@ class InventoryReader {
     if (listed.size() > kMostElements) file_.refuse("", "is past the limit of 100,000 devices");
     std::ranges::stable_sort(
         listed, {}, [](const ListedDevice& each) { return std::pair(each.numaNode, each.position); });
+    node_.devices.reserve(listed.size());
     for (const auto* top : linkToParents(listed)) addDevice(*top, std::nullopt, 1);
     for (const auto& fields : loose) addPorts(fields, std::nullopt, numaNodeOf(fields));
   }
@@ -191,9 +159,9 @@ class InventoryReader {
   /// Returns those without a parent. A parent comes before its children, so there can be no loop.
   static std::vector<const ListedDevice*> linkToParents(std::vector<ListedDevice>& listed) {
     std::vector<const ListedDevice*> tops;
-    std::map<std::pair<std::size_t, std::string>, ListedDevice*> latest;
+    std::map<std::pair<std::size_t, std::string_view>, ListedDevice*> latest;
     for (auto& device : listed) {
-      if (const auto parent = device.fields.get<std::string>("parent")) {
+      if (const auto parent = device.fields.get<std::string_view>("parent")) {
         const auto found = latest.find({device.numaNode, *parent});
         if (found == latest.end())
           device.fields.refuse("parent", "names no device with a lower position on the same NUMA node");
@@ -201,7 +169,7 @@ class InventoryReader {
       } else {
         tops.push_back(&device);
       }
-      latest[{device.numaNode, device.fields.get<std::string>("busid").value_or("")}] = &device;
+      latest[{device.numaNode, device.fields.get<std::string_view>("busid").value_or("")}] = &device;
     }
     return tops;
   }
@@ -251,8 +219,8 @@ class InventoryReader {
     for (const auto& fields : file_.items("sockets")) {
       auto& socket = node_.sockets->emplace_back();
       fields.plain("number", socket.number);
-      for (const auto& core : fields.items("cores")) socket.cores.push_back(core.as<CpuSet>());
-      for (const auto& cache : fields.items("caches")) socket.caches.push_back(cache.as<CpuSet>());
+      fields.texts("cores", socket.cores);
+      fields.texts("caches", socket.caches);
     }
     if (file_.has("bridges")) node_.bridges.emplace();
     for (const auto& fields : file_.items("bridges")) visitFields(fields, node_.bridges->emplace_back());
@@ -261,8 +229,7 @@ class InventoryReader {
                          : file_.get<bool>("peer_memory_only_as_module") == true ? PeerMemory::AsModule
                                                                                  : PeerMemory::AsClient;
     visitFields(file_, node_);
-    for (const auto& id : file_.items("unknown_accelerators"))
-      node_.unknownAccelerators.push_back(id.as<BusId>());
+    file_.texts("unknown_accelerators", node_.unknownAccelerators);
   }
 
   FieldReader file_;
@@ -272,9 +239,9 @@ class InventoryReader {
 
 }  // namespace
 
-Inventory inventoryFromJson(const std::string& name, const nlohmann::json& file) {
-  requireFormat(name, file, kInventoryFormat, kInventoryVersion);
-  return InventoryReader({name, file, ""}).read();
+Inventory inventoryFromJson(const JsonFile& file) {
+  file.requireFormat(kInventoryFormat, kInventoryVersion);
+  return InventoryReader(FieldReader(file.root("inventory"))).read();
 }
 
 }  // namespace topo

@@ -2,6 +2,7 @@
 
 #include "topo/base/error.hpp"
 #include "topo/base/json.hpp"
+#include "topo/base/json_input.hpp"
 #include "topo/base/text.hpp"
 
 namespace topo {
@@ -52,9 +53,21 @@ void forEachField(const auto& visit) {
 
 constexpr std::array<std::string_view, 5> kPeerKindNames{"device", "switch", "cpu", "sio", "ub"};
 
-BusId decodeBusId(const nlohmann::json& text) {
-  if (const auto id = BusId::parse(text.get<std::string>())) return *id;
-  throw Error("a vendor library's recorded answer holds {}, which is not a bus id", text.dump());
+BusId decodeBusId(const JsonValue& stated) {
+  const auto id = BusId::parse(stated.text());
+  if (!id) stated.refuse("", "is not a bus id");
+  return *id;
+}
+
+template <class T>
+std::optional<T> decodeField(const JsonValue& holder, std::string_view key) {
+  const auto stated = holder.find(key);
+  if (!stated) return std::nullopt;
+  if constexpr (std::integral<T>) {
+    return stated->integer<T>();
+  } else {
+    return T(stated->text());
+  }
 }
 
 nlohmann::json encodeDevice(const ProbedDevice& device) {
@@ -77,29 +90,26 @@ nlohmann::json encodeDevice(const ProbedDevice& device) {
   return out;
 }
 
-ProbedDevice decodeDevice(const nlohmann::json& in) {
+ProbedLink decodeLink(const JsonValue& in) {
+  const auto* const kind = std::ranges::find(kPeerKindNames, in.at("kind").text());
+  if (kind == kPeerKindNames.end()) in.refuse("kind", "is an unknown kind of link");
+  const auto target = in.find("target");
+  return {.target = target ? std::optional(decodeBusId(*target)) : std::nullopt,
+          .count = in.at("count").integer<int>(),
+          .kind = static_cast<PeerKind>(kind - kPeerKindNames.begin()),
+          .megabytes = decodeField<std::int64_t>(in, "megabytes")};
+}
+
+ProbedDevice decodeDevice(const JsonValue& in) {
   ProbedDevice device{decodeBusId(in.at("busid"))};
   forEachField([&]<class T>(const AcceleratorField<T>& field) {
-    if (in.contains(field.name)) device.*field.member = in.at(field.name).template get<T>();
+    device.*field.member = decodeField<T>(in, field.name);
   });
-  if (in.contains("processes")) {
-    for (const auto& process : in.at("processes")) {
-      auto& holder = device.processes.emplace_back(ProcessMemory{process.at("pid").get<std::int64_t>()});
-      if (process.contains("bytes")) holder.bytes = process.at("bytes").get<std::int64_t>();
-    }
-  }
-  if (!in.contains("links")) return device;
-  device.links.emplace();
-  for (const auto& link : in.at("links")) {
-    const auto* const kind =
-        std::find(kPeerKindNames.begin(), kPeerKindNames.end(), link.at("kind").get<std::string>());
-    if (kind == kPeerKindNames.end())
-      throw Error("a vendor library's recorded answer has an unknown kind of link");
-    device.links->push_back(
-        {link.contains("target") ? std::optional(decodeBusId(link.at("target"))) : std::nullopt,
-         link.at("count").get<int>(), static_cast<PeerKind>(kind - kPeerKindNames.begin())});
-    if (link.contains("megabytes")) device.links->back().megabytes = link.at("megabytes").get<std::int64_t>();
-  }
+  for (const auto& process : in.items("processes"))
+    device.processes.push_back(
+        {process.at("pid").integer<std::int64_t>(), decodeField<std::int64_t>(process, "bytes")});
+  if (in.find("links")) device.links.emplace();
+  for (const auto& link : in.items("links")) device.links->push_back(decodeLink(link));
   return device;
 }
 
@@ -123,22 +133,20 @@ std::string encodeReport(const ProbeReport& report) {
 }
 
 ProbeReport decodeReport(const std::string& text) {
-  try {
-    const auto in = parseJson("a vendor library's recorded answer", text);
-    ProbeReport report{.failure = in.at("failure").get<std::string>(), .isAbsent = in.value("absent", false)};
-    for (const auto& device : in.at("devices")) report.devices.push_back(decodeDevice(device));
-    report.hiddenDevices = in.value("hidden", 0);
-    report.lostDevices = in.value("lost", 0);
-    if (in.contains("status")) {
-      report.status = in.at("status").get<int>();
-    } else if (report.failure.starts_with("failed: ")) {
-      // Older snapshots have the status only at the end of the sentence.
-      report.status = parseInteger(report.failure.substr(report.failure.rfind(' ') + 1));
-    }
-    return report;
-  } catch (const nlohmann::json::exception& error) {
-    throw Error("a vendor library's recorded answer is damaged: {}", error.what());
-  }
+  const JsonFile file("a vendor library's recorded answer", text);
+  const auto in = file.root("answer");
+  const auto absent = in.find("absent");
+  ProbeReport report{.failure = std::string(in.at("failure").text()),
+                     .isAbsent = absent && absent->truth(),
+                     .status = decodeField<int>(in, "status"),
+                     .hiddenDevices = decodeField<int>(in, "hidden").value_or(0),
+                     .lostDevices = decodeField<int>(in, "lost").value_or(0)};
+  if (!in.find("devices")) in.refuse("devices", "is missing");
+  for (const auto& device : in.items("devices")) report.devices.push_back(decodeDevice(device));
+  // Older snapshots have the status only at the end of the sentence.
+  if (!report.status && report.failure.starts_with("failed: "))
+    report.status = parseInteger(report.failure.substr(report.failure.rfind(' ') + 1));
+  return report;
 }
 
 }  // namespace topo

@@ -28,44 +28,30 @@ std::string bytesAsText(std::string_view bytes) {
   return text;
 }
 
-std::string textAsBytes(std::string_view text) {
+/// `text` is the key or the text of `holder`.
+std::string textAsBytes(std::string_view text, const JsonValue& holder) {
   std::string bytes;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const auto lead = static_cast<unsigned char>(text[at]);
-    if (lead > 0xc3) throw Error("it holds a character past U+00FF, which stands for no byte");
+    if (lead > 0xc3) holder.refuse("", "holds a character past U+00FF, which stands for no byte");
     bytes += static_cast<char>(lead >= 0x80 ? lead << 6U | (static_cast<unsigned char>(text[++at]) & 0x3fU)
                                             : lead);
   }
   return bytes;
 }
 
-Snapshot::Answers answersIn(const nlohmann::json& document) {
-  Snapshot::Answers answers;
-  for (std::size_t topic = 0; topic < kSections.size(); ++topic) {
-    if (!document.contains(kSections[topic])) continue;
-    const auto& section = document.at(kSections[topic]);
-    if (!section.is_object())
-      throw Error("\"{}\" is {}, where an object should be", kSections[topic], section.type_name());
-    for (const auto& [subject, answer] : section.get_ref<const nlohmann::json::object_t&>()) {
-      if (!answer.is_string())
-        throw Error("the value of \"{}\" in \"{}\" is {}, where a string should be", subject.substr(0, 200),
-                    kSections[topic], answer.type_name());
-      answers[{static_cast<Topic>(topic), textAsBytes(subject)}] =
-          textAsBytes(answer.get_ref<const std::string&>());
-    }
-  }
-  return answers;
-}
-
 }  // namespace
 
-Snapshot Snapshot::fromJson(const std::string& name, const nlohmann::json& file) {
-  requireFormat(name, file, kSnapshotFormat, kSnapshotVersion);
-  try {
-    return Snapshot(answersIn(file));
-  } catch (const Error& error) {
-    throw Error("{}: a damaged snapshot: {}", name, error.what());
+Snapshot Snapshot::fromJson(const JsonFile& file) {
+  file.requireFormat(kSnapshotFormat, kSnapshotVersion);
+  Answers answers;
+  for (std::size_t topic = 0; topic < kSections.size(); ++topic) {
+    const auto section = file.root("snapshot").find(kSections[topic]);
+    if (!section) continue;
+    for (const auto& [subject, answer] : section->members())
+      answers[{static_cast<Topic>(topic), textAsBytes(subject, answer)}] = textAsBytes(answer.text(), answer);
   }
+  return Snapshot(std::move(answers));
 }
 
 Answer Snapshot::ask(Topic topic, const std::string& subject) {

@@ -3,8 +3,8 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <nlohmann/json_fwd.hpp>
 
+#include "topo/base/json_input.hpp"
 #include "topo/machine/source/source.hpp"
 
 namespace topo {
@@ -16,7 +16,7 @@ class Snapshot : public Source {
 
   explicit Snapshot(Answers answers = {}) : answers_(std::move(answers)) {}
   /// What is not a snapshot of a version that this topo knows is an Error that names `name`.
-  static Snapshot fromJson(const std::string& name, const nlohmann::json& file);
+  static Snapshot fromJson(const JsonFile& file);
 
   Answer ask(Topic topic, const std::string& subject) override;
   const Answers& answers() const { return answers_; }
