@@ -139,7 +139,7 @@ std::chrono::milliseconds MachineArguments::timeout() const {
   const double seconds = leadingNumber(*probeTimeout).value_or(0);
   if (seconds <= 0 || seconds > 86400 ||
       probeTimeout->find_first_not_of("0123456789.") != std::string::npos) {
-    throw Error("--probe-timeout: \"{}\" is not a number of seconds", *probeTimeout);
+    throw BadValue(*probeTimeout, "--probe-timeout: \"{}\" is not a number of seconds", *probeTimeout);
   }
   return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
 }

@@ -93,18 +93,13 @@ std::vector<CLI::ConfigItem> SharedConfig::from_config(std::istream& input) cons
   return items_;
 }
 
-std::optional<std::string> SharedConfig::placeOfValueIn(std::string_view message) const {
+std::optional<std::string> SharedConfig::placeOf(std::string_view value) const {
   for (const auto& item : items_) {
     // The command line overrides the file.
     if (app_.get_option("--" + item.name)->results() != item.inputs) continue;
-    for (const std::string_view value : item.inputs) {
-      auto words = split(value, ", ");
-      words.push_back(value);
-      for (const auto word : words) {
-        const bool isNamed = contains(message, fmt::format("\"{}\"", word)) ||
-                             message.starts_with(fmt::format("{}: cannot read", word));
-        if (isNamed) return placeOfWord(source_, word);
-      }
+    for (const std::string_view input : item.inputs) {
+      if (input == value || std::ranges::count(split(input, ", "), value) > 0)
+        return placeOfWord(source_, value);
     }
   }
   return std::nullopt;

@@ -17,8 +17,8 @@ class SharedConfig : public CLI::ConfigTOML {
 
   std::vector<CLI::ConfigItem> from_config(std::istream& input) const override;
 
-  /// `site.conf:3`, if an error's message is about a value that the file has given.
-  std::optional<std::string> placeOfValueIn(std::string_view message) const;
+  /// `site.conf:3`, if the file has given this value.
+  std::optional<std::string> placeOf(std::string_view value) const;
 
  private:
   const CLI::App& app_;

@@ -146,7 +146,8 @@ ExitStatus runCommand(const Command& command, int argc, char** argv) {
     // One of them may be why the work could not be done.
     printRemarks(remarks);
     const auto* config = dynamic_cast<const SharedConfig*>(app.get_config_formatter().get());
-    if (const auto place = config != nullptr ? config->placeOfValueIn(error.what()) : std::nullopt)
+    const auto* bad = dynamic_cast<const BadValue*>(&error);
+    if (const auto place = config != nullptr && bad != nullptr ? config->placeOf(bad->value()) : std::nullopt)
       throw Error("{}: {}", *place, error.what());
     throw;
   }

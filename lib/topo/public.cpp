@@ -23,10 +23,10 @@ namespace topo {
 inline namespace api {
 namespace {
 
-Finding findingOf(const inner::Finding& diagnostic) {
+Finding publicFindingOf(const inner::Finding& diagnostic) {
   static_assert(static_cast<int>(Severity::Error) == static_cast<int>(Finding::Level::Error));
   return {std::string(infoOf(diagnostic.rule).name), static_cast<Finding::Level>(diagnostic.severity),
-          diagnostic.position.line, diagnostic.position.column, diagnostic.message};
+          diagnostic.position.line, diagnostic.position.column, diagnostic.message()};
 }
 
 Topology::Device::Kind publicKindOf(DeviceKind kind) {
@@ -138,7 +138,7 @@ Validation validate(const std::string& path, const ValidateOptions& options) {
   if (!options.library.empty()) inner.releases.push_back(releaseNamed(options.library));
   const auto report = validateInput(Input::read(path, FileKind::Topology), inner).front();
   Validation validation{report.library, static_cast<Validation::Outcome>(report.verdict), {}};
-  for (const auto& each : report.diagnostics) validation.findings.push_back(findingOf(each));
+  for (const auto& each : report.diagnostics) validation.findings.push_back(publicFindingOf(each));
   return validation;
 }
 
@@ -152,7 +152,7 @@ Health check(const CheckOptions& options) {
   const auto report = checkNode(node, request, health.remarks);
   health.isHealthy = report.isHealthy();
   for (const auto* each : report.allFindings())
-    health.faults.push_back({findingOf(*each), each->device ? each->device->str() : ""});
+    health.faults.push_back({publicFindingOf(*each), each->device ? each->device->str() : ""});
   return health;
 }
 

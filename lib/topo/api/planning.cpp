@@ -102,7 +102,7 @@ PlanReport::Plans plansOrRefusal(const PlanSubject& subject, const std::vector<i
 void addObjection(PlanReport& report, Finding objection, const std::string& file, bool isInUse) {
   report.plans.main.doubts.push_back(fmt::format("the library would {} {}, at line {}: {}",
                                                  isFatal(objection.effect) ? "not load" : "misread", file,
-                                                 objection.position.line, objection.message));
+                                                 objection.position.line, objection.message()));
   if (isInUse) report.diagnostics.insert(report.diagnostics.begin(), std::move(objection));
 }
 

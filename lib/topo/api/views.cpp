@@ -45,15 +45,15 @@ void remarkOnRefusal(const ViewRequest& request, Remarks& remarks) {
   const auto report =
       validateInput(input, {.releases = {request.release}, .against = request.against}).front();
   for (const auto& finding : report.diagnostics) {
-    if (finding.rule == Rule::SettingIgnored) remarks.push_back("warning: " + finding.message);
+    if (finding.rule == Rule::SettingIgnored) remarks.push_back("warning: " + finding.message());
     if (finding.rule == Rule::NewerHardware)
-      remarks.push_back(fmt::format("{}; {}", finding.message, finding.fix));
+      remarks.push_back(fmt::format("{}; {}", finding.message(), finding.fix));
   }
   const auto* cause = report.cause();
   if (cause == nullptr) return;
   remarks.push_back(fmt::format(
       "{}{}; {} would {}; see `topo validate`",
-      request.isAsRead ? input.source->place(cause->span.offset) + ": " : "", cause->message,
+      request.isAsRead ? input.source->place(cause->span.offset) + ": " : "", cause->message(),
       request.release.title,
       isFatal(report.verdict) ? "not load this, so it is shown as far as it can be" : "misread this"));
 }

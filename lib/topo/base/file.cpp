@@ -22,7 +22,7 @@ Descriptor::~Descriptor() {
 InputFile::InputFile(const std::string& path, Content content)
     : name_(inputName(path)),
       file_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-  if (!file_) throw Error("{}: cannot read: {}", name_, lastSystemError());
+  if (!file_) throw BadValue(path, "{}: cannot read: {}", name_, lastSystemError());
   if (content == Content::Text) startText();
 }
 

@@ -150,6 +150,15 @@ std::string bondMessage(const Difference& difference) {
                                                          : " is not in a bond, unlike the reference's");
 }
 
+/// One host's counts are compared as numbers, and two hosts' only by whether there are any.
+std::string errorsMessage(const Difference& difference, const std::string& counter, std::string_view noun) {
+  if (const auto* count = std::get_if<std::int64_t>(&difference.after))
+    return fmt::format("{} has counted {}, up from {}", counter, counted(*count, noun),
+                       was<std::int64_t>(difference));
+  return is<bool>(difference) ? fmt::format("{} has counted {}s, and the reference's none", counter, noun)
+                              : fmt::format("{} has counted no {}, unlike the reference's", counter, noun);
+}
+
 std::string numaMessage(const Difference& difference) {
   using Numbers = std::vector<std::int64_t>;
   if (difference.subject.kind == Part::Kind::Node)
@@ -221,6 +230,41 @@ std::string messageOf(const Difference& difference) {
     case CpuModel:
       return fmt::format("the CPU is {} instead of {}", describe(is<topo::CpuModel>(difference)),
                          describe(was<topo::CpuModel>(difference)));
+    case Lost:
+      return subject.name + (is<bool>(difference) ? " is lost: it no longer answers"
+                                                  : " answers, where the reference's is lost");
+    case LinksUp:
+      return fmt::format("{} has {} up instead of {}", subject.name,
+                         counted(is<std::int64_t>(difference), "link"), was<std::int64_t>(difference));
+    case Fabric: return "the fabric state of " + gatheredMessage(difference, "is", "is");
+    case NvlinkDomain: return gatheredMessage(difference, "is in", "are in");
+    case P2p:
+      return fmt::format("peer-to-peer support is {} for {}", is<bool>(difference) ? "on" : "off",
+                         subjectsOf(difference));
+    case PortAccess:
+      return subjectsOf(difference) +
+             (is<bool>(difference) ? " can be opened, unlike on the reference" : " cannot be opened");
+    case MemoryErrors: return errorsMessage(difference, subject.name, "uncorrected memory error");
+    case BusErrors: return errorsMessage(difference, "the PCIe link of " + subject.name, "uncorrected error");
+    case PortErrors:
+      return subject.name + (is<bool>(difference) ? " has filled an error counter"
+                                                  : " has no full error counter, unlike the reference's");
+    case Kernel:
+      return fmt::format("the kernel is {} instead of {}", is<std::string>(difference),
+                         was<std::string>(difference));
+    case Cores:
+      return fmt::format("the host has {} instead of {}", is<std::string>(difference),
+                         was<std::string>(difference));
+    case Guest:
+      return is<bool>(difference) ? "the host is a virtual machine, unlike the reference"
+                                  : "the host is no virtual machine, unlike the reference";
+    case DriverName: return gatheredMessage(difference, "has the driver", "have the driver");
+    case OtherPorts:
+      return fmt::format("{} has {} that no library is offered, instead of {}", subject.name,
+                         counted(is<std::int64_t>(difference), "port"), was<std::int64_t>(difference));
+    case UnknownAccelerators:
+      return fmt::format("the host has {} of a vendor that topo does not know, instead of {}",
+                         counted(is<std::int64_t>(difference), "accelerator"), was<std::int64_t>(difference));
     case Order: break;
   }
   const auto& order = is<Parts>(difference);

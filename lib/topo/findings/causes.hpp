@@ -9,4 +9,11 @@ namespace topo {
 /// dropped.
 void sayEachFaultOnce(Findings& findings);
 
+/// The same for the findings about one host, which have no place in a file. None is hidden by a lesser one,
+/// unless that takes over its severity.
+void sayEachFaultOfHostOnce(Findings& findings);
+
+/// Whether, by that table, one finding about a host makes another needless.
+bool hides(const Finding& cause, const Finding& other);
+
 }  // namespace topo

@@ -42,9 +42,24 @@ constexpr auto kKinds = std::to_array<KindInfo>({
   {"visibility", "A device could be seen on only one host, as when a container or a job was not given it.", true, true},
   {"busids", "The layout is the same, but the bus ids are others, so one template cannot serve both hosts. This is a note."},
   {"replaced", "A GPU or NIC has another unique id than it had on the same host in the baseline."},
+  {"lost", "A device no longer answers on the bus on one of the hosts."},
+  {"links-up", "Another number of a GPU's NVLinks or XGMI links is down."},
+  {"fabric", "A GPU is registered with its fabric manager on only one host, or its fabric is unwell on one.", false, true},
+  {"nvlink-domain", "A GPU is in another NVLink domain than it was on the same host, or than the host's other GPUs. Between two hosts that are given as a pair, another domain is a note.", false, true},
+  {"p2p", "A GPU has peer-to-peer support on only one host.", false, true},
+  {"port-access", "An RDMA port can be opened on only one host.", false, true},
+  {"memory-errors", "A GPU's count of uncorrected memory errors has grown on the same host, or only one of two hosts has any."},
+  {"bus-errors", "The same for the uncorrected errors of a PCIe link."},
+  {"port-errors", "One of a port's error counters is full on only one host."},
+  {"kernel", "The kernel is of another release."},
+  {"cores", "The host has another number of CPU cores or threads."},
+  {"guest", "Only one of the hosts is a virtual machine."},
+  {"driver-name", "Another driver is bound to a device.", false, true},
+  {"other-ports", "A NIC has another number of the ports that no library is offered, such as representors."},
+  {"unknown-accelerators", "The host has another number of accelerators of a vendor that topo does not know."},
 });
 // clang-format on
-static_assert(kKinds.size() == static_cast<std::size_t>(DifferenceKind::Replaced) + 1);
+static_assert(kKinds.size() == static_cast<std::size_t>(DifferenceKind::UnknownAccelerators) + 1);
 
 }  // namespace
 
@@ -75,7 +90,7 @@ DifferenceKind differenceKindNamed(std::string_view name) {
   std::vector<std::string_view> names;
   names.reserve(kKinds.size());
   for (const auto& info : kKinds) names.push_back(info.name);
-  throw Error("unknown kind of difference \"{}\"; the kinds are {}", name, fmt::join(names, ", "));
+  throw BadValue(name, "unknown kind of difference \"{}\"; the kinds are {}", name, fmt::join(names, ", "));
 }
 
 }  // namespace topo

@@ -36,7 +36,22 @@ enum class DifferenceKind : std::uint8_t {
   Bond,
   Visibility,
   BusIds,
-  Replaced
+  Replaced,
+  Lost,
+  LinksUp,
+  Fabric,
+  NvlinkDomain,
+  P2p,
+  PortAccess,
+  MemoryErrors,
+  BusErrors,
+  PortErrors,
+  Kernel,
+  Cores,
+  Guest,
+  DriverName,
+  OtherPorts,
+  UnknownAccelerators
 };
 
 struct KindInfo {

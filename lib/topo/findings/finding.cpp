@@ -13,9 +13,13 @@ LoadResult Findings::verdict() const {
   return worst;
 }
 
-Finding& Findings::addText(Rule rule, Span span, std::string message) {
+Finding findingOf(Rule rule, Span span, Sentence sentence) {
   const auto& info = infoOf(rule);
-  return all_.emplace_back(Finding{rule, info.severity, info.effect, span, std::move(message)});
+  return {.rule = rule,
+          .severity = info.severity,
+          .effect = info.effect,
+          .span = span,
+          .sentence = std::move(sentence)};
 }
 
 }  // namespace topo

@@ -9,7 +9,9 @@
 
 #include "topo/base/bus_id.hpp"
 #include "topo/base/source_text.hpp"
+#include "topo/findings/difference_kind.hpp"
 #include "topo/findings/rule.hpp"
+#include "topo/findings/sentence.hpp"
 
 namespace topo {
 
@@ -19,19 +21,36 @@ struct Edit {
   std::string text;
 };
 
+/// What makes the findings of two hosts, or of two releases, the same finding. No words are part of it.
+struct FindingKey {
+  Rule rule;
+  Severity severity;
+  std::uint32_t offset;  ///< in its file, if it is about one
+  std::optional<BusId> device;
+  std::string port;
+  std::optional<DifferenceKind> kind;
+
+  friend auto operator<=>(const FindingKey&, const FindingKey&) = default;
+};
+
 /// A finding. The setters return it, so that a rule states one in a single expression.
 struct Finding {
   Rule rule;
   Severity severity;
   LoadResult effect;  ///< what the library would do if this were the file's only fault
   Span span;
-  std::string message;
+  Sentence sentence;
   std::vector<std::string> notes{};
   std::string fix{};          ///< in words
   std::vector<Edit> edits{};  ///< only where there is one right answer
   Position position{};        ///< line 0 if it has no place in a file
   std::optional<BusId> device{};
-  std::vector<Span> repeats{};  ///< the other places for which it stands
+  std::string port{};  ///< its label, if it is about one port
+  /// The fact that it is about, where its rule covers several.
+  std::optional<DifferenceKind> kind{};
+  bool isOfAccelerator = false;  ///< of a difference: it concerns a GPU or NPU
+  std::string affectedGpus{};    ///< those that suffer from a fault in a NIC
+  std::vector<Span> repeats{};   ///< the other places for which it stands
   /// What it was concluded from, beside its own span. A fault there may be its cause.
   std::vector<Span> evidence{};
   /// Of the findings of one rule that have the same key, only the first is shown, with a count of the others.
@@ -39,6 +58,9 @@ struct Finding {
 
   /// Whether the report for an earlier release has the same finding, so that it need not be shown again.
   bool isShared = false;
+
+  FindingKey key() const { return {rule, severity, span.offset, device, port, kind}; }
+  std::string message() const { return sentence.text(); }
 
   /// How its advice is headed: `fix` only if `--fix` carries it out.
   std::string_view adviceLabel() const { return edits.empty() ? "advice" : "fix"; }
@@ -70,6 +92,14 @@ struct Finding {
     device = id;
     return *this;
   }
+  Finding& onPort(std::optional<BusId> id, std::string label) {
+    port = std::move(label);
+    return on(id);
+  }
+  Finding& about(DifferenceKind fact) {
+    kind = fact;
+    return *this;
+  }
   Finding& alsoAt(Span where) {
     repeats.push_back(where);
     return *this;
@@ -84,6 +114,9 @@ struct Finding {
   }
 };
 
+/// With its rule's usual severity and effect.
+Finding findingOf(Rule rule, Span span, Sentence sentence);
+
 /// The findings of one input, in the order in which the library would meet their causes.
 class Findings {
  public:
@@ -91,7 +124,7 @@ class Findings {
   template <class... Args>
   [[gnu::cold, gnu::noinline]] Finding& add(Rule rule, Span span, fmt::format_string<Args...> message,
                                             Args&&... args) {
-    return addText(rule, span, fmt::format(message, std::forward<Args>(args)...));
+    return all_.emplace_back(findingOf(rule, span, Sentence(message, std::forward<Args>(args)...)));
   }
   /// The first fatal effect, else the worst.
   LoadResult verdict() const;
@@ -99,8 +132,6 @@ class Findings {
   std::deque<Finding>& all() { return all_; }
 
  private:
-  Finding& addText(Rule rule, Span span, std::string message);
-
   std::deque<Finding> all_;
 };
 

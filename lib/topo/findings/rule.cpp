@@ -38,8 +38,8 @@ std::optional<std::string_view> ruleMeantBy(std::string_view word) {
 const RuleInfo& ruleNamed(std::string_view name) {
   if (const auto* info = findRule(name)) return *info;
   const auto near = ruleMeantBy(name);
-  throw Error("unknown rule \"{}\"; {}", name,
-              near ? fmt::format("did you mean {}?", *near) : "`topo explain` lists them");
+  throw BadValue(name, "unknown rule \"{}\"; {}", name,
+                 near ? fmt::format("did you mean {}?", *near) : "`topo explain` lists them");
 }
 
 }  // namespace topo

@@ -457,6 +457,16 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "The node lacks a device that `--gpus` or `--nics` names.",
    "The site's jobs count on it.",
    "Repair the node, or correct the list."},
+  {Rule::NoNic, kHealth, "no-nic", Severity::Warning, LoadResult::Loads,
+   "A node with several GPUs shows no NIC at all. It is a note if its only ports are too slow for jobs.",
+   "No job across hosts can use it well.",
+   "If it should have some, read `dmesg`. If it works alone, give `--ignore no-nic`."},
+  {Rule::DiffersFromFleet, kHealth, "differs-from-fleet", Severity::Warning, LoadResult::Loads,
+   "The host differs from the best of its design in the fleet. It is an error if it lacks a device that two thirds of "
+   "its design have, and at least three hosts, or if the difference costs a quarter of the bandwidth and the better "
+   "hosts are not rare.",
+   "The finding says what follows.",
+   "Repair the host. If it is meant to differ, give `--expect` a node like it."},
 
   {Rule::PlanAborts, kPlans, "plan-aborts", Severity::Error, LoadResult::Loads,
    "NCCL splits the node's GPUs into groups, and two GPUs of one group are joined by NVLink through a GPU of another.", kStops,

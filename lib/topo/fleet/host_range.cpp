@@ -161,7 +161,7 @@ std::string rangeOf(std::string_view pattern, const HostGrid& grid) {
 }
 
 [[noreturn]] void refuseRange(std::string_view range, std::string_view cause) {
-  throw Error("the host range \"{}\" {}", range.substr(0, 80), cause);
+  throw BadValue(range, "the host range \"{}\" {}", range.substr(0, 80), cause);
 }
 
 std::vector<std::string> expandNumbers(std::string_view list, std::string_view range) {

@@ -10,7 +10,7 @@ void FleetChecker::forEachFinding(const HealthReport& report,
                                   const std::function<void(const Said&, const Finding&)>& visit) {
   const auto visitAll = [&](const std::vector<Finding>& findings, const std::string& file) {
     for (const auto& finding : findings)
-      visit({finding.severity, finding.rule, finding.device, file, finding.message}, finding);
+      visit({finding.severity, finding.rule, finding.device, file, finding.message()}, finding);
   };
   visitAll(report.diagnostics, "");
   for (const auto& file : report.files) visitAll(file.diagnostics, file.source->name());

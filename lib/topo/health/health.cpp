@@ -86,7 +86,7 @@ void nameAffectedGpus(const Inventory& node, HealthReport& report) {
     const auto names = gpusAffectedBy(node, *device);
     if (names.empty()) continue;
     if (device->kind == DeviceKind::Switch) {
-      finding.message += ", which hurts " + listed(names, 2);
+      finding.sentence = Sentence("{}, which hurts {}", finding.message(), listed(names, 2));
     } else {
       finding.note("it serves {}", report.affectedGpus[*finding.device] = listed(names, 2));
     }

@@ -9,18 +9,18 @@ namespace {
 
 /// Returns whether it has found any.
 bool checkVersions(const HostSet& communicator, JobFindings& findings) {
-  Poll<std::string> poll;
+  HostsBy<std::string> poll;
   for (const auto* host : communicator) {
-    for (const auto& [version, evidence] : host->versions) poll.hosts[version].push_back(host);
+    for (const auto& [version, evidence] : host->versions) poll.add(version, host);
   }
-  if (poll.hosts.size() < 2) return false;
-  const auto& usual = poll.usual().first;
-  for (const auto& [version, hosts] : poll.hosts) {
-    if (version == usual) continue;
+  if (poll.size() < 2) return false;
+  const auto& usual = *poll.commonest().key;
+  for (const auto& [version, hosts] : poll) {
+    if (*version == usual) continue;
     findings
-        .add(Rule::JobVersionsDiffer, hosts, hosts.front()->versions.at(version),
-             "{} {} release {}, and the other hosts {}", rangeOf(hosts), hosts.size() > 1 ? "run" : "runs",
-             version, usual)
+        .addNaming(Rule::JobVersionsDiffer, hosts, hosts.front()->versions.at(*version),
+                   "{} {} release {}, and the other hosts {}", rangeOf(hosts),
+                   hosts.size() > 1 ? "run" : "runs", *version, usual)
         .note("cost: the job may stop or hang while it connects")
         .advise("use one image or environment on every host");
   }
@@ -43,35 +43,34 @@ void noteIfOnSomeHosts(const std::string& variable, const HostSet& having, const
   if (lacking.empty() || (having.size() == 1 && having.front()->largest.ownRanks.contains(0))) return;
   const auto& [value, evidence] = *having.front()->settings.at(variable).begin();
   findings
-      .add(Rule::JobSettingsDiffer, having.size() < lacking.size() ? having : lacking, evidence,
-           "{} is {} on {}, and not logged on {}", variable, value, rangeOf(having), rangeOf(lacking))
+      .addNaming(Rule::JobSettingsDiffer, having.size() < lacking.size() ? having : lacking, evidence,
+                 "{} is {} on {}, and not logged on {}", variable, value, rangeOf(having), rangeOf(lacking))
       .advise("if it is not set there, export it to every host")
       .severity = Severity::Note;
 }
 
 void checkSettings(const HostSet& communicator, JobFindings& findings) {
-  std::map<std::string, Poll<std::string>> polls;
+  std::map<std::string, HostsBy<std::string>> polls;
   for (const auto* host : communicator) {
     for (const auto& [variable, values] : host->settings) {
-      if (values.size() == 1 && !mayDifferByHost(variable))
-        polls[variable].hosts[values.begin()->first].push_back(host);
+      if (values.size() == 1 && !mayDifferByHost(variable)) polls[variable].add(values.begin()->first, host);
     }
   }
   for (const auto& [variable, poll] : polls) {
-    const auto& usual = poll.usual().first;
+    const auto& usual = *poll.commonest().key;
     HostSet odd;
-    for (const auto& [value, hosts] : poll.hosts) {
-      if (value != usual) odd.insert(odd.end(), hosts.begin(), hosts.end());
+    for (const auto& [value, hosts] : poll) {
+      if (*value != usual) odd.insert(odd.end(), hosts.begin(), hosts.end());
     }
     if (odd.empty()) {
-      noteIfOnSomeHosts(variable, poll.usual().second, communicator, findings);
+      noteIfOnSomeHosts(variable, poll.commonest().hosts, communicator, findings);
       continue;
     }
     const auto& [value, evidence] = *odd.front()->settings.at(variable).begin();
     findings
-        .add(Rule::JobSettingsDiffer, odd, evidence, "{} is {}{} on {}, and {} on {}", variable, value,
-             poll.hosts.size() > 2 ? " or another value" : "", rangeOf(odd), usual,
-             rangeOf(poll.usual().second))
+        .addNaming(Rule::JobSettingsDiffer, odd, evidence, "{} is {}{} on {}, and {} on {}", variable, value,
+                   poll.size() > 2 ? " or another value" : "", rangeOf(odd), usual,
+                   rangeOf(poll.commonest().hosts))
         .advise("export it to every host, and compare their nccl.conf");
   }
 }

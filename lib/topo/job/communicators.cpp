@@ -6,21 +6,22 @@ namespace topo {
 
 std::vector<HostSet> hostsByCommunicator(const JobLog& job) {
   using Identity = std::pair<std::optional<std::string>, std::optional<int>>;
-  std::map<Identity, HostSet> communicators;
+  HostsBy<Identity> communicators;
+  HostSet unknown;
   for (const auto& host : job.hosts) {
-    if (!host.isAlone()) communicators[{host.largest.id, host.largest.ranks}].push_back(&host);
+    if (host.isAlone()) continue;
+    if (host.largest.id || host.largest.ranks) {
+      communicators.add({host.largest.id, host.largest.ranks}, &host);
+    } else {
+      unknown.push_back(&host);
+    }
   }
-  auto unknown = communicators.extract(Identity());
-  if (unknown && communicators.size() == 1) {
-    auto& only = communicators.begin()->second;
-    only.insert(only.end(), unknown.mapped().begin(), unknown.mapped().end());
-  } else if (unknown && communicators.empty() &&
-             std::ranges::any_of(unknown.mapped(), &HostLog::spansHosts)) {
-    communicators.insert(std::move(unknown));
-  }
+  if (communicators.size() == 1) communicators.addAll(*communicators[0].key, unknown);
+  if (communicators.size() == 0 && std::ranges::any_of(unknown, &HostLog::spansHosts))
+    communicators.addAll({}, unknown);
   std::vector<HostSet> sets;
-  for (auto& [communicator, hosts] : communicators) {
-    if (hosts.size() > 1) sets.push_back(std::move(hosts));
+  for (const auto& [communicator, hosts] : communicators) {
+    if (hosts.size() > 1) sets.push_back(hosts);
   }
   return sets;
 }

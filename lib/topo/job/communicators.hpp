@@ -10,24 +10,9 @@ namespace topo {
 /// show neither join the one communicator that spans hosts, if there is just one.
 std::vector<HostSet> hostsByCommunicator(const JobLog& job);
 
-/// The hosts that show a value, by that value.
-template <class Value>
-struct Poll {
-  std::map<Value, HostSet> hosts;
-
-  /// The commonest; of equals, the one with the greatest merit.
-  const auto& usual(const auto& meritOf) const {
-    return *std::ranges::max_element(
-        hosts, {}, [&](const auto& each) { return std::pair(each.second.size(), meritOf(each.first)); });
-  }
-  const auto& usual() const {
-    return usual([](const Value& value) { return value; });
-  }
-};
-
 std::string rangeOf(const HostSet& hosts);
 
-/// Reports the hosts of a communicator whose devices, trees or rings depart from those of most.
+/// Reports the hosts of a communicator whose devices, trees or rings depart from those of the best.
 void compareHardware(const JobLog& job, const HostSet& communicator, JobFindings& findings);
 
 }  // namespace topo

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "topo/findings/finding.hpp"
+#include "topo/fleet/host_groups.hpp"
 #include "topo/job/job_log.hpp"
 
 namespace topo {
@@ -14,20 +15,32 @@ struct JobFinding {
   Finding diagnostic;
   Evidence evidence;
   std::vector<std::string> hosts;
+  bool namesHosts = false;  ///< its sentence says which they are
 };
 
 using HostSet = std::vector<const HostLog*>;
+/// The hosts that show a value, by that value.
+template <class Value>
+using HostsBy = HostGroups<Value, const HostLog*>;
 
 class JobFindings {
  public:
   template <class... Args>
   Finding& add(Rule rule, const HostSet& hosts, const Evidence& evidence, fmt::format_string<Args...> message,
                Args&&... args) {
-    Findings made;
     auto& finding = all_.emplace_back(JobFinding{
-        std::move(made.add(rule, {}, message, std::forward<Args>(args)...)), evidence, namesOf(hosts)});
+        findingOf(rule, {}, Sentence(message, std::forward<Args>(args)...)), evidence, namesOf(hosts)});
     finding.diagnostic.position = {static_cast<int>(std::min<std::size_t>(evidence.line, INT32_MAX)), 1};
     return finding.diagnostic;
+  }
+
+  /// For a sentence that says which hosts it is about.
+  template <class... Args>
+  Finding& addNaming(Rule rule, const HostSet& hosts, const Evidence& evidence,
+                     fmt::format_string<Args...> message, Args&&... args) {
+    auto& finding = add(rule, hosts, evidence, message, std::forward<Args>(args)...);
+    all_.back().namesHosts = true;
+    return finding;
   }
 
   std::deque<JobFinding>& all() { return all_; }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "topo/base/text.hpp"
@@ -13,7 +14,7 @@
 namespace topo {
 namespace {
 
-/// How a host departs from most. What is usual, or not shown, is empty.
+/// How a host departs from the best. What is usual, or not shown, is empty.
 struct Departure {
   std::optional<std::vector<std::string>> nics{};
   std::vector<Difference> tree{};
@@ -31,24 +32,24 @@ class HostsComparer {
       : job_(job), communicator_(communicator), findings_(findings) {}
 
   void run() {
+    pollRings();
     pollNics();
     pollLinkLayers();
     pollTrees();
-    pollRings();
-    std::map<Departure, HostSet> groups;
+    HostsBy<Departure> groups;
     for (const auto* host : communicator_) {
       if (const auto found = departures_.find(host); found != departures_.end())
-        groups[found->second].push_back(host);
+        groups.add(found->second, host);
     }
-    std::vector<std::pair<Departure, HostSet>> ordered(groups.begin(), groups.end());
+    std::vector ordered(groups.begin(), groups.end());
     // The slowest host sets the job's pace.
     std::ranges::stable_sort(ordered, {}, [](const auto& group) {
-      return group.first.ring ? group.first.ring->bandwidth() : HUGE_VAL;
+      return group.key->ring ? group.key->ring->bandwidth() : HUGE_VAL;
     });
     HostSet rest;
     for (std::size_t i = 0; i < ordered.size(); ++i) {
-      if (i < kMostShownGroups) report(ordered[i].first, ordered[i].second);
-      if (i >= kMostShownGroups) rest.insert(rest.end(), ordered[i].second.begin(), ordered[i].second.end());
+      if (i < kMostShownGroups) report(*ordered[i].key, ordered[i].hosts);
+      if (i >= kMostShownGroups) rest.insert(rest.end(), ordered[i].hosts.begin(), ordered[i].hosts.end());
     }
     if (!rest.empty())
       findings_.add(Rule::JobHostsDiffer, rest, evidenceOf(departures_.at(rest.front()), *rest.front()),
@@ -64,7 +65,7 @@ class HostsComparer {
       mostProcesses = std::max(mostProcesses, host->rdmaDevices.processes.size());
       varies = varies || host->rdmaDevices.variesByProcess;
     }
-    Poll<std::vector<std::string>> poll;
+    HostsBy<std::vector<std::string>> poll;
     for (const auto* host : communicator_) {
       const auto& list = host->rdmaDevices;
       const bool foundNone = list.names.empty() && host->signOf(Sign::NoRdmaDevice) != nullptr;
@@ -72,37 +73,36 @@ class HostsComparer {
         continue;
       auto names = portNamesIn(list.names);
       std::ranges::sort(names, naturalLess);
-      poll.hosts[names].push_back(host);
+      poll.add(std::move(names), host);
     }
-    if (poll.hosts.size() < 2) return;
-    usualNics_ = poll.usual([](const auto& names) { return names.size(); }).first;
-    for (const auto& [names, hosts] : poll.hosts) {
-      for (const auto* host : names != usualNics_ ? hosts : HostSet()) departures_[host].nics = names;
+    if (poll.size() < 2) return;
+    usualNics_ = *bestOf(poll, [](const auto& names) { return names.size(); }).key;
+    for (const auto& [names, hosts] : poll) {
+      for (const auto* host : *names != usualNics_ ? hosts : HostSet()) departures_[host].nics = *names;
     }
   }
 
   void pollLinkLayers() {
-    Poll<std::size_t> poll;
+    HostsBy<std::size_t> poll;
     for (const auto* host : communicator_) {
       const auto& list = host->rdmaDevices;
-      if (!list.names.empty() && !list.variesByProcess && !departures_.contains(host))
-        poll.hosts[list.roceCount].push_back(host);
+      if (!list.names.empty() && !list.variesByProcess && !hasOtherNics(host)) poll.add(list.roceCount, host);
     }
-    if (poll.hosts.size() < 2) return;
-    usualRoceCount_ = poll.usual().first;
-    for (const auto& [count, hosts] : poll.hosts) {
-      for (const auto* host : count != usualRoceCount_ ? hosts : HostSet())
-        departures_[host].roceCount = count;
+    if (poll.size() < 2) return;
+    usualRoceCount_ = *bestOf(poll, [](std::size_t /*count*/) { return 0; }).key;
+    for (const auto& [count, hosts] : poll) {
+      for (const auto* host : *count != usualRoceCount_ ? hosts : HostSet())
+        departures_[host].roceCount = *count;
     }
   }
 
   void pollTrees() {
-    Poll<LogTree> poll;
+    HostsBy<LogTree> poll;
     for (const auto* host : communicator_) {
-      if (host->largest.tree != nullptr && !job_.dropsLines) poll.hosts[*host->largest.tree].push_back(host);
+      if (host->largest.tree != nullptr && !job_.dropsLines) poll.add(*host->largest.tree, host);
     }
-    if (poll.hosts.size() < 2) return;
-    const auto& [usualTree, usualHosts] = poll.usual([](const LogTree& tree) {
+    if (poll.size() < 2) return;
+    const auto& [usualTree, usualHosts] = bestOf(poll, [](const LogTree& tree) {
       double bandwidth = 0;
       for (const auto& entry : tree) bandwidth += entry.bandwidth;
       return bandwidth;
@@ -110,8 +110,8 @@ class HostsComparer {
     const auto reference = job_.inventoryOfTree(*usualHosts.front());
     // The lists of devices are compared by themselves, and a CPU is no part of a job's paths.
     const HostComparer comparer(reference, {.ignored = {DifferenceKind::NicName, DifferenceKind::CpuModel}});
-    for (const auto& [tree, hosts] : poll.hosts) {
-      if (&tree == &usualTree) continue;
+    for (const auto& [tree, hosts] : poll) {
+      if (tree == usualTree) continue;
       auto differences = comparer.compare(job_.inventoryOfTree(*hosts.front())).differences;
       dropNotes(differences);
       for (const auto* host : differences.empty() ? HostSet() : hosts) departures_[host].tree = differences;
@@ -119,16 +119,37 @@ class HostsComparer {
   }
 
   void pollRings() {
-    Poll<RingResult> poll;
+    HostsBy<RingResult> poll;
     for (const auto* host : communicator_) {
       if (const auto* ring = host->slowestRing())
-        poll.hosts[{ring->first.channels, ring->first.speedIntra, ring->first.speedInter}].push_back(host);
+        poll.add({ring->first.channels, ring->first.speedIntra, ring->first.speedInter}, host);
     }
-    if (poll.hosts.size() < 2) return;
-    usualRing_ = poll.usual([](const RingResult& ring) { return ring.bandwidth(); }).first;
-    for (const auto& [ring, hosts] : poll.hosts) {
-      for (const auto* host : ring != usualRing_ ? hosts : HostSet()) departures_[host].ring = ring;
+    if (poll.size() < 2) return;
+    const auto& fastest = *std::ranges::max_element(
+        poll, {}, [](const auto& group) { return std::pair(group.key->bandwidth(), group.hosts.size()); });
+    usualRing_ = *fastest.key;
+    fastest_.insert(fastest.hosts.begin(), fastest.hosts.end());
+    for (const auto& [ring, hosts] : poll) {
+      for (const auto* host : *ring != usualRing_ ? hosts : HostSet()) departures_[host].ring = *ring;
     }
+  }
+
+  /// The group that the others are set beside: that of the hosts with the fastest rings, however few they
+  /// are. Where the rings do not tell, it is the one of most merit, unless that is a rare extra.
+  template <class Value>
+  const typename HostsBy<Value>::Group& bestOf(const HostsBy<Value>& poll, const auto& meritOf) const {
+    return *std::ranges::max_element(poll, {}, [&](const auto& group) {
+      const auto fast =
+          std::ranges::count_if(group.hosts, [&](const HostLog* host) { return fastest_.contains(host); });
+      const bool isCommon = 3 * group.hosts.size() >= communicator_.size();
+      const auto merit = static_cast<double>(meritOf(*group.key));
+      return std::tuple(fast, isCommon ? merit : -1, group.hosts.size(), merit);
+    });
+  }
+
+  bool hasOtherNics(const HostLog* host) const {
+    const auto found = departures_.find(host);
+    return found != departures_.end() && found->second.nics;
   }
 
   static const Evidence& evidenceOf(const Departure& departure, const HostLog& host) {
@@ -166,9 +187,9 @@ class HostsComparer {
       ways.push_back(
           fmt::format("rings of {} instead of {}", ringText(*departure.ring), ringText(usualRing_)));
     if (!departure.tree.empty()) ways.emplace_back("another tree");
-    auto& finding = findings_.add(Rule::JobHostsDiffer, hosts, evidenceOf(departure, *hosts.front()),
-                                  "{} {} from the other hosts: {}", rangeOf(hosts),
-                                  hosts.size() > 1 ? "differ" : "differs", listed(ways));
+    auto& finding = findings_.addNaming(Rule::JobHostsDiffer, hosts, evidenceOf(departure, *hosts.front()),
+                                        "{} {} from the other hosts: {}", rangeOf(hosts),
+                                        hosts.size() > 1 ? "differ" : "differs", listed(ways));
     for (const auto& difference :
          std::span(departure.tree).first(std::min(departure.tree.size(), kMostDifferences)))
       finding.note("{}", messageOf(difference));
@@ -196,6 +217,7 @@ class HostsComparer {
   const HostSet& communicator_;
   JobFindings& findings_;
   std::map<const HostLog*, Departure> departures_;
+  std::set<const HostLog*> fastest_;  ///< empty if all rings are alike
   std::vector<std::string> usualNics_;
   RingResult usualRing_;
   std::size_t usualRoceCount_ = 0;

@@ -99,17 +99,18 @@ void judgeUnknownWarning(Finding& finding, std::string_view message, const std::
 
 void checkWarnings(const JobLog& job, JobFindings& findings) {
   constexpr std::size_t kMostUnknown = 10;
-  std::map<std::string, HostSet> byShape;
+  HostsBy<std::string> byShape;
   for (const auto& host : job.hosts) {
-    for (const auto& [shape, sightings] : host.warnings) byShape[shape].push_back(&host);
+    for (const auto& [shape, sightings] : host.warnings) byShape.add(shape, &host);
   }
-  std::vector<std::pair<std::string, HostSet>> inOrder(byShape.begin(), byShape.end());
+  std::vector inOrder(byShape.begin(), byShape.end());
   // The first warning is the likeliest cause of the others.
   std::ranges::stable_sort(
-      inOrder, {}, [](const auto& each) { return each.second.front()->warnings.at(each.first).first.line; });
+      inOrder, {}, [](const auto& each) { return each.hosts.front()->warnings.at(*each.key).first.line; });
   std::size_t unknown = 0;
   Finding* lastUnknown = nullptr;
-  for (const auto& [shape, hosts] : inOrder) {
+  for (const auto& [key, hosts] : inOrder) {
+    const auto& shape = *key;
     const auto& evidence = hosts.front()->warnings.at(shape).first;
     if (const auto* known = findKnownWarning(shape)) {
       findings.add(Rule::JobLibraryWarning, hosts, evidence, "{}", known->meaning)

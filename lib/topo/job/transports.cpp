@@ -17,9 +17,9 @@ struct Cause {
   friend auto operator<=>(const Cause&, const Cause&) = default;
 };
 
-std::map<Cause, HostSet> byCause(const HostSet& hosts, Cause (*causeOf)(const HostLog&)) {
-  std::map<Cause, HostSet> groups;
-  for (const auto* host : hosts) groups[causeOf(*host)].push_back(host);
+HostsBy<Cause> byCause(const HostSet& hosts, Cause (*causeOf)(const HostLog&)) {
+  HostsBy<Cause> groups;
+  for (const auto* host : hosts) groups.add(causeOf(*host), host);
   return groups;
 }
 
@@ -69,7 +69,7 @@ void checkSockets(const JobLog& job, JobFindings& findings) {
     explain(
         findings.add(Rule::JobOverSockets, alike, evidence,
                      "the job's network traffic goes over TCP sockets, not RDMA"),
-        cause,
+        *cause,
         "the CPU copies all of it" + (ring != nullptr ? fmt::format("; the library expects at most {} GB/s",
                                                                     formatNumber(ring->first.bandwidth()))
                                                       : ""));
@@ -111,7 +111,7 @@ void checkGpuDirect(const JobLog& job, JobFindings& findings) {
                          (first.stagedReceives ? first.stagedReceives : first.stagedSends).first,
                          "{} {} lack GPUDirect", direct == 0 ? "all" : fmt::format("{} of", staged),
                          counted(staged + direct, "RDMA connection")),
-            cause, "their traffic is copied through host memory");
+            *cause, "their traffic is copied through host memory");
   }
 }
 
@@ -146,7 +146,7 @@ void checkSharedMemory(const JobLog& job, JobFindings& findings) {
         findings.add(Rule::JobThroughHostMemory, alike, alike.front()->connections.sharedMemory.first,
                      "{} {} within a host go through host memory, not P2P",
                      p2p == 0 ? "all" : fmt::format("{} of", shared), counted(shared + p2p, "connection")),
-        cause, "each such transfer crosses PCIe twice");
+        *cause, "each such transfer crosses PCIe twice");
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <set>
 #include "topo/base/text.hpp"
+#include "topo/findings/causes.hpp"
 #include "topo/inventory/names.hpp"
 #include "topo/inventory/peer_links.hpp"
 #include "topo/inventory/slow_links.hpp"
@@ -13,8 +14,13 @@
 namespace topo {
 namespace {
 
-/// A fault and the device that has it.
-using TreeFault = std::pair<std::string, std::optional<BusId>>;
+/// A fault in a tree, which has no rule or hosts yet.
+struct TreeFault {
+  Sentence sentence;
+  std::optional<BusId> device;
+
+  friend auto operator<=>(const TreeFault&, const TreeFault&) = default;
+};
 
 /// A tree has neither models nor roles, so only a device that falls short of most of its kind counts.
 std::vector<TreeFault> faultsIn(const Inventory& node, bool spansHosts) {
@@ -26,19 +32,18 @@ std::vector<TreeFault> faultsIn(const Inventory& node, bool spansHosts) {
         (slow.reason != SlowLink::Reason::BelowPeers && slow.reason != SlowLink::Reason::Emulated))
       continue;
     const auto expected = slow.expected.bandwidth();
-    faults.emplace_back(
-        fmt::format("the PCIe link of {} has {} GB/s{}", describe(node, device),
-                    formatNumber(slow.actual.bandwidth().value_or(0)),
-                    expected ? fmt::format(", and most like it {}", formatNumber(*expected)) : ""),
-        device.id);
+    faults.push_back({Sentence("the PCIe link of {} has {} GB/s{}", describe(node, device),
+                               formatNumber(slow.actual.bandwidth().value_or(0)),
+                               expected ? fmt::format(", and most like it {}", formatNumber(*expected)) : ""),
+                      device.id});
   }
   for (const auto& slow : spansHosts ? findSlowPorts(node) : std::vector<SlowPort>()) {
     const auto peers = std::ranges::count(node.ports, slow.peersMegabits, &Port::megabits);
     if (2 * peers > std::ssize(node.ports))
-      faults.emplace_back(
-          fmt::format("{} runs at {}, and most others at {}", describe(node, *slow.port),
-                      netSpeedText(slow.port->megabits.value_or(0)), netSpeedText(slow.peersMegabits)),
-          node.busIdOf(*slow.port));
+      faults.push_back(
+          {Sentence("{} runs at {}, and most others at {}", describe(node, *slow.port),
+                    netSpeedText(slow.port->megabits.value_or(0)), netSpeedText(slow.peersMegabits)),
+           node.busIdOf(*slow.port)});
   }
   bool isLopsided = false;
   for (const auto& gpu : node.devices) {
@@ -47,10 +52,10 @@ std::vector<TreeFault> faultsIn(const Inventory& node, bool spansHosts) {
       const auto back = link.peer ? linksBetween(node, node.devices[*link.peer], gpu) : 0;
       if (link.count >= back) continue;
       isLopsided = true;
-      faults.emplace_back(fmt::format("{} has {} to {}, which has {} back", describe(node, gpu),
-                                      countedLinks(link.count, link.technology),
-                                      describe(node, node.devices[*link.peer]), back),
-                          gpu.id);
+      faults.push_back({Sentence("{} has {} to {}, which has {} back", describe(node, gpu),
+                                 countedLinks(link.count, link.technology),
+                                 describe(node, node.devices[*link.peer]), back),
+                        gpu.id});
     }
   }
   if (isLopsided) return faults;
@@ -58,37 +63,41 @@ std::vector<TreeFault> faultsIn(const Inventory& node, bool spansHosts) {
   const auto gpus = std::ranges::count(node.devices, DeviceKind::Gpu, &Device::kind);
   for (const auto& shortfall : findLinkShortfalls(node)) {
     if (tallyLinks(node, *shortfall.device).toSwitch > 0 || gpus >= 8)
-      faults.emplace_back(fmt::format("{} has {}, and the others {}", describe(node, *shortfall.device),
-                                      countedLinks(shortfall.links, shortfall.technology), shortfall.usual),
-                          shortfall.device->id);
+      faults.push_back({Sentence("{} has {}, and the others {}", describe(node, *shortfall.device),
+                                 countedLinks(shortfall.links, shortfall.technology), shortfall.usual),
+                        shortfall.device->id});
   }
   return faults;
 }
 
 void checkSlowLinks(const JobLog& job, JobFindings& findings) {
-  std::set<std::pair<std::optional<BusId>, std::string>> saidOfHosts;
+  std::multimap<std::string_view, const Finding*> knownOfHosts;
   for (const auto& known : findings.all()) {
-    if (known.diagnostic.rule != Rule::JobHostsDiffer) continue;
-    for (const auto& name : known.hosts) saidOfHosts.emplace(known.diagnostic.device, name);
+    for (const auto& name : known.hosts) knownOfHosts.emplace(name, &known.diagnostic);
   }
+  const auto isSaid = [&](const TreeFault& fault, const HostLog& host) {
+    const auto candidate = findingOf(Rule::JobSlowLink, {}, fault.sentence).on(fault.device);
+    const auto [first, end] = knownOfHosts.equal_range(host.name);
+    return std::any_of(first, end, [&](const auto& known) { return hides(*known.second, candidate); });
+  };
   using NetNames = std::map<int, std::string>;
   // Hosts share a tree, but its nets have each host's own names.
   std::map<std::tuple<const LogTree*, bool, NetNames>, std::vector<TreeFault>> faultsOfTree;
-  std::map<TreeFault, HostSet> hostsOfFault;
+  HostsBy<TreeFault> hostsOfFault;
   for (const auto& host : job.hosts) {
     if (host.largest.tree == nullptr || job.dropsLines) continue;
     const auto [entry, isNew] =
         faultsOfTree.try_emplace({host.largest.tree, host.spansHosts(), host.deviceNames()});
     if (isNew) entry->second = faultsIn(job.inventoryOfTree(host), host.spansHosts());
     for (const auto& fault : entry->second) {
-      if (!saidOfHosts.contains({fault.second, host.name})) hostsOfFault[fault].push_back(&host);
+      if (!isSaid(fault, host)) hostsOfFault.add(fault, &host);
     }
   }
   for (const auto& [fault, hosts] : hostsOfFault) {
     const auto& own = hosts.front()->largest;
-    auto& finding =
-        findings.add(Rule::JobSlowLink, hosts, own.treeEvidence, "{}", fault.first).on(fault.second);
-    const auto entry = std::ranges::find_if(*own.tree, [&, &device = fault.second](const TreeEntry& each) {
+    auto& finding = findings.add(Rule::JobSlowLink, hosts, own.treeEvidence, "{}", fault->sentence.text())
+                        .on(fault->device);
+    const auto entry = std::ranges::find_if(*own.tree, [&, &device = fault->device](const TreeEntry& each) {
       return each.link == TreeEntry::Link::Pci && BusId::fromNumber(each.id) == device;
     });
     if (entry != own.tree->end())

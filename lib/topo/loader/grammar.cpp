@@ -177,7 +177,7 @@ std::vector<std::string> limitsPassed(const Release& release, const std::string&
     if (!isLimit || std::find(seen.begin(), seen.end(), finding.rule) != seen.end()) continue;
     seen.push_back(finding.rule);
     sentences.push_back(fmt::format("warning: line {} of the output is past a limit: {}",
-                                    source.line(finding.span.offset), finding.message));
+                                    source.line(finding.span.offset), finding.message()));
   }
   return sentences;
 }

@@ -37,7 +37,7 @@ NicSelection::NicSelection(std::string_view list, Reader reader) : excludes_(lis
     const auto id = BusId::parseTyped(text);
     entries_.push_back(id ? Entry{std::string(text), "", std::nullopt, id} : entryOfName(text));
     if (!id && !isWellFormed(entries_.back()))
-      throw Error("--nics: \"{}\" is not a name, a name:port:rail:plane or a bus id", text);
+      throw BadValue(text, "--nics: \"{}\" is not a name, a name:port:rail:plane or a bus id", text);
   }
   if (entries_.empty()) throw Error("--nics: the list is empty");
 }

@@ -268,9 +268,9 @@ Release releaseNamed(std::string_view name) {
     const auto version = name.substr(dash + 1, name.find_first_of("-+", dash + 1) - dash - 1);
     if (parseVersion(version)) return makeRelease(library, version);
   }
-  throw Error(
-      "unknown library \"{}\"; name one of {}, or a release such as nccl-2.26, rccl-2.21.5 or rocm-7.0", name,
-      fmt::join(names, ", "));
+  throw BadValue(
+      name, "unknown library \"{}\"; name one of {}, or a release such as nccl-2.26, rccl-2.21.5 or rocm-7.0",
+      name, fmt::join(names, ", "));
 }
 
 const std::vector<Release>& newestReleases() {

@@ -262,7 +262,7 @@ std::vector<Finding> adviseOn(const PlanSubject& subject, const Plan& plan,
 void addAdviceOn(const PlanSubject& subject, const Plan& alone, std::vector<Finding>& advice) {
   for (auto& finding : adviseOn(subject, alone, bottlenecksOf(alone))) {
     if (std::ranges::count(advice, finding.rule, &Finding::rule) > 0) continue;
-    finding.message = "on one host, " + finding.message;
+    finding.sentence = Sentence("on one host, {}", finding.message());
     advice.push_back(std::move(finding));
   }
   std::ranges::stable_sort(advice, std::greater(), &Finding::severity);

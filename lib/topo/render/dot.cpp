@@ -9,6 +9,13 @@
 namespace topo {
 namespace {
 
+std::vector<std::string> textsOf(const std::vector<Scene::Line>& lines) {
+  std::vector<std::string> texts;
+  texts.reserve(lines.size());
+  for (const auto& line : lines) texts.push_back(line.text);
+  return texts;
+}
+
 /// A label of printable lines. Graphviz reads backslashes and entities even inside quotes.
 std::string dotLabel(const std::vector<std::string>& lines) {
   std::string out = "\"";
@@ -34,7 +41,7 @@ std::string renderDot(const Scene& scene) {
   std::optional<std::size_t> lastCpu;
   for (std::size_t id = 0; id < scene.boxes.size(); ++id) {
     const auto& box = scene.boxes[id];
-    out += fmt::format("  n{} [label={}, fillcolor={}{}];\n", id, dotLabel(box.lines),
+    out += fmt::format("  n{} [label={}, fillcolor={}{}];\n", id, dotLabel(textsOf(box.lines)),
                        kFills.at(static_cast<std::size_t>(box.shape)),
                        box.hasFault ? ", color=red, penwidth=2" : "");
     if (box.parent) {

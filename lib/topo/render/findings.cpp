@@ -73,11 +73,11 @@ RenderedReport githubAnnotations(const FileReport& report, const Style& /*style*
   std::string out;
   for (const auto& finding : report.diagnostics) {
     if (finding.isShared) continue;
-    out +=
-        fmt::format("::{} file={},line={},col={},title={}::{}",
-                    finding.severity == Severity::Note ? "notice" : nameOf(finding.severity),
-                    githubEscaped(report.source->name(), "%:,"), finding.position.line,
-                    finding.position.column, infoOf(finding.rule).name, githubEscaped(finding.message, "%"));
+    out += fmt::format("::{} file={},line={},col={},title={}::{}",
+                       finding.severity == Severity::Note ? "notice" : nameOf(finding.severity),
+                       githubEscaped(report.source->name(), "%:,"), finding.position.line,
+                       finding.position.column, infoOf(finding.rule).name,
+                       githubEscaped(finding.message(), "%"));
     if (!report.hosts.empty()) out += "%0Aon " + githubEscaped(foldHosts(report.hosts), "%");
     for (const auto& note : finding.notes) out += "%0A" + githubEscaped(note, "%");
     out += finding.fix.empty()
@@ -120,9 +120,9 @@ std::string renderFinding(const Finding& finding, std::string_view place, const 
   const auto where = source != nullptr
                          ? fmt::format("{}:{}:{}", place, finding.position.line, finding.position.column)
                          : std::string(place);
-  auto out = fmt::format("{}: {}: {} {}\n", style(Ink::Bold, where),
-                         style(inkOf(finding.severity), nameOf(finding.severity)), printable(finding.message),
-                         style(Ink::Dim, fmt::format("[{}]", infoOf(finding.rule).name)));
+  auto out = fmt::format(
+      "{}: {}: {} {}\n", style(Ink::Bold, where), style(inkOf(finding.severity), nameOf(finding.severity)),
+      printable(finding.message()), style(Ink::Dim, fmt::format("[{}]", infoOf(finding.rule).name)));
   if (source != nullptr) out += excerpt(finding, *source, style);
   for (const auto& note : finding.notes) out += fmt::format("      = {}\n", printable(note));
   if (!finding.fix.empty())

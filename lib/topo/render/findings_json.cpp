@@ -37,7 +37,7 @@ Json sarifTool() {
 Json jsonOf(const Finding& finding) {
   Json out{{"rule", infoOf(finding.rule).name}, {"severity", nameOf(finding.severity)},
            {"line", finding.position.line},     {"column", finding.position.column},
-           {"message", finding.message},        {"notes", finding.notes}};
+           {"message", finding.message()},      {"notes", finding.notes}};
   if (finding.device) out["device"] = finding.device->str();
   if (!finding.fix.empty()) out["fix"] = finding.fix;
   out["fixable"] = !finding.edits.empty();
@@ -76,7 +76,7 @@ RenderedReport sarifResults(const FileReport& report, const Style& /*style*/) {
     auto location = sarifLocation(report.source->name());
     location["physicalLocation"]["region"] = {{"startLine", finding.position.line},
                                               {"startColumn", finding.position.column}};
-    auto text = finding.message;
+    auto text = finding.message();
     if (!report.hosts.empty()) text += "\non " + foldHosts(report.hosts);
     for (const auto& note : finding.notes) text += '\n' + note;
     if (!finding.fix.empty()) text += fmt::format("\n{}: {}", finding.adviceLabel(), finding.fix);

@@ -61,7 +61,7 @@ std::string healthAsLine(const HealthReport& report, Severity /*failing*/, const
   const auto affected = worst->device ? report.affectedGpus.find(*worst->device) : report.affectedGpus.end();
   const auto others = report.count(Severity::Error) + report.count(Severity::Warning) - 1;
   return fmt::format("{}: {}{}{}\n", infoOf(worst->rule).name,
-                     printable(worst->message.substr(0, kLongestMessage)),
+                     printable(worst->message().substr(0, kLongestMessage)),
                      affected != report.affectedGpus.end() ? ", which hurts " + affected->second : "",
                      others > 0 ? fmt::format(" (and {} more)", others) : "");
 }

@@ -147,14 +147,8 @@ std::string renderJobFindings(const JobReport& report, const Style& style) {
   std::string out;
   for (const auto& finding : report.findings) {
     auto shown = finding.diagnostic;
-    // A library's warning may name a peer, which is not where it was logged.
-    const bool namesHosts = shown.rule != Rule::JobLibraryWarning && !finding.hosts.empty() &&
-                            contains(shown.message, finding.hosts.front());
-    if (!finding.hosts.empty() && !namesHosts && report.logs.job.hosts.size() > 1) {
-      const auto range = foldHosts(finding.hosts, kMostNamed);
-      if (shown.rule == Rule::JobLibraryWarning || !contains(shown.message, range))
-        shown.notes.insert(shown.notes.begin(), "on " + range);
-    }
+    if (!finding.hosts.empty() && !finding.namesHosts && report.logs.job.hosts.size() > 1)
+      shown.notes.insert(shown.notes.begin(), "on " + foldHosts(finding.hosts, kMostNamed));
     auto text = renderFinding(shown, fmt::format("{}:{}", finding.evidence.file, finding.evidence.line),
                               nullptr, style);
     out += text.insert(text.find('\n') + 1,

@@ -58,7 +58,7 @@ class LoadPainter {
     const auto& uses = report_.plans.main.netUses;
     for (const auto net : fabric_.all(NodeKind::Net)) {
       const auto box = std::ranges::count(uses, net, &NetUse::net) == 0 ? boxOf(net) : std::nullopt;
-      if (box) scene_.boxes[*box].lines.push_back(printable(fabric_.labelOf(net)) + ": idle");
+      if (box) scene_.boxes[*box].lines.emplace_back(printable(fabric_.labelOf(net)) + ": idle");
     }
   }
 
@@ -69,7 +69,7 @@ class LoadPainter {
       const auto box = node.isRemoved && (node.kind == NodeKind::Gpu || node.kind == NodeKind::Net)
                            ? boxOf(id)
                            : std::nullopt;
-      if (box) scene_.boxes[*box].lines.push_back(printable(given.labelOf(id)) + " is left out");
+      if (box) scene_.boxes[*box].lines.emplace_back(printable(given.labelOf(id)) + " is left out");
     }
   }
 
@@ -88,8 +88,9 @@ class LoadPainter {
     } else if (link.hop.kind != LinkKind::GpuLink || fabric_.nodes[ends.other].kind == NodeKind::Cpu) {
       const auto subject =
           link.hop.kind == LinkKind::Net ? fabric_.labelOf(ends.device) : "to " + fabric_.labelOf(ends.other);
-      box.lines.push_back(
-          fmt::format("{}: {}{}", printable(subject), load, isBottleneck ? Scene::kBottleneckMark : ""));
+      box.lines.emplace_back(
+          fmt::format("{}: {}{}", printable(subject), load, isBottleneck ? Scene::kBottleneckMark : ""),
+          isBottleneck ? Scene::Line::Mark::Bottleneck : Scene::Line::Mark::None);
     } else {
       paintTie(*place, boxOf(ends.other), load, isBottleneck);
     }

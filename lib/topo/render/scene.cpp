@@ -20,7 +20,8 @@ Scene::Shape shapeOf(const Device& device) {
 }
 
 void addLine(Scene::Box& box, const std::string& subject, const Caption& caption) {
-  box.lines.emplace_back(trimmed(subject + ' ' + caption.text + (caption.isFault ? " !" : "")));
+  box.lines.emplace_back(std::string(trimmed(subject + ' ' + caption.text + (caption.isFault ? " !" : ""))),
+                         caption.isFault ? Scene::Line::Mark::Fault : Scene::Line::Mark::None);
   box.hasFault = box.hasFault || caption.isFault;
 }
 
@@ -37,8 +38,8 @@ class SceneMaker {
     addLoosePorts();
     addTies();
     for (auto& box : scene_.boxes) {
-      std::erase(box.lines, "");
-      for (auto& line : box.lines) line = printable(line);
+      std::erase_if(box.lines, [](const Scene::Line& line) { return line.text.empty(); });
+      for (auto& line : box.lines) line.text = printable(line.text);
     }
     return std::move(scene_);
   }
@@ -66,7 +67,7 @@ class SceneMaker {
     for (const auto* partition : node_.partitionsOf(device))
       renderNodes.push_back(renderNodeText(*partition));
     std::erase(renderNodes, "");
-    box.lines.push_back(fmt::format("{}", fmt::join(renderNodes, ", ")));
+    box.lines.emplace_back(fmt::format("{}", fmt::join(renderNodes, ", ")));
     addLine(box, "", marks_.peerLinks(device));
     for (const auto* port : node_.portsOf(device)) addLine(box, port->label, marks_.port(*port));
     box.device = &device;
@@ -79,7 +80,7 @@ class SceneMaker {
     for (const auto& port : node_.ports) {
       if (port.device) continue;
       const auto [entry, isNew] = boxOfNode.try_emplace(port.numaNode, scene_.boxes.size());
-      if (isNew) scene_.boxes.push_back({Scene::Shape::Nic, {"NIC"}, port.numaNode});
+      if (isNew) scene_.boxes.push_back({Scene::Shape::Nic, {Scene::Line("NIC")}, port.numaNode});
       addLine(scene_.boxes[entry->second], port.label, marks_.port(port));
     }
   }

@@ -8,9 +8,19 @@ namespace topo {
 struct Scene {
   enum class Shape : std::uint8_t { Cpu, Switch, Accelerator, Nic, Other };
 
+  struct Line {
+    enum class Mark : std::uint8_t { None, Fault, Bottleneck };
+
+    Line(std::string words, Mark how = Mark::None)
+        : text(std::move(words)), mark(how) {}  // NOLINT(google-explicit-constructor)
+
+    std::string text;  ///< printable
+    Mark mark;
+  };
+
   struct Box {
     Shape shape;
-    std::vector<std::string> lines;  ///< printable; the first is the title
+    std::vector<Line> lines;  ///< the first is the title
     std::optional<std::size_t> parent{};
     std::string link{};  ///< to the parent
     bool isLinkSlow = false;

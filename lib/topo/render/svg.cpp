@@ -32,18 +32,24 @@ int textWidth(std::string_view text) {
   return static_cast<int>(static_cast<double>(cells) * kCharacterWidth) + 1;
 }
 
+std::string styleOf(Scene::Line::Mark mark) {
+  if (mark == Scene::Line::Mark::None) return "";
+  return fmt::format(R"(fill="{}")", mark == Scene::Line::Mark::Fault ? kFaultColour : kBottleneckColour);
+}
+
 /// Breaks long lines, after a comma or space where there is one.
-std::vector<std::string> wrapped(const std::vector<std::string>& lines) {
-  std::vector<std::string> pieces;
-  for (std::string_view line : lines) {
+std::vector<Scene::Line> wrapped(const std::vector<Scene::Line>& lines) {
+  std::vector<Scene::Line> pieces;
+  for (const auto& [text, mark] : lines) {
+    std::string_view line = text;
     while (line.size() > kLongestLine) {
       auto cut = line.find_last_of(", ", kLongestLine - 1) + 1;
       if (cut == 0) cut = kLongestLine;
       while (characterCount(line.substr(cut, 1)) == 0) --cut;
-      pieces.emplace_back(line.substr(0, cut));
+      pieces.emplace_back(std::string(line.substr(0, cut)), mark);
       line.remove_prefix(cut);
     }
-    pieces.emplace_back(line);
+    pieces.emplace_back(std::string(line), mark);
   }
   return pieces;
 }
@@ -74,7 +80,7 @@ class SvgDrawing {
 
  private:
   struct Place {
-    std::vector<std::string> lines;
+    std::vector<Scene::Line> lines;
     std::vector<std::size_t> children;
     std::size_t column = 0;
     int x = 0, middle = 0, width = 0, height = 0;
@@ -103,7 +109,7 @@ class SvgDrawing {
       place.lines = wrapped(scene_.boxes[id].lines);
       place.height = static_cast<int>(place.lines.size()) * kLineHeight + kPadding + 2;
       for (const auto& line : place.lines)
-        widths[place.column] = std::max(widths[place.column], textWidth(line) + 2 * kPadding);
+        widths[place.column] = std::max(widths[place.column], textWidth(line.text) + 2 * kPadding);
       gaps[place.column] = std::max(gaps[place.column], textWidth(linkLabel(id)) + 2 * kElbow);
     }
     std::vector<int> lefts{kMargin + kElbow};
@@ -175,11 +181,8 @@ class SvgDrawing {
     rectangle(place.x, top, place.width, place.height, kFills.at(static_cast<std::size_t>(box.shape)),
               box.hasFault);
     for (std::size_t i = 0; i < place.lines.size(); ++i) {
-      text(place.x + kPadding, top + static_cast<int>(i + 1) * kLineHeight + 1, place.lines[i],
-           i == 0                                             ? R"(font-weight="bold")"
-           : place.lines[i].ends_with(" !")                   ? fmt::format(R"(fill="{}")", kFaultColour)
-           : place.lines[i].ends_with(Scene::kBottleneckMark) ? fmt::format(R"(fill="{}")", kBottleneckColour)
-                                                              : "");
+      text(place.x + kPadding, top + static_cast<int>(i + 1) * kLineHeight + 1, place.lines[i].text,
+           i == 0 ? R"(font-weight="bold")" : styleOf(place.lines[i].mark));
     }
   }
 

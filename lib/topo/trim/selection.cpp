@@ -23,7 +23,7 @@ GpuSelection::GpuSelection(std::string_view list) {
     const auto first = numberOfGpu(text.substr(0, dash));
     const auto last = dash == std::string_view::npos ? first : numberOfGpu(text.substr(dash + 1));
     if (!first || !last || *first > *last)
-      throw Error("--gpus: \"{}\" is not a number, a range or a bus id", text);
+      throw BadValue(text, "--gpus: \"{}\" is not a number, a range or a bus id", text);
     entry.first = *first;
     entry.last = *last;
   }

@@ -75,9 +75,9 @@ void checkSkipped(const FileUnderCheck& subject, const Element& element, Skipped
   first = &finding;
   if (subject.release.crashesOnUnknownGpuChild && element.parent != nullptr &&
       element.parent->tag == Tag::Gpu) {
-    finding.as(Severity::Error, LoadResult::Crashes).message =
-        fmt::format("<{}> inside <gpu> makes {} read out of bounds; optimised builds crash",
-                    element.name.substr(0, 64), subject.release.title);
+    finding.as(Severity::Error, LoadResult::Crashes).sentence =
+        Sentence("<{}> inside <gpu> makes {} read out of bounds; optimised builds crash",
+                 element.name.substr(0, 64), subject.release.title);
   } else {
     finding.quote("Ignoring element {}", element.name.substr(0, 64));
   }

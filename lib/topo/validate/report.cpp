@@ -69,13 +69,12 @@ std::size_t countOf(const std::vector<Finding>& diagnostics, Severity severity) 
 
 void markSharedFindings(std::vector<FileReport>& reports) {
   if (reports.size() < 2) return;
-  using Identity = std::tuple<Rule, std::uint32_t, Severity, LoadResult, std::optional<BusId>>;
+  using Identity = std::pair<FindingKey, LoadResult>;
   std::map<std::pair<Identity, int>, Finding*> firsts;
   for (auto& report : reports) {
     std::map<Identity, int> counts;
     for (auto& finding : report.diagnostics) {
-      const Identity identity{finding.rule, finding.span.offset, finding.severity, finding.effect,
-                              finding.device};
+      const Identity identity{finding.key(), finding.effect};
       const auto [first, isNew] = firsts.try_emplace({identity, counts[identity]++}, &finding);
       if (isNew) continue;
       finding.isShared = true;

@@ -27,7 +27,7 @@ void noteOlderReleases(const Input& input, const Release& release, const ParsedF
       if (!isFatal(finding.effect)) continue;
       auto& note = findings
                        .add(Rule::OlderRelease, finding.span, "{} loads this file, but {}", release.title,
-                            finding.message)
+                            finding.message())
                        .note("see `topo validate --for {}`", older.name)
                        .advise(finding.fix);
       note.edits = std::move(finding.edits);
