@@ -117,10 +117,6 @@ std::set<Rule> FindingArguments::ignoredRules() const {
   return rules;
 }
 
-ExitStatus FindingArguments::statusFor(std::size_t errors, std::size_t warnings) const {
-  return errors > 0 || (strict && warnings > 0) ? ExitStatus::Findings : ExitStatus::Clean;
-}
-
 std::vector<Option> MachineArguments::options(const char* forms) {
   return {{"NODE", "", forms, &operand},
           {"--sysroot", "PATH", "Read this, not the live machine; the same as giving it as NODE", &sysroot},

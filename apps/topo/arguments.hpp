@@ -99,7 +99,6 @@ struct FindingArguments {
 
   std::vector<Option> options();
   std::set<Rule> ignoredRules() const;
-  ExitStatus statusFor(std::size_t errors, std::size_t warnings) const;
 };
 
 struct MachineArguments {

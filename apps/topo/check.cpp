@@ -10,7 +10,7 @@ namespace {
 
 struct CheckArguments {
   MachineArguments machine;
-  std::optional<std::string> expect;
+  std::vector<std::string> expect;
   std::optional<std::string> release;
   FindingArguments findings;
   std::vector<std::string> raised;
@@ -35,27 +35,20 @@ CheckRequest requestOf(const CheckArguments& arguments) {
 ExitStatus runCheck(const CheckArguments& arguments, Remarks& remarks) {
   const auto request = requestOf(arguments);
   const auto& view = chosenFormat(arguments.format, allHealthViews());
-  const auto failing = arguments.findings.strict ? Severity::Warning : Severity::Error;
-  const auto statusOf = [&](const HealthReport& report) {
-    return report.isUndecided()
-               ? ExitStatus::Trouble
-               : arguments.findings.statusFor(report.count(Severity::Error), report.count(Severity::Warning));
-  };
+  const bool isStrict = arguments.findings.strict;
   NodeOrFleet opened(arguments.machine.node(), remarks, arguments.machine.timeout());
   Output out(arguments.output);
   if (opened.node() != nullptr) {
     const auto report = checkNode(*opened.node(), request, remarks);
     flushRemarks(remarks);
-    out.finish(view.node(report, failing, out.style()));
-    return statusOf(report);
+    out.finish(view.node(report, isStrict, out.style()));
+    return report.summary().assessment.exitStatus(isStrict);
   }
   const auto health = checkFleet(opened, request, remarks);
   flushRemarks(remarks);
-  if (!view.showsCauses) printToStderr(renderAbsentHosts(health.unreadable, health.silent, {}));
-  out.finish(view.fleet(health, failing, out.style()));
-  auto status = health.unreadable.empty() && health.silent.empty() ? ExitStatus::Clean : ExitStatus::Trouble;
-  for (const auto& verdict : health.verdicts) status = std::max(status, statusOf(verdict.report));
-  return status;
+  if (!view.showsCauses) printToStderr(renderAbsentHosts(health.unreadable, health.assessment, {}));
+  out.finish(view.fleet(health, isStrict, out.style()));
+  return health.assessment.exitStatus(isStrict);
 }
 
 }  // namespace
@@ -66,7 +59,8 @@ Command checkCommand() {
       "Check the health of a node, or of a fleet",
       joined({arguments->machine.options(
                   "live (default), a node in any form, a directory of them, or - for one or a stream"),
-              {{"--expect", "NODE", "Also report the differences from this known good node, or template",
+              {{"--expect", "NODE",
+                "Compare with this known good node, or template; may be repeated, one for each design",
                 &arguments->expect},
                {"--under-load", "", "Take every GPU to be busy, so that a slow link is an error",
                 &arguments->underLoad},
@@ -82,7 +76,7 @@ Command checkCommand() {
       {{"topo check", "Check this node; as root, ACS too."},
        {"topo check --expect node.xml --format line", "Give one line, for Slurm's drain reason."},
        {"clush -a topo detect -f inventory | topo check -",
-        "Check a fleet, and group its hosts by finding."}},
+        "Check each host of a fleet, and set it beside the best of its design."}},
       [arguments](Remarks& remarks) { return runCheck(*arguments, remarks); }};
 }
 

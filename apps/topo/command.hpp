@@ -6,11 +6,9 @@
 #include <variant>
 #include <vector>
 #include "topo/base/error.hpp"
+#include "topo/findings/verdict.hpp"
 
 namespace topo {
-
-/// Ordered so that the worst of several is the greatest.
-enum class ExitStatus : int { Clean = 0, Findings = 1, Trouble = 2 };
 
 inline constexpr const char* kOutputFlags = "-o,--output";
 

@@ -28,8 +28,13 @@ ExitStatus runDiff(const DiffArguments& arguments, Remarks& remarks) {
                        {.strict = arguments.strict,
                         .selection = arguments.scope.selection(),
                         .release = chosenRelease(arguments.release)}};
-  for (const auto& name : itemsOf(arguments.ignored))
-    request.options.ignored.insert(differenceKindNamed(name));
+  for (const auto& name : itemsOf(arguments.ignored)) {
+    if (name == infoOf(Rule::NotChecked).name) {
+      request.options.heedsGaps = false;
+    } else {
+      request.options.ignored.insert(differenceKindNamed(name));
+    }
+  }
   const auto& view = chosenFormat(arguments.format, allFleetViews());
   request.options.findsCosts = view.showsCauses;
   FleetReport report;
@@ -40,11 +45,13 @@ ExitStatus runDiff(const DiffArguments& arguments, Remarks& remarks) {
   flushRemarks(remarks);
 
   if (!view.showsCauses)
-    printToStderr(renderUncomparedHosts(report) + renderAbsentHosts(report.unreadable, report.silent, {}));
+    printToStderr(renderUncomparedHosts(report) +
+                  renderAbsentHosts(report.unreadable, report.assessment, {}) +
+                  renderUnreadParts(report.assessment, {}));
   Output out(arguments.output);
   out.finish(view.render(report, out.style()));
-  if (!report.unreadable.empty() || !report.silent.empty()) return ExitStatus::Trouble;
-  return report.hasDifferences() ? ExitStatus::Findings : ExitStatus::Clean;
+  // Any difference fails, as it does for diff(1).
+  return report.assessment.exitStatus(true);
 }
 
 }  // namespace

@@ -35,8 +35,7 @@ ExitStatus runGraphLoad(const GraphLoadArguments& arguments, Remarks& remarks) {
   if (!view.includesFindings && !loaded.file.nestingIsSound) return ExitStatus::Findings;
   Output out(arguments.output);
   out.finish(view.render(loaded, out.style()));
-  return arguments.findings.statusFor(countOf(loaded.report.diagnostics, Severity::Error),
-                                      countOf(loaded.report.diagnostics, Severity::Warning));
+  return loaded.report.assessment().exitStatus(arguments.findings.strict);
 }
 
 }  // namespace

@@ -29,8 +29,7 @@ ExitStatus runLog(const LogArguments& arguments, Remarks& remarks) {
   for (const auto& trouble : report.logs.troubles) printError(trouble);
   if (!view.includesFindings) printToStderr(renderJobFindings(report, {}));
   out.finish(text);
-  if (!report.logs.troubles.empty()) return ExitStatus::Trouble;
-  return arguments.findings.statusFor(report.count(Severity::Error), report.count(Severity::Warning));
+  return report.assessment.exitStatus(arguments.findings.strict);
 }
 
 }  // namespace

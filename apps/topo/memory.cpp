@@ -28,8 +28,8 @@ ExitStatus runMemory(const MemoryArguments& arguments, Remarks& remarks) {
                    out.style());
   } else {
     const auto report = findHoldersOn(arguments.machine.open(remarks), remarks);
-    text = view.holders(report.devices, out.style());
-    if (!report.isWhole) status = ExitStatus::Trouble;
+    text = view.holders(report, out.style());
+    status = report.assessment().exitStatus(false);
   }
   flushRemarks(remarks);
   out.finish(text);

@@ -46,8 +46,7 @@ ExitStatus runPlan(const PlanArguments& arguments, Remarks& remarks) {
   flushRemarks(remarks);
   if (!view.includesFindings) printToStderr(renderPlanFindings(report, {}));
   out.finish(text);
-  return arguments.findings.statusFor(countOf(report.diagnostics, Severity::Error),
-                                      countOf(report.diagnostics, Severity::Warning));
+  return report.assessment().exitStatus(arguments.findings.strict);
 }
 
 }  // namespace

@@ -1,4 +1,3 @@
-
 #include "arguments.hpp"
 #include "console.hpp"
 #include "topo/render/findings.hpp"
@@ -21,7 +20,7 @@ ExitStatus writeGuestTemplate(const TrimArguments& arguments, const OpenedNode& 
     result = showGuestTemplate(host, arguments.selection.selection(), *arguments.guest, map, view, remarks);
     return result.text;
   });
-  if (countOf(result.check.diagnostics, Severity::Error) == 0) return ExitStatus::Clean;
+  if (result.check.assessment().exitStatus(false) == ExitStatus::Clean) return ExitStatus::Clean;
   printToStderr(renderReportText(result.check, {}));
   return ExitStatus::Findings;
 }

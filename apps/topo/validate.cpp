@@ -37,6 +37,8 @@ ExitStatus runValidate(const ValidateArguments& arguments, Remarks& remarks) {
   if (arguments.against) {
     if (const auto* node = against.emplace(*arguments.against, remarks).node()) {
       machine = node->inventory(remarks, Listing::WithVirtualOnes);
+      // Its gaps are said after the files.
+      for (const auto& file : machine.unreadFiles) std::erase(remarks, "could not read " + file.str());
       run.options.against = &machine;
     }
     flushRemarks(remarks);
@@ -50,8 +52,7 @@ ExitStatus runValidate(const ValidateArguments& arguments, Remarks& remarks) {
   const auto tally = against && against->node() == nullptr ? validateAgainstFleet(files, *against, run)
                                                            : validateFiles(files, run);
   out.finish();
-  return tally.unreadable.empty() ? arguments.findings.statusFor(tally.errors, tally.warnings)
-                                  : ExitStatus::Trouble;
+  return tally.assessment.exitStatus(arguments.findings.strict);
 }
 
 }  // namespace

@@ -144,13 +144,13 @@ Validation validate(const std::string& path, const ValidateOptions& options) {
 
 Health check(const CheckOptions& options) {
   CheckRequest request;
-  if (!options.expected.empty()) request.expected = options.expected;
+  if (!options.expected.empty()) request.expected = {options.expected};
   if (!options.library.empty()) request.options.release = releaseNamed(options.library);
   Health health;
   const auto node =
       OpenedNode::open(options.node.empty() ? std::string(OpenedNode::kLive) : options.node, health.remarks);
   const auto report = checkNode(node, request, health.remarks);
-  health.isHealthy = report.isHealthy();
+  health.isHealthy = report.summary().assessment.exitStatus(false) == ExitStatus::Clean;
   for (const auto* each : report.allFindings())
     health.faults.push_back({publicFindingOf(*each), each->device ? each->device->str() : ""});
   return health;

@@ -200,8 +200,8 @@ TEST_CASE("the user's own list of ports is kept", "[bind]") {
   const auto& views = allBindingViews();
   const auto view = std::ranges::find_if(views, [](const auto& each) { return each.name == "env"; });
   Remarks remarks;
-  CHECK_THAT(view->render(Binder(node, {.environment = environmentOf({{"NCCL_IB_HCA", "mlx5_0"}})}), Style{},
-                          remarks),
+  CHECK_THAT(view->render(Binder(node, {.environment = environmentOf({{"NCCL_IB_HCA", "mlx5_0"}})}), {},
+                          Style{}, remarks),
              !says("NCCL_IB_HCA"));
   CHECK_THAT(remarks.back(), says("NCCL_IB_HCA is set already"));
 }

@@ -48,7 +48,7 @@ TEST_CASE("properties of random topologies", "[cli]") {
     const auto once = trimmedOnce(other);
     CHECK(trimmedOnce(once) == once);
     CHECK(verdictOn(once).verdict == LoadResult::Loads);
-    CHECK(countOf(verdictOn(once).diagnostics, Severity::Error) == 0);
+    CHECK(countsOf(verdictOn(once).diagnostics).errors == 0);
   }
 }
 

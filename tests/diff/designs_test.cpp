@@ -29,7 +29,7 @@ TEST_CASE("another design is summed up, and its faulty host has a group of its o
   CHECK_THAT(fleet.diff(Exit::Findings, "hosts"),
              says("b[1-2]: 2 hosts of another design: 2 GPUs (gfx942), 2 NICs") && says("--by-kind") &&
                  says("b3: 1 host, beside b[1-2]\n  port mlx5_0 runs at 100 Gb/s") && !says("missing"));
-  CHECK(fleet.diff(Exit::Findings, "hosts -f hosts") == "a5,b[1-3]\n");
+  CHECK(fleet.diff(Exit::Findings, "hosts -f hosts") == "a5,b3\n");
   CHECK(fleet.diff(Exit::Findings, "hosts --by-kind -f hosts") == "a5,b3\n");
   CHECK(fleet.diff(Exit::Findings, "hosts --baseline hosts/a1 --baseline hosts/b1 -f hosts") == "a5,b3\n");
   CHECK(fleet.diff(Exit::Findings,
@@ -46,7 +46,9 @@ TEST_CASE("of two hosts in a directory or a stream, the better is the reference"
       fleet.root());
   CHECK(fleet.diff(Exit::Findings, "two -f hosts") == "n1\n");
   CHECK(fleet.diff(Exit::Findings, "- -f hosts <stream") == "n1\n");
-  CHECK(fleet.diff(Exit::Findings, "two/n1 two/n2 -f hosts") == "n2\n");
+  // Of a pair the first is the reference, and the second is no worse.
+  CHECK(fleet.diff(Exit::Findings, "two/n1 two/n2 -f hosts").empty());
+  CHECK(fleet.diff(Exit::Findings, "two/n2 two/n1 -f hosts") == "n1\n");
 }
 
 TEST_CASE("a fault never makes a kind, however many hosts have it", "[diff]") {

@@ -38,8 +38,8 @@ TEST_CASE("unreadable and silent hosts are listed, and the rest compared", "[dif
   CHECK(outcome.json()["silent"] == nlohmann::json{"n6", "n7"});
   CHECK(run(Exit::Trouble, "diff - -f hosts", stream).out == "n3\n");
   const Scratch scratch;
-  CHECK(run(Exit::Trouble, "diff - -f hosts --baseline " + scratch.write("slow.xml", slow), stream).out ==
-        "n[1-2]\n");
+  CHECK(run(Exit::Trouble, "diff - -f hosts --baseline " + scratch.write("slow.xml", slow), stream)
+            .out.empty());
   run(Exit::Trouble, "diff -", kNcclFile);
 }
 

@@ -140,12 +140,12 @@ void fuzzSnapshot(const std::string& bytes) {
            snapshot.answers());
   const auto machine = anonymousMachine(Machine(std::make_shared<Snapshot>(snapshot)));
   Remarks remarks;
-  checkHealth(inventoryOf(machine, Listing::Usual, remarks), &machine, {});
+  checkHealth(inventoryOf(machine, Listing::Usual, remarks), &machine, nullptr, {});
 }
 
 void fuzzInventory(const std::string& bytes) {
   const auto node = inventoryFromJson(JsonFile("fuzz", bytes));
-  checkHealth(node, nullptr, {});
+  checkHealth(node, nullptr, nullptr, {});
   mustHold(compareHosts(node, node, {}).differences.empty());
   mustAccept([&] {
     return inventoryFromJson(JsonFile("again", jsonText(jsonOf(node, NearestNics(node.devices.size())))));

@@ -58,7 +58,9 @@ TEST_CASE("a port that is down", "[health]") {
   const Patient node;
   node.takePortDown("mlx5_2");
   node.write("uncabled.xml", detect(node).out);
-  CHECK(node.findings("port-down") == "warning: port mlx5_2 is down\n");
+  CHECK_THAT(node.check(Exit::Findings).out,
+             says("error: port mlx5_2 is down") && says("falls from 160 to 96 GB/s"));
+  CHECK(node.findings("port-down", "--ignore nic-state") == "warning: port mlx5_2 is down\n");
   CHECK(node.findings("port-down", "--expect good.xml") == "error: port mlx5_2 is down\n");
   CHECK(node.findings("port-down", "--expect good.xml --ignore nic-state") ==
         "warning: port mlx5_2 is down\n");
@@ -106,9 +108,7 @@ TEST_CASE("differences from a known good node", "[health]") {
   const Patient node;
   node.remove(FakeMachine::kfdNode(3));
   node.remove(node.directoryOf("0000:43:00.0"));
-  node.check(Exit::Clean);
-  CHECK(node.findings("board-incomplete") ==
-        "warning: the node has 3 GPUs of the MI300X, whose board has 8\n");
+  CHECK(node.findings("board-incomplete") == "warning: the node has 3 GPUs of the MI300X, whose board has 8\n");
   CHECK(node.findings("board-incomplete", "--expect good.xml").empty());
   CHECK(node.findings("differs-from-expected", "--expect good.xml") ==
         "error: GPU 0000:43:00.0 is missing\n");
@@ -124,14 +124,15 @@ TEST_CASE("NPUs that contradict their SoC", "[health]") {
 TEST_CASE("a node without a GPU is not simply called healthy", "[health]") {
   FakeMachine machine;
   machine.addCpus(1);
-  CHECK_THAT(run("check --strict " + machine.root()).out,
+  CHECK_THAT(run("check " + machine.root()).out,
              says("[no-gpu]") && says("no GPU found") && !says("healthy"));
 }
 
 TEST_CASE("a finding names its device in JSON", "[health]") {
   const Patient node;
   node.takePortDown("mlx5_2");
-  CHECK(node.check(Exit::Clean, "-f json").json()["files"][0]["diagnostics"][0]["device"] == "0000:34:00.0");
+  CHECK(node.check(Exit::Findings, "-f json").json()["files"][0]["diagnostics"][0]["device"] ==
+        "0000:34:00.0");
 }
 
 TEST_CASE("an inventory is checked for what it recorded of the machine", "[health]") {
@@ -141,14 +142,14 @@ TEST_CASE("an inventory is checked for what it recorded of the machine", "[healt
   const auto inventory = detect(machine, "--format inventory").out;
   const auto outcome = run("check -", inventory);
   CHECK_THAT(outcome.out, says("NIC 0000:14:00.0 is held by vfio-pci"));
-  CHECK_THAT(outcome.err, says("an inventory does not show the library's settings"));
+  CHECK_THAT(outcome.err, says("an inventory does not show them"));
 }
 
 TEST_CASE("a narrow link is said once, and is no fault if the expected node has it too", "[health]") {
   const Patient node;
   node.set("0000:23:00.0", "max_link_width", "4");
   node.set("0000:23:00.0", "current_link_width", "4");
-  CHECK_THAT(node.findings("link-narrow"), says("warning: the link of GPU 0000:23:00.0"));
+  CHECK_THAT(node.findings("link-narrow"), says("error: the link of GPU 0000:23:00.0"));
   CHECK_THAT(node.check(Exit::Findings, "--expect good.xml").out,
              says("[differs-from-expected]") && !says("[link-narrow]"));
   node.write("good.xml", detect(node).out);
@@ -181,7 +182,7 @@ TEST_CASE("one lost link between partitioned GPUs is told of the GPUs, not of ea
   scratch.write("good.xml", file(false));
   scratch.write("cut.xml", file(true));
   CHECK_THAT(shell(Exit::Findings, "topo check cut.xml", scratch.root()).out,
-             says("has 2 XGMI links where its peers have 3") && says("(2 errors)"));
+             says("has 2 XGMI links where its peers have 3") && says("(2 errors, 1 note)"));
   CHECK(occurrences(shell(Exit::Findings, "topo diff good.xml cut.xml", scratch.root()).out, "[gpu-links]") ==
         1);
 }

@@ -15,7 +15,7 @@ TEST_CASE("--expect takes a template, and from an inventory more than a file hol
     node.set("0000:" + bus + ":00.0", "vbios_version", "113-NEW");
   node.check(Exit::Clean, "--strict --expect good.xml");
   CHECK(node.findings("differs-from-expected", "--expect good.json") ==
-        "error: GPU 0000:13:00.0, GPU 0000:23:00.0, GPU 0000:33:00.0 and 1 more have firmware 113-NEW "
+        "warning: GPU 0000:13:00.0, GPU 0000:23:00.0, GPU 0000:33:00.0 and 1 more have firmware 113-NEW "
         "instead of 113-TEST\n");
   node.check(Exit::Clean, "--expect good.json --ignore firmware");
   node.remove(FakeMachine::kfdNode(3));
@@ -41,8 +41,8 @@ TEST_CASE("lost GPUDirect is a difference in every form", "[health]") {
 TEST_CASE("a site names the devices that count, and the rules that drain", "[health]") {
   const Patient node;
   node.takePortDown("mlx5_3");
-  node.check(Exit::Findings, "--error port-down");
-  node.check(Exit::Clean, "--error iommu-mode,acs-redirect");
+  node.check(Exit::Findings, "--ignore nic-state --error port-down");
+  node.check(Exit::Clean, "--ignore nic-state --error iommu-mode,acs-redirect");
   node.check(Exit::Clean, "--strict --nics ^mlx5_3 --expect good.xml");
   node.set("0000:43:00.0", "current_link_width", "4");
   node.check(Exit::Clean, "--gpus 0-2");

@@ -44,7 +44,8 @@ TEST_CASE("a degraded link costs what it costs a node that has the fault", "[pla
     const auto plan = planOf(xml, "--degrade " + arguments);
     const auto faulty = planOf(replaced(xml, busId + '"', busId + "\" " + now));
     CHECK(plan["graphs"] == plan["unchanged"]["graphs"]);
-    for (const auto* key : {"all_reduce", "bottlenecks", "diagnostics"}) CHECK(plan[key] == faulty[key]);
+    for (const auto* key : {"all_reduce", "bottlenecks"}) CHECK(plan[key] == faulty[key]);
+    CHECK("warning link-degraded\n" + rulesIn(plan) == rulesIn(faulty));
     return plan["all_reduce"];
   };
   CHECK(degraded("mlx5_0=x8", "0000:14:00.0", R"(current_link_width="8")") == 192);

@@ -43,11 +43,8 @@ void anonymize(Inventory& node) {
     for (auto& port : *ports) anonymizePort(port, mask);
   }
   for (auto& failure : node.failedSources) failure.cause = mask.ofFailure(failure.cause);
-  for (auto& file : node.unreadFiles) {
-    const auto cause = std::min(file.rfind(": "), file.size());
-    file = file.starts_with("/sys/") ? standIns.inKernelText(file)
-                                     : mask.ofText(file.substr(0, cause)) + file.substr(cause);
-  }
+  for (auto& file : node.unreadFiles)
+    file.path = file.path.starts_with("/sys/") ? standIns.inKernelText(file.path) : mask.ofText(file.path);
   node.derive();
 }
 

@@ -22,7 +22,7 @@ Snapshot captureMachine(const Machine& machine, Remarks& remarks) {
     options.release = release;
     Document document;
     detectInto(document, recorded, options, saidAlready);
-    checkHealth(node, &recorded, {.release = options.release});
+    checkHealth(node, &recorded, nullptr, {.release = options.release});
   }
   if (hasDeviceOf(readPciBus(recorded), kHuaweiVendor)) {
     for (const auto& soc : listPlatformSocs(recorded)) readPlatformCores(recorded, soc);

@@ -1,17 +1,18 @@
 #include "topo/api/checkup.hpp"
 
 #include "topo/fleet/host_range.hpp"
+#include "topo/health/standard.hpp"
+#include "topo/loader/own_release.hpp"
 
 namespace topo {
 namespace {
 
-auto withOptions(const CheckRequest& request, Remarks& remarks, const auto& check) {
-  const auto expected = request.expected
-                            ? std::optional(OpenedNode::open(*request.expected, remarks).inventory(remarks))
-                            : std::nullopt;
-  auto options = request.options;
-  options.expected = expected ? &*expected : nullptr;
-  return check(options);
+std::vector<Baseline> expectedNodesOf(const CheckRequest& request, Remarks& remarks) {
+  std::vector<Baseline> nodes;
+  nodes.reserve(request.expected.size());
+  for (const auto& operand : request.expected)
+    nodes.push_back({operand, withUnplacedAsInFile(OpenedNode::open(operand, remarks).inventory(remarks))});
+  return nodes;
 }
 
 }  // namespace
@@ -27,32 +28,28 @@ void CheckRequest::ignore(std::string_view name) {
 HealthReport checkNode(const OpenedNode& node, const CheckRequest& request, Remarks& remarks) {
   if (!request.expectedHosts.empty())
     throw Error("--hosts names the hosts of a fleet, and {} is one node", node.name());
-  return withOptions(request, remarks, [&](const HealthOptions& options) {
-    // What detection would remark on, the findings say.
-    Remarks saidByFindings;
-    auto inventory = node.inventory(saidByFindings);
-    if (inventory.source == Inventory::Source::File) {
-      remarks.emplace_back(
-          "a topology file does not show ACS, the IOMMU or the library's settings; check the node or a "
-          "snapshot for those");
-    } else if (node.machine() == nullptr) {
-      remarks.emplace_back(
-          "an inventory does not show the library's settings or whether its sources agree; check the node or "
-          "a snapshot for those");
-    }
-    auto report = checkHealth(inventory, node.machine(), options);
-    report.node = std::make_shared<const Inventory>(std::move(inventory));
-    return report;
-  });
+  const auto& options = request.options;
+  const auto expected = expectedNodesOf(request, remarks);
+  // What detection would remark on, the findings say.
+  Remarks saidByFindings;
+  auto inventory = node.inventory(saidByFindings);
+  // One node beside one other is compared with it, whatever they are.
+  const auto* closest = expected.size() == 1
+                            ? expected.data()
+                            : closestBaseline(inventory, expected, diffOptionsFor(options, false));
+  std::optional<Standard> standard;
+  if (closest != nullptr) standard.emplace(closest->node, options);
+  auto report = checkHealth(std::move(inventory), node.machine(), standard ? &*standard : nullptr, options);
+  if (!expected.empty() && !standard) reportUnexpectedDesign(*report.node, options, report);
+  for (const auto& gap : report.gaps) {
+    if (gap.kind == Gap::Kind::Form) remarks.push_back(describe(gap));
+  }
+  return report;
 }
 
 FleetHealth checkFleet(NodeOrFleet& fleet, const CheckRequest& request, Remarks& remarks) {
-  return withOptions(request, remarks, [&](const HealthOptions& options) {
-    FleetChecker checker(options);
-    const auto hosts = fleet.readHosts(checker);
-    remarks.insert(remarks.end(), hosts.remarks.begin(), hosts.remarks.end());
-    return checker.conclude(hosts, expandHosts(request.expectedHosts));
-  });
+  return checkHosts(fleet, expectedNodesOf(request, remarks), expandHosts(request.expectedHosts),
+                    request.options, remarks);
 }
 
 }  // namespace topo

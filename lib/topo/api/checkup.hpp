@@ -5,9 +5,9 @@
 namespace topo {
 
 struct CheckRequest {
-  std::optional<std::string> expected{};  ///< a known good node in any form, or a template
-  HealthOptions options{};                ///< but for their `expected`
-  std::string expectedHosts{};            ///< of a fleet, as a range
+  std::vector<std::string> expected{};  ///< known good nodes in any form, or templates, one for each design
+  HealthOptions options{};
+  std::string expectedHosts{};  ///< of a fleet, as a range
 
   /// Takes the name of a rule, or of a kind of difference. Any other is an Error.
   void ignore(std::string_view name);

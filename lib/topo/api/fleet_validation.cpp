@@ -1,5 +1,11 @@
 #include "topo/api/fleet_validation.hpp"
 
+#include "topo/fleet/fleet_assessment.hpp"
+#include "topo/fleet/host_range.hpp"
+#include "topo/inventory/gaps.hpp"
+#include "topo/render/host_lists.hpp"
+#include "topo/render/verdict_views.hpp"
+
 #include <algorithm>
 #include <mutex>
 
@@ -23,55 +29,62 @@ class FleetValidator : public HostVisitor {
                       input.form};
       std::ranges::move(validateInput(own, options), std::back_inserter(reports));
     }
-    std::vector<Outcome> outcomes;
-    std::ranges::transform(reports, std::back_inserter(outcomes), outcomeOf);
+    Outcomes outcomes{{}, gapsOfMachine(machine, options_)};
+    std::ranges::transform(reports, std::back_inserter(outcomes.first), outcomeOf);
     const std::lock_guard lock(mutex_);
     const auto [entry, isNew] = tickets_.try_emplace(std::move(outcomes), tickets_.size());
-    if (isNew) reports_.emplace_back();
+    if (isNew) records_.push_back({.gaps = entry->first.second});
     // The words may hold a host's own values, so whichever thread comes first, the same host's are kept.
-    auto& kept = reports_[entry->second];
-    if (isNew || node.name() < kept.first) kept = {node.name(), std::move(reports)};
+    auto& kept = records_[entry->second];
+    if (isNew || node.name() < kept.host) {
+      kept.host = node.name();
+      kept.reports = std::move(reports);
+    }
     return {entry->second, machine.name.value_or("")};
   }
 
-  /// One for each file and each way in which it fares, with its hosts.
-  std::vector<FileReport> conclude(const HostList& list) const {
-    std::map<std::uint32_t, std::vector<std::string>> hostsOfTicket;
-    std::vector<std::uint32_t> tickets;
-    for (const auto& host : list.hosts) {
-      if (!hostsOfTicket.contains(host.ticket)) tickets.push_back(host.ticket);
-      hostsOfTicket[host.ticket].push_back(host.name);
-    }
+  /// One for each file and each way in which it fares, with its hosts. The hosts' gaps go to `assessor`.
+  std::vector<FileReport> conclude(const HostList& list, FleetAssessor& assessor) const {
+    HostGroups<std::uint32_t> byTicket;
+    for (const auto& host : list.hosts) byTicket.add(host.ticket, host.name);
+    HostGroups<std::pair<std::size_t, Outcome>> byOutcome;
     std::vector<FileReport> joined;
-    std::map<std::pair<std::size_t, Outcome>, std::size_t> places;
-    for (std::size_t file = 0; !reports_.empty() && file < reports_.front().second.size(); ++file) {
-      for (const auto ticket : tickets) {
-        const auto& report = reports_[ticket].second[file];
-        const auto [place, isNew] = places.try_emplace({file, outcomeOf(report)}, joined.size());
-        if (isNew) joined.push_back(report);
-        std::ranges::copy(hostsOfTicket[ticket], std::back_inserter(joined[place->second].hosts));
+    for (std::size_t file = 0; !records_.empty() && file < records_.front().reports.size(); ++file) {
+      for (const auto& [ticket, hosts] : byTicket) {
+        const auto& report = records_[*ticket].reports[file];
+        if (byOutcome.addAll({file, outcomeOf(report)}, hosts) == joined.size()) joined.push_back(report);
       }
+    }
+    for (std::size_t index = 0; index < joined.size(); ++index) joined[index].hosts = byOutcome[index].hosts;
+    for (const auto& [ticket, hosts] : byTicket) {
+      const auto& [host, reports, gaps] = records_[*ticket];
+      const auto hasError = [](const FileReport& report) { return countsOf(report.diagnostics).errors > 0; };
+      assessor.add({{}, std::ranges::any_of(reports, hasError) ? harmless(gaps) : gaps}, hosts);
     }
     return joined;
   }
 
  private:
-  using Outcome = std::tuple<std::string, LoadResult,
-                             std::vector<std::tuple<Rule, std::uint32_t, Severity, std::optional<BusId>>>>;
+  using Outcome = std::tuple<std::string, LoadResult, std::vector<FindingKey>>;
+  using Outcomes = std::pair<std::vector<Outcome>, std::vector<Gap>>;
+  /// What a ticket stands for.
+  struct Record {
+    std::string host{};  ///< whose reports these are
+    std::vector<FileReport> reports{};
+    std::vector<Gap> gaps{};
+  };
 
   static Outcome outcomeOf(const FileReport& report) {
-    Outcome outcome{report.library, report.verdict, {}};
-    for (const auto& finding : report.diagnostics)
-      std::get<2>(outcome).emplace_back(finding.rule, finding.span.offset, finding.severity, finding.device);
-    return outcome;
+    std::vector<FindingKey> keys;
+    std::ranges::transform(report.diagnostics, std::back_inserter(keys), &Finding::key);
+    return {report.library, report.verdict, std::move(keys)};
   }
 
   const std::vector<Input>& inputs_;
   const ValidationOptions& options_;
   std::mutex mutex_;
-  std::map<std::vector<Outcome>, std::uint32_t> tickets_;
-  std::vector<std::pair<std::string, std::vector<FileReport>>>
-      reports_;  ///< by ticket, with the host that they are of
+  std::map<Outcomes, std::uint32_t> tickets_;
+  std::vector<Record> records_;
 };
 
 }  // namespace
@@ -80,7 +93,7 @@ Tally validateAgainstFleet(const FilesToValidate& files, NodeOrFleet& fleet, con
   if (run.fix) throw Error("--fix repairs a file for one machine, so --against cannot be a fleet");
   Tally tally;
   const auto giveUpOn = [&](const std::string& name, const std::string& cause) {
-    tally.unreadable.push_back({name, cause});
+    tally.addUnreadable(name, cause);
     run.remark({}, cause);
   };
   std::vector<Input> inputs;
@@ -101,7 +114,8 @@ Tally validateAgainstFleet(const FilesToValidate& files, NodeOrFleet& fleet, con
   for (const auto& host : hosts.unreadable) giveUpOn(host.name, host.message());
   std::vector<Json> items;
   std::set<std::string> said;
-  for (const auto& report : validator.conclude(hosts)) {
+  FleetAssessor assessor;
+  for (const auto& report : validator.conclude(hosts, assessor)) {
     for (const auto& remark : report.remarks) {
       if (said.insert(remark).second) run.remark({remark}, "");
     }
@@ -110,6 +124,12 @@ Tally validateAgainstFleet(const FilesToValidate& files, NodeOrFleet& fleet, con
     run.write(rendered.text);
     std::ranges::move(rendered.items, std::back_inserter(items));
   }
+  auto ofHosts = assessor.finish();
+  for (const auto& gap : ofHosts.gaps()) {
+    if (isSurprising(gap))
+      run.remark({fmt::format("{}: {}", foldHosts(gap.hosts, kMostNamed), describe(gap))}, "");
+  }
+  tally.assessment.add(std::move(ofHosts));
   run.write(run.format.closing(tally, std::move(items)));
   return tally;
 }

@@ -1,15 +1,21 @@
 #include "topo/api/job_diagnosis.hpp"
 
 #include "topo/detect/opener.hpp"
+#include "topo/health/caveats.hpp"
+#include "topo/render/verdict_views.hpp"
 
 namespace topo {
 
 JobReport diagnoseLogs(const LogRequest& request, Remarks& remarks) {
-  const auto node = request.against
-                        ? std::optional(OpenedNode::open(*request.against, remarks).inventory(remarks))
-                        : std::nullopt;
-  return diagnoseJob(readLogs(request.inputs, remarks),
-                     {node ? &*node : nullptr, request.against.value_or(""), request.ignored}, remarks);
+  if (!request.against)
+    return diagnoseJob(readLogs(request.inputs, remarks), {.ignored = request.ignored}, remarks);
+  const auto node = OpenedNode::open(*request.against, remarks).inventory(remarks);
+  const auto caveats = findCaveats(node);
+  remarkOnCaveats(caveats, remarks);
+  auto report =
+      diagnoseJob(readLogs(request.inputs, remarks), {&node, *request.against, request.ignored}, remarks);
+  report.assessment.addGapsOfAll(caveats.gaps);
+  return report;
 }
 
 }  // namespace topo

@@ -10,7 +10,9 @@ MemoryReport findHoldersOn(const OpenedNode& node, Remarks& remarks) {
     throw Error("{}: {} records no processes or memory; use live, or a directory that holds sys/ and proc/",
                 node.name(), machine != nullptr ? "a snapshot" : "this file");
   }
-  return findHolders(*machine, remarks);
+  auto report = findHolders(*machine);
+  for (const auto& gap : report.gaps) remarks.push_back(describe(gap));
+  return report;
 }
 
 Decomposition decomposeTrace(const std::string& path, Instant instant, Remarks& remarks) {

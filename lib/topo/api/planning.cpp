@@ -5,11 +5,13 @@
 #include <algorithm>
 
 #include <functional>
+#include "topo/health/caveats.hpp"
 #include "topo/inventory/topology_reader.hpp"
 #include "topo/loader/own_release.hpp"
 #include "topo/plan/advice.hpp"
 #include "topo/plan/choice.hpp"
 #include "topo/plan/what_if.hpp"
+#include "topo/render/verdict_views.hpp"
 #include "topo/validate/validate.hpp"
 #include "topo/xml/writer.hpp"
 
@@ -27,7 +29,12 @@ class PlanSource {
       machine_ = OpenedNode::open(*request.against, remarks).inventory(remarks, Listing::WithVirtualOnes);
     node_ = node.isTopologyFile() ? inventoryOf(outline_) : node.inventory(remarks);
     isFile_ = node.isTopologyFile();
+    caveats_ = findCaveats(hardware(), request.selection);
+    leftOut_ = leaveOutUnusable(machine_ ? *machine_ : node_);
   }
+
+  const Caveats& caveats() const { return caveats_; }
+  const std::vector<std::string>& leftOut() const { return leftOut_; }
 
   const Inventory& hardware() const { return machine_ ? *machine_ : node_; }
 
@@ -56,6 +63,8 @@ class PlanSource {
   Inventory node_;
   std::optional<Inventory> machine_;
   bool isFile_ = false;
+  Caveats caveats_;
+  std::vector<std::string> leftOut_;
 };
 
 std::vector<std::string> applyChanges(PlanSubject& subject, const PlanRequest& request) {
@@ -90,10 +99,12 @@ std::optional<PlanReport::Plans> plansBefore(const std::function<PlanSubject()>&
 }
 
 PlanReport::Plans plansOrRefusal(const PlanSubject& subject, const std::vector<int>& hostCounts,
-                                 const std::string& name) {
+                                 const std::string& name, const Caveats& caveats, Remarks& remarks) {
   try {
     return plansOf(subject, hostCounts);
   } catch (const Error& error) {
+    // One of them may be why.
+    remarkOnCaveats(caveats, remarks);
     throw Error("{}: {}", name, error.what());
   }
 }
@@ -113,6 +124,9 @@ PlanReport planNode(const OpenedNode& node, const PlanRequest& request, Remarks&
   const auto plain = request.release.value_or(releaseOf(source.hardware()));
   const auto release = request.settings.applyTo(plain, remarks);
   auto subject = source.subject(release);
+  if (!source.leftOut().empty())
+    subject.doubts.push_back(
+        fmt::format("the plan is without {}, which no job can use now", listed(source.leftOut())));
   if (request.against) doubtClaims(subject, source.subjectWithoutFile(release));
   const auto hostCounts = request.hosts            ? std::vector{*request.hosts}
                           : hasJobNetwork(subject) ? std::vector{2, 1}
@@ -121,7 +135,8 @@ PlanReport planNode(const OpenedNode& node, const PlanRequest& request, Remarks&
   auto changes = applyChanges(subject, request);
   auto plans = plansOrRefusal(subject, hostCounts,
                               request.against.value_or(node.name()) +
-                                  (request.settings.empty() ? "" : " with " + request.settings.describe()));
+                                  (request.settings.empty() ? "" : " with " + request.settings.describe()),
+                              source.caveats(), remarks);
   PlanReport report{source.hardware().name.value_or(request.against.value_or(node.name())),
                     std::move(subject), std::move(plans), std::move(changes)};
   if (request.against) {
@@ -141,6 +156,13 @@ PlanReport planNode(const OpenedNode& node, const PlanRequest& request, Remarks&
   report.bottlenecks = bottlenecksOf(report.plans.main);
   report.diagnostics = adviseOn(report.subject, report.plans.main, report.bottlenecks);
   if (const auto& alone = report.plans.alone) addAdviceOn(report.subject, *alone, report.diagnostics);
+  const auto& [faults, gaps] = source.caveats();
+  report.diagnostics.insert(
+      std::ranges::find_if(report.diagnostics,
+                           [](const Finding& each) { return each.severity != Severity::Error; }),
+      faults.begin(), faults.end());
+  report.gaps = gaps;
+  remarkOnGaps(gaps, remarks);
   if (auto objection = source.objectionOf(release))
     addObjection(report, std::move(*objection), node.name(), request.against.has_value());
   std::erase_if(report.diagnostics,

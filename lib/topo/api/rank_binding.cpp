@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "topo/machine/own_process.hpp"
+#include "topo/render/verdict_views.hpp"
 
 namespace topo {
 namespace {
@@ -21,6 +22,13 @@ Inventory inventoryToBind(const OpenedNode& node) {
   return node.inventory(unused);
 }
 
+/// An idle node's GPUs sleep, and no binding depends on their links.
+Caveats caveatsForBinding(const Inventory& node, const BindOptions& options) {
+  auto caveats = findCaveats(node, options.selection);
+  std::erase_if(caveats.gaps, [](const Gap& gap) { return gap.kind == Gap::Kind::Asleep; });
+  return caveats;
+}
+
 }  // namespace
 
 std::string showBinding(const OpenedNode& node, BindOptions options, const BindingView& view,
@@ -30,9 +38,11 @@ std::string showBinding(const OpenedNode& node, BindOptions options, const Bindi
   if (view.isOfWholeNode && !options.limits.reserved.empty())
     remarks.push_back(
         fmt::format("--format {} describes the whole node, so --reserve does not apply", view.name));
+  const auto caveats = caveatsForBinding(inventory, options);
+  remarkOnCaveats(caveats, remarks);
   try {
     return view.render(Binder(inventory, isHere ? withinThisProcess(std::move(options)) : std::move(options)),
-                       style, remarks);
+                       caveats, style, remarks);
   } catch (const Error& error) {
     throw Error("{}: {}", node.name(), error.what());
   }
@@ -42,6 +52,8 @@ std::vector<Assignment> bindThisProcess(const OpenedNode& node, BindOptions opti
   options = withinThisProcess(std::move(options));
   const auto rank = findLocalRank(options.environment);
   const auto inventory = inventoryToBind(node);
+  // One rank's remarks will do for all.
+  if (rank.number == 0) remarkOnCaveats(caveatsForBinding(inventory, options), remarks);
   const bool choosesGpus = options.selection.gpus.has_value();
   const Binder binder(inventory, std::move(options));
   if (rank.isBoundAlready) {

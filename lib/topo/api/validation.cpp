@@ -9,6 +9,8 @@
 #include "topo/base/file_writer.hpp"
 #include "topo/base/parallel.hpp"
 #include "topo/base/text.hpp"
+#include "topo/inventory/gaps.hpp"
+#include "topo/render/verdict_views.hpp"
 #include "topo/validate/fix.hpp"
 #include "topo/validate/foreign_files.hpp"
 
@@ -102,6 +104,15 @@ std::optional<Input> readToValidate(const FilesToValidate& files, std::size_t in
                          remarks);
 }
 
+std::vector<Gap> gapsOfMachine(const Inventory& machine, const ValidationOptions& options) {
+  auto gaps = gapsOf(machine);
+  // No merge depends on these.
+  std::erase_if(gaps, [](const Gap& gap) {
+    return gap.kind == Gap::Kind::Rights || gap.kind == Gap::Kind::Asleep || gap.kind == Gap::Kind::Form;
+  });
+  return options.ignored.contains(Rule::NotChecked) ? harmless(std::move(gaps)) : gaps;
+}
+
 void requireSomeFile(const Tally& tally) {
   if (tally.files == 0) throw Error("nothing to validate: none of the files is a topology or graph file");
 }
@@ -114,11 +125,10 @@ Tally validateFiles(const FilesToValidate& files, const ValidationRun& run) {
   std::set<std::string> said;
   const auto make = [&](std::size_t index) { return validateFile(files, index, run); };
   const auto take = [&](FileOutcome&& outcome) {
-    if (!outcome.trouble.empty()) tally.unreadable.push_back({std::string(paths[taken]), outcome.trouble});
+    if (!outcome.trouble.empty()) tally.addUnreadable(std::string(paths[taken]), outcome.trouble);
     ++taken;
     if (!outcome.reports.empty() || !outcome.trouble.empty()) ++tally.files;
-    tally.errors += outcome.counts.errors;
-    tally.warnings += outcome.counts.warnings;
+    tally.assessment.add(std::move(outcome.counts.assessment));
     for (auto& remark : outcome.onSettings) {
       if (said.insert(remark).second) outcome.changes.push_back(std::move(remark));
     }
@@ -135,6 +145,13 @@ Tally validateFiles(const FilesToValidate& files, const ValidationRun& run) {
     mapInOrder(paths.size(), make, take);
   }
   requireSomeFile(tally);
+  if (run.options.against != nullptr) {
+    const auto gaps = gapsOfMachine(*run.options.against, run.options);
+    Remarks remarks;
+    remarkOnGaps(gaps, remarks);
+    run.remark(remarks, "");
+    tally.assessment.addGapsOfAll(gaps);
+  }
   run.write(run.format.closing(tally, std::move(items)));
   return tally;
 }

@@ -24,6 +24,9 @@ Tally validateFiles(const FilesToValidate& files, const ValidationRun& run);
 /// has come upon gives a remark and nothing.
 std::optional<Input> readToValidate(const FilesToValidate& files, std::size_t index, Remarks& remarks);
 
+/// What went unread on the machine that files are held against.
+std::vector<Gap> gapsOfMachine(const Inventory& machine, const ValidationOptions& options);
+
 /// A run that has passed over every file has found nothing right, so that is an Error.
 void requireSomeFile(const Tally& tally);
 

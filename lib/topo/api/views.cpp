@@ -81,7 +81,7 @@ std::string viewInventory(const ViewRequest& request, Remarks& remarks) {
   auto node = inventoryToShow(request, OpenedNode::Facts::All);
   remarkOnLinksWithoutTarget(node, remarks);
   for (const auto& file : node.unreadFiles) {
-    if (const auto remark = "could not read " + file; std::ranges::count(remarks, remark) == 0)
+    if (const auto remark = "could not read " + file.str(); std::ranges::count(remarks, remark) == 0)
       remarks.push_back(remark);
   }
   addModelNames(node, PciNames::installed());

@@ -99,6 +99,10 @@ Binder::Binder(const Inventory& node, BindOptions options)
   requireKnownPorts(node_, options_.selection);
   requireKnownCpus(node_, options_.limits.reserved);
   const auto& wanted = options_.selection.gpus;
+  // Where the user has chosen the ranks' GPUs, their order is not ours to change.
+  if (!wanted && visible_.variable.empty())
+    std::erase_if(gpus_, [&](const Device* gpu) { return node_.isLost(*gpu); });
+  if (gpus_.empty()) throw Error("there is no GPU to bind ranks to: all are lost");
   if (!wanted) return;
   for (const auto& entry : wanted->entries()) {
     if (std::ranges::none_of(gpus_, [&](const Device* gpu) { return entry.matches(gpu->number, gpu->id); }))
@@ -110,7 +114,8 @@ Binder::Binder(const Inventory& node, BindOptions options)
 
 bool Binder::isChosen(const Port& port) const {
   const auto& wanted = options_.selection.nics;
-  if (!port.name || port.isDown() || port.isOnRequestOnly) return false;
+  if (!port.name || port.isDown() || port.isOnRequestOnly || port.canBeOpened == false) return false;
+  if (port.device && node_.isLost(*node_.deviceOf(port))) return false;
   return wanted ? wanted->keeps(candidateOf(node_, port)) && (wanted->asks() || carriesJobs(port.role))
                 : carriesJobs(port.role);
 }
@@ -140,8 +145,9 @@ std::vector<RankBinding> Binder::ranks(Remarks& remarks) const {
 
 std::vector<RankBinding> Binder::bindRanks(std::size_t count, Remarks& remarks) const {
   if (count > gpus_.size() && gpus_.size() < visible_.gpus.size())
-    throw Error("--gpus leaves {} for {}; since no GPU is hidden, the other ranks would use those left out",
-                counted(gpus_.size(), "GPU"), counted(count, "rank"));
+    throw Error("{} leaves {} for {}; since no GPU is hidden, the other ranks would use those left out",
+                options_.selection.gpus ? "--gpus" : "a lost GPU", counted(gpus_.size(), "GPU"),
+                counted(count, "rank"));
   // Ranks beyond the GPUs start again at the first, as programs choose theirs.
   std::vector<const Device*> gpuOfRank(count);
   for (std::size_t rank = 0; rank < gpuOfRank.size(); ++rank) gpuOfRank[rank] = gpus_[rank % gpus_.size()];

@@ -96,7 +96,7 @@ Release detectInto(Document& document, const Machine& machine, const DetectOptio
                     listed(tree.withoutNode()), release.nodeOfUnplacedDevices, release.title));
   }
   remarkOnUnknownAccelerators(findUnknownAccelerators(bus), remarks);
-  for (const auto& file : machine.unreadFiles()) remarks.push_back("could not read " + file);
+  for (const auto& file : machine.unreadFiles()) remarks.push_back("could not read " + file.str());
   if (options.isForJobs)
     makeSafeForJobs(document, inventoryForFaults(document, machine, bus, release), authors, remarks);
   if (!options.selection.empty()) trimToSelection(document, options.selection, remarks);

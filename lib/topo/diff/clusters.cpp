@@ -1,115 +1,134 @@
 #include "topo/diff/clusters.hpp"
 
 #include <algorithm>
-#include <span>
 
 #include "topo/base/parallel.hpp"
 #include "topo/diff/compare.hpp"
+#include "topo/diff/direction.hpp"
 #include "topo/diff/known_values.hpp"
-#include "topo/diff/trend.hpp"
+#include "topo/fleet/host_groups.hpp"
 
 namespace topo {
 namespace {
 
-void addToCluster(Cluster& cluster, const Variant& variant, Comparison comparison, const Fleet& fleet) {
-  auto& group = cluster.group;
-  cluster.variants.push_back(variant.id);
-  cluster.hosts.insert(cluster.hosts.end(), variant.hosts.begin(), variant.hosts.end());
-  group.byStructure = group.byStructure || comparison.byStructure;
-  for (auto& difference : comparison.differences) {
-    if (!difference.isNote) continue;
-    const auto [note, isNew] = cluster.placeOfNote.try_emplace(difference, group.notes.size());
-    if (isNew) group.notes.push_back({std::move(difference)});
-    for (const auto host : variant.hosts) group.notes[note->second].hosts.push_back(fleet.hosts[host].name);
-  }
+/// Whether a host is so much the better for a difference that the others should be like it. Any host may
+/// have an extra NIC, cable or module, so those count only if they shorten a GPU's path or are not rare.
+bool setsStandard(const Difference& difference, const Prevalence& prevalence) {
+  using enum DifferenceKind;
+  if (difference.direction != Direction::Better) return false;
+  if (3 * prevalence.hostsWith(difference) >= 2 * prevalence.hosts()) return true;
+  if (difference.isMinor) return false;
+  const auto kind = difference.kind;
+  const bool mayBeExtra =
+      (kind == Added || kind == Driver || kind == NicState || kind == Gdr) && !difference.isOfAccelerator();
+  const bool changesPath = std::ranges::any_of(difference.consequences, [](const Consequence& each) {
+    return std::holds_alternative<NearestNicChanged>(each);
+  });
+  return !mayBeExtra || changesPath || 3 * prevalence.hostsWith(difference) >= prevalence.hosts();
 }
 
-/// Of more groups of one size than this, only the first are weighed as the reference. No majority is to be
-/// found there, and each change of reference has every host compared again.
-constexpr std::size_t kMostCandidates = 20;
-
-/// The first of the commonest variants, or one as common that is simply better.
-const Variant& firstCandidate(const std::vector<Variant>& variants, const Fleet& fleet,
-                              const DiffOptions& options) {
-  const auto* best = &variants.front();
-  for (const auto& variant : std::span(variants).first(std::min(variants.size(), 1 + kMostCandidates))) {
-    if (&variant == best || variant.hosts.size() < best->hosts.size()) continue;
-    auto differences =
-        compareHosts(fleet.catalogue.inventory(best->id), fleet.catalogue.inventory(variant.id), options)
-            .differences;
-    dropNotes(differences);
-    if (!differences.empty() && trendOf(differences) == HostGroup::Trend::Better) best = &variant;
+/// The cluster whose hosts would make a better reference than the present one; null if there is none.
+const Cluster* findBetterCluster(const Clustering& clustering, const Fleet& fleet) {
+  // Of more candidates than this, only the best are looked into.
+  constexpr std::size_t kMostCandidates = 20;
+  const auto& clusters = clustering.clusters;
+  const Prevalence prevalence(clusters);
+  struct Candidate {
+    const Cluster* cluster;
+    std::vector<Compared> gains;  ///< its values where it sets the standard
+  };
+  std::vector<Candidate> candidates;
+  for (const auto& cluster : clusters) {
+    const auto& differences = cluster.group.differences;
+    std::vector<Compared> gains;
+    for (const auto& each : differences) {
+      if (setsStandard(each, prevalence)) gains.push_back(each.after);
+    }
+    const bool hasLoss = std::ranges::any_of(differences, [](const Difference& each) {
+      return each.direction == Direction::Worse && !each.isMinor;
+    });
+    if (!hasLoss && (!gains.empty() || cluster.hosts.size() > clusters.front().hosts.size()))
+      candidates.push_back({&cluster, std::move(gains)});
   }
-  return *best;
-}
-
-/// The largest; of equals, one that is simply better than the reference, or else the one whose first host
-/// came first.
-const Cluster& likeliestSound(const std::deque<Cluster>& clusters) {
-  const auto& own = clusters.front();
-  if (clusters.size() == 1 || clusters[1].hosts.size() < own.hosts.size()) return own;
-  const auto* likeliest = clusters[1].hosts.size() > own.hosts.size() ? &clusters[1] : &own;
-  const auto last = clusters.begin() + std::min<std::ptrdiff_t>(std::ssize(clusters), 1 + kMostCandidates);
-  for (auto each = clusters.begin() + 1; each != last && each->hosts.size() == clusters[1].hosts.size();
-       ++each) {
-    const auto trend = trendOf(each->group.differences);
-    if (trend == HostGroup::Trend::Better) return *each;
-    if (trend != HostGroup::Trend::Worse && comesFirst(each->hosts, likeliest->hosts)) likeliest = &*each;
+  std::ranges::stable_sort(candidates, [](const Candidate& a, const Candidate& b) {
+    return a.gains.size() != b.gains.size() ? a.gains.size() > b.gains.size() : a.gains > b.gains;
+  });
+  candidates.resize(std::min(candidates.size(), kMostCandidates));
+  // One fast port among slow ones is no better host, but an odder one.
+  const auto faults = candidates.empty() ? 0 : findEvidentFaults(clustering.reference).size();
+  for (const auto& [cluster, gains] : candidates) {
+    if (findEvidentFaults(fleet.inventoryOf(*cluster->bestInformed)).size() <= faults) return cluster;
   }
-  return *likeliest;
+  return nullptr;
 }
 
 }  // namespace
 
-std::deque<Cluster> clusterAround(const Inventory& reference, const std::vector<Variant>& variants,
-                                  const Fleet& fleet, const DiffOptions& options) {
+Prevalence::Prevalence(const std::deque<Cluster>& clusters) {
+  for (const auto& cluster : clusters) {
+    hosts_ += cluster.hosts.size();
+    for (const auto& each : cluster.group.differences)
+      counts_[{each.kind, each.subject, each.direction}] += cluster.hosts.size();
+  }
+}
+
+std::size_t Prevalence::hostsWith(const Difference& difference) const {
+  const auto found = counts_.find({difference.kind, difference.subject, difference.direction});
+  return found != counts_.end() ? found->second : 0;
+}
+
+Clustering clusterAround(Inventory reference, const std::vector<Variant>& variants, const Fleet& fleet,
+                         const DiffOptions& options) {
   const HostComparer comparer(reference, options);
+  GroupMaker groups;
   std::deque<Cluster> clusters(1);
-  std::map<std::vector<Difference>, std::size_t> byDifferences{{{}, 0}};
-  auto variant = variants.begin();
+  std::vector<std::size_t> mostFacts(1);
+  const auto* variant = variants.data();
   const auto compare = [&](std::size_t index) {
-    const auto host = fleet.catalogue.inventory(variants[index].id);
+    const auto host = fleet.inventoryOf(variants[index]);
     return std::pair(comparer.compare(host), countKnownValues(host));
   };
   mapInOrder(variants.size(), compare, [&](std::pair<Comparison, std::size_t> result) {
-    auto key = result.first.differences;
-    dropNotes(key);
-    const auto [entry, isNew] = byDifferences.try_emplace(std::move(key), clusters.size());
-    auto& cluster = isNew ? clusters.emplace_back() : clusters[entry->second];
-    if (cluster.bestInformed == nullptr || result.second > cluster.mostFacts)
-      std::tie(cluster.bestInformed, cluster.mostFacts) = std::pair(&*variant, result.second);
-    addToCluster(cluster, *variant++, std::move(result.first), fleet);
+    const auto index = groups.add(std::move(result.first), fleet.namesOf(variant->hosts));
+    clusters.resize(std::max(clusters.size(), index + 1));
+    mostFacts.resize(clusters.size());
+    auto& cluster = clusters[index];
+    if (cluster.bestInformed == nullptr || result.second > mostFacts[index]) {
+      cluster.bestInformed = variant;
+      mostFacts[index] = result.second;
+    }
+    cluster.hosts.insert(cluster.hosts.end(), variant->hosts.begin(), variant->hosts.end());
+    cluster.variants.push_back(variant++);
   });
-  while (!byDifferences.empty()) {
-    auto entry = byDifferences.extract(byDifferences.begin());
-    clusters[entry.mapped()].group.differences = std::move(entry.key());
+  auto made = groups.finish();
+  for (std::size_t index = 0; index < clusters.size(); ++index) {
+    std::ranges::sort(clusters[index].hosts);
+    clusters[index].group = std::move(made[index]);
   }
-  for (auto& cluster : clusters) std::sort(cluster.hosts.begin(), cluster.hosts.end());
   std::sort(clusters.begin() + 1, clusters.end(),
             [](const auto& a, const auto& b) { return comesFirst(a.hosts, b.hosts); });
-  return clusters;
+  return {std::move(reference), std::move(clusters)};
 }
 
-/// The commonest variant need not belong to the largest group, since notes split variants but not groups.
-Clustering clusterAroundLargest(const std::vector<Variant>& variants, const Fleet& fleet,
-                                const DiffOptions& options) {
-  constexpr int kMostRounds = 4;
-  const auto* reference = fleet.isOrderedPair ? &variants.front() : &firstCandidate(variants, fleet, options);
-  for (int round = 1;; ++round) {
-    auto best = fleet.catalogue.inventory(reference->id);
-    auto clusters = clusterAround(best, variants, fleet, options);
-    if (fleet.isOrderedPair) return {std::move(best), std::move(clusters)};
-    const auto* better = likeliestSound(clusters).bestInformed;
-    if (better != reference && better != nullptr && round < kMostRounds) {
-      reference = better;
-      continue;
-    }
-    bool learnt = false;
-    for (const auto id : clusters[0].variants)
-      learnt = learnUnknownValues(best, fleet.catalogue.inventory(id)) || learnt;
-    if (learnt) clusters = clusterAround(best, variants, fleet, options);
-    return {std::move(best), std::move(clusters)};
+Clustering clusterAroundBest(const std::vector<Variant>& variants, const Fleet& fleet,
+                             const DiffOptions& options) {
+  // Each change of reference has every variant compared again.
+  constexpr int kMostRounds = 5;
+  const auto* reference = &variants.front();
+  auto clustering = clusterAround(fleet.inventoryOf(*reference), variants, fleet, options);
+  if (fleet.isPair) return clustering;
+  for (int round = 1; round < kMostRounds; ++round) {
+    const auto* better = findBetterCluster(clustering, fleet);
+    const auto* next = (better != nullptr ? *better : clustering.clusters.front()).bestInformed;
+    if (next == reference || next == nullptr) break;
+    reference = next;
+    clustering = clusterAround(fleet.inventoryOf(*reference), variants, fleet, options);
   }
+  bool hasLearnt = false;
+  for (const auto* variant : clustering.clusters.front().variants)
+    hasLearnt = learnUnknownValues(clustering.reference, fleet.inventoryOf(*variant)) || hasLearnt;
+  if (hasLearnt) return clusterAround(std::move(clustering.reference), variants, fleet, options);
+  return clustering;
 }
 
 }  // namespace topo

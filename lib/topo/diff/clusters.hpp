@@ -1,44 +1,52 @@
-// Hosts of one design, sorted by how they differ from one reference.
 #pragma once
 
 #include <deque>
-#include "topo/diff/fleet.hpp"
+#include <map>
+#include <tuple>
+#include <vector>
+
 #include "topo/diff/fleet_report.hpp"
+#include "topo/fleet/fleet.hpp"
 
 namespace topo {
 
-struct Variant {
-  VariantId id;
-  std::vector<std::size_t> hosts{};  ///< ascending indices into the fleet's
-};
-
-/// Largest first; of equals, the one whose first host came first.
-inline bool comesFirst(const std::vector<std::size_t>& a, const std::vector<std::size_t>& b) {
-  return a.size() != b.size() ? a.size() > b.size() : a < b;
-}
+// Hosts of one design, sorted by how they differ from one reference.
 
 /// The variants that differ alike from one reference.
 struct Cluster {
-  HostGroup group;  ///< but for its hosts' names
+  HostGroup group;
   std::vector<std::size_t> hosts;
-  std::vector<VariantId> variants;  ///< commonest first
-  std::map<Difference, std::size_t> placeOfNote;
+  std::vector<const Variant*> variants;  ///< commonest first
   /// The first of the variants that state the most.
   const Variant* bestInformed = nullptr;
-  std::size_t mostFacts = 0;
 };
 
-/// The first cluster is that of the hosts without differences.
+/// The first cluster is that of the hosts without differences. The others follow from the largest.
 struct Clustering {
   Inventory reference;
   std::deque<Cluster> clusters;
 };
 
+/// How many of a design's hosts have each difference, whatever its values.
+class Prevalence {
+ public:
+  explicit Prevalence(const std::deque<Cluster>& clusters);
+
+  std::size_t hosts() const { return hosts_; }
+  std::size_t hostsWith(const Difference& difference) const;
+
+ private:
+  std::size_t hosts_ = 0;
+  std::map<std::tuple<DifferenceKind, Part, Direction>, std::size_t> counts_;
+};
+
 /// Each variant is compared with the reference alone, so the work grows with their number, not its square.
-std::deque<Cluster> clusterAround(const Inventory& reference, const std::vector<Variant>& variants,
-                                  const Fleet& fleet, const DiffOptions& options);
+Clustering clusterAround(Inventory reference, const std::vector<Variant>& variants, const Fleet& fleet,
+                         const DiffOptions& options);
+
+/// Clusters around the best hosts, however few they are; of those that are as good, around the commonest.
 /// `variants` have the commonest first.
-Clustering clusterAroundLargest(const std::vector<Variant>& variants, const Fleet& fleet,
-                                const DiffOptions& options);
+Clustering clusterAroundBest(const std::vector<Variant>& variants, const Fleet& fleet,
+                             const DiffOptions& options);
 
 }  // namespace topo

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "topo/detect/opener.hpp"
+#include "topo/diff/direction.hpp"
 #include "topo/diff/ledger.hpp"
 #include "topo/diff/library_dumps.hpp"
 #include "topo/fabric/path_matrix.hpp"
@@ -174,9 +175,11 @@ Comparison HostComparer::compare(const Inventory& host) const {
 Comparison HostComparer::compareAsListed(const Inventory& host) const {
   const auto finish = [&](Ledger& ledger) {
     compareMachineFacts(ledger, release_);
+    compareStates(ledger, options_.relation);
     if (ledger.pairing.method() == Pairing::Method::Structure) noteShiftedBusIds(ledger);
     noteRenamedNeighbours(ledger, access_);
     noteChangedPaths(ledger, access_, release_);
+    weighDifferences(ledger);
     return conclude(ledger, options_);
   };
   const Pairing byBusId(reference_, host, Pairing::Method::BusId);

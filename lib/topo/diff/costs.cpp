@@ -16,10 +16,6 @@ std::vector<PlanCost> CostEstimator::costsOf(const Inventory& host) const {
 }
 
 Estimate CostEstimator::estimateOf(Inventory node) const {
-  // A fleet's hosts have given up their GUIDs, by which the search tells adapters apart.
-  for (auto& port : node.ports) {
-    if (port.guid == 0U) port.guid = 1 + (port.device ? *port.device : node.devices.size() + port.index);
-  }
   return Estimate(subjectOf(std::move(node), release_), selection_);
 }
 

@@ -15,6 +15,9 @@ class CostEstimator {
   /// Several threads may call it at once.
   std::vector<PlanCost> costsOf(const Inventory& host) const;
 
+  /// Whether the reference could be planned.
+  bool knowsReference() const { return reference_.isKnown(); }
+
  private:
   Estimate estimateOf(Inventory node) const;
 

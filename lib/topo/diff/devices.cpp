@@ -187,6 +187,12 @@ class DeviceComparer {
       ledger_.add(DifferenceKind::Gdr, was, &is, *was.gpuDirect, *is.gpuDirect);
     if (differ(was.linkLayer, is.linkLayer))
       ledger_.add(DifferenceKind::LinkLayer, was, &is, *was.linkLayer, *is.linkLayer);
+    if (differ(was.canBeOpened, is.canBeOpened))
+      ledger_.add(DifferenceKind::PortAccess, was, &is, *was.canBeOpened, *is.canBeOpened);
+    const bool bothCount = pairing_.before().source == pairing_.after().source;
+    if (bothCount && was.saturatedCounters.empty() != is.saturatedCounters.empty())
+      ledger_.add(DifferenceKind::PortErrors, was, &is, !was.saturatedCounters.empty(),
+                  !is.saturatedCounters.empty());
     const auto membersUp = [](const Port& port) {
       return std::ssize(port.members) - std::ranges::count(port.members, false, &Interface::isUp);
     };

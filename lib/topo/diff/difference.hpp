@@ -75,6 +75,14 @@ struct IsBeside {
 struct GpuMayBeIdle {};
 using Consequence = std::variant<NearestNicChanged, PortRenamed, IsBeside, GpuMayBeIdle>;
 
+/// How a host stands beside its reference in one respect.
+enum class Direction : std::uint8_t {
+  Other,
+  Worse,
+  Better,
+  Newer,  ///< a later release of some software, which is no fault and no standard for the others
+};
+
 /// One root difference of a host from the reference. diff/wording makes words of it.
 struct Difference {
   DifferenceKind kind;
@@ -87,6 +95,16 @@ struct Difference {
   std::vector<Consequence> consequences{};
   bool isNote = false;  ///< it may mean nothing, and counts only under `--strict`
 
+  Direction direction = Direction::Other;
+  bool isMinor = false;  ///< no job's bandwidth depends on what it is about
+
+  /// Whether someone should look at the host for it.
+  bool needsWork() const {
+    return direction == Direction::Worse ||
+           (direction == Direction::Other && kind != DifferenceKind::Replaced);
+  }
+  bool isOfAccelerator() const;
+
   auto identity() const { return std::tie(kind, subject, before, after, alike); }
   friend bool operator==(const Difference& a, const Difference& b) { return a.identity() == b.identity(); }
   friend bool operator<(const Difference& a, const Difference& b) { return a.identity() < b.identity(); }
@@ -98,12 +116,21 @@ struct Comparison {
 };
 
 struct DiffOptions {
+  /// What the two nodes are to each other, which decides whether their ids and counts may differ.
+  enum class Relation : std::uint8_t {
+    Peers,     ///< hosts of a fleet
+    Pair,      ///< the same host if they have the same name
+    SameHost,  ///< on two days
+  };
+
   bool strict = false;
   std::set<DifferenceKind> ignored{};
   Selection selection{};  ///< the GPUs and NICs whose differences count
   std::optional<Release>
       release{};  ///< whose paths the consequences are told in; by default the reference's own
   bool findsCosts = true;
+  bool heedsGaps = true;  ///< what could not be read on a host leaves it undecided
+  Relation relation = Relation::Peers;
 };
 
 inline void dropNotes(std::vector<Difference>& differences) {

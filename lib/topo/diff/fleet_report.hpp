@@ -1,7 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <deque>
 #include "topo/diff/difference.hpp"
+#include "topo/findings/verdict.hpp"
+#include "topo/fleet/host_groups.hpp"
 #include "topo/fleet/hosts.hpp"
 #include "topo/plan/cost.hpp"
 
@@ -30,11 +33,29 @@ struct HostGroup {
   Trend trend = Trend::None;
   std::uint32_t design = 0;  ///< among the report's
   bool isReference = false;  ///< of its design
+  bool needsWork = false;    ///< and is not merely better, or of another design
   /// From the reference of its own design, where `differences` are from that of another.
   std::vector<Difference> faults{};
   std::vector<PlanCost> costs{};  ///< beside the reference of its own design
 
   bool differs() const { return !differences.empty(); }
+};
+
+/// Sorts hosts into groups by how they differ. Notes split no group, and are listed with their own hosts.
+class GroupMaker {
+ public:
+  /// The first group is that of the hosts without differences, even if there are none.
+  GroupMaker();
+
+  /// Returns the index of the hosts' group.
+  std::size_t add(Comparison comparison, const std::vector<std::string>& hosts,
+                  HostGroup::Trend trend = HostGroup::Trend::None);
+  std::deque<HostGroup> finish();
+
+ private:
+  HostGroups<std::pair<HostGroup::Trend, std::vector<Difference>>> byDifferences_;
+  HostGroups<std::pair<std::size_t, Difference>> byNote_;
+  std::set<std::size_t> matchedByStructure_;
 };
 
 struct FleetReport {
@@ -44,16 +65,15 @@ struct FleetReport {
   std::vector<HostGroup::Reference> designs{};
   bool isByKind = false;  ///< each host was compared with its own design, and not all with the first
   std::vector<UnreadableHost> unreadable{};
-  std::vector<std::string> silent{};    ///< were expected, and did not answer
+  Assessment assessment{};
   std::vector<std::string> unpaired{};  ///< have no namesake among the baseline's hosts
-
-  bool hasDifferences() const { return std::ranges::any_of(groups, &HostGroup::differs); }
 };
 
 /// The accelerators that are on the bus and not described, unless it is a template.
 std::size_t countUnseenAccelerators(const Inventory& node);
 
-/// Records which of `expected` are nowhere in the report.
-void findSilentHosts(FleetReport& report, std::vector<std::string> expected);
+/// Of one host of the group, which has these gaps. A difference for the worse counts as an error, and any
+/// other as a warning.
+Assessment assess(const HostGroup& group, std::vector<Gap> gaps, const DiffOptions& options);
 
 }  // namespace topo

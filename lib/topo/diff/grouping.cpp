@@ -3,74 +3,26 @@
 #include <algorithm>
 
 #include "topo/base/parallel.hpp"
-#include "topo/diff/clusters.hpp"
 #include "topo/diff/compare.hpp"
 #include "topo/diff/costs.hpp"
-#include "topo/fleet/design.hpp"
+#include "topo/diff/direction.hpp"
+#include "topo/inventory/gaps.hpp"
 
 namespace topo {
 namespace {
 
-/// The hosts of one design.
-struct Kind {
-  Design design;
-  const Baseline* baseline = nullptr;
-  std::vector<Variant> variants{};
-  Clustering clustering{};
+struct ClusteredDesign {
+  const Baseline* baseline;
+  Clustering clustering;
 };
 
-std::vector<Variant> variantsOf(const Fleet& fleet) {
-  std::vector<Variant> variants;
-  variants.reserve(fleet.catalogue.size());
-  for (VariantId id = 0; id < fleet.catalogue.size(); ++id) variants.push_back({id});
-  for (std::size_t host = 0; host < fleet.hosts.size(); ++host)
-    variants[fleet.hosts[host].ticket].hosts.push_back(host);
-  std::ranges::sort(variants, comesFirst, &Variant::hosts);
-  return variants;
-}
-
-/// Of several baselines that fit, the one from which the host differs least; of other kinds, the one laid out
-/// most like it.
-Kind* closestKind(std::deque<Kind>& kinds, const Inventory& host, const Design& design,
-                  const DiffOptions& options) {
-  std::vector<Kind*> fitting;
-  for (auto& kind : kinds) {
-    if (kind.design.mayBe(design)) fitting.push_back(&kind);
-  }
-  if (fitting.size() <= 1) return fitting.empty() ? nullptr : fitting.front();
-  return std::ranges::min(fitting, {}, [&](const Kind* kind) {
-    if (kind->baseline == nullptr) return std::pair(true, -kind->design.likenessTo(design));
-    return std::pair(false, std::ranges::count(compareHosts(kind->baseline->node, host, options).differences,
-                                               false, &Difference::isNote));
-  });
-}
-
-/// Hosts that know all their models found the kinds, so that one which has lost its GPUs or NICs cannot join
-/// two of them.
-void sortIntoKinds(std::deque<Kind>& kinds, const Fleet& fleet, const DiffOptions& options) {
-  auto waiting = variantsOf(fleet);
-  for (int round = 0; !waiting.empty(); ++round) {
-    for (auto& variant : std::exchange(waiting, {})) {
-      const auto host = fleet.catalogue.inventory(variant.id);
-      Design design(host, options.ignored);
-      if ((round == 0 && !design.isWhole()) || (round == 1 && !design.hasGpus())) {
-        waiting.push_back(std::move(variant));
-        continue;
-      }
-      auto* const kind = closestKind(kinds, host, design, options);
-      (kind != nullptr ? *kind : kinds.emplace_back(Kind{std::move(design)}))
-          .variants.push_back(std::move(variant));
-    }
-  }
-  for (auto& kind : kinds) std::ranges::sort(kind.variants, comesFirst, &Variant::hosts);
-}
-
-HostGroup::Reference referenceOf(const Kind& kind) {
-  const auto& node = kind.clustering.reference;
-  const auto& clusters = kind.clustering.clusters;
-  return {describeDesign(node), kind.baseline != nullptr ? std::optional(kind.baseline->name) : std::nullopt,
-          countUnseenAccelerators(node),
-          kind.baseline == nullptr && clusters.size() == 1 && clusters.front().hosts.size() == 1};
+HostGroup::Reference referenceOf(const ClusteredDesign& design) {
+  const auto& [node, clusters] = design.clustering;
+  return {
+      .design = describeDesign(node),
+      .baseline = design.baseline != nullptr ? std::optional(design.baseline->name) : std::nullopt,
+      .unseenAccelerators = countUnseenAccelerators(node),
+      .isAlone = design.baseline == nullptr && clusters.size() == 1 && clusters.front().hosts.size() == 1};
 }
 
 void addCosts(Clustering& clustering, const Fleet& fleet, const DiffOptions& options) {
@@ -81,56 +33,68 @@ void addCosts(Clustering& clustering, const Fleet& fleet, const DiffOptions& opt
   if (costly.empty()) return;
   const CostEstimator estimator(clustering.reference, options);
   parallelFor(costly.size(), [&](std::size_t i) {
-    costly[i]->group.costs = estimator.costsOf(fleet.catalogue.inventory(costly[i]->bestInformed->id));
+    costly[i]->group.costs = estimator.costsOf(fleet.inventoryOf(*costly[i]->bestInformed));
   });
+}
+
+/// Where every host has some fault, the reference has one too. It shows where others are better, and it is
+/// evident on the reference itself.
+void markFaultyReference(Clustering& clustering) {
+  const auto faulty = findEvidentFaults(clustering.reference);
+  const auto mendsFault = [&](const Difference& each) {
+    return each.direction == Direction::Better && !each.isMinor && each.kind != DifferenceKind::NicState &&
+           std::ranges::count(faulty, each.device) > 0;
+  };
+  clustering.clusters.front().group.needsWork = std::ranges::any_of(
+      clustering.clusters,
+      [&](const Cluster& cluster) { return std::ranges::any_of(cluster.group.differences, mendsFault); });
 }
 
 /// Restates the groups of another design as differences from the first, and keeps what tells them apart as
 /// their faults.
-void compareWithFirst(Kind& kind, const HostComparer& first, const Fleet& fleet) {
-  for (auto& cluster : kind.clustering.clusters) {
+void compareWithFirst(Clustering& clustering, const HostComparer& first, const Fleet& fleet) {
+  for (auto& cluster : clustering.clusters) {
     auto& group = cluster.group;
-    auto comparison = first.compare(fleet.catalogue.inventory(cluster.bestInformed->id));
+    auto comparison = first.compare(fleet.inventoryOf(*cluster.bestInformed));
     dropNotes(comparison.differences);
     group.faults = group.differences;
     if (!comparison.differences.empty()) group.differences = std::move(comparison.differences);
     group.byStructure = comparison.byStructure;
+    // Two nodes were given to be compared, whatever they are.
+    if (fleet.isPair) group.needsWork = std::ranges::any_of(group.differences, &Difference::needsWork);
   }
 }
 
 }  // namespace
 
 FleetReport groupFleet(const Fleet& fleet, const std::vector<Baseline>& baselines, bool byKind,
-                       const DiffOptions& options) {
-  std::deque<Kind> kinds;
-  for (const auto& baseline : baselines) kinds.push_back({Design(baseline.node, options.ignored), &baseline});
-  sortIntoKinds(kinds, fleet, options);
-  std::vector<Kind*> ordered;
-  for (auto& kind : kinds) {
-    kind.clustering = kind.baseline != nullptr
-                          ? Clustering{kind.baseline->node,
-                                       clusterAround(kind.baseline->node, kind.variants, fleet, options)}
-                          : clusterAroundLargest(kind.variants, fleet, options);
-    if (options.findsCosts) addCosts(kind.clustering, fleet, options);
-    ordered.push_back(&kind);
+                       const DiffOptions& options, FleetAssessor& assessor) {
+  const auto groups = sortIntoDesigns(fleet, baselines, options);
+  std::deque<ClusteredDesign> designs;
+  for (const auto& [design, baseline, variants] : groups) {
+    auto clustering = baseline != nullptr ? clusterAround(baseline->node, variants, fleet, options)
+                                          : clusterAroundBest(variants, fleet, options);
+    if (options.findsCosts) addCosts(clustering, fleet, options);
+    if (baseline == nullptr && !fleet.isPair) markFaultyReference(clustering);
+    if (baseline != nullptr) assessor.add(assess({}, gapsOf(baseline->node), options), {baseline->name});
+    designs.push_back({baseline, std::move(clustering)});
   }
-  std::sort(ordered.begin() + std::ssize(baselines), ordered.end(), [](const Kind* a, const Kind* b) {
-    return comesFirst(a->clustering.clusters.front().hosts, b->clustering.clusters.front().hosts);
+  std::sort(designs.begin() + std::ssize(baselines), designs.end(), [](const auto& a, const auto& b) {
+    return comesFirst(a.clustering.clusters.front().hosts, b.clustering.clusters.front().hosts);
   });
 
   FleetReport report{.isByKind = byKind, .unreadable = fleet.unreadable};
-  std::size_t groups = 0;
-  for (const auto& kind : kinds) groups += kind.clustering.clusters.size();
-  report.groups.reserve(groups);
-  for (auto* kind : ordered) {
-    if (!byKind && kind != ordered.front() && kind->baseline == nullptr)
-      compareWithFirst(*kind, HostComparer(ordered.front()->clustering.reference, options), fleet);
-    report.designs.push_back(referenceOf(*kind));
-    auto& clusters = kind->clustering.clusters;
-    for (clusters.front().group.isReference = true; !clusters.empty(); clusters.pop_front()) {
+  for (auto& design : designs) {
+    if (!byKind && &design != &designs.front() && design.baseline == nullptr)
+      compareWithFirst(design.clustering, HostComparer(designs.front().clustering.reference, options), fleet);
+    report.designs.push_back(referenceOf(design));
+    for (auto& clusters = design.clustering.clusters; !clusters.empty(); clusters.pop_front()) {
       auto& group = report.groups.emplace_back(std::move(clusters.front().group));
       group.design = static_cast<std::uint32_t>(report.designs.size() - 1);
-      for (const auto host : clusters.front().hosts) group.hosts.push_back(fleet.hosts[host].name);
+      group.hosts = fleet.namesOf(clusters.front().hosts);
+      for (const auto* variant : clusters.front().variants)
+        assessor.add(assess(group, gapsOf(fleet.inventoryOf(*variant)), options),
+                     fleet.namesOf(variant->hosts));
     }
   }
   return report;

@@ -1,18 +1,15 @@
 #pragma once
 
-#include "topo/diff/fleet.hpp"
-#include "topo/diff/fleet_report.hpp"
+#include <vector>
+
+#include "topo/diff/designs.hpp"
+#include "topo/fleet/fleet_assessment.hpp"
 
 namespace topo {
 
-struct Baseline {
-  std::string name;
-  Inventory node;
-};
-
-/// Groups each design's hosts around its baseline, or else around its largest group; of equals, the better or
-/// else the first. Unless `byKind`, a design without a baseline differs from the first.
+/// Groups each design's hosts around its baseline, or else around its best hosts. Unless `byKind`, a design
+/// without a baseline differs from the first. The hosts' assessments go to `assessor`.
 FleetReport groupFleet(const Fleet& fleet, const std::vector<Baseline>& baselines, bool byKind,
-                       const DiffOptions& options);
+                       const DiffOptions& options, FleetAssessor& assessor);
 
 }  // namespace topo

@@ -1,127 +1,140 @@
 #include "topo/diff/history.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
+#include <span>
 
+#include "topo/base/text.hpp"
 #include "topo/diff/compare.hpp"
 #include "topo/diff/costs.hpp"
-#include "topo/diff/trend.hpp"
-#include "topo/inventory/slow_links.hpp"
-#include "topo/inventory/slow_ports.hpp"
+#include "topo/diff/direction.hpp"
+#include "topo/inventory/gaps.hpp"
 #include "topo/trim/scope.hpp"
 
 namespace topo {
 namespace {
 
-/// What has come back may have come back down or slow, which the baseline cannot show.
-bool hasComeBackFaulty(const Inventory& host, const std::vector<Difference>& differences) {
-  std::set<std::optional<BusId>> faulty;
-  for (const auto& slow : findSlowLinks(host)) {
-    if (!slow.mayBeIdle) faulty.insert(slow.device->id);
+using Trend = HostGroup::Trend;
+
+/// A GPU's unique id, or the GUID of a NIC's first port.
+std::optional<std::string> identityOf(const Inventory& node, const Device& device) {
+  if (device.accelerator) return device.accelerator->uniqueId;
+  const auto guid = device.ports.empty() ? std::nullopt : node.ports[device.ports.front()].guid;
+  return guid ? std::optional(fmt::format("{:#x}", *guid)) : std::nullopt;
+}
+
+void addReplacements(const Inventory& before, const Inventory& after, const Scope& scope,
+                     std::vector<Difference>& differences) {
+  std::set<std::optional<std::string>> known;
+  for (const auto& device : before.devices) known.insert(identityOf(before, device));
+  for (const auto* is : after.endpoints()) {
+    const auto* was = is->isPhysical() ? before.deviceAt(is->id) : nullptr;
+    if (was == nullptr || was->kind != is->kind || !scope.covers(*is)) continue;
+    const auto former = identityOf(before, *was);
+    const auto present = identityOf(after, *is);
+    // A device that the host had at another address has moved.
+    if (!former || !present || known.contains(present)) continue;
+    const auto address = is->id->str();
+    const Part subject{Part::Kind::Device, is->kind, 0, address, describeDevice(is->kind, address)};
+    differences.push_back({DifferenceKind::Replaced, subject, is->id, *former, *present});
   }
-  for (const auto& slow : findSlowPorts(host)) faulty.insert(host.busIdOf(*slow.port));
-  for (const auto& port : host.ports) {
-    if (port.isDown() && carriesJobs(port.role)) faulty.insert(host.busIdOf(port));
-  }
-  return std::ranges::any_of(differences, [&](const Difference& difference) {
-    return difference.device && faulty.contains(difference.device);
+}
+
+/// Worse if anything is missing, down or slower, and else better if anything is back or faster.
+Trend trendOf(std::vector<Difference> differences, const Inventory& host) {
+  dropNotes(differences);
+  const auto has = [&](Direction direction) {
+    return std::ranges::count(differences, direction, &Difference::direction) > 0;
+  };
+  if (differences.empty()) return Trend::None;
+  if (has(Direction::Worse)) return Trend::Worse;
+  if (std::ranges::count(differences, DifferenceKind::Replaced, &Difference::kind) == std::ssize(differences))
+    return Trend::Replaced;
+  // What has come back may have come back down or slow, which the baseline cannot show.
+  const auto faulty = findEvidentFaults(host);
+  const bool isStillFaulty = std::ranges::any_of(differences, [&](const Difference& each) {
+    return each.device && std::ranges::count(faulty, each.device) > 0;
   });
+  return has(Direction::Better) && !isStillFaulty ? Trend::Better : Trend::Changed;
+}
+
+/// What has become of one host.
+struct Change {
+  Comparison comparison{};
+  Trend trend = Trend::None;
+  std::vector<Gap> gaps{};
+  std::size_t unseenAccelerators = 0;
+};
+
+Change changeBetween(const Inventory& before, const Inventory& after, const DiffOptions& options) {
+  Change change{.gaps = gapsOf(after), .unseenAccelerators = countUnseenAccelerators(after)};
+  for (auto& gap : gapsOf(before)) {
+    if (!gap.matters || std::ranges::count(change.gaps, gap) > 0) continue;
+    gap.why += ", in the baseline";
+    change.gaps.push_back(std::move(gap));
+  }
+  if (before == after) return change;
+  change.comparison = compareHosts(before, after, options);
+  auto& differences = change.comparison.differences;
+  if (!options.ignored.contains(DifferenceKind::Replaced))
+    addReplacements(before, after, Scope(after, options.selection), differences);
+  change.trend = trendOf(differences, after);
+  return change;
+}
+
+bool needsWorkAfterChange(const HostGroup& group) {
+  const bool hasComeBackFaulty =
+      std::ranges::count(group.differences, Direction::Better, &Difference::direction) > 0;
+  return group.trend == Trend::Worse ||
+         (group.trend == Trend::Changed && (group.needsWork || hasComeBackFaulty));
 }
 
 }  // namespace
 
-HostVisitor::Taken History::take(const OpenedNode& node) {
-  Remarks saidByDifferences;
-  auto inventory = node.inventory(saidByDifferences);
-  std::vector<Identity> identities;
-  for (const auto* device : inventory.endpoints()) {
-    if (!device->id || !device->isPhysical()) continue;
-    if (device->accelerator && device->accelerator->uniqueId)
-      identities.push_back({*device->id, device->kind, *device->accelerator->uniqueId});
-    if (const auto guid = device->ports.empty() ? std::nullopt : inventory.ports[device->ports.front()].guid)
-      identities.push_back({*device->id, device->kind, fmt::format("{:#x}", *guid)});
-  }
-  auto taken = catalogue_.file(std::move(inventory));
-  const std::lock_guard lock(mutex_);
-  records_.push_back({taken.ticket, std::move(identities)});
-  taken.ticket = static_cast<std::uint32_t>(records_.size() - 1);
-  return taken;
-}
-
-void History::addReplacements(const Record& before, const Record& after,
-                              std::vector<Difference>& differences) {
-  for (const auto& is : after.identities) {
-    const auto was = std::ranges::find(before.identities, is.address, &Identity::address);
-    // A device that the host had at another address has moved.
-    if (was == before.identities.end() || was->kind != is.kind ||
-        std::ranges::count(before.identities, is.id, &Identity::id) > 0)
-      continue;
-    const auto address = is.address.str();
-    differences.push_back({DifferenceKind::Replaced,
-                           {Part::Kind::Device, is.kind, 0, address, describeDevice(is.kind, address)},
-                           is.address,
-                           was->id,
-                           is.id});
-  }
-}
-
-FleetReport History::compare(const std::string& baseline, const HostList& before, const HostList& after,
-                             const DiffOptions& options) const {
-  FleetReport report{.designs = {{.baseline = baseline}}, .unreadable = after.unreadable};
-  std::map<std::string_view, const Record*> earlier;
-  for (const auto& host : before.hosts) earlier.emplace(host.name, &records_[host.ticket]);
+FleetReport compareDays(const History& history, const std::string& baseline, DiffOptions options,
+                        FleetAssessor& assessor) {
+  const auto& catalogue = history.catalogue;
+  options.relation = DiffOptions::Relation::SameHost;
+  FleetReport report{.designs = {{.baseline = baseline}}, .unreadable = history.after.unreadable};
+  std::map<std::string_view, Ticket> earlier;
+  for (const auto& host : history.before.hosts) earlier.emplace(host.name, host.ticket);
   std::map<std::string_view, std::string_view> causesOfLoss;
-  for (const auto& host : before.unreadable) causesOfLoss.emplace(host.name, host.cause);
-  std::map<std::pair<VariantId, VariantId>, Comparison> comparisons;
-  using Change = std::pair<HostGroup::Trend, std::vector<Difference>>;
-  std::map<Change, HostGroup> groups{{{}, {.isReference = true}}};
-  std::map<std::string, std::pair<VariantId, VariantId>> variantsOfFirstHosts;
-  std::map<const HostGroup*, std::map<Difference, std::size_t>> placesOfNotes;
-  for (const auto& host : after.hosts) {
-    const auto namesake = earlier.find(host.name);
-    if (namesake == earlier.end()) {
-      if (const auto lost = causesOfLoss.find(host.name); lost != causesOfLoss.end()) {
-        report.unreadable.push_back({host.name, fmt::format("its baseline: {}", lost->second)});
-      } else {
-        report.unpaired.push_back(host.name);
-      }
-      continue;
-    }
-    const auto& was = *namesake->second;
-    const auto& is = records_[host.ticket];
-    const auto [entry, isNew] = comparisons.try_emplace({was.variant, is.variant});
-    if (isNew && was.variant != is.variant)
-      entry->second =
-          compareHosts(catalogue_.inventory(was.variant), catalogue_.inventory(is.variant), options);
-    auto differences = entry->second.differences;
-    dropNotes(differences);
-    if (!options.ignored.contains(DifferenceKind::Replaced)) addReplacements(was, is, differences);
-    if (!options.selection.empty() && !differences.empty() &&
-        differences.back().kind == DifferenceKind::Replaced) {
-      const auto node = catalogue_.inventory(is.variant);
-      const Scope scope(node, options.selection);
-      std::erase_if(differences, [&](const Difference& each) {
-        return each.kind == DifferenceKind::Replaced && !scope.covers(each.device);
-      });
-    }
-    auto trend = trendOf(differences);
-    if (trend == HostGroup::Trend::Better && hasComeBackFaulty(catalogue_.inventory(is.variant), differences))
-      trend = HostGroup::Trend::Changed;
-    auto& unseen = report.designs.front().unseenAccelerators;
-    if (isNew && differences.empty())
-      unseen = std::max(unseen, countUnseenAccelerators(catalogue_.inventory(is.variant)));
-    auto& group = groups[{trend, differences}];
-    if (group.hosts.empty()) variantsOfFirstHosts[host.name] = entry->first;
-    group.hosts.push_back(host.name);
-    group.byStructure = group.byStructure || entry->second.byStructure;
-    for (const auto& note : entry->second.differences) {
-      if (!note.isNote) continue;
-      const auto [place, isFirst] = placesOfNotes[&group].try_emplace(note, group.notes.size());
-      if (isFirst) group.notes.push_back({note});
-      group.notes[place->second].hosts.push_back(host.name);
+  for (const auto& host : history.before.unreadable) causesOfLoss.emplace(host.name, host.cause);
+
+  // Hosts that have kept their particulars have changed alike if they were and are of the same variants.
+  using Tickets = std::pair<Ticket, Ticket>;
+  HostGroups<std::pair<Tickets, bool>> byChange;
+  std::vector<Tickets> firstOfEach;
+  for (const auto& host : history.after.hosts) {
+    if (const auto namesake = earlier.find(host.name); namesake != earlier.end()) {
+      const Tickets own{namesake->second, host.ticket};
+      const bool isSame = catalogue.haveSameParticulars(own.first, own.second);
+      const Tickets variants{catalogue.variantOf(own.first), catalogue.variantOf(own.second)};
+      if (byChange.add({isSame ? variants : own, isSame}, host.name) == firstOfEach.size())
+        firstOfEach.push_back(own);
+    } else if (const auto lost = causesOfLoss.find(host.name); lost != causesOfLoss.end()) {
+      report.unreadable.push_back({host.name, fmt::format("its baseline: {}", lost->second)});
+    } else {
+      report.unpaired.push_back(host.name);
     }
   }
-  for (auto& [change, group] : groups) {
-    std::tie(group.trend, group.differences) = change;
+
+  GroupMaker maker;
+  std::map<std::string, Tickets> ticketsOfFirstHosts;
+  for (std::size_t index = 0; index < byChange.size(); ++index) {
+    const auto& hosts = byChange[index].hosts;
+    const auto [was, is] = ticketsOfFirstHosts[hosts.front()] = firstOfEach[index];
+    auto change = changeBetween(catalogue.whole(was), catalogue.whole(is), options);
+    auto& unseen = report.designs.front().unseenAccelerators;
+    if (change.trend == Trend::None) unseen = std::max(unseen, change.unseenAccelerators);
+    HostGroup own{.differences = change.comparison.differences, .needsWork = true};
+    dropNotes(own.differences);
+    assessor.add(assess(own, std::move(change.gaps), options), hosts);
+    maker.add(std::move(change.comparison), hosts, change.trend);
+  }
+  for (auto& group : maker.finish()) {
+    group.needsWork = needsWorkAfterChange(group);
     report.groups.push_back(std::move(group));
   }
   std::ranges::stable_sort(report.groups, {}, [](const HostGroup& group) {
@@ -129,13 +142,10 @@ FleetReport History::compare(const std::string& baseline, const HostList& before
   });
   for (auto& group : std::span(report.groups).first(std::min(report.groups.size(), 1 + kMostShownGroups))) {
     if (!options.findsCosts || !mayCost(group.differences)) continue;
-    const auto [was, is] = variantsOfFirstHosts.at(group.hosts.front());
-    group.costs = CostEstimator(catalogue_.inventory(was), options).costsOf(catalogue_.inventory(is));
+    const auto [was, is] = ticketsOfFirstHosts.at(group.hosts.front());
+    group.costs = CostEstimator(catalogue.whole(was), options).costsOf(catalogue.whole(is));
   }
-  std::vector<std::string> expected;
-  expected.reserve(before.hosts.size());
-  for (const auto& host : before.hosts) expected.push_back(host.name);
-  findSilentHosts(report, std::move(expected));
+  for (auto& group : report.groups) std::ranges::sort(group.hosts, naturalLess);
   return report;
 }
 

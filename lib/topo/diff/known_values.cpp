@@ -16,18 +16,24 @@ auto valuesOfNumaNode(T& node) {
 template <class T>
 auto valuesOfDevice(T& device) {
   return std::tie(device.ids.vendor, device.ids.device, device.maximumLink.generation,
-                  device.maximumLink.lanes, device.firmware, device.computeMode, device.memoryMode);
+                  device.maximumLink.lanes, device.firmware, device.computeMode, device.memoryMode,
+                  device.driver, device.memoryErrors, device.busErrors);
 }
 
 template <class T>
 auto valuesOfAccelerator(T& facts) {
   return std::tie(facts.architecture, facts.capability, facts.computeUnits, facts.aiCores, facts.vectorCores,
-                  facts.gpuDirect);
+                  facts.gpuDirect, facts.supportsP2p, facts.clique);
 }
 
 template <class T>
 auto valuesOfPort(T& port) {
-  return std::tie(port.number, port.megabits, port.gpuDirect, port.linkLayer);
+  return std::tie(port.number, port.megabits, port.gpuDirect, port.linkLayer, port.canBeOpened);
+}
+
+template <class T>
+auto valuesOfHost(T& node) {
+  return std::tie(node.kernel, node.isGuest, node.sockets);
 }
 
 template <class Values>
@@ -61,7 +67,7 @@ void forEachCounterpart(std::vector<Item>& own, const std::vector<Item>& others,
 }  // namespace
 
 std::size_t countKnownValues(const Inventory& node) {
-  std::size_t count = node.devices.size() + node.ports.size();
+  std::size_t count = node.devices.size() + node.ports.size() + countKnown(valuesOfHost(node));
   if (node.bridges)
     count += std::ranges::count_if(*node.bridges,
                                    [](const Bridge& bridge) { return bridge.redirects.has_value(); });
@@ -74,7 +80,7 @@ std::size_t countKnownValues(const Inventory& node) {
 }
 
 bool learnUnknownValues(Inventory& reference, const Inventory& host) {
-  std::size_t learnt = 0;
+  std::size_t learnt = learn(valuesOfHost(reference), valuesOfHost(host));
   forEachCounterpart(
       reference.numaNodes, host.numaNodes,
       [](const NumaNode& node) { return std::pair(node.host, node.number); },

@@ -42,5 +42,7 @@ void compareDevices(Ledger& ledger);
 void comparePeerLinks(Ledger& ledger);
 /// Firmware, modes, link rates, ACS, the IOMMU and peer memory, as `release` sees it.
 void compareMachineFacts(Ledger& ledger, const Release& release);
+/// What may change while a host runs: whether devices answer, links, fabrics and error counts.
+void compareStates(Ledger& ledger, DiffOptions::Relation relation);
 
 }  // namespace topo

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "topo/base/text.hpp"
 #include "topo/diff/ledger.hpp"
 #include "topo/inventory/peer_links.hpp"
 
@@ -24,6 +25,37 @@ void compareFactsOfDevice(Ledger& ledger, const Device& was, const Device& is) {
   compare(DifferenceKind::Mode, was.memoryMode, is.memoryMode);
   compare(DifferenceKind::LinkRate, slowestLinkRate(was), slowestLinkRate(is));
   compare(DifferenceKind::Iommu, iommuModeOf(was), iommuModeOf(is));
+  if (was.isDescribed() != is.isDescribed()) return;
+  if (!differ(was.ids.device, is.ids.device)) compare(DifferenceKind::DriverName, was.driver, is.driver);
+  // Representors come and go with a host's virtual functions.
+  if (was.driver && is.driver && was.otherPorts.size() != is.otherPorts.size())
+    ledger
+        .add(DifferenceKind::OtherPorts, was, std::int64_t{std::ssize(was.otherPorts)},
+             std::int64_t{std::ssize(is.otherPorts)})
+        .isNote = true;
+}
+
+std::optional<std::string> coresOf(const Inventory& node) {
+  if (!node.sockets) return std::nullopt;
+  std::size_t cores = 0;
+  for (const auto& socket : *node.sockets) cores += socket.cores.size();
+  return fmt::format("{} in {}", counted(cores, "core"), counted(node.sockets->size(), "socket"));
+}
+
+void compareFactsOfHost(Ledger& ledger) {
+  const auto compare = [&](DifferenceKind kind, const auto& valueOf) {
+    const auto was = valueOf(ledger.pairing.before());
+    const auto is = valueOf(ledger.pairing.after());
+    if (differ(was, is)) ledger.add({{kind, {}, std::nullopt, *was, *is}});
+  };
+  compare(DifferenceKind::Kernel, [](const Inventory& node) { return node.kernel; });
+  compare(DifferenceKind::Guest, [](const Inventory& node) { return node.isGuest; });
+  compare(DifferenceKind::Cores, coresOf);
+  compare(DifferenceKind::UnknownAccelerators, [](const Inventory& node) {
+    return node.source == Inventory::Source::Machine
+               ? std::optional<std::int64_t>(node.unknownAccelerators.size())
+               : std::nullopt;
+  });
 }
 
 /// Bridges are known by their address, or where the addresses have shifted by their turn.
@@ -45,11 +77,14 @@ void compareAcs(Ledger& ledger) {
              : *bridge.redirects                    ? "redirecting"
                                                     : "not redirecting";
     };
-    ledger.add({{DifferenceKind::Acs,
-                 {Part::Kind::Device, DeviceKind::Switch, 0, is->id.str(), "bridge " + is->id.str()},
-                 is->id,
-                 text(*was),
-                 text(*is)}});
+    const Part subject{Part::Kind::Device, DeviceKind::Switch, 0, is->id.str(), "bridge " + is->id.str()};
+    auto& difference = ledger.add({{DifferenceKind::Acs, subject, is->id, text(*was), text(*is)}});
+    // Data Direct, and a GPU that is passed through, need it to redirect.
+    const auto* gpu = ledger.pairing.after().deviceAt(is->accelerator);
+    const bool shouldBeDirect =
+        is->place == Bridge::Place::Switch && gpu != nullptr && !gpu->isHeldForOthers();
+    if (shouldBeDirect && differ(was->redirects, is->redirects))
+      difference.direction = *is->redirects ? Direction::Worse : Direction::Better;
   }
 }
 
@@ -79,6 +114,7 @@ void compareMachineFacts(Ledger& ledger, const Release& release) {
       compareFactsOfDevice(ledger, was, *is);
   }
   compareAcs(ledger);
+  compareFactsOfHost(ledger);
   const auto was = showsPeerMemory(before, release);
   const auto is = showsPeerMemory(after, release);
   // In a library's own dump, GPUDirect may come from DMA-BUF.

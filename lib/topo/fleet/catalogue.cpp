@@ -5,39 +5,11 @@
 #include <utility>
 
 #include "topo/base/file.hpp"
-#include "topo/base/interface_name.hpp"
 #include "topo/base/text.hpp"
 #include "topo/detect/opener.hpp"
 #include "topo/loader/own_release.hpp"
 
 namespace topo {
-namespace {
-
-/// In a dump of several hosts, hashes and ranks are how a message names a device, so there they stay.
-void forgetIdentity(Inventory& node) {
-  // That it has a name or a hash stays, since that tells a template or a library's dump from a host.
-  if (node.name) node.name = "";
-  const bool isOneHost = node.hosts.size() == 1;
-  if (isOneHost && node.hosts.front().hash) node.hosts.front().hash = 0;
-  for (auto& device : node.devices) {
-    device.memoryErrors = device.busErrors = std::nullopt;
-    if (!device.accelerator) continue;
-    if (device.accelerator->uniqueId) device.accelerator->uniqueId = "";
-    device.accelerator->clique.reset();
-    device.accelerator->deviceMinor.reset();
-    if (isOneHost) device.accelerator->rank.reset();
-  }
-  for (auto& port : node.ports) {
-    if (port.guid) port.guid = 0;
-    if (port.name) port.name = withoutAddress(*port.name);
-    port.label = withoutAddress(port.label);
-    port.saturatedCounters.clear();
-  }
-  node.otherPorts.clear();
-  node.kernel.reset();
-}
-
-}  // namespace
 
 HostVisitor::Taken Catalogue::take(const OpenedNode& node) {
   Remarks saidByDifferences;
@@ -47,8 +19,8 @@ HostVisitor::Taken Catalogue::take(const OpenedNode& node) {
 HostVisitor::Taken Catalogue::file(Inventory node) {
   auto systemName = node.name.value_or("");
   node = withUnplacedAsInFile(std::move(node));
-  forgetIdentity(node);
-  const std::unique_lock writing(mutex_);
+  auto particulars = Particulars::takeFrom(node);
+  const std::lock_guard lock(mutex_);
   Variant variant{};
   std::vector<const Device*> devices;
   devices.reserve(node.devices.size());
@@ -59,24 +31,29 @@ HostVisitor::Taken Catalogue::file(Inventory node) {
   for (auto& port : std::exchange(node.ports, {}))
     variant.ports.push_back(&*ports_.insert(std::move(port)).first);
   variant.rest = &*rests_.insert(std::move(node)).first;
-  const auto [entry, isNew] = variants_.try_emplace(std::move(variant), variants_.size());
-  if (isNew) byId_.push_back(&entry->first);
-  return {entry->second, std::move(systemName)};
+  const auto ticket = static_cast<Ticket>(entries_.size());
+  const auto [entry, isNew] = variants_.try_emplace(std::move(variant), ticket);
+  const bool staysWhole = ticket < wholeHosts_;
+  if (!isNew && !staysWhole) return {entry->second, std::move(systemName)};
+  if (!staysWhole) particulars.keepOnlyGuids();
+  entries_.push_back({&*entry, std::move(particulars)});
+  return {ticket, std::move(systemName)};
 }
 
-std::size_t Catalogue::size() const {
-  const std::shared_lock reading(mutex_);
-  return byId_.size();
+Inventory Catalogue::whole(Ticket host) const {
+  auto node = common(host);
+  entries_[host].particulars.restoreTo(node);
+  return node;
 }
 
-Inventory Catalogue::inventory(VariantId variant) const {
-  const std::shared_lock reading(mutex_);
-  const auto& stored = *byId_[variant];
+Inventory Catalogue::common(Ticket host) const {
+  const auto& stored = entries_[host].variant->first;
   auto node = *stored.rest;
   node.devices.reserve(stored.devices->size());
   node.ports.reserve(stored.ports.size());
   for (const auto* device : *stored.devices) node.devices.push_back(*device);
   for (const auto* port : stored.ports) node.ports.push_back(*port);
+  entries_[host].particulars.restoreGuidsTo(node);
   return node;
 }
 

@@ -1,28 +1,40 @@
 #pragma once
 
+#include <deque>
 #include <map>
+#include <mutex>
 #include <set>
-#include <shared_mutex>
 
 #include "topo/fleet/hosts.hpp"
+#include "topo/fleet/particulars.hpp"
 #include "topo/inventory/inventory.hpp"
 
 namespace topo {
 
-using VariantId = std::uint32_t;
+using Ticket = std::uint32_t;
 
-/// The distinct nodes of a fleet, less what is particular to one host but no difference: its name, hashes,
-/// GUIDs and counters. It may be used by several threads at once.
+/// The hosts of a fleet. Those that are equal but for their particulars are one variant, which is kept once
+/// and need be judged only once. Several threads may file hosts at once, or read them.
 class Catalogue : public HostVisitor {
  public:
+  /// Keeps the particulars of that many hosts, and of the others only the GUIDs of each variant's first.
+  explicit Catalogue(std::size_t wholeHosts = 0) : wholeHosts_(wholeHosts) {}
+
   Taken take(const OpenedNode& node) override;
   Taken file(Inventory node);
 
-  std::size_t size() const;
-  Inventory inventory(VariantId variant) const;
+  /// The ticket of the first host that was filed of the same variant.
+  Ticket variantOf(Ticket host) const { return entries_[host].variant->second; }
+  /// What the hosts of its variant have in common, with the GUIDs of a real one.
+  Inventory common(Ticket host) const;
+
+  // These two are only for hosts whose particulars are kept.
+  Inventory whole(Ticket host) const;
+  bool haveSameParticulars(Ticket one, Ticket other) const {
+    return entries_[one].particulars == entries_[other].particulars;
+  }
 
  private:
-  mutable std::shared_mutex mutex_;
   // A fleet's hosts have nearly all their devices and ports in common, so each of those is kept once.
   struct Variant {
     const Inventory* rest;
@@ -31,12 +43,19 @@ class Catalogue : public HostVisitor {
 
     friend auto operator<=>(const Variant&, const Variant&) = default;
   };
+  struct Entry {
+    const std::pair<const Variant, Ticket>* variant;
+    Particulars particulars;
+  };
+
+  std::size_t wholeHosts_;
+  std::mutex mutex_;
   std::set<Inventory> rests_;
   std::set<Device> devices_;
   std::set<std::vector<const Device*>> deviceLists_;
   std::set<Port> ports_;
-  std::map<Variant, VariantId> variants_;
-  std::vector<const Variant*> byId_;
+  std::map<Variant, Ticket> variants_;
+  std::deque<Entry> entries_;  ///< by ticket
 };
 
 }  // namespace topo

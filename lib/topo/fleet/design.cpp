@@ -19,13 +19,6 @@ std::vector<Model> commonestFirst(const std::map<Model, int>& counts) {
   return models;
 }
 
-/// Whatever state its ports are in.
-bool isMeantForJobs(const Inventory& node, const Device& nic) {
-  return nic.ports.empty() ? node.servesJobs(nic)
-                           : std::ranges::any_of(node.portsOf(nic),
-                                                 [](const Port* port) { return carriesJobs(port->role); });
-}
-
 }  // namespace
 
 Design::Design(const Inventory& node, const std::set<DifferenceKind>& ignored) {
@@ -40,7 +33,7 @@ Design::Design(const Inventory& node, const std::set<DifferenceKind>& ignored) {
       std::tie(model.architecture, model.capability) = std::tie(facts->architecture, facts->capability);
     if (!model.device && !model.architecture && !model.capability) continue;
     if (device->computes() && !ignored.contains(DifferenceKind::GpuModel)) ++gpus[model];
-    if (!device->computes() && !ignored.contains(DifferenceKind::NicModel) && isMeantForJobs(node, *device))
+    if (!device->computes() && !ignored.contains(DifferenceKind::NicModel) && node.isMeantForJobs(*device))
       ++nics[model];
   }
   std::ranges::sort(endpoints_);
@@ -75,7 +68,7 @@ std::string describeDesign(const Inventory& node) {
   for (const auto kind : {DeviceKind::Gpu, DeviceKind::Npu, DeviceKind::Nic}) {
     auto devices = node.inOrder(kind);
     std::erase_if(devices, [&](const Device* device) {
-      return kind == DeviceKind::Nic ? !isMeantForJobs(node, *device) : !device->isPhysical();
+      return kind == DeviceKind::Nic ? !node.isMeantForJobs(*device) : !device->isPhysical();
     });
     if (devices.empty()) continue;
     const auto& first = *devices.front();

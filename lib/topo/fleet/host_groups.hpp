@@ -9,7 +9,7 @@
 namespace topo {
 
 /// Hosts by something that they have in common. Every command that says a thing once for many hosts groups
-/// them with this. The key is a typed value, and never a message.
+/// them with this. Findings are grouped by their typed key.
 template <class Key, class Host = std::string>
 class HostGroups {
  public:
@@ -43,6 +43,12 @@ class HostGroups {
   auto end() const { return groups_.end(); }
   std::size_t size() const { return groups_.size(); }
   const Group& operator[](std::size_t index) const { return groups_[index]; }
+
+  /// Calls `take` with each group's key and hosts, in the order of the indices, and keeps none.
+  void handOver(const auto& take) {
+    for (auto& group : std::exchange(groups_, {}))
+      take(std::move(indices_.extract(*group.key).key()), std::move(group.hosts));
+  }
 
   /// The largest; of equals, the one with the greatest key. There must be a group.
   const Group& commonest() const {

@@ -63,6 +63,28 @@ std::uint64_t sizeOf(const Axis& axis) {
   return size;
 }
 
+/// `axis` is in order. Holes of one length count all together or not at all, since a site that numbers its
+/// racks by tens has many.
+Axis shortHolesIn(const Axis& axis) {
+  constexpr std::uint64_t kFewestHosts = 3;
+  std::map<std::uint64_t, Axis> byLength;
+  for (std::size_t next = 1; next < axis.size(); ++next) {
+    const auto& before = axis[next - 1];
+    const auto first = axis[next].first;
+    const bool isSpeltAlike = before.spell(first) == axis[next].spell(first);
+    if (isSpeltAlike && first > before.last + 1)
+      byLength[first - before.last - 1].push_back({before.digits, before.last + 1, first - 1});
+  }
+  Axis holes;
+  auto room = sizeOf(axis) >= kFewestHosts ? sizeOf(axis) / 2 : 0;
+  for (const auto& [length, alike] : byLength) {
+    if (length > room || sizeOf(alike) > room) break;
+    room -= sizeOf(alike);
+    holes.insert(holes.end(), alike.begin(), alike.end());
+  }
+  return holes;
+}
+
 std::uint64_t sizeOf(const HostGrid& grid) {
   std::uint64_t size = 1;
   for (const auto& axis : grid) size *= sizeOf(axis);
@@ -269,6 +291,26 @@ std::vector<std::string> hostsNotAmong(const std::vector<std::string_view>& answ
   if (!std::ranges::is_sorted(expected, naturalLess)) std::ranges::sort(expected, naturalLess);
   expected.erase(std::unique(expected.begin(), expected.end()), expected.end());
   return expected;
+}
+
+std::vector<std::string> hostsSkippedBy(const std::vector<std::string_view>& hosts) {
+  // By what stands before and after the last number ahead of the domain.
+  std::map<std::pair<std::string_view, std::string_view>, Axis> families;
+  for (const auto name : hosts) {
+    const auto end = name.substr(0, name.find('.')).find_last_of(kDigits) + 1;
+    const auto start = name.substr(0, end).find_last_not_of(kDigits) + 1;
+    if (const auto number = parseNumber(name.substr(start, end - start)))
+      addRun(families[{name.substr(0, start), name.substr(end)}], {end - start, *number, *number});
+  }
+  std::vector<std::string> skipped;
+  for (const auto& [around, numbers] : families) {
+    for (const auto& hole : shortHolesIn(inOrder(numbers))) {
+      for (auto number = hole.first; number <= hole.last; ++number)
+        skipped.push_back(fmt::format("{}{}{}", around.first, hole.spell(number), around.second));
+    }
+  }
+  std::ranges::sort(skipped, naturalLess);
+  return skipped;
 }
 
 }  // namespace topo

@@ -19,4 +19,8 @@ std::vector<std::string> expandHosts(std::string_view range);
 std::vector<std::string> hostsNotAmong(const std::vector<std::string_view>& answered,
                                        std::vector<std::string> expected);
 
+/// The names that a numbered range of at least three hosts skips: `gpu003` for `gpu[001-002,004]`. Long jumps
+/// are taken for the site's way of numbering: the shortest count, up to half as many as there are hosts.
+std::vector<std::string> hostsSkippedBy(const std::vector<std::string_view>& hosts);
+
 }  // namespace topo

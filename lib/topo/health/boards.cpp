@@ -16,9 +16,11 @@ namespace {
 void reportBoardShortfall(const Checkup& checkup, const BoardShortfall& shortfall) {
   auto& finding = checkup.report(Rule::BoardIncomplete, "{}", describe(shortfall));
   if (shortfall.kind == BoardShortfall::Kind::Gpus) {
-    finding.note("{}", std::cmp_less(shortfall.found, shortfall.board->gpuCounts.back())
-                           ? "a GPU has probably left the bus"
-                           : "topo may not know this board");
+    const bool hasTooFew = std::cmp_less(shortfall.found, shortfall.board->gpuCounts.back());
+    finding.note("{}", hasTooFew ? "a GPU has probably left the bus" : "topo may not know this board");
+    // Not every hypervisor shows itself, so a guest's usual share stays a warning.
+    const bool mayBeShare = shortfall.found == 1 || shortfall.found == 2 || shortfall.found == 4;
+    if (hasTooFew && checkup.node.isGuest == false && !mayBeShare) finding.severity = Severity::Error;
   } else if (shortfall.found == 0 && checkup.node.isGuest != true) {
     finding.severity = Severity::Error;
   }

@@ -14,6 +14,7 @@ struct Checkup {
   const HealthOptions& options;
   const Scope& scope;
   Findings& findings;
+  const Inventory* expected = nullptr;  ///< a node that the user has called good
 
   /// A finding has no place in a file.
   template <class... Args>
@@ -31,6 +32,7 @@ void checkGpuLinks(const Checkup& checkup);
 void checkBoards(const Checkup& checkup);
 void checkPorts(const Checkup& checkup);
 void checkPeersAreAlike(const Checkup& checkup);
+void checkDomainsAreAlike(const Checkup& checkup);
 void checkCounters(const Checkup& checkup);
 void checkTransfers(const Checkup& checkup);
 void checkAcs(const Checkup& checkup);
@@ -40,9 +42,12 @@ void checkIommu(const Checkup& checkup);
 bool lacksP2p(const Inventory& node);
 bool hasRdmaForJobs(const Inventory& node);
 
-/// Adds the differences from the expected node, and takes back what they say already. `ofExpected` is what
-/// that node itself is found to have, and is no fault in this one.
-void compareWithExpected(const Checkup& checkup, const Findings& ofExpected);
+/// All of those that hosts of one variant share.
+void checkDevices(const Checkup& checkup);
+
+/// Makes errors of the warnings about slow and dead links if, all repaired, the node would be so much faster
+/// that they cost a quarter. Returns whether it has said the cost.
+bool raiseCostlyFaults(const Checkup& checkup);
 
 // From the machine.
 void checkSourcesAgree(const Checkup& checkup, const Machine& machine);

@@ -1,4 +1,3 @@
-
 #include "topo/base/text.hpp"
 #include "topo/health/checks.hpp"
 #include "topo/inventory/names.hpp"
@@ -11,20 +10,22 @@ void checkCounters(const Checkup& checkup) {
     if (device.memoryErrors > 0)
       checkup
           .report(Rule::UncorrectedErrors, "{} has counted {}", describe(node, device),
-                  counted(*device.memoryErrors, "uncorrected memory error"))
-          .on(device.id);
+                  Count(*device.memoryErrors, "uncorrected memory error"))
+          .on(device.id)
+          .about(DifferenceKind::MemoryErrors);
     if (device.busErrors > 0)
       checkup
           .report(Rule::UncorrectedErrors, "the PCIe link of {} has counted {}", describe(node, device),
-                  counted(*device.busErrors, "uncorrected error"))
-          .on(device.id);
+                  Count(*device.busErrors, "uncorrected error"))
+          .on(device.id)
+          .about(DifferenceKind::BusErrors);
   }
   for (const auto& port : node.ports) {
     if (port.saturatedCounters.empty() || !checkup.scope.covers(port)) continue;
     checkup
         .report(Rule::CountersSaturated, "{} has filled its {} {}", describe(node, port),
                 port.saturatedCounters.size() > 1 ? "counters" : "counter", listed(port.saturatedCounters))
-        .on(node.busIdOf(port));
+        .onPort(node.busIdOf(port), port.label);
   }
 }
 

@@ -110,9 +110,6 @@ void reportUndescribedAccelerator(const Checkup& checkup, const Company& company
                               name);
   } else if (isBare && node.source == Inventory::Source::File && device.kind == DeviceKind::Gpu) {
     finding = &checkup.report(Rule::NoDriver, "{} is on the bus, but no driver described it", name);
-  } else if (isBare && node.source == Inventory::Source::Machine) {
-    finding =
-        &checkup.report(Rule::NotChecked, "{} went unchecked: the capture does not show its driver", name);
   }
   if (finding == nullptr) return;
   finding->on(device.id);
@@ -182,8 +179,6 @@ void checkVisibility(const Checkup& checkup) {
   } else if (std::ranges::none_of(node.devices, &Device::computes)) {
     checkup.report(Rule::NoGpu, "no GPU or NPU was found");
   }
-  if (node.isTemplate())
-    checkup.report(Rule::NotChecked, "this is a template, which says nothing of drivers, ports or GPU links");
   const bool seesNone = std::ranges::none_of(
       node.devices, [](const Device& device) { return device.computes() && device.isDescribed(); });
   for (const auto kind : {DeviceKind::Gpu, DeviceKind::Npu, DeviceKind::Nic}) {

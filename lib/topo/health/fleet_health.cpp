@@ -1,62 +1,146 @@
 #include "topo/health/fleet_health.hpp"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
-#include "topo/fleet/host_range.hpp"
+#include "topo/base/parallel.hpp"
+#include "topo/fleet/fleet_assessment.hpp"
+#include "topo/health/shared_findings.hpp"
+#include "topo/health/standard.hpp"
 
 namespace topo {
+namespace {
 
-void FleetChecker::forEachFinding(const HealthReport& report,
-                                  const std::function<void(const Said&, const Finding&)>& visit) {
-  const auto visitAll = [&](const std::vector<Finding>& findings, const std::string& file) {
-    for (const auto& finding : findings)
-      visit({finding.severity, finding.rule, finding.device, file, finding.message()}, finding);
+/// Checks each host's particulars as it is read, and files the rest of it to be judged with its like.
+class ParticularsChecker : public HostVisitor {
+ public:
+  /// What a ticket stands for.
+  struct Record {
+    Ticket filed;
+    HealthReport particulars;
   };
-  visitAll(report.diagnostics, "");
-  for (const auto& file : report.files) visitAll(file.diagnostics, file.source->name());
-}
 
-HostVisitor::Taken FleetChecker::take(const OpenedNode& node) {
-  Remarks saidByFindings;
-  auto inventory = node.inventory(saidByFindings);
-  auto name = inventory.name.value_or("");
-  auto report = checkHealth(std::move(inventory), node.machine(), options_);
-  AllSaid all;
-  forEachFinding(report,
-                 [&](const Said& said, const Finding& finding) { all.emplace_back(said, finding.notes); });
-  const std::lock_guard lock(mutex_);
-  const auto [entry, isNew] = tickets_.try_emplace({report.coverage, std::move(all)}, reports_.size());
-  if (isNew) reports_.push_back(std::move(report));
-  return {entry->second, std::move(name)};
-}
+  ParticularsChecker(Catalogue& catalogue, const HealthOptions& options)
+      : catalogue_(catalogue), options_(options) {}
 
-FleetHealth FleetChecker::conclude(const HostList& hosts, std::vector<std::string> expected) const {
-  std::vector<std::string_view> answered;
-  answered.reserve(hosts.hosts.size() + hosts.unreadable.size());
-  for (const auto& host : hosts.hosts) answered.emplace_back(host.name);
-  for (const auto& host : hosts.unreadable) answered.emplace_back(host.name);
-  FleetHealth health{.unreadable = hosts.unreadable, .silent = hostsNotAmong(answered, std::move(expected))};
-  std::map<std::uint32_t, std::size_t> placeOfReport;
-  std::map<Said, std::size_t> placeOfFinding;
-  for (const auto& host : hosts.hosts) {
-    const auto& report = reports_[host.ticket];
-    const auto [verdict, isNewReport] = placeOfReport.try_emplace(host.ticket, health.verdicts.size());
-    if (isNewReport) health.verdicts.push_back({report});
-    health.verdicts[verdict->second].hosts.push_back(host.name);
-    forEachFinding(report, [&](const Said& said, const Finding& finding) {
-      const auto [place, isNew] = placeOfFinding.try_emplace(said, health.findings.size());
-      if (isNew) health.findings.push_back({finding, std::get<3>(said)});
-      // A note may name a host's own devices, so only those that hold on all the hosts stay.
-      std::erase_if(health.findings[place->second].diagnostic.notes,
-                    [&](const std::string& note) { return std::ranges::count(finding.notes, note) == 0; });
-      auto& names = health.findings[place->second].hosts;
-      if (names.empty() || names.back() != host.name) names.push_back(host.name);
-    });
+  Taken take(const OpenedNode& node) override {
+    Remarks saidByFindings;
+    auto inventory = node.inventory(saidByFindings);
+    auto particulars = checkParticulars(inventory, node.machine(), options_);
+    auto taken = catalogue_.file(std::move(inventory));
+    Identity identity{taken.ticket, {}, particulars.gaps.size()};
+    for (const auto* finding : particulars.allFindings())
+      std::get<1>(identity).emplace_back(finding->key(), finding->sentence);
+    const std::lock_guard lock(mutex_);
+    const auto [entry, isNew] = tickets_.try_emplace(std::move(identity), records_.size());
+    if (isNew) records_.push_back({taken.ticket, std::move(particulars)});
+    taken.ticket = entry->second;
+    return taken;
   }
-  std::ranges::stable_sort(health.findings, {}, [](const FleetHealth::Shared& each) {
-    return std::pair(-static_cast<int>(each.diagnostic.severity), each.hosts.size());
-  });
-  return health;
+
+  /// Only once all hosts have been read.
+  std::deque<Record> takeRecords() {
+    tickets_.clear();
+    return std::move(records_);
+  }
+
+ private:
+  using Identity = std::tuple<Ticket, std::vector<std::pair<FindingKey, Sentence>>, std::size_t>;
+
+  Catalogue& catalogue_;
+  const HealthOptions& options_;
+  std::mutex mutex_;
+  std::map<Identity, Ticket> tickets_;
+  std::deque<Record> records_;
+};
+
+class FleetJudge {
+ public:
+  FleetJudge(NodeOrFleet& operand, const HealthOptions& options) : options_(options) {
+    ParticularsChecker checker(fleet_.catalogue, options);
+    static_cast<HostList&>(fleet_) = operand.readHosts(checker);
+    records_ = checker.takeRecords();
+    for (auto& host : fleet_.hosts) {
+      recordOfHost_.push_back(host.ticket);
+      host.ticket = records_[host.ticket].filed;
+    }
+  }
+
+  const Fleet& fleet() const { return fleet_; }
+
+  void judge(const DesignGroup& design, bool isUnexpected) {
+    const auto& variants = design.variants;
+    if (design.baseline != nullptr)
+      return judgeBeside(Standard(design.baseline->node, options_), variants, false);
+    const auto clustering = clusterAroundBest(variants, fleet_, diffOptionsFor(options_, true));
+    const Prevalence prevalence(clustering.clusters);
+    if (prevalence.hosts() == 1)
+      assessor_.add({{}, {{Gap::Kind::Unpaired, "its likeness to others", "no other host is of its design"}}},
+                    fleet_.namesOf(variants.front().hosts));
+    judgeBeside(Standard(clustering.reference, options_, prevalence), variants, isUnexpected);
+  }
+
+  FleetHealth finish(std::vector<std::string> expectedHosts) {
+    assessor_.addUnreadable(fleet_.unreadable);
+    assessor_.addAbsent(fleet_, std::move(expectedHosts));
+    return {shared_.finish(fleet_), std::move(outcomes_), fleet_.unreadable, assessor_.finish()};
+  }
+
+ private:
+  void judgeBeside(const Standard& standard, const std::vector<Variant>& variants, bool isUnexpected) {
+    const auto check = [&](std::size_t index) {
+      const auto node = fleet_.inventoryOf(variants[index]);
+      auto report = checkHardware(node, &standard, options_);
+      if (isUnexpected) reportUnexpectedDesign(node, options_, report);
+      return report;
+    };
+    auto variant = variants.begin();
+    mapInOrder(variants.size(), check, [&](const HealthReport& common) { addHosts(*variant++, common); });
+  }
+
+  void addHosts(const Variant& variant, const HealthReport& common) {
+    HostGroups<Ticket, std::size_t> byRecord;
+    for (const auto host : variant.hosts) byRecord.add(recordOfHost_[host], host);
+    for (const auto& [record, hosts] : byRecord) {
+      auto report = common;
+      report.add(std::exchange(records_[*record].particulars, {}));
+      shared_.add(report, hosts);
+      auto& outcome = outcomes_.emplace_back(FleetHealth::Outcome{report.summary(), fleet_.namesOf(hosts)});
+      assessor_.add(outcome.summary.assessment, outcome.hosts);
+      outcome.summary.assessment.takeGaps();
+    }
+  }
+
+  const HealthOptions& options_;
+  Fleet fleet_;
+  std::deque<ParticularsChecker::Record> records_;
+  std::vector<Ticket> recordOfHost_;
+  SharedFindings shared_;
+  FleetAssessor assessor_;
+  std::vector<FleetHealth::Outcome> outcomes_;
+};
+
+}  // namespace
+
+FleetHealth checkHosts(NodeOrFleet& operand, const std::vector<Baseline>& expectedNodes,
+                       std::vector<std::string> expectedHosts, const HealthOptions& options,
+                       Remarks& remarks) {
+  FleetJudge judge(operand, options);
+  remarks.insert(remarks.end(), judge.fleet().remarks.begin(), judge.fleet().remarks.end());
+  for (const auto& design : sortIntoDesigns(judge.fleet(), expectedNodes, diffOptionsFor(options, false)))
+    judge.judge(design, !expectedNodes.empty());
+  return judge.finish(std::move(expectedHosts));
+}
+
+void reportUnexpectedDesign(const Inventory& node, const HealthOptions& options, HealthReport& report) {
+  constexpr auto kRule = Rule::DiffersFromExpected;
+  if (options.ignored.contains(kRule)) return;
+  auto finding =
+      findingOf(kRule, {}, Sentence("no expected node is of this design: {}", describeDesign(node)));
+  finding.advise("give --expect once for each design").severity =
+      options.raised.contains(kRule) ? Severity::Error : Severity::Warning;
+  report.add({.diagnostics = {std::move(finding)}});
 }
 
 }  // namespace topo

@@ -1,7 +1,9 @@
 #pragma once
 
-#include <mutex>
+#include <string>
+#include <vector>
 
+#include "topo/diff/designs.hpp"
 #include "topo/fleet/hosts.hpp"
 #include "topo/health/health.hpp"
 
@@ -9,43 +11,36 @@ namespace topo {
 
 /// A fleet's hosts, by what was found on them.
 struct FleetHealth {
+  struct Wording {
+    Sentence sentence;
+    std::vector<std::string> hosts{};
+  };
+  /// The findings of several hosts that have one key. Their counts are ranges.
   struct Shared {
-    Finding diagnostic;
+    Finding diagnostic;  ///< in the words of most of the hosts, with the notes that hold on all
     std::string file{};  ///< the file in use that it is about, if any
     std::vector<std::string> hosts{};
+    std::vector<Wording> otherWordings{};
   };
-  /// Hosts with the same report.
-  struct Verdict {
-    HealthReport report;
+  /// Hosts with the same report. The gaps are the fleet's.
+  struct Outcome {
+    HealthSummary summary;
     std::vector<std::string> hosts{};
   };
 
-  std::vector<Shared> findings;  ///< the worst first, and of those the rarest
-  std::vector<Verdict> verdicts;
-  std::vector<UnreadableHost> unreadable;
-  std::vector<std::string> silent;  ///< were expected, and did not answer
+  std::vector<Shared> findings{};  ///< the worst first, and of those the rarest
+  std::vector<Outcome> outcomes{};
+  std::vector<UnreadableHost> unreadable{};
+  Assessment assessment{};
 };
 
-/// Checks each host as it is read, and keeps each distinct report once.
-class FleetChecker : public HostVisitor {
- public:
-  explicit FleetChecker(const HealthOptions& options) : options_(options) {}
+/// Judges each host, and sets it beside the expected node of its design, or else beside the best of that
+/// design. Hosts that are equal but for their particulars are judged once.
+FleetHealth checkHosts(NodeOrFleet& operand, const std::vector<Baseline>& expectedNodes,
+                       std::vector<std::string> expectedHosts, const HealthOptions& options,
+                       Remarks& remarks);
 
-  Taken take(const OpenedNode& node) override;
-  /// `hosts` must have been read into this.
-  FleetHealth conclude(const HostList& hosts, std::vector<std::string> expected) const;
-
- private:
-  using Said = std::tuple<Severity, Rule, std::optional<BusId>, std::string, std::string>;
-  /// With the notes, in which two hosts may differ.
-  using AllSaid = std::vector<std::pair<Said, std::vector<std::string>>>;
-  static void forEachFinding(const HealthReport& report,
-                             const std::function<void(const Said&, const Finding&)>& visit);
-
-  const HealthOptions& options_;
-  std::mutex mutex_;
-  std::map<std::pair<Coverage, AllSaid>, std::uint32_t> tickets_;
-  std::vector<HealthReport> reports_;  ///< by ticket
-};
+/// Says that none of the expected nodes is of this one's design.
+void reportUnexpectedDesign(const Inventory& node, const HealthOptions& options, HealthReport& report);
 
 }  // namespace topo

@@ -24,8 +24,7 @@ bool shouldHaveAllLinksUp(const Inventory& node, const Device& gpu) {
          (node.isGuest != true || count >= board->gpuCounts.back());
 }
 
-/// Returns the GPUs that it has reported.
-std::vector<const Device*> checkLinksAreUp(const Checkup& checkup) {
+void checkLinksAreUp(const Checkup& checkup) {
   const auto& node = checkup.node;
   std::vector<const Device*> faulty;
   for (const auto& gpu : node.devices) {
@@ -41,7 +40,7 @@ std::vector<const Device*> checkLinksAreUp(const Checkup& checkup) {
     checkup.report(Rule::GpuLinksDown, "all {} are down on {}, {} among them",
                    countedLinks(*faulty.front()->accelerator->linksPresent, technologyOf(*faulty.front())),
                    counted(faulty.size(), "GPU"), describe(node, *faulty.front()));
-    return faulty;
+    return;
   }
   for (const auto* gpu : faulty) {
     const auto& facts = *gpu->accelerator;
@@ -53,18 +52,6 @@ std::vector<const Device*> checkLinksAreUp(const Checkup& checkup) {
     if (!shouldHaveAllLinksUp(node, *gpu))
       finding.note("a card may have fewer bridges than it has room for").severity = Severity::Warning;
   }
-  return faulty;
-}
-
-std::vector<std::string> ailmentsIn(std::uint32_t health) {
-  // Two bits each, of which 1 is yes and 2 is no.
-  std::vector<std::string> ailments;
-  for (const auto* ailment : {"reduced bandwidth", "a route that is recovering", "an unhealthy route",
-                              "a timeout that it is recovering from"}) {
-    if ((health & 3U) == 1) ailments.emplace_back(ailment);
-    health >>= 2U;
-  }
-  return ailments;
 }
 
 void checkFabric(const Checkup& checkup) {
@@ -77,19 +64,19 @@ void checkFabric(const Checkup& checkup) {
   for (const auto& [state, gpus] : byState) {
     const auto names = describe(checkup.node, *gpus.front()) +
                        (gpus.size() > 1 ? fmt::format(" and {} more", gpus.size() - 1) : "");
-    const auto ailments = ailmentsIn(state.health.value_or(0));
-    if (state.stage != Complete) {
+    const auto condition = state.condition();
+    if (condition == FabricState::Condition::Unregistered) {
       checkup
           .report(Rule::FabricRegistration, "the fabric manager has not registered {}: that {}", names,
                   state.stage == NotStarted ? "has not started" : "is still in progress")
           .on(gpus.front()->id);
-    } else if (state.status.value_or(0) != 0) {
+    } else if (condition == FabricState::Condition::Refused) {
       checkup
           .report(Rule::FabricRegistration, "the fabric manager failed to register {}, with status {}", names,
                   *state.status)
           .on(gpus.front()->id);
-    } else if (!ailments.empty()) {
-      checkup.report(Rule::FabricDegraded, "the NVLink fabric of {} has {}", names, listed(ailments))
+    } else if (condition == FabricState::Condition::Unwell) {
+      checkup.report(Rule::FabricDegraded, "the NVLink fabric of {} has {}", names, listed(state.ailments()))
           .on(gpus.front()->id);
     }
   }
@@ -99,12 +86,11 @@ void checkFabric(const Checkup& checkup) {
 
 void checkGpuLinks(const Checkup& checkup) {
   checkFabric(checkup);
-  const auto reported = checkLinksAreUp(checkup);
+  checkLinksAreUp(checkup);
   // What a share of the GPUs shows of their links depends on which they are.
   if (checkup.node.hidesDevices) return;
   for (const auto& shortfall : findLinkShortfalls(checkup.node)) {
     const auto* device = shortfall.device;
-    if (std::ranges::count(reported, device) > 0 && shouldHaveAllLinksUp(checkup.node, *device)) continue;
     checkup.report(Rule::GpuLinksFewer, "{}", describe(checkup.node, shortfall)).on(device->id);
   }
 }

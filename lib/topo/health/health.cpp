@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "topo/base/text.hpp"
+#include "topo/findings/causes.hpp"
 #include "topo/health/checks.hpp"
+#include "topo/health/standard.hpp"
+#include "topo/inventory/gaps.hpp"
 #include "topo/inventory/names.hpp"
 #include "topo/loader/own_release.hpp"
 #include "topo/validate/hardware.hpp"
@@ -28,40 +31,30 @@ void applyPolicy(Inventory& node, const HealthOptions& options) {
 void checkSelectionIsThere(const Checkup& checkup, const Selection& selection) {
   const auto& node = checkup.node;
   const auto accelerators = std::ranges::count_if(node.devices, &Device::computes);
-  for (const auto& entry : selection.gpus ? selection.gpus->entries() : std::vector<GpuSelection::Entry>()) {
-    const auto found = std::ranges::count_if(node.devices, [&](const Device& device) {
-      return device.computes() && entry.matches(device.number, device.id);
-    });
-    // Hidden GPUs have no numbers, but are on the bus; hidden partitions are not even there.
-    const bool mayBeHidden =
-        node.hidesDevices && !entry.id &&
-        (entry.last < accelerators || std::ranges::any_of(node.devices, &Device::isPartition));
-    if (found >= (entry.id ? 1 : entry.last - entry.first + 1) || mayBeHidden) continue;
-    auto& finding = checkup.report(Rule::SelectedAbsent, "--gpus names {}, but the node has {}", entry.text,
-                                   entry.id ? "no GPU there" : counted(accelerators, "GPU"));
-    if (!entry.id && entry.first == entry.last && entry.first == accelerators)
+  for (const auto& [gpus, nics, isWhollyAbsent] : findAbsentEntries(node, selection)) {
+    if (nics != nullptr) {
+      checkup.report(Rule::SelectedAbsent, "--nics names {}, but the node has no such {}", nics->text,
+                     nics->id ? "NIC" : "port");
+      continue;
+    }
+    auto& finding = checkup.report(Rule::SelectedAbsent, "--gpus names {}, but the node has {}", gpus->text,
+                                   gpus->id ? "no GPU there" : counted(accelerators, "GPU"));
+    if (!gpus->id && gpus->first == gpus->last && gpus->first == accelerators)
       finding.note("GPUs count from 0, so all of them are 0-{}", accelerators - 1);
-  }
-  if (!selection.nics || !selection.nics->asks()) return;
-  for (const auto& entry : selection.nics->entries()) {
-    const auto matches = [&](const Port& port) {
-      return selection.nics->matches(entry, candidateOf(node, port));
-    };
-    const bool isOnBus = node.deviceAt(entry.id) != nullptr;
-    if (!isOnBus && (entry.id || !node.hidesNics()) && std::ranges::none_of(node.ports, matches) &&
-        std::ranges::none_of(node.otherPorts, matches))
-      checkup.report(Rule::SelectedAbsent, "--nics names {}, but the node has no such {}", entry.text,
-                     entry.id ? "NIC" : "port");
   }
 }
 
-/// Causes come before what follows from them.
-void checkHardware(const Checkup& checkup) {
-  for (const auto check :
-       {checkSourcesAnswered, checkDrivers, checkPcieLinks, checkGpuLinks, checkBoards, checkPorts,
-        checkPeersAreAlike, checkCounters, checkVisibility, checkTransfers, checkAcs, checkIommu})
-    check(checkup);
-  checkNpus(checkup.node, nowhere, checkup.findings);
+/// A gap that a person would not expect is also a finding, which a site can ignore or raise.
+void reportGaps(const Checkup& checkup, const std::vector<Gap>& gaps) {
+  std::vector<std::string> files;
+  for (const auto& gap : gaps) {
+    using enum Gap::Kind;
+    if (gap.kind == File) files.push_back(fmt::format("{}: {}", gap.what, gap.why));
+    if (gap.kind != Source && gap.kind != Template && gap.kind != Asleep) continue;
+    checkup.report(Rule::NotChecked, "{}", describe(gap)).severity =
+        gap.matters || gap.kind == Template ? Severity::Warning : Severity::Note;
+  }
+  if (!files.empty()) checkup.report(Rule::NotChecked, "could not read {}", listed(files, 2));
 }
 
 /// The accelerators behind the nearest switch that has any, from the device upward.
@@ -79,17 +72,18 @@ std::vector<std::string> gpusAffectedBy(const Inventory& node, const Device& dev
   return names;
 }
 
-void nameAffectedGpus(const Inventory& node, HealthReport& report) {
-  for (auto& finding : report.diagnostics) {
-    const auto* device = node.deviceAt(finding.device);
-    if (device == nullptr || node.hosts.size() > 1 || finding.severity == Severity::Note) continue;
-    const auto names = gpusAffectedBy(node, *device);
-    if (names.empty()) continue;
-    if (device->kind == DeviceKind::Switch) {
-      finding.sentence = Sentence("{}, which hurts {}", finding.message(), listed(names, 2));
-    } else {
-      finding.note("it serves {}", report.affectedGpus[*finding.device] = listed(names, 2));
-    }
+void nameAffectedGpus(const Inventory& node, Finding& finding) {
+  const auto* device = node.deviceAt(finding.device);
+  const bool slowsTraffic = !finding.kind || changesPaths(*finding.kind);
+  if (device == nullptr || node.hosts.size() > 1 || finding.severity == Severity::Note || !slowsTraffic)
+    return;
+  const auto names = gpusAffectedBy(node, *device);
+  if (names.empty()) return;
+  if (device->kind == DeviceKind::Switch) {
+    finding.sentence = Sentence("{}, which hurts {}", finding.message(), listed(names, 2));
+  } else {
+    finding.affectedGpus = listed(names, 2);
+    finding.note("it serves {}", finding.affectedGpus);
   }
 }
 
@@ -100,20 +94,50 @@ bool tellsOfFault(const Finding& finding) {
   return infoOf(finding.rule).severity == Severity::Note && finding.rule != Rule::IommuMode;
 }
 
-Coverage coverageOf(const Inventory& node, const HealthOptions& options) {
-  using enum SourceFailure::Kind;
-  const auto hasFailed = [](const SourceFailure& failure) {
-    return failure.kind == Absent || failure.kind == Failed;
-  };
-  if (std::ranges::any_of(node.failedSources, hasFailed) && !options.ignored.contains(Rule::NotChecked))
-    return Coverage::Failed;
+Coverage coverageOf(const Inventory& node, const std::vector<Gap>& gaps) {
+  if (std::ranges::any_of(gaps, &Gap::matters)) return Coverage::Failed;
   if (std::ranges::none_of(node.devices, &Device::computes)) return Coverage::NoAccelerator;
-  return node.hidesDevices || std::ranges::any_of(node.devices, &Device::isUnseenAccelerator)
-             ? Coverage::Partial
-             : Coverage::Whole;
+  const bool missesSome = node.hidesDevices ||
+                          std::ranges::any_of(node.devices, &Device::isUnseenAccelerator) ||
+                          std::ranges::count(gaps, Gap::Kind::Asleep, &Gap::kind) > 0;
+  return missesSome ? Coverage::Partial : Coverage::Whole;
+}
+
+void dropIgnored(const Checkup& checkup) {
+  std::erase_if(checkup.findings.all(), [&](const Finding& finding) {
+    return checkup.options.ignored.contains(finding.rule) || !checkup.scope.covers(finding.device);
+  });
+}
+
+void applyRaised(std::vector<Finding>& diagnostics, const HealthOptions& options) {
+  for (auto& finding : diagnostics) {
+    if (options.raised.contains(finding.rule) && tellsOfFault(finding)) finding.severity = Severity::Error;
+  }
+}
+
+std::vector<Finding> conclude(const Checkup& checkup) {
+  auto& all = checkup.findings.all();
+  std::vector<Finding> diagnostics(std::make_move_iterator(all.begin()), std::make_move_iterator(all.end()));
+  applyRaised(diagnostics, checkup.options);
+  std::ranges::stable_sort(diagnostics, std::greater(), &Finding::severity);
+  for (auto& finding : diagnostics) nameAffectedGpus(checkup.node, finding);
+  return diagnostics;
+}
+
+const Release& releaseFor(const Inventory& node, const HealthOptions& options) {
+  return options.release ? *options.release : releaseOf(node);
 }
 
 }  // namespace
+
+/// Causes come before what follows from them.
+void checkDevices(const Checkup& checkup) {
+  for (const auto check :
+       {checkSourcesAnswered, checkDrivers, checkPcieLinks, checkGpuLinks, checkBoards, checkPorts,
+        checkPeersAreAlike, checkVisibility, checkTransfers, checkAcs, checkIommu})
+    check(checkup);
+  checkNpus(checkup.node, nowhere, checkup.findings);
+}
 
 std::vector<const Finding*> HealthReport::allFindings() const {
   std::vector<const Finding*> all;
@@ -125,56 +149,75 @@ std::vector<const Finding*> HealthReport::allFindings() const {
   return all;
 }
 
-std::size_t HealthReport::count(Severity severity) const {
-  return static_cast<std::size_t>(std::ranges::count(allFindings(), severity, &Finding::severity));
-}
-
-const Finding* HealthReport::worst() const {
+HealthSummary HealthReport::summary() const {
   const auto all = allFindings();
-  const auto found = std::ranges::max_element(all, {}, &Finding::severity);
-  return found != all.end() && (*found)->severity != Severity::Note ? *found : nullptr;
+  FindingCounts counts;
+  for (const auto* finding : all) counts.add(finding->severity);
+  const auto worst = std::ranges::max_element(all, {}, &Finding::severity);
+  return {
+      {counts, gaps}, coverage, counts.errors + counts.warnings > 0 ? std::optional(**worst) : std::nullopt};
 }
 
-HealthReport checkHealth(Inventory node, const Machine* machine, const HealthOptions& options) {
+void HealthReport::add(const HealthReport& particulars) {
+  diagnostics.insert(diagnostics.end(), particulars.diagnostics.begin(), particulars.diagnostics.end());
+  std::ranges::stable_sort(diagnostics, std::greater(), &Finding::severity);
+  files.insert(files.end(), particulars.files.begin(), particulars.files.end());
+  gaps.insert(gaps.end(), particulars.gaps.begin(), particulars.gaps.end());
+}
+
+HealthReport checkParticulars(Inventory& node, const Machine* machine, const HealthOptions& options) {
   applyPolicy(node, options);
-  const auto release = options.release.value_or(releaseOf(node));
-  HealthReport report{
-      .name = node.name.value_or("node"), .library = release.name, .coverage = coverageOf(node, options)};
   const Scope scope(node, options.selection);
   Findings findings;
-  const Checkup checkup{node, release, options, scope, findings};
-  checkHardware(checkup);
-  checkSelectionIsThere(checkup, options.selection);
+  const Checkup checkup{node, releaseFor(node, options), options, scope, findings};
+  HealthReport report;
+  checkDomainsAreAlike(checkup);
+  checkCounters(checkup);
   if (machine != nullptr) {
     checkSourcesAgree(checkup, *machine);
     report.files = checkConfiguration(checkup, *machine);
+    node.unreadFiles.assign(machine->unreadFiles().begin(), machine->unreadFiles().end());
+  } else if (node.source == Inventory::Source::Machine) {
+    report.gaps.push_back({Gap::Kind::Form, "the library's settings and the agreement of its sources",
+                           "an inventory does not show them; give the node or a snapshot"});
   }
-  const auto unread = machine != nullptr
-                          ? std::vector(machine->unreadFiles().begin(), machine->unreadFiles().end())
-                          : node.unreadFiles;
-  if (!unread.empty() && !options.ignored.contains(Rule::NotChecked)) {
-    checkup.report(Rule::NotChecked, "could not read {}", listed(unread, 2));
-    report.coverage = Coverage::Failed;
-  }
-  std::erase_if(findings.all(), [&](const Finding& finding) {
-    return options.ignored.contains(finding.rule) || !scope.covers(finding.device);
-  });
-  if (options.expected != nullptr) {
-    Findings ofExpected;
-    checkHardware({*options.expected, release, HealthOptions{}, Scope(*options.expected, options.selection),
-                   ofExpected});
-    compareWithExpected(checkup, ofExpected);
-  }
+  dropIgnored(checkup);
+  report.diagnostics = conclude(checkup);
+  for (auto& file : report.files) applyRaised(file.diagnostics, options);
+  return report;
+}
 
-  std::ranges::move(findings.all(), std::back_inserter(report.diagnostics));
-  const auto raise = [&](std::vector<Finding>& diagnostics) {
-    for (auto& finding : diagnostics)
-      if (options.raised.contains(finding.rule) && tellsOfFault(finding)) finding.severity = Severity::Error;
-  };
-  raise(report.diagnostics);
-  for (auto& file : report.files) raise(file.diagnostics);
-  std::ranges::stable_sort(report.diagnostics, std::greater(), &Finding::severity);
-  nameAffectedGpus(node, report);
+HealthReport checkHardware(const Inventory& node, const Standard* standard, const HealthOptions& options) {
+  const Scope scope(node, options.selection);
+  Findings findings;
+  const Checkup checkup{node,     releaseFor(node, options),
+                        options,  scope,
+                        findings, standard != nullptr ? standard->blessedNode() : nullptr};
+  auto gaps = gapsOf(node);
+  reportGaps(checkup, gaps);
+  if (options.ignored.contains(Rule::NotChecked)) gaps = harmless(std::move(gaps));
+  checkDevices(checkup);
+  checkSelectionIsThere(checkup, options.selection);
+  dropIgnored(checkup);
+  if (standard != nullptr) standard->excuseWhatItShares(checkup);
+  const bool hasSaidCost = raiseCostlyFaults(checkup);
+  const auto costs = standard != nullptr ? standard->compare(checkup) : std::vector<PlanCost>();
+  sayEachFaultOfHostOnce(findings);
+  if (standard != nullptr && !hasSaidCost) standard->noteCosts(checkup, costs);
+  const auto coverage = coverageOf(node, gaps);
+  return {.name = node.name.value_or("node"),
+          .library = checkup.release.name,
+          .diagnostics = conclude(checkup),
+          .gaps = std::move(gaps),
+          .coverage = coverage};
+}
+
+HealthReport checkHealth(Inventory node, const Machine* machine, const Standard* standard,
+                         const HealthOptions& options) {
+  const auto particulars = checkParticulars(node, machine, options);
+  auto report = checkHardware(node, standard, options);
+  report.add(particulars);
+  report.node = std::make_shared<const Inventory>(std::move(node));
   return report;
 }
 

@@ -1,21 +1,25 @@
 #pragma once
 
-#include <map>
 #include <memory>
+#include <optional>
 #include <set>
+#include <string>
+#include <vector>
 
-#include "topo/diff/difference.hpp"
+#include "topo/findings/verdict.hpp"
 #include "topo/inventory/inventory.hpp"
 #include "topo/loader/release.hpp"
 #include "topo/machine/machine.hpp"
+#include "topo/trim/selection.hpp"
 #include "topo/validate/report.hpp"
 
 namespace topo {
 
+class Standard;
+
 /// A site's policy.
 struct HealthOptions {
-  std::optional<Release> release{};     ///< by default the machine's own
-  const Inventory* expected = nullptr;  ///< a known good node, or a template
+  std::optional<Release> release{};  ///< by default the machine's own
   std::set<Rule> ignored{};
   std::set<DifferenceKind> ignoredKinds{};
   std::set<Rule> raised{};   ///< their findings of faults are errors
@@ -27,35 +31,43 @@ struct HealthOptions {
 enum class Coverage : std::uint8_t {
   Whole,
   NoAccelerator,
-  Partial,  ///< some are hidden, or no library is loaded for a tree
-  Failed,   ///< their library did not answer or a file could not be read, so that finding no error means
-            ///< nothing
+  Partial,  ///< some are hidden or asleep, or no library is loaded for a tree
+  Failed,   ///< there is a gap that matters
+};
+
+/// As much of a host's report as one line tells.
+struct HealthSummary {
+  Assessment assessment;
+  Coverage coverage;
+  std::optional<Finding> worst;  ///< the first of the worst, unless all are notes
 };
 
 struct HealthReport {
-  std::string name;
-  std::string library;
+  std::string name{};
+  std::string library{};
   std::vector<Finding> diagnostics{};  ///< the worst first; they have no place in a file
   std::vector<FileReport> files{};     ///< the topology and graph files that the library would load
+  std::vector<Gap> gaps{};
   Coverage coverage = Coverage::Whole;
-  /// The GPUs that suffer from a fault in a NIC, by its address.
-  std::map<BusId, std::string> affectedGpus{};
-
-  /// What was checked. A fleet's reports do not keep it.
-  std::shared_ptr<const Inventory> node{};
+  std::shared_ptr<const Inventory> node{};  ///< what was checked; a fleet's reports do not keep it
 
   /// The node's own findings, and then those of its files.
   std::vector<const Finding*> allFindings() const;
-
-  std::size_t count(Severity severity) const;
-  bool isUndecided() const { return coverage == Coverage::Failed && count(Severity::Error) == 0; }
-  bool isHealthy() const { return count(Severity::Error) == 0 && !isUndecided(); }
-  /// The first of the worst, unless all are notes.
-  const Finding* worst() const;
+  HealthSummary summary() const;
+  /// Adds what `checkParticulars` has found on the same host.
+  void add(const HealthReport& particulars);
 };
 
-/// Only reads. `machine` is what the inventory was made from; without it, the settings go unchecked, and
-/// whether the sources agree.
-HealthReport checkHealth(Inventory node, const Machine* machine, const HealthOptions& options);
+/// Checks what hosts of one variant do not share: counters and NVLink domains, and with the `machine` that
+/// the inventory was made from, its settings and whether its sources agree. It comes first, since it applies
+/// the policy to `node`, and adds the files that it could not read.
+HealthReport checkParticulars(Inventory& node, const Machine* machine, const HealthOptions& options);
+
+/// Checks the rest, and sets the node beside `standard` if there is one.
+HealthReport checkHardware(const Inventory& node, const Standard* standard, const HealthOptions& options);
+
+/// Both. It only reads.
+HealthReport checkHealth(Inventory node, const Machine* machine, const Standard* standard,
+                         const HealthOptions& options);
 
 }  // namespace topo

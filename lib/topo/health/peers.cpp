@@ -23,19 +23,23 @@ std::map<std::string_view, int> countValues(const std::vector<PeerValue>& peers)
   return counts;
 }
 
-/// Reports those whose value is not the commonest. `wording` takes a name, its value and the usual one.
-void reportOddOnes(const Checkup& checkup, const std::vector<PeerValue>& peers, std::string_view wording) {
+/// It takes a name, its value and the usual one.
+using Wording = fmt::format_string<const std::string&, const std::string&, const std::string&>;
+
+/// Reports those whose value is not the commonest.
+void reportOddOnes(const Checkup& checkup, DifferenceKind kind, const std::vector<PeerValue>& peers,
+                   Wording wording) {
+  if (checkup.options.ignoredKinds.contains(kind)) return;
   const auto counts = countValues(peers);
   const auto count = [&](const PeerValue& one) { return counts.at(one.value); };
   const auto& usual = std::ranges::max_element(peers, {}, count)->value;
   for (const auto& odd : peers) {
     if (odd.value != usual)
-      checkup.report(Rule::UnlikePeers, "{}", fmt::format(fmt::runtime(wording), odd.name, odd.value, usual))
-          .on(odd.id);
+      checkup.report(Rule::UnlikePeers, wording, odd.name, odd.value, usual).on(odd.id).about(kind);
   }
 }
 
-void compareDevices(const Checkup& checkup, std::string_view wording, const auto& valueOf) {
+void compareDevices(const Checkup& checkup, DifferenceKind kind, Wording wording, const auto& valueOf) {
   std::map<PeerGroup, std::vector<PeerValue>> groups;
   for (const auto& device : checkup.node.devices) {
     const std::optional<std::string> value =
@@ -44,7 +48,7 @@ void compareDevices(const Checkup& checkup, std::string_view wording, const auto
       groups[peerGroupOf(checkup.node, device)].push_back(
           {describe(checkup.node, device), device.id, *value});
   }
-  for (const auto& [group, peers] : groups) reportOddOnes(checkup, peers, wording);
+  for (const auto& [group, peers] : groups) reportOddOnes(checkup, kind, peers, wording);
 }
 
 /// A node may have two networks by design, so only a single port among several counts.
@@ -58,7 +62,7 @@ void compareLinkLayers(const Checkup& checkup) {
   for (const auto& [group, peers] : groups) {
     if (peers.size() >= 3 &&
         std::ranges::any_of(countValues(peers), [](const auto& count) { return count.second == 1; }))
-      reportOddOnes(checkup, peers, "{} is {} where its peers are {}");
+      reportOddOnes(checkup, DifferenceKind::LinkLayer, peers, "{} is {} where its peers are {}");
   }
 }
 
@@ -88,33 +92,35 @@ void compareLinkRates(const Checkup& checkup) {
                 link.peer ? describe(node, node.devices[*link.peer]) : "its CPU",
                 formatNumber(static_cast<double>(*link.megabytes) / 1000),
                 formatNumber(static_cast<double>(usual) / 1000))
-        .on(gpu.id);
+        .on(gpu.id)
+        .about(DifferenceKind::LinkRate);
   });
 }
 
 }  // namespace
 
 void checkPeersAreAlike(const Checkup& checkup) {
-  const auto heeds = [&](DifferenceKind kind) { return !checkup.options.ignoredKinds.contains(kind); };
-  if (heeds(DifferenceKind::Firmware))
-    compareDevices(checkup, "{} has firmware {} where its peers have {}",
-                   [](const Device& device) { return device.firmware; });
-  if (heeds(DifferenceKind::Mode)) {
-    compareDevices(checkup, "{} is in mode {} where its peers are in {}",
-                   [&](const Device& device) { return checkup.node.computeModeOf(device); });
-    compareDevices(checkup, "{} is in memory mode {} where its peers are in {}",
-                   [](const Device& device) { return device.memoryMode; });
-  }
-  compareDevices(checkup, "{} is in NVLink clique {} where its peers are in {}", [](const Device& device) {
-    return device.accelerator ? device.accelerator->clique : std::nullopt;
-  });
+  using enum DifferenceKind;
+  compareDevices(checkup, Firmware, "{} has firmware {} where its peers have {}",
+                 [](const Device& device) { return device.firmware; });
+  compareDevices(checkup, Mode, "{} is in mode {} where its peers are in {}",
+                 [&](const Device& device) { return checkup.node.computeModeOf(device); });
+  compareDevices(checkup, Mode, "{} is in memory mode {} where its peers are in {}",
+                 [](const Device& device) { return device.memoryMode; });
+  compareDevices(checkup, P2p, "{} has {} where its peers have {}",
+                 [](const Device& device) -> std::optional<std::string> {
+                   if (!device.showsLinks() || !device.accelerator->supportsP2p) return std::nullopt;
+                   return *device.accelerator->supportsP2p ? "peer-to-peer support"
+                                                           : "no peer-to-peer support";
+                 });
+  compareLinkLayers(checkup);
+  if (!checkup.options.ignoredKinds.contains(LinkRate)) compareLinkRates(checkup);
+}
+
+void checkDomainsAreAlike(const Checkup& checkup) {
   compareDevices(
-      checkup, "{} has {} where its peers have {}", [](const Device& device) -> std::optional<std::string> {
-        if (!device.showsLinks() || !device.accelerator->supportsP2p) return std::nullopt;
-        return *device.accelerator->supportsP2p ? "peer-to-peer support" : "no peer-to-peer support";
-      });
-  if (heeds(DifferenceKind::LinkLayer)) compareLinkLayers(checkup);
-  if (heeds(DifferenceKind::LinkRate)) compareLinkRates(checkup);
+      checkup, DifferenceKind::NvlinkDomain, "{} is in NVLink clique {} where its peers are in {}",
+      [](const Device& device) { return device.accelerator ? device.accelerator->clique : std::nullopt; });
 }
 
 }  // namespace topo

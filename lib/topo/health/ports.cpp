@@ -1,8 +1,10 @@
 #include <algorithm>
 
 #include <set>
+#include <utility>
 #include "topo/base/text.hpp"
 #include "topo/health/checks.hpp"
+#include "topo/inventory/boards.hpp"
 #include "topo/inventory/names.hpp"
 #include "topo/inventory/roles.hpp"
 #include "topo/inventory/slow_ports.hpp"
@@ -71,7 +73,7 @@ void reportDownPort(const Checkup& checkup, const Port& port, const Port* same, 
       checkup
           .report(Rule::PortDown, "{} {}", describe(node, port),
                   port.awaitsManager ? "is in INIT: its link is up, but it has no subnet manager" : "is down")
-          .on(node.busIdOf(port));
+          .onPort(node.busIdOf(port), port.label);
   if (same != nullptr && same->isDown()) {
     finding.note("so is the expected node's").severity = Severity::Note;
   } else if (same != nullptr && same->isUp == true &&
@@ -130,7 +132,7 @@ void checkPortsAreUp(const Checkup& checkup) {
   std::set<const Port*> spare;
   for (const auto& [group, peers] : groups)
     std::ranges::copy(sparePortsAmong(node, peers), std::inserter(spare, spare.end()));
-  const Counterparts counterparts(checkup.options.expected);
+  const Counterparts counterparts(checkup.expected);
   for (const auto& port : node.ports) {
     if (port.isDown() && checkup.scope.covers(port) && !reported.contains(&port))
       reportDownPort(checkup, port, counterparts.of(node, port), spare.contains(&port));
@@ -151,6 +153,31 @@ void checkPortsOpen(const Checkup& checkup) {
       .report(Rule::PortUnopenable, "{} cannot be opened here: /dev/infiniband has no node for {}",
               listedLabels(closed), closed.size() > 1 ? "them" : "it")
       .on(node.busIdOf(*closed.front()));
+}
+
+/// A node with one GPU may be a workstation, a selection says itself what it misses, and a library's dump
+/// lists only what its job used.
+void checkHasNic(const Checkup& checkup) {
+  const auto& node = checkup.node;
+  const auto isForJobs = [&](const Device& device) {
+    return device.kind == DeviceKind::Nic && node.isMeantForJobs(device);
+  };
+  if (std::ranges::count_if(node.devices, &Device::computes) < 2 || node.isTemplate() || node.hidesNics() ||
+      checkup.options.selection.nics || std::ranges::any_of(node.devices, isForJobs) ||
+      std::ranges::any_of(node.ports, carriesJobs, &Port::role))
+    return;
+  const bool hasNone = node.ports.empty() && node.inOrder(DeviceKind::Nic).empty();
+  auto& finding = checkup.report(Rule::NoNic, "the node has {}",
+                                 hasNone ? "no NIC" : "no port that is fast enough for jobs across hosts");
+  // A whole board is bought for jobs across hosts, while cards and shares of a board often work alone.
+  const auto isOfWholeBoard = [&](const Device& gpu) {
+    const auto* board = boardOf(gpu);
+    return board != nullptr &&
+           std::cmp_greater_equal(std::ranges::count(node.devices, board, boardOf), board->gpuCounts.back());
+  };
+  const bool shouldHaveSome =
+      !node.isLibrarysDump() && !node.hidesDevices && std::ranges::any_of(node.devices, isOfWholeBoard);
+  if (!hasNone || !shouldHaveSome) finding.severity = Severity::Note;
 }
 
 void checkBond(const Checkup& checkup, const Port& bond) {
@@ -178,10 +205,12 @@ void checkBond(const Checkup& checkup, const Port& bond) {
 
 void checkPorts(const Checkup& checkup) {
   const auto& node = checkup.node;
+  checkHasNic(checkup);
   checkPortsAreUp(checkup);
   checkPortsOpen(checkup);
   for (const auto& slow : findSlowPorts(node))
-    checkup.report(Rule::PortSlow, "{}", describe(node, slow)).on(node.busIdOf(*slow.port));
+    checkup.report(Rule::PortSlow, "{}", describe(node, slow))
+        .onPort(node.busIdOf(*slow.port), slow.port->label);
   for (const auto& port : node.ports) {
     if (!port.members.empty()) checkBond(checkup, port);
   }

@@ -82,11 +82,6 @@ void checkSourcesAnswered(const Checkup& checkup) {
     if (kind == Mismatch)
       checkup.report(Rule::DriverMismatch, "{} is of another release than the driver: it {}", source, cause);
     if (kind == LostDevices) checkup.report(Rule::GpuLost, "{} {}", source, cause);
-    if (kind == Absent || kind == Failed)
-      checkup.report(Rule::NotChecked, "the GPUs went unchecked: {} {}", source, cause);
-    if (kind == NotAsked)
-      checkup.report(Rule::NotChecked, "the GPUs' links and state went unchecked: {} {}", source, cause)
-          .severity = Severity::Note;
   }
 }
 

@@ -36,7 +36,7 @@ void addFactsFrom(Inventory& node, const Inventory& source) {
     const auto facts = [](auto& each) {
       return std::tie(each.trainedLink, each.model, each.hasDriver, each.driver, each.firmware,
                       each.computeMode, each.memoryMode, each.iommu, each.memoryErrors, each.busErrors,
-                      each.availability);
+                      each.availability, each.isAsleep);
     };
     facts(device) = facts(known);
     for (const auto index : known.otherPorts) {

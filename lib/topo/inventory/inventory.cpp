@@ -144,6 +144,25 @@ void derivePorts(Inventory& node) {
 
 }  // namespace
 
+std::vector<std::string> FabricState::ailments() const {
+  // Two bits each, of which 1 is yes and 2 is no.
+  std::vector<std::string> found;
+  auto mask = health.value_or(0);
+  for (const auto* ailment : {"reduced bandwidth", "a route that is recovering", "an unhealthy route",
+                              "a timeout that it is recovering from"}) {
+    if ((mask & 3U) == 1) found.emplace_back(ailment);
+    mask >>= 2U;
+  }
+  return found;
+}
+
+std::optional<FabricState::Condition> FabricState::condition() const {
+  if (stage == Stage::Unknown) return std::nullopt;
+  if (stage != Stage::Complete) return Condition::Unregistered;
+  if (status.value_or(0) != 0) return Condition::Refused;
+  return ailments().empty() ? Condition::Sound : Condition::Unwell;
+}
+
 PcieLink Device::currentLink() const {
   return {trainedLink.generation ? trainedLink.generation : maximumLink.generation,
           trainedLink.lanes ? trainedLink.lanes : maximumLink.lanes};
@@ -265,6 +284,11 @@ bool Inventory::servesJobs(const Device& device) const {
     return !bandwidth || *bandwidth >= netBandwidth(kSlowestJobMegabits);
   }
   return std::ranges::any_of(device.ports, [&](std::size_t port) { return ports[port].servesJobs(); });
+}
+
+bool Inventory::isMeantForJobs(const Device& device) const {
+  if (device.ports.empty()) return servesJobs(device);
+  return std::ranges::any_of(device.ports, [&](std::size_t port) { return carriesJobs(ports[port].role); });
 }
 
 }  // namespace topo

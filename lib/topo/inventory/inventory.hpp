@@ -86,6 +86,13 @@ struct FabricState {
       status{};  ///< 0 for success; it means something only once the stage is complete
   std::optional<std::uint32_t> health{};  ///< NVML's mask
 
+  /// The worst first.
+  enum class Condition : std::uint8_t { Unregistered, Refused, Unwell, Sound };
+  /// Nothing if the GPU has no fabric, or it is not known.
+  std::optional<Condition> condition() const;
+  /// What the mask says is wrong, in words.
+  std::vector<std::string> ailments() const;
+
   friend auto operator<=>(const FabricState&, const FabricState&) = default;
 };
 
@@ -144,6 +151,7 @@ struct Device {
   std::optional<std::int64_t> busErrors{};
   IommuMode iommu = IommuMode::Unknown;
   Availability availability = Availability::Usual;  ///< a file states Hidden and Bonded
+  bool isAsleep = false;                            ///< so the present state of its link was not read
   bool isOnRequestOnly = false;                     ///< a virtual function beside its parent
   bool isNumaNodeInferred = false;                  ///< sysfs names none, which is all that a library sees
 
@@ -267,7 +275,7 @@ struct Inventory {
   bool guessesLinks =
       false;  ///< its source gave one rate for each PCIe link, and not its generation and width
   std::vector<SourceFailure> failedSources{};
-  std::vector<std::string> unreadFiles{};    ///< each as `path: cause`
+  std::vector<UnreadFile> unreadFiles{};
   std::vector<BusId> unknownAccelerators{};  ///< of vendors that topo does not know
 
   /// In bus order. They are known only of a machine that is listed with its virtual devices, and are not
@@ -317,6 +325,11 @@ struct Inventory {
   std::vector<const Device*> endpoints() const;
   /// The function through which a ConnectX-8 reaches this GPU without the CPU; null if there is none.
   const Device* dataDirectPathOf(const Device& gpu) const;
+  /// Whether it no longer answers, or is a partition of a GPU that does not.
+  bool isLost(const Device& device) const {
+    return device.availability == Availability::Lost ||
+           (device.isPartition() && devices[device.physical].availability == Availability::Lost);
+  }
   bool hasDataDirect() const;
   bool hidesNics() const;
   /// NVIDIA's driver names a mode only for MIG, so a machine's other GPUs of that vendor are known not to be
@@ -324,6 +337,8 @@ struct Inventory {
   std::optional<std::string> computeModeOf(const Device& device) const;
   /// Whether it is an accelerator, or a NIC that a job may use now.
   bool servesJobs(const Device& device) const;
+  /// The same, whatever state its ports are in.
+  bool isMeantForJobs(const Device& device) const;
 
   friend auto operator<=>(const Inventory&, const Inventory&) = default;
 };

@@ -52,6 +52,7 @@ void visitFields(auto& visitor, Is<Device> auto& device) {
   visitor.plain("link_lanes", device.maximumLink.lanes);
   visitor.plain("current_link_generation", device.trainedLink.generation);
   visitor.plain("current_link_lanes", device.trainedLink.lanes);
+  visitor.flag("asleep", device.isAsleep);
   visitor.plain("bus_errors", device.busErrors);
   if (device.kind == DeviceKind::Switch) return;
   visitor.named("availability", device.availability, kAvailabilityNames);

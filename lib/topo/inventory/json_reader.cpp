@@ -28,6 +28,8 @@ T valueOf(const JsonValue& stated) {
     auto cpus = stated.isText() ? CpuSet::fromList(stated.text()) : std::nullopt;
     if (!cpus) stated.refuse("", "is not a list of CPUs such as \"0-7,16\"");
     return std::move(*cpus);
+  } else if constexpr (std::same_as<T, UnreadFile>) {
+    return UnreadFile::parse(stated.text());
   } else {
     return T(stated.text());
   }

@@ -27,6 +27,10 @@ struct FieldWriter {
   }
   void flag(const char* key, bool value) { out[key] = value; }
   void texts(const char* key, const std::vector<std::string>& values) { out[key] = values; }
+  void texts(const char* key, const std::vector<UnreadFile>& files) {
+    auto& list = out[key] = Json::array();
+    for (const auto& file : files) list.push_back(file.str());
+  }
   template <class T>
   void records(const char* key, const std::vector<T>& values) {
     auto& list = out[key] = Json::array();

@@ -54,6 +54,7 @@ void addFunctionFacts(Device& device, const PciFunction& function, const Machine
   if (now.generation && now.generation == device.maximumLink.generation)
     device.trainedLink.generation = now.generation;
   if (now.lanes && now.lanes == device.maximumLink.lanes) device.trainedLink.lanes = now.lanes;
+  device.isAsleep = function.isAsleep();
   device.busErrors = readUncorrectedBusErrors(function);
   if (!device.computes()) return;
   device.iommu = readIommuMode(machine, function);

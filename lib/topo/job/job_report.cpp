@@ -5,10 +5,25 @@
 
 namespace topo {
 
-std::size_t JobReport::count(Severity severity) const {
-  return static_cast<std::size_t>(std::ranges::count_if(
-      findings, [&](const JobFinding& each) { return each.diagnostic.severity == severity; }));
+namespace {
+
+/// A log that could not be read is a subject of its own, since it may hold what explains the rest.
+Assessment assessJob(const JobReport& report) {
+  FindingCounts counts;
+  for (const auto& finding : report.findings) counts.add(finding.diagnostic.severity);
+  std::vector<Gap> gaps;
+  for (const auto& blank : blanksIn(report.logs.job))
+    gaps.push_back({Gap::Kind::NotLogged, std::string(blank.subject),
+                    fmt::format("the log lacks the lines of NCCL_DEBUG_SUBSYS={}", blank.subsystem)});
+  if (report.logs.job.dropsLines)
+    gaps.push_back({Gap::Kind::NotLogged, "trees and unfinished ranks", "the launcher has folded lines"});
+  Assessment assessment(counts, std::move(gaps));
+  for (const auto& trouble : report.logs.troubles)
+    assessment.add({{}, {{Gap::Kind::Unreadable, "a log", trouble, true}}});
+  return assessment;
 }
+
+}  // namespace
 
 JobReport diagnoseJob(ReadLogs logs, const LogOptions& options, Remarks& remarks) {
   JobReport report{std::move(logs)};
@@ -34,6 +49,7 @@ JobReport diagnoseJob(ReadLogs logs, const LogOptions& options, Remarks& remarks
                       finding.rule == Rule::JobLibraryWarning && finding.severity != Severity::Error,
                       finding.rule);
   });
+  report.assessment = assessJob(report);
   return report;
 }
 

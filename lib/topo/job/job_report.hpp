@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "topo/findings/verdict.hpp"
 #include "topo/job/beside_node.hpp"
 #include "topo/job/log_reader.hpp"
 
@@ -16,7 +17,7 @@ struct JobReport {
   std::vector<JobFinding> findings{};  ///< the worst first, and of equals the one that usually matters most
   std::optional<JobBesidePlan> beside{};
 
-  std::size_t count(Severity severity) const;
+  Assessment assessment{};
 };
 
 struct LogOptions {

@@ -7,6 +7,12 @@
 
 namespace topo {
 
+UnreadFile UnreadFile::parse(std::string_view text) {
+  const auto colon = text.rfind(": ");
+  if (colon == std::string_view::npos) return {std::string(text), "the cause is not known"};
+  return {std::string(text.substr(0, colon)), std::string(text.substr(colon + 2))};
+}
+
 Machine Machine::live(std::chrono::milliseconds probeTimeout) {
   return Machine(std::make_shared<LiveSource>(probeTimeout));
 }
@@ -28,7 +34,7 @@ Answer Machine::ask(Topic topic, const std::string& subject, Need need) const {
   const auto cause = std::generic_category().message(*failure);
   if (need != Need::Detail)
     throw Error("{}: cannot read: {}; without it the result would be wrong", what, cause);
-  unreadFiles_.insert(fmt::format("{}: {}", what, cause));
+  unreadFiles_.insert({what, cause});
   return std::nullopt;
 }
 

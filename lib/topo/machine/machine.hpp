@@ -20,6 +20,18 @@ enum class Need : std::uint8_t {
   None,       ///< the caller says what it could not read
 };
 
+/// A detail that could not be read.
+struct UnreadFile {
+  std::string path;
+  std::string cause;
+
+  /// `path: cause`, as an inventory stores it.
+  std::string str() const { return path + ": " + cause; }
+  static UnreadFile parse(std::string_view text);
+
+  friend auto operator<=>(const UnreadFile&, const UnreadFile&) = default;
+};
+
 /// A machine to inspect: this one, a tree of files, or a snapshot.
 class Machine {
  public:
@@ -49,13 +61,13 @@ class Machine {
   bool wasAsked(const Probe& probe) const { return reports_.contains(&probe); }
 
   Answer hostName() const;
-  /// The details that could not be read so far, each as `path: cause`.
-  const std::set<std::string>& unreadFiles() const { return unreadFiles_; }
+  /// The details that could not be read so far.
+  const std::set<UnreadFile>& unreadFiles() const { return unreadFiles_; }
 
  private:
   std::shared_ptr<Source> source_;
   mutable std::map<const Probe*, std::optional<ProbeReport>> reports_;
-  mutable std::set<std::string> unreadFiles_;
+  mutable std::set<UnreadFile> unreadFiles_;
 };
 
 }  // namespace topo

@@ -50,21 +50,19 @@ std::optional<std::int64_t> DeviceMemory::unaccounted() const {
   return std::max<std::int64_t>(rest, 0);
 }
 
-MemoryReport findHolders(const Machine& machine, Remarks& remarks) {
+MemoryReport findHolders(const Machine& machine) {
   MemoryReport found;
-  const auto fail = [&](std::string remark) {
-    found.isWhole = false;
-    remarks.push_back(std::move(remark));
+  const auto fail = [&](std::string why) {
+    found.gaps.push_back({Gap::Kind::Source, "some devices", std::move(why), true});
   };
   auto& devices = found.devices;
   auto gpus = readKfdMemory(machine);
   if (!gpus.empty() && !listsKfdProcesses(machine)) {
     constexpr const char* kRefusal = "KFD's list of processes cannot be read";
-    remarks.push_back(fmt::format("{}, so no holder is shown", kRefusal));
-    for (auto& gpu : gpus) {
-      gpu.processRefusal = kRefusal;
-      if (!gpu.memoryUsed) found.isWhole = false;
-    }
+    const bool lacksTotal =
+        std::ranges::any_of(gpus, [](const ProbedDevice& gpu) { return !gpu.memoryUsed; });
+    found.gaps.push_back({Gap::Kind::Rights, "the holders", kRefusal, lacksTotal});
+    for (auto& gpu : gpus) gpu.processRefusal = kRefusal;
   }
   const auto bus = readPciBus(machine);
   if (gpus.empty() && hasDeviceOf(bus, kAmdVendor))
@@ -83,17 +81,18 @@ MemoryReport findHolders(const Machine& machine, Remarks& remarks) {
       fail(fmt::format("{} cannot reach {}", probe.title, counted(report->lostDevices, nameOf(kind))));
     for (const auto& device : report->devices) {
       const auto name = describeDevice(kind, device.id.str());
-      if (device.memoryRefusal && device.processRefusal) found.isWhole = false;
-      if (device.memoryRefusal)
-        remarks.push_back(
-            fmt::format("{} does not tell the memory of {}: {}", probe.title, name, *device.memoryRefusal));
-      if (device.processRefusal)
-        remarks.push_back(fmt::format("{} does not tell the processes of {}: {}", probe.title, name,
-                                      *device.processRefusal));
+      const bool isUnknown = device.memoryRefusal && device.processRefusal;
+      for (const auto& [part, refusal] :
+           {std::pair("memory", device.memoryRefusal), std::pair("processes", device.processRefusal)}) {
+        if (refusal)
+          found.gaps.push_back({Gap::Kind::Source, fmt::format("the {} of {}", part, name),
+                                fmt::format("{} does not tell: {}", probe.title, *refusal), isUnknown});
+      }
       devices.push_back(groupHolders(machine, kind, device));
     }
   }
-  for (const auto& file : machine.unreadFiles()) remarks.push_back("could not read " + file);
+  for (const auto& file : machine.unreadFiles())
+    found.gaps.push_back({Gap::Kind::File, file.path, file.cause});
   std::sort(devices.begin(), devices.end(),
             [](const auto& a, const auto& b) { return a.device.id < b.device.id; });
   return found;

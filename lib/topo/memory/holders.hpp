@@ -2,6 +2,7 @@
 
 #include "topo/base/error.hpp"
 #include "topo/base/pci_ids.hpp"
+#include "topo/findings/verdict.hpp"
 #include "topo/machine/machine.hpp"
 #include "topo/memory/workload.hpp"
 
@@ -32,10 +33,13 @@ struct DeviceMemory {
 
 struct MemoryReport {
   std::vector<DeviceMemory> devices;  ///< in bus order
-  bool isWhole = true;                ///< otherwise nothing is known of some device, which a remark says
+  /// One matters if nothing is known of some device.
+  std::vector<Gap> gaps;
+
+  Assessment assessment() const { return {{}, gaps}; }
 };
 
 /// Who holds each device's memory now.
-MemoryReport findHolders(const Machine& machine, Remarks& remarks);
+MemoryReport findHolders(const Machine& machine);
 
 }  // namespace topo

@@ -15,6 +15,9 @@ struct PlanCost {
   double before;
   double after;
   bool isCertain;
+
+  /// Whether it is a quarter or more, which makes its cause an error.
+  bool isGrave() const { return after <= 0.75 * before; }
 };
 
 /// `all-reduce across hosts falls from 336 to 280 GB/s`.
@@ -27,6 +30,8 @@ class Estimate {
 
   /// The figures that differ on another node.
   std::vector<PlanCost> costsOf(const Estimate& other) const;
+
+  bool isKnown() const { return onOneHost_.has_value(); }
 
  private:
   struct Figure {

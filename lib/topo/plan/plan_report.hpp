@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "topo/findings/finding.hpp"
+#include "topo/findings/verdict.hpp"
 #include "topo/plan/bottlenecks.hpp"
 #include "topo/plan/failures.hpp"
 
@@ -27,6 +28,9 @@ struct PlanReport {
   std::vector<Bottleneck> bottlenecks{};
   std::vector<Finding> diagnostics{};
   std::optional<std::vector<FailureClass>> failures{};
+  std::vector<Gap> gaps{};
+
+  Assessment assessment() const { return {countsOf(diagnostics), gaps}; }
 };
 
 }  // namespace topo

@@ -8,6 +8,8 @@
 #include "topo/base/json.hpp"
 #include "topo/base/text.hpp"
 #include "topo/bind/gres.hpp"
+#include "topo/render/findings_json.hpp"
+#include "topo/render/verdict_views.hpp"
 
 namespace topo {
 namespace {
@@ -31,7 +33,8 @@ void remarkOnOrder(const Binder& binder, Remarks& remarks) {
   }
 }
 
-std::string bindingAsText(const Binder& binder, const Style& style, Remarks& remarks) {
+std::string bindingAsText(const Binder& binder, const Caveats& /*caveats*/, const Style& style,
+                          Remarks& remarks) {
   Table table;
   table.add({{"Rank", Ink::Bold},
              {"GPU", Ink::Bold},
@@ -53,7 +56,8 @@ std::string bindingAsText(const Binder& binder, const Style& style, Remarks& rem
   return table.str(style);
 }
 
-std::string bindingAsJson(const Binder& binder, const Style& /*style*/, Remarks& remarks) {
+std::string bindingAsJson(const Binder& binder, const Caveats& caveats, const Style& /*style*/,
+                          Remarks& remarks) {
   auto ranks = Json::array();
   for (const auto& [gpu, share, nics] : binder.ranks(remarks)) {
     ranks.push_back({{"rank", ranks.size()},
@@ -68,12 +72,18 @@ std::string bindingAsJson(const Binder& binder, const Style& /*style*/, Remarks&
   remarkOnUnknownOrder(binder, remarks);
   auto order = Json::object();
   for (const auto& [variable, value] : binder.deviceOrder()) order[variable] = value;
-  return jsonText(
-             {{"schema", kJsonSchema}, {"ranks", std::move(ranks)}, {"device_order", std::move(order)}}) +
+  auto diagnostics = Json::array();
+  for (const auto& fault : caveats.faults) diagnostics.push_back(jsonOf(fault));
+  return jsonText(withVerdict({{"schema", kJsonSchema},
+                               {"ranks", std::move(ranks)},
+                               {"device_order", std::move(order)},
+                               {"diagnostics", std::move(diagnostics)}},
+                              {countsOf(caveats.faults), caveats.gaps})) +
          '\n';
 }
 
-std::string bindingAsMasks(const Binder& binder, const Style& /*style*/, Remarks& remarks) {
+std::string bindingAsMasks(const Binder& binder, const Caveats& /*caveats*/, const Style& /*style*/,
+                           Remarks& remarks) {
   std::vector<std::string> masks;
   for (const auto& rank : binder.ranks(remarks)) {
     auto mask = rank.share.cpus.mask();
@@ -90,7 +100,8 @@ std::string shellQuoted(std::string_view text) {
   return out + '\'';
 }
 
-std::string bindingAsVariables(const Binder& binder, const Style& /*style*/, Remarks& remarks) {
+std::string bindingAsVariables(const Binder& binder, const Caveats& /*caveats*/, const Style& /*style*/,
+                               Remarks& remarks) {
   remarkOnUnknownOrder(binder, remarks);
   auto assignments = binder.deviceOrder();
   const auto ports = binder.portList();
@@ -108,7 +119,8 @@ std::string bindingAsVariables(const Binder& binder, const Style& /*style*/, Rem
   return out;
 }
 
-std::string bindingAsGres(const Binder& binder, const Style& /*style*/, Remarks& remarks) {
+std::string bindingAsGres(const Binder& binder, const Caveats& /*caveats*/, const Style& /*style*/,
+                          Remarks& remarks) {
   const auto gpus = describeForSlurm(binder);
   const auto host = binder.node().name.value_or("");
   const auto name = host.substr(0, host.find('.'));

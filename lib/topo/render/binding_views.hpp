@@ -4,6 +4,7 @@
 #include <string>
 
 #include "topo/bind/binding.hpp"
+#include "topo/health/caveats.hpp"
 #include "topo/render/style.hpp"
 
 namespace topo {
@@ -11,7 +12,7 @@ namespace topo {
 /// A value of `bind --format`.
 struct BindingView {
   std::string_view name;
-  std::string (*render)(const Binder& binder, const Style& style, Remarks& remarks);
+  std::string (*render)(const Binder& binder, const Caveats& caveats, const Style& style, Remarks& remarks);
   bool isOfWholeNode = false;  ///< the CPUs and GPUs that this process was given do not count
 };
 

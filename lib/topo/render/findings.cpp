@@ -8,6 +8,7 @@
 #include "topo/fleet/host_range.hpp"
 #include "topo/render/findings_json.hpp"
 #include "topo/render/host_lists.hpp"
+#include "topo/render/verdict_views.hpp"
 
 namespace topo {
 namespace {
@@ -37,9 +38,7 @@ std::string excerpt(const Finding& finding, const SourceText& source, const Styl
 std::string verdictLine(const FileReport& report, const Style& style) {
   constexpr std::array<std::string_view, 4> kPhrases{"loads in", "is misread by", "is rejected by",
                                                      "crashes"};
-  const auto counts =
-      countsText(countOf(report.diagnostics, Severity::Error), countOf(report.diagnostics, Severity::Warning),
-                 countOf(report.diagnostics, Severity::Note));
+  const auto counts = countsText(countsOf(report.diagnostics));
   return fmt::format("{}: {} {}{}{}\n", style(Ink::Bold, report.source->name()),
                      style(report.verdict == LoadResult::Loads ? Ink::Green : Ink::Red,
                            kPhrases.at(static_cast<std::size_t>(report.verdict))),
@@ -54,7 +53,8 @@ RenderedReport textReport(const FileReport& report, const Style& style) {
 
 std::string closingText(const Tally& tally, std::vector<Json>&& /*items*/) {
   if (tally.files < 2) return "";
-  const auto counts = countsText(tally.errors, tally.warnings, 0);
+  const auto counts = countsText(
+      {.errors = tally.assessment.counts().errors, .warnings = tally.assessment.counts().warnings});
   return fmt::format("{}: {}{}\n", counted(tally.files, "file"),
                      counts.empty() ? "no errors or warnings" : counts,
                      tally.unreadable.empty() ? "" : fmt::format(", {} unreadable", tally.unreadable.size()));
@@ -105,10 +105,16 @@ constexpr auto kReportFormats = std::to_array<ReportFormat>({
 }  // namespace
 
 void Tally::add(const FileReport& report) {
+  FindingCounts counts;
   for (const auto& finding : report.diagnostics) {
-    errors += !finding.isShared && finding.severity == Severity::Error ? 1 : 0;
-    warnings += !finding.isShared && finding.severity == Severity::Warning ? 1 : 0;
+    if (!finding.isShared) counts.add(finding.severity);
   }
+  assessment.add({counts, {}});
+}
+
+void Tally::addUnreadable(std::string path, std::string message) {
+  assessment.add({{}, {{Gap::Kind::Unreadable, path, message, true}}});
+  unreadable.push_back({std::move(path), std::move(message)});
 }
 
 std::span<const ReportFormat> allReportFormats() {
@@ -137,15 +143,6 @@ std::string renderReportText(const FileReport& report, const Style& style) {
     if (!finding.isShared) out += renderFinding(finding, report.source->name(), report.source.get(), style);
   }
   return out + verdictLine(report, style);
-}
-
-std::string countsText(std::size_t errors, std::size_t warnings, std::size_t notes) {
-  std::vector<std::string> parts;
-  for (const auto& [count, noun] :
-       {std::pair(errors, "error"), std::pair(warnings, "warning"), std::pair(notes, "note")}) {
-    if (count > 0) parts.push_back(counted(count, noun));
-  }
-  return fmt::format("{}", fmt::join(parts, ", "));
 }
 
 }  // namespace topo

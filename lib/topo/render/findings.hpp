@@ -3,6 +3,7 @@
 #include <span>
 
 #include "topo/base/json.hpp"
+#include "topo/findings/verdict.hpp"
 #include "topo/render/style.hpp"
 #include "topo/validate/report.hpp"
 
@@ -16,12 +17,12 @@ struct Tally {
   };
 
   std::size_t files = 0;
-  std::size_t errors = 0;
-  std::size_t warnings = 0;
   std::vector<Unreadable> unreadable{};
+  Assessment assessment{};
 
-  /// Counts its errors and warnings, but not those that an earlier release has too.
+  /// Counts its findings, but not those that an earlier release has too.
   void add(const FileReport& report);
+  void addUnreadable(std::string path, std::string message);
 };
 
 /// What a format makes of one report: text to write at once, or items for the JSON that closes the run.
@@ -43,7 +44,4 @@ std::span<const ReportFormat> allReportFormats();
 std::string renderFinding(const Finding& finding, std::string_view place, const SourceText* source,
                           const Style& style);
 std::string renderReportText(const FileReport& report, const Style& style);
-/// `1 error, 2 warnings`, or nothing.
-std::string countsText(std::size_t errors, std::size_t warnings, std::size_t notes);
-
 }  // namespace topo

@@ -3,6 +3,7 @@
 #include "topo/base/json.hpp"
 #include "topo/base/text.hpp"
 #include "topo/fleet/host_range.hpp"
+#include "topo/render/verdict_views.hpp"
 
 namespace topo {
 namespace {
@@ -39,6 +40,8 @@ Json jsonOf(const Finding& finding) {
            {"line", finding.position.line},     {"column", finding.position.column},
            {"message", finding.message()},      {"notes", finding.notes}};
   if (finding.device) out["device"] = finding.device->str();
+  if (!finding.port.empty()) out["port"] = finding.port;
+  if (finding.kind) out["kind"] = nameOf(*finding.kind);
   if (!finding.fix.empty()) out["fix"] = finding.fix;
   out["fixable"] = !finding.edits.empty();
   return out;
@@ -65,8 +68,9 @@ std::string jsonClosing(const Tally& tally, std::vector<Json>&& files) {
   auto unreadable = Json::array();
   for (const auto& file : tally.unreadable)
     unreadable.push_back({{"path", file.path}, {"message", file.message}});
-  return jsonText(
-             {{"schema", kJsonSchema}, {"files", std::move(files)}, {"unreadable", std::move(unreadable)}}) +
+  return jsonText(withVerdict(
+             {{"schema", kJsonSchema}, {"files", std::move(files)}, {"unreadable", std::move(unreadable)}},
+             tally.assessment)) +
          '\n';
 }
 

@@ -7,8 +7,10 @@
 #include "topo/diff/costs.hpp"
 #include "topo/diff/difference.hpp"
 #include "topo/diff/wording.hpp"
+#include "topo/fleet/fleet_assessment.hpp"
 #include "topo/fleet/host_range.hpp"
 #include "topo/render/host_lists.hpp"
+#include "topo/render/verdict_views.hpp"
 
 namespace topo {
 namespace {
@@ -55,6 +57,8 @@ Json jsonOfDifference(const Difference& difference) {
   out["before"] = std::visit(ComparedAsJson{}, difference.before);
   out["after"] = std::visit(ComparedAsJson{}, difference.after);
   if (!difference.alike.empty()) out["alike"] = ComparedAsJson{}(difference.alike);
+  constexpr std::array<std::string_view, 4> kDirections{"other", "worse", "better", "newer"};
+  out["direction"] = kDirections.at(static_cast<std::size_t>(difference.direction));
   out["message"] = messageOf(difference);
   out["consequences"] = consequencesOf(difference);
   return out;
@@ -114,7 +118,8 @@ class FleetText {
     if (!report_.unpaired.empty())
       out += fmt::format("\n{}: not in the baseline\n",
                          style_(Ink::Yellow, foldHosts(report_.unpaired, kMostNamed)));
-    return out + renderAbsentHosts(report_.unreadable, report_.silent, style_) + '\n' + summary() + '\n';
+    return out + renderAbsentHosts(report_.unreadable, report_.assessment, style_) +
+           renderUnreadParts(report_.assessment, style_) + '\n' + summary() + '\n';
   }
 
  private:
@@ -132,7 +137,8 @@ class FleetText {
     if (group.differs()) return otherDesignText(group);
     auto role = design.baseline ? "the same as " + printable(*design.baseline) : "the reference";
     if (group.hosts.empty()) return fmt::format("no host is {}\n", role);
-    if (report_.isByKind && !design.baseline)
+    if (group.needsWork) role += ", which has a fault of its own; see `topo check`";
+    if (report_.isByKind && !design.baseline && !group.needsWork)
       role = fmt::format("{} {}", design.isAlone ? "not compared: no other has" : "the reference for",
                          printable(design.design));
     return fmt::format("{}, {}\n", heading(group, Ink::Green), role) +
@@ -153,7 +159,8 @@ class FleetText {
   }
 
   std::string outlierText(const HostGroup& group, const HostGroup& reference) const {
-    auto out = heading(group, group.trend == HostGroup::Trend::Better ? Ink::Green : Ink::Red);
+    auto out = heading(group, group.needsWork ? Ink::Red : Ink::Green);
+    if (!group.needsWork && group.trend == HostGroup::Trend::None) out += ", no worse for it";
     if (group.trend != HostGroup::Trend::None)
       out += fmt::format(", {}", kTrendNames.at(static_cast<std::size_t>(group.trend)));
     if (!group.faults.empty()) out += ", beside " + foldHosts(reference.hosts, kMostNamed);
@@ -162,20 +169,22 @@ class FleetText {
                      style_);
   }
 
+  std::string outcome() const {
+    if (outliers_ > 0) return fmt::format("{} {}", outliers_, outliers_ == 1 ? "differs" : "differ");
+    if (unseen_ > 0 || std::ranges::any_of(report_.assessment.gaps(), isSurprising))
+      return "alike in what could be seen";
+    return "no hardware difference";
+  }
+
   std::string summary() const {
-    auto out = compared_ == 0
-                   ? "nothing was compared"
-                   : fmt::format("{} compared: {}", counted(compared_, "host"),
-                                 outliers_ > 0
-                                     ? fmt::format("{} {}", outliers_, outliers_ == 1 ? "differs" : "differ")
-                                 : unseen_ > 0 ? "alike in what could be seen"
-                                               : "no hardware difference");
+    auto out = compared_ == 0 ? "nothing was compared"
+                              : fmt::format("{} compared: {}", counted(compared_, "host"), outcome());
     if (unseen_ > 0)
       out += fmt::format("; {} of a host went unseen, for want of a driver or of access",
                          counted(unseen_, "GPU"));
     if (alone_ > 0 && compared_ > 0) out += fmt::format("; {} without a peer", alone_);
     if (!report_.unpaired.empty()) out += fmt::format("; {} not in the baseline", report_.unpaired.size());
-    return out + absentCountsText(report_.unreadable, report_.silent);
+    return out + absentCountsText(report_.unreadable, report_.assessment);
   }
 
   const FleetReport& report_;
@@ -198,6 +207,7 @@ Json jsonOfGroup(const HostGroup& group) {
            {"notes", Json::array()}};
   for (const auto& difference : group.differences) out["differences"].push_back(jsonOfDifference(difference));
   out["design"] = group.design;
+  out["needs_work"] = group.needsWork;
   for (const auto& cost : group.costs)
     out["costs"].push_back({{"across_hosts", cost.isAcrossHosts},
                             {"before", cost.before},
@@ -222,23 +232,23 @@ std::string fleetAsJson(const FleetReport& report, const Style& /*style*/) {
                        {"unseen_gpus", design.unseenAccelerators}});
   auto names = Json::array();
   for (const auto& host : report.unreadable) names.push_back(host.name);
-  return jsonText({{"schema", kJsonSchema},
-                   {"baseline", report.designs.empty() ? Json() : orNull(report.designs.front().baseline)},
-                   {"groups", std::move(groups)},
-                   {"unreadable", std::move(names)},
-                   {"causes", jsonOf(report.unreadable)},
-                   {"silent", report.silent},
-                   {"designs", std::move(designs)},
-                   {"unpaired", report.unpaired}}) +
+  return jsonText(withVerdict(
+             {{"schema", kJsonSchema},
+              {"baseline", report.designs.empty() ? Json() : orNull(report.designs.front().baseline)},
+              {"groups", std::move(groups)},
+              {"unreadable", std::move(names)},
+              {"causes", jsonOf(report.unreadable)},
+              {"silent", hostsWith(Gap::Kind::Silent, report.assessment)},
+              {"designs", std::move(designs)},
+              {"unpaired", report.unpaired}},
+             report.assessment)) +
          '\n';
 }
 
 std::string fleetAsHosts(const FleetReport& report, const Style& /*style*/) {
   std::vector<std::string> outliers;
   for (const auto& group : report.groups) {
-    const bool isMended =
-        group.trend == HostGroup::Trend::Better || group.trend == HostGroup::Trend::Replaced;
-    if (group.differs() && !isMended) outliers.insert(outliers.end(), group.hosts.begin(), group.hosts.end());
+    if (group.needsWork) outliers.insert(outliers.end(), group.hosts.begin(), group.hosts.end());
   }
   return outliers.empty() ? "" : foldHosts(outliers) + '\n';
 }
@@ -256,10 +266,9 @@ std::span<const FleetView> allFleetViews() {
 }
 
 std::string renderUncomparedHosts(const FleetReport& report) {
-  auto hosts = report.unpaired;
-  for (const auto& group : report.groups) {
-    if (report.designs[group.design].isAlone && !group.differs() && report.isByKind)
-      hosts.push_back(group.hosts.front());
+  std::vector<std::string> hosts;
+  for (const auto& gap : report.assessment.gaps()) {
+    if (gap.kind == Gap::Kind::Unpaired) hosts.insert(hosts.end(), gap.hosts.begin(), gap.hosts.end());
   }
   return hosts.empty() ? "" : foldHosts(hosts, kMostNamed) + ": not compared, for want of a peer\n";
 }

@@ -8,6 +8,7 @@
 #include "topo/base/text.hpp"
 #include "topo/render/dot.hpp"
 #include "topo/render/findings_json.hpp"
+#include "topo/render/verdict_views.hpp"
 #include "topo/xml/writer.hpp"
 
 namespace topo {
@@ -56,7 +57,9 @@ std::string graphsAsJson(const LoadedGraphs& loaded, const Style& /*style*/) {
                       {"typeinter", nameOf(graph.typeInter)},
                       {"channels", std::move(channels)}});
   }
-  return jsonText({{"schema", kJsonSchema}, {"files", Json::array({std::move(file)})}}) + '\n';
+  return jsonText(withVerdict({{"schema", kJsonSchema}, {"files", Json::array({std::move(file)})}},
+                              loaded.report.assessment())) +
+         '\n';
 }
 
 void copyRecognised(const Element& element, pugi::xml_node node) {

@@ -5,148 +5,177 @@
 #include <array>
 
 #include "topo/base/text.hpp"
+#include "topo/fleet/fleet_assessment.hpp"
 #include "topo/fleet/host_range.hpp"
 #include "topo/render/findings.hpp"
 #include "topo/render/findings_json.hpp"
 #include "topo/render/host_lists.hpp"
 #include "topo/render/metrics.hpp"
+#include "topo/render/verdict_views.hpp"
 
 namespace topo {
 namespace {
 
-bool hasFailed(const HealthReport& report, Severity failing) {
-  return report.worst() != nullptr && report.worst()->severity >= failing;
+bool hasFailed(const HealthSummary& host, bool isStrict) {
+  return host.assessment.exitStatus(isStrict) == ExitStatus::Findings;
 }
 
-std::string verdictOf(const HealthReport& report, const Style& style) {
-  if (report.count(Severity::Error) > 0) return style(Ink::Red, "unhealthy");
-  switch (report.coverage) {
-    case Coverage::Whole: return style(Ink::Green, "healthy");
-    case Coverage::NoAccelerator: return style(Ink::Yellow, "no GPU found, and no error in the rest");
-    case Coverage::Partial: return style(Ink::Yellow, "no error in what can be seen from here");
-    case Coverage::Failed: break;
-  }
-  return style(Ink::Yellow, "could not tell");
+/// What the key `healthy` means: no error, and nothing undecided.
+bool isUsable(const Assessment& assessment) {
+  return assessment.exitStatus(false) == ExitStatus::Clean;
 }
 
-std::string healthAsText(const HealthReport& report, Severity /*failing*/, const Style& style) {
+std::string verdictOf(const HealthSummary& host, const Style& style) {
+  const auto verdict = host.assessment.verdict();
+  if (verdict == Verdict::Unhealthy) return style(Ink::Red, nameOf(verdict));
+  if (verdict == Verdict::Undecided) return style(Ink::Yellow, "could not tell");
+  if (host.coverage == Coverage::NoAccelerator)
+    return style(Ink::Yellow, "no GPU found, and no error in the rest");
+  if (host.coverage == Coverage::Partial) return style(Ink::Yellow, "no error in what can be seen from here");
+  return style(verdict == Verdict::Healthy ? Ink::Green : Ink::Yellow, nameOf(verdict));
+}
+
+std::string healthAsText(const HealthReport& report, bool /*isStrict*/, const Style& style) {
   std::string out;
   for (const auto& finding : report.diagnostics) out += renderFinding(finding, report.name, nullptr, style);
   for (const auto& file : report.files) out += renderReportText(file, style);
-  const auto counts = countsText(report.count(Severity::Error), report.count(Severity::Warning),
-                                 report.count(Severity::Note));
-  return out + fmt::format("{}: {}{}\n", style(Ink::Bold, report.name), verdictOf(report, style),
+  const auto summary = report.summary();
+  const auto counts = countsText(summary.assessment.counts());
+  return out + fmt::format("{}: {}{}\n", style(Ink::Bold, report.name), verdictOf(summary, style),
                            counts.empty() ? "" : " (" + counts + ")");
 }
 
-std::string healthAsJson(const HealthReport& report, Severity /*failing*/, const Style& /*style*/) {
+std::string healthAsJson(const HealthReport& report, bool /*isStrict*/, const Style& /*style*/) {
   constexpr std::array<std::string_view, 4> kCoverages{"whole", "no-gpu", "partial", "failed"};
   auto diagnostics = Json::array();
   for (const auto& finding : report.diagnostics) diagnostics.push_back(jsonOf(finding));
   auto files = Json::array(
       {{{"path", report.name}, {"library", report.library}, {"diagnostics", std::move(diagnostics)}}});
   for (const auto& file : report.files) files.push_back(jsonOf(file));
-  return jsonText({{"schema", kJsonSchema},
-                   {"healthy", report.isHealthy()},
-                   {"coverage", kCoverages.at(static_cast<std::size_t>(report.coverage))},
-                   {"files", std::move(files)}}) +
+  const auto assessment = report.summary().assessment;
+  return jsonText(withVerdict({{"schema", kJsonSchema},
+                               {"healthy", isUsable(assessment)},
+                               {"coverage", kCoverages.at(static_cast<std::size_t>(report.coverage))},
+                               {"files", std::move(files)}},
+                              assessment)) +
          '\n';
 }
 
 /// The worst finding, the GPU that suffers and a count of the others, short enough for `sinfo -R`.
-std::string healthAsLine(const HealthReport& report, Severity /*failing*/, const Style& /*style*/) {
+std::string lineOf(const HealthSummary& host) {
   constexpr std::size_t kLongestMessage = 200;
-  const auto* worst = report.worst();
-  if (worst == nullptr) return "ok\n";
-  const auto affected = worst->device ? report.affectedGpus.find(*worst->device) : report.affectedGpus.end();
-  const auto others = report.count(Severity::Error) + report.count(Severity::Warning) - 1;
-  return fmt::format("{}: {}{}{}\n", infoOf(worst->rule).name,
-                     printable(worst->message().substr(0, kLongestMessage)),
-                     affected != report.affectedGpus.end() ? ", which hurts " + affected->second : "",
+  if (!host.worst) return "ok\n";
+  const auto& worst = *host.worst;
+  const auto others = host.assessment.counts().errors + host.assessment.counts().warnings - 1;
+  return fmt::format("{}: {}{}{}\n", infoOf(worst.rule).name,
+                     printable(worst.message().substr(0, kLongestMessage)),
+                     worst.affectedGpus.empty() ? "" : ", which hurts " + worst.affectedGpus,
                      others > 0 ? fmt::format(" (and {} more)", others) : "");
 }
 
-std::string healthAsHost(const HealthReport& report, Severity failing, const Style& /*style*/) {
-  return hasFailed(report, failing) ? printable(report.name) + '\n' : "";
+std::string healthAsLine(const HealthReport& report, bool /*isStrict*/, const Style& /*style*/) {
+  return lineOf(report.summary());
+}
+
+std::string healthAsHost(const HealthReport& report, bool isStrict, const Style& /*style*/) {
+  return hasFailed(report.summary(), isStrict) ? printable(report.name) + '\n' : "";
 }
 
 std::vector<std::string> hostsThat(const FleetHealth& health, const auto& fits) {
   std::vector<std::string> hosts;
-  for (const auto& verdict : health.verdicts) {
-    if (fits(verdict.report)) hosts.insert(hosts.end(), verdict.hosts.begin(), verdict.hosts.end());
+  for (const auto& outcome : health.outcomes) {
+    if (fits(outcome.summary)) hosts.insert(hosts.end(), outcome.hosts.begin(), outcome.hosts.end());
   }
+  std::ranges::sort(hosts, naturalLess);
   return hosts;
 }
 
-std::string fleetHealthAsText(const FleetHealth& health, Severity /*failing*/, const Style& style) {
+std::string sharedText(const FleetHealth::Shared& shared, const Style& style) {
+  constexpr std::size_t kMostWordings = 3;
+  auto shown = shared.diagnostic;
+  std::vector<std::string> others;
+  for (const auto& [sentence, hosts] : shared.otherWordings) {
+    if (others.size() < kMostWordings)
+      others.push_back(fmt::format("on {}: {}", foldHosts(hosts, kMostNamed), sentence.text()));
+  }
+  if (shared.otherWordings.size() > kMostWordings)
+    others.emplace_back("the others have values of their own; --format json lists all");
+  shown.notes.insert(shown.notes.begin(), others.begin(), others.end());
+  const auto place = shared.file.empty() ? "" : fmt::format(": {}:{}", shared.file, shown.position.line);
+  return renderFinding(shown, foldHosts(shared.hosts, kMostNamed) + place, nullptr, style);
+}
+
+std::string fleetHealthAsText(const FleetHealth& health, bool /*isStrict*/, const Style& style) {
   constexpr std::size_t kMostFindings = 50;
-  auto out = firstFew(health.findings, kMostFindings, "", "finding", [&](const FleetHealth::Shared& each) {
-    const auto& [finding, file, hosts] = each;
-    return renderFinding(finding,
-                         foldHosts(hosts, kMostNamed) +
-                             (file.empty() ? "" : fmt::format(": {}:{}", file, finding.position.line)),
-                         nullptr, style);
-  });
-  out += renderAbsentHosts(health.unreadable, health.silent, style);
-  std::map<std::string, std::size_t> counts;
+  auto out = firstFew(health.findings, kMostFindings, "", "finding",
+                      [&](const auto& each) { return sharedText(each, style); });
+  out += renderAbsentHosts(health.unreadable, health.assessment, style);
+  std::map<std::pair<Verdict, std::string>, std::size_t> counts;
   std::size_t checked = 0;
-  for (const auto& [report, hosts] : health.verdicts) {
-    counts[verdictOf(report, style)] += hosts.size();
+  for (const auto& [summary, hosts] : health.outcomes) {
+    // Where not all could be seen, the words are the same with and without warnings.
+    const auto verdict = summary.assessment.verdict();
+    counts[{summary.coverage == Coverage::Whole ? verdict : std::max(verdict, Verdict::Degraded),
+            verdictOf(summary, style)}] += hosts.size();
     checked += hosts.size();
   }
   std::vector<std::string> parts;
   parts.reserve(counts.size());
-  for (const auto& [verdict, count] : counts) parts.push_back(fmt::format("{} {}", count, verdict));
+  for (const auto& [verdict, count] : counts) parts.push_back(fmt::format("{} {}", count, verdict.second));
   return out + fmt::format("{}{} checked{}{}{}\n", out.empty() ? "" : "\n", counted(checked, "host"),
                            parts.empty() ? "" : ": ", fmt::join(parts, "; "),
-                           absentCountsText(health.unreadable, health.silent));
+                           absentCountsText(health.unreadable, health.assessment));
 }
 
-std::string fleetHealthAsJson(const FleetHealth& health, Severity /*failing*/, const Style& /*style*/) {
+std::string fleetHealthAsJson(const FleetHealth& health, bool /*isStrict*/, const Style& /*style*/) {
   auto findings = Json::array();
-  for (const auto& [finding, file, hosts] : health.findings) {
+  for (const auto& [finding, file, hosts, otherWordings] : health.findings) {
     auto& item = findings.emplace_back(jsonOf(finding));
     if (!file.empty()) item["path"] = file;
     item["hosts"] = hosts;
     item["range"] = foldHosts(hosts);
+    for (const auto& wording : otherWordings)
+      item["other_messages"].push_back({{"message", wording.sentence.text()}, {"hosts", wording.hosts}});
   }
-  const auto unhealthy =
-      hostsThat(health, [](const HealthReport& report) { return hasFailed(report, Severity::Error); });
-  const auto undecided = hostsThat(health, [](const HealthReport& report) { return report.isUndecided(); });
-  return jsonText({{"schema", kJsonSchema},
-                   {"healthy", unhealthy.empty() && undecided.empty() && health.unreadable.empty() &&
-                                   health.silent.empty()},
-                   {"hosts", hostsThat(health, [](const HealthReport& /*any*/) { return true; })},
-                   {"unhealthy", unhealthy},
-                   {"undecided", undecided},
-                   {"silent", health.silent},
-                   {"unreadable", jsonOf(health.unreadable)},
-                   {"diagnostics", std::move(findings)}}) +
+  const auto hostsThatAre = [&](Verdict verdict) {
+    return hostsThat(health, [&](const HealthSummary& host) { return host.assessment.verdict() == verdict; });
+  };
+  return jsonText(
+             withVerdict({{"schema", kJsonSchema},
+                          {"healthy", isUsable(health.assessment)},
+                          {"hosts", hostsThat(health, [](const HealthSummary& /*any*/) { return true; })},
+                          {"unhealthy", hostsThatAre(Verdict::Unhealthy)},
+                          {"degraded", hostsThatAre(Verdict::Degraded)},
+                          {"undecided", hostsThatAre(Verdict::Undecided)},
+                          {"silent", hostsWith(Gap::Kind::Silent, health.assessment)},
+                          {"unreadable", jsonOf(health.unreadable)},
+                          {"diagnostics", std::move(findings)}},
+                         health.assessment)) +
          '\n';
 }
 
-std::string fleetHealthAsLines(const FleetHealth& health, Severity failing, const Style& style) {
-  std::map<std::string, std::vector<std::string>> byReason;
-  for (const auto& [report, hosts] : health.verdicts) {
-    auto& all = byReason[healthAsLine(report, failing, style)];
-    all.insert(all.end(), hosts.begin(), hosts.end());
-  }
+/// Each line is a reason that the scheduler is given for those hosts, so only hosts with the very same share
+/// one.
+std::string fleetHealthAsLines(const FleetHealth& health, bool /*isStrict*/, const Style& /*style*/) {
+  HostGroups<std::string> byReason;
+  for (const auto& [summary, hosts] : health.outcomes) byReason.addAll(lineOf(summary), hosts);
+  std::vector ordered(byReason.begin(), byReason.end());
+  std::ranges::sort(ordered, {}, [](const auto& group) -> const std::string& { return *group.key; });
   std::string out;
-  for (const auto& [reason, hosts] : byReason) out += fmt::format("{}: {}", foldHosts(hosts), reason);
+  for (const auto& [reason, hosts] : ordered) out += fmt::format("{}: {}", foldHosts(hosts), *reason);
   return out;
 }
 
-std::string fleetHealthAsHosts(const FleetHealth& health, Severity failing, const Style& /*style*/) {
-  const auto failed =
-      hostsThat(health, [&](const HealthReport& report) { return hasFailed(report, failing); });
+std::string fleetHealthAsHosts(const FleetHealth& health, bool isStrict, const Style& /*style*/) {
+  const auto failed = hostsThat(health, [&](const HealthSummary& host) { return hasFailed(host, isStrict); });
   return failed.empty() ? "" : foldHosts(failed) + '\n';
 }
 
-std::string healthAsMetrics(const HealthReport& report, Severity /*failing*/, const Style& /*style*/) {
+std::string healthAsMetrics(const HealthReport& report, bool /*isStrict*/, const Style& /*style*/) {
   return renderMetrics(report);
 }
 
-std::string refuseFleetMetrics(const FleetHealth& /*health*/, Severity /*failing*/, const Style& /*style*/) {
+std::string refuseFleetMetrics(const FleetHealth& /*health*/, bool /*isStrict*/, const Style& /*style*/) {
   throw Error(
       "--format prometheus describes one node; run it on each, since Prometheus labels metrics by where it "
       "finds them");

@@ -7,11 +7,11 @@
 
 namespace topo {
 
-/// A value of `check --format`. A host has failed if it has a finding as severe as `failing`.
+/// A value of `check --format`. With `isStrict`, a warning fails a host too.
 struct HealthView {
   std::string_view name;
-  std::string (*node)(const HealthReport& report, Severity failing, const Style& style);
-  std::string (*fleet)(const FleetHealth& health, Severity failing, const Style& style);
+  std::string (*node)(const HealthReport& report, bool isStrict, const Style& style);
+  std::string (*fleet)(const FleetHealth& health, bool isStrict, const Style& style);
   bool showsCauses = true;
 };
 

@@ -1,17 +1,20 @@
 #include "topo/render/host_lists.hpp"
 
+#include "topo/fleet/fleet_assessment.hpp"
 #include "topo/fleet/host_range.hpp"
+#include "topo/render/verdict_views.hpp"
 
 namespace topo {
 
-std::string absentCountsText(const std::vector<UnreadableHost>& unreadable,
-                             const std::vector<std::string>& silent) {
+std::string absentCountsText(const std::vector<UnreadableHost>& unreadable, const Assessment& fleet) {
+  const auto& silent = hostsWith(Gap::Kind::Silent, fleet);
   return (unreadable.empty() ? "" : fmt::format("; {} unreadable", unreadable.size())) +
          (silent.empty() ? "" : fmt::format("; {} did not answer", silent.size()));
 }
 
-std::string renderAbsentHosts(const std::vector<UnreadableHost>& unreadable,
-                              const std::vector<std::string>& silent, const Style& style) {
+std::string renderAbsentHosts(const std::vector<UnreadableHost>& unreadable, const Assessment& fleet,
+                              const Style& style) {
+  const auto& silent = hostsWith(Gap::Kind::Silent, fleet);
   std::string out;
   if (!unreadable.empty()) {
     std::vector<std::string> names;
@@ -23,7 +26,21 @@ std::string renderAbsentHosts(const std::vector<UnreadableHost>& unreadable,
   }
   if (!silent.empty())
     out += fmt::format("\n{}: did not answer\n", style(Ink::Yellow, foldHosts(silent, kMostNamed)));
+  if (const auto& skipped = hostsWith(Gap::Kind::Skipped, fleet); !skipped.empty())
+    out += fmt::format("\n{}: not among the answers, if there is such a host; --hosts says which there are\n",
+                       style(Ink::Yellow, foldHosts(skipped, kMostNamed)));
   return out;
+}
+
+std::string renderUnreadParts(const Assessment& fleet, const Style& style) {
+  std::vector<const Gap*> gaps;
+  for (const auto& gap : fleet.gaps()) {
+    if (isSurprising(gap)) gaps.push_back(&gap);
+  }
+  return (gaps.empty() ? "" : "\n") + firstFew(gaps, kMostPerGroup, "", "gap", [&](const Gap* gap) {
+           return fmt::format("{}: {}\n", style(Ink::Yellow, printable(foldHosts(gap->hosts, kMostNamed))),
+                              printable(describe(*gap)));
+         });
 }
 
 Json jsonOf(const std::vector<UnreadableHost>& unreadable) {

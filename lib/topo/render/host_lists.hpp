@@ -4,6 +4,7 @@
 #include <algorithm>
 #include "topo/base/json.hpp"
 #include "topo/base/text.hpp"
+#include "topo/findings/verdict.hpp"
 #include "topo/fleet/hosts.hpp"
 #include "topo/render/style.hpp"
 
@@ -27,11 +28,12 @@ std::string firstFew(const Items& items, std::size_t most, std::string_view inde
 }
 
 /// The hosts that could not be read or did not answer, for people.
-std::string renderAbsentHosts(const std::vector<UnreadableHost>& unreadable,
-                              const std::vector<std::string>& silent, const Style& style);
-/// Their numbers, for the end of a summary: `; 2 unreadable; 1 did not answer`.
-std::string absentCountsText(const std::vector<UnreadableHost>& unreadable,
-                             const std::vector<std::string>& silent);
+std::string renderAbsentHosts(const std::vector<UnreadableHost>& unreadable, const Assessment& fleet,
+                              const Style& style);
+/// What could not be read on the hosts that did answer.
+std::string renderUnreadParts(const Assessment& fleet, const Style& style);
+/// The absent hosts' numbers, for the end of a summary: `; 2 unreadable; 1 did not answer`.
+std::string absentCountsText(const std::vector<UnreadableHost>& unreadable, const Assessment& fleet);
 
 Json jsonOf(const std::vector<UnreadableHost>& unreadable);
 

@@ -12,6 +12,7 @@
 #include "topo/render/scene.hpp"
 #include "topo/render/svg.hpp"
 #include "topo/render/tree.hpp"
+#include "topo/render/verdict_views.hpp"
 
 namespace topo {
 namespace {
@@ -35,8 +36,7 @@ std::string blanksText(const JobLog& job, const Style& style) {
 std::string jobAsText(const JobViewRequest& request, Remarks& /*remarks*/) {
   const auto& report = request.report;
   const auto findings = renderJobFindings(report, request.style);
-  const auto counts = countsText(report.count(Severity::Error), report.count(Severity::Warning),
-                                 report.count(Severity::Note));
+  const auto counts = countsText(report.assessment.counts());
   return renderJobSummary(report, request.style) + (findings.empty() ? "" : '\n' + findings) +
          blanksText(report.logs.job, request.style) + '\n' +
          (counts.empty() ? "no finding in what the log shows" : counts) + '\n';
@@ -102,7 +102,7 @@ std::string jobAsJson(const JobViewRequest& request, Remarks& /*remarks*/) {
                        {"logged", beside->logged ? jsonOfRing(*beside->logged) : Json()},
                        {"planned", beside->planned ? jsonOfRing(*beside->planned) : Json()},
                        {"certain", beside->isCertain}};
-  return jsonText(json) + '\n';
+  return jsonText(withVerdict(std::move(json), report.assessment)) + '\n';
 }
 
 Inventory treeToShow(const JobViewRequest& request, Remarks& remarks) {

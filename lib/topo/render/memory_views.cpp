@@ -3,6 +3,7 @@
 #include <array>
 
 #include "topo/base/json.hpp"
+#include "topo/render/verdict_views.hpp"
 
 namespace topo {
 namespace {
@@ -31,7 +32,8 @@ std::string titleOf(const Workload& workload) {
   return fmt::format("{} {}", workload.kind == Workload::Kind::SlurmJob ? "Slurm job" : "pod", workload.id);
 }
 
-std::string holdersAsTree(const std::vector<DeviceMemory>& devices, const Style& style) {
+std::string holdersAsTree(const MemoryReport& report, const Style& style) {
+  const auto& devices = report.devices;
   if (devices.empty()) return "No device reports its memory.\n";
   std::string out;
   for (const auto& memory : devices) {
@@ -73,7 +75,8 @@ std::string holdersAsTree(const std::vector<DeviceMemory>& devices, const Style&
   return out;
 }
 
-std::string holdersAsJson(const std::vector<DeviceMemory>& devices, const Style& /*style*/) {
+std::string holdersAsJson(const MemoryReport& report, const Style& /*style*/) {
+  const auto& devices = report.devices;
   constexpr std::array<std::string_view, 3> kKinds{"slurm", "kubernetes", "none"};
   auto out = Json::array();
   for (const auto& memory : devices) {
@@ -102,7 +105,8 @@ std::string holdersAsJson(const std::vector<DeviceMemory>& devices, const Style&
                    {"unaccounted", orNull(memory.unaccounted())},
                    {"workloads", std::move(workloads)}});
   }
-  return jsonText({{"schema", kJsonSchema}, {"devices", std::move(out)}}) + '\n';
+  return jsonText(withVerdict({{"schema", kJsonSchema}, {"devices", std::move(out)}}, report.assessment())) +
+         '\n';
 }
 
 void addOwners(Table& table, const OwnerNode& node, const Branch& branch, std::int64_t whole) {
@@ -167,11 +171,12 @@ std::string traceAsJson(const Decomposition& decomposition, const Style& /*style
                        {"pooled", jsonOfOwner(device.pooled)},
                        {"pools", std::move(pools)}});
   }
-  return jsonText({{"schema", kJsonSchema},
-                   {"devices", std::move(devices)},
-                   {"unmatched_frees", decomposition.unmatchedFrees},
-                   {"missing_frees", decomposition.missingFrees},
-                   {"repeated_rows", decomposition.repeatedRows}}) +
+  return jsonText(withVerdict({{"schema", kJsonSchema},
+                               {"devices", std::move(devices)},
+                               {"unmatched_frees", decomposition.unmatchedFrees},
+                               {"missing_frees", decomposition.missingFrees},
+                               {"repeated_rows", decomposition.repeatedRows}},
+                              {})) +
          '\n';
 }
 

@@ -11,7 +11,7 @@ namespace topo {
 /// A value of `memory --format`.
 struct MemoryView {
   std::string_view name;
-  std::string (*holders)(const std::vector<DeviceMemory>& devices, const Style& style);
+  std::string (*holders)(const MemoryReport& report, const Style& style);
   std::string (*trace)(const Decomposition& decomposition, const Style& style);
 };
 

@@ -49,9 +49,10 @@ class Gauge {
 
 std::string verdictMetrics(const HealthReport& report) {
   Gauge healthy("topo_healthy", "1 if the check found no error and could tell.");
-  healthy.add({}, report.isHealthy() ? 1 : 0);
+  const auto assessment = report.summary().assessment;
+  healthy.add({}, assessment.exitStatus(false) == ExitStatus::Clean ? 1 : 0);
   Gauge errors("topo_errors", "Findings that are errors.");
-  errors.add({}, static_cast<double>(report.count(Severity::Error)));
+  errors.add({}, static_cast<double>(assessment.counts().errors));
   Gauge whole("topo_saw_all_gpus", "1 if every GPU on the bus could be examined.");
   whole.add({}, report.coverage == Coverage::Whole ? 1 : 0);
   Gauge findings("topo_findings", "Findings by rule, severity and device.");

@@ -4,6 +4,7 @@
 #include "topo/render/findings_json.hpp"
 #include "topo/render/plan_views.hpp"
 #include "topo/render/plan_wording.hpp"
+#include "topo/render/verdict_views.hpp"
 
 namespace topo {
 namespace {
@@ -140,7 +141,7 @@ std::string renderPlanJson(const PlanReport& report, const Style& /*style*/, Rem
   }
   json["diagnostics"] = Json::array();
   for (const auto& finding : report.diagnostics) json["diagnostics"].push_back(jsonOf(finding));
-  return jsonText(json) + '\n';
+  return jsonText(withVerdict(std::move(json), report.assessment())) + '\n';
 }
 
 }  // namespace topo

@@ -1,6 +1,7 @@
 #include "topo/trim/scope.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace topo {
 
@@ -28,6 +29,34 @@ bool Scope::covers(const Port& port) const {
 bool Scope::covers(std::optional<BusId> id) const {
   const auto* device = node_.deviceAt(id);
   return device == nullptr || covers(*device);
+}
+
+std::vector<AbsentEntry> findAbsentEntries(const Inventory& node, const Selection& selection) {
+  std::vector<AbsentEntry> absent;
+  const auto accelerators = std::ranges::count_if(node.devices, &Device::computes);
+  for (const auto& entry :
+       selection.gpus ? std::span(selection.gpus->entries()) : std::span<const GpuSelection::Entry>()) {
+    const auto found = std::ranges::count_if(node.devices, [&](const Device& device) {
+      return device.computes() && entry.matches(device.number, device.id);
+    });
+    // Hidden GPUs have no numbers, but are on the bus; hidden partitions are not even there.
+    const bool mayBeHidden =
+        node.hidesDevices && !entry.id &&
+        (entry.last < accelerators || std::ranges::any_of(node.devices, &Device::isPartition));
+    const auto wanted = entry.id ? 1 : entry.last - entry.first + 1;
+    if (found < wanted && !mayBeHidden) absent.push_back({.gpus = &entry, .isWhollyAbsent = found == 0});
+  }
+  if (!selection.nics || !selection.nics->asks()) return absent;
+  for (const auto& entry : selection.nics->entries()) {
+    const auto matches = [&](const Port& port) {
+      return selection.nics->matches(entry, candidateOf(node, port));
+    };
+    const bool mayBeThere = node.deviceAt(entry.id) != nullptr || (!entry.id && node.hidesNics());
+    if (!mayBeThere && std::ranges::none_of(node.ports, matches) &&
+        std::ranges::none_of(node.otherPorts, matches))
+      absent.push_back({.nics = &entry});
+  }
+  return absent;
 }
 
 }  // namespace topo

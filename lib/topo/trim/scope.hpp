@@ -22,4 +22,14 @@ class Scope {
   const Selection& selection_;
 };
 
+/// An entry of `--gpus` or `--nics` that a node lacks, wholly or in part.
+struct AbsentEntry {
+  const GpuSelection::Entry* gpus = nullptr;  ///< one of these two is null
+  const NicSelection::Entry* nics = nullptr;
+  bool isWhollyAbsent = true;
+};
+
+/// What may only be hidden from this process is not absent.
+std::vector<AbsentEntry> findAbsentEntries(const Inventory& node, const Selection& selection);
+
 }  // namespace topo

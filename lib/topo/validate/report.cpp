@@ -62,11 +62,6 @@ const Finding* FileReport::cause() const {
   return verdict == LoadResult::Loads || found == diagnostics.end() ? nullptr : &*found;
 }
 
-std::size_t countOf(const std::vector<Finding>& diagnostics, Severity severity) {
-  return static_cast<std::size_t>(std::count_if(diagnostics.begin(), diagnostics.end(),
-                                                [&](const auto& each) { return each.severity == severity; }));
-}
-
 void markSharedFindings(std::vector<FileReport>& reports) {
   if (reports.size() < 2) return;
   using Identity = std::pair<FindingKey, LoadResult>;

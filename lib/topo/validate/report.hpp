@@ -5,6 +5,7 @@
 
 #include "topo/base/error.hpp"
 #include "topo/findings/finding.hpp"
+#include "topo/findings/verdict.hpp"
 #include "topo/loader/release.hpp"
 
 namespace topo {
@@ -21,9 +22,8 @@ struct FileReport {
 
   /// The first finding that has the verdict for its effect; null if the file loads.
   const Finding* cause() const;
+  Assessment assessment() const { return {countsOf(diagnostics), {}}; }
 };
-
-std::size_t countOf(const std::vector<Finding>& diagnostics, Severity severity);
 
 /// Marks the findings of one file that the report for an earlier release has too, and names the others there.
 void markSharedFindings(std::vector<FileReport>& reports);
