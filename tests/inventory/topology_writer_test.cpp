@@ -1,6 +1,7 @@
 #include <random>
 
 #include "support/elements.hpp"
+#include "support/gpu_boards.hpp"
 #include "support/inventories.hpp"
 #include "support/run.hpp"
 #include "support/samples.hpp"
@@ -16,6 +17,14 @@ TEST_CASE("what detection wrote comes back from its inventory, byte for byte", "
                           sourceFile("share/examples/hosts/gpu003.xml")})
     CHECK(replacedAll(writeXml(topologyOf(inventoryIn(xml))), " dev=", " number=") ==
           replacedAll(xml, " dev=", " number="));
+}
+
+TEST_CASE("a link keeps a target and a class that no machine would state", "[inventory]") {
+  const auto odd = replacedAll(replacedAll(Board{}.xml(), "0000:23:00.0", "0000:23.0"),
+                               R"(tclass="0x038000")", R"(tclass="0x0b4000")");
+  const auto again = run("dump -", run("dump - -f inventory", odd).out).out;
+  CHECK(occurrences(again, R"(target="0000:23.0")") == 7);
+  CHECK(occurrences(again, "0x0b4000") == occurrences(odd, "0x0b4000"));
 }
 
 TEST_CASE("a random topology keeps its inventory through a topology", "[inventory]") {

@@ -4,11 +4,11 @@ source "$(dirname "$0")/common.sh"
 
 shared=$root/../shared
 [[ -d $shared/conformance ]] || skip "there is no $shared"
-need_programs python3 lstopo-no-graphics
+need_programs python3 jq lstopo-no-graphics
 
 python3 "$shared/conformance/check" "$bin/topo" "$shared"/conformance/*.jsonl
 python3 "$shared/conformance/check" "$bin/topo" "$shared"/conformance/*.jsonl --only policy --only merge --only health --only fleet --only plan --only log --only hwloc
-python3 "$shared/cases/check" "$bin/topo" "$shared/cases/defaults"
+for cases in defaults verdict; do python3 "$shared/cases/check" "$bin/topo" "$shared/cases/$cases"; done
 python3 "$shared/released/check" "$bin/topo" --include "$root/lib/include"
 
 for archive in "$shared"/sysroots/*.tar.gz; do
@@ -39,6 +39,12 @@ exits 0 topo diff hwloc.xml mi300x-8gpu.xml
 
 corpus=$shared/corpus/topology
 python3 "$root/tests/system/loses_nothing.py" "$corpus"/*/*.xml
+# A file and its inventory are planned alike, or neither can be.
+plan_of() { topo plan "$1" -f json 2>/dev/null | jq -c '[.bus_bandwidth, .all_reduce, .one_host.all_reduce, .graphs]' || true; }
+for file in "$corpus"/*/*.xml; do
+  topo dump "$file" -f inventory >inventory.json 2>/dev/null || continue
+  diff --label "$file" --label inventory <(plan_of "$file") <(plan_of inventory.json)
+done
 exits 0 topo validate "$corpus"/aws-ofi-nccl/{p4d-24xl,g5.48xl}-topo.xml "$corpus"/azure-azhpc-images/ndv{4,5}-topo.xml
 exits 1 topo validate "$corpus"/azure-azhpc-images/ncv4-topo.xml "$corpus"/rccl/topo_4p4h.xml
 holds out '[link-to-self]' '[busid-repeated]'

@@ -64,22 +64,9 @@ Inventory inventoryToShow(const ViewRequest& request, OpenedNode::Facts facts) {
   return node;
 }
 
-void remarkOnLinksWithoutTarget(const Inventory& node, Remarks& remarks) {
-  std::size_t count = 0;
-  for (const auto& device : node.devices) {
-    if (device.accelerator)
-      count += std::ranges::count_if(device.accelerator->links, [](const PeerLink& link) {
-        return link.end == FarEnd::Peer && !link.target;
-      });
-  }
-  if (count > 0)
-    remarks.push_back(fmt::format("the inventory has no target for {}: the file gives none that is a bus id",
-                                  counted(count, "GPU link")));
-}
-
 std::string viewInventory(const ViewRequest& request, Remarks& remarks) {
   auto node = inventoryToShow(request, OpenedNode::Facts::All);
-  remarkOnLinksWithoutTarget(node, remarks);
+
   for (const auto& file : node.unreadFiles) {
     if (const auto remark = "could not read " + file.str(); std::ranges::count(remarks, remark) == 0)
       remarks.push_back(remark);

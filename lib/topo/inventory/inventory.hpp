@@ -73,6 +73,9 @@ struct PeerLink {
   std::int64_t count = 1;
   std::optional<std::int64_t> megabytes{};  ///< per second, of each C2C or XGMI link
   std::optional<std::string> variety{};     ///< of an HCCS link that is not a plain one
+  // A file may state what no machine does, and the library builds its graph by that.
+  std::optional<std::string> oddTarget{};   ///< as it was written, if it is no bus id
+  std::optional<std::uint32_t> oddClass{};  ///< of a peer, if it is no accelerator's
   std::optional<std::size_t> peer{};        ///< derived: the target among the devices
 
   friend auto operator<=>(const PeerLink&, const PeerLink&) = default;

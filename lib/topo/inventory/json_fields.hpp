@@ -100,6 +100,9 @@ void visitFields(auto& visitor, Is<PeerLink> auto& link) {
   if (link.technology == LinkTechnology::C2c || link.technology == LinkTechnology::Xgmi)
     visitor.plain("megabytes", link.megabytes);
   if (link.technology == LinkTechnology::Hccs) visitor.plain("variety", link.variety);
+  if (!visitor.wants(link.oddTarget || link.oddClass)) return;
+  visitor.plain("odd_target", link.oddTarget);
+  visitor.hex("odd_class", link.oddClass, 6);
 }
 
 void visitFields(auto& visitor, Is<Port> auto& port) {

@@ -70,6 +70,7 @@ class FieldReader {
     value = parseInteger<T>(*text, 16);
     if (!value) refuse(key, "is not a hexadecimal number");
   }
+  static bool wants(bool /*isKnown*/) { return true; }
   void flag(std::string_view key, bool& value) const { value = get<bool>(key).value_or(false); }
   template <class T>
   void texts(std::string_view key, std::vector<T>& values) const {

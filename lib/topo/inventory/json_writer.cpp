@@ -25,6 +25,8 @@ struct FieldWriter {
   void hex(const char* key, const std::optional<T>& value, int digits) {
     out[key] = value ? Json(fmt::format("0x{:0{}x}", *value, digits)) : Json();
   }
+  /// Rare fields are written only where they hold something.
+  static bool wants(bool isKnown) { return isKnown; }
   void flag(const char* key, bool value) { out[key] = value; }
   void texts(const char* key, const std::vector<std::string>& values) { out[key] = values; }
   void texts(const char* key, const std::vector<UnreadFile>& files) {

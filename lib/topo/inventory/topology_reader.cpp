@@ -46,6 +46,11 @@ void readLinks(const Element& element, std::vector<PeerLink>& links) {
     link.technology = *technology;
     link.end = leadsToCpu(child) ? FarEnd::Cpu : leadsToGpuSwitch(child) ? FarEnd::Switch : FarEnd::Peer;
     link.target = busIdOf(child, Key::Target);
+    if (link.end == FarEnd::Peer) {
+      if (!link.target) link.oddTarget = textOf(child, Key::Target);
+      const auto stated = parseInteger<std::uint32_t>(child.text(Key::TClass), 16);
+      if (stated && *stated >> 16U != 0x03 && *stated >> 16U != 0x12) link.oddClass = stated;
+    }
     link.count = static_cast<std::int32_t>(numberOf(child, Key::Count).value_or(1));
     if (child.has(Key::Bw)) link.megabytes = numberOf(child, Key::Bw);
     if (child.has(Key::Kind)) link.variety = textOf(child, Key::Kind);

@@ -170,6 +170,7 @@ Statements statementsOf(const Accelerator& accelerator, DeviceKind kind) {
 Statements statementsOf(const Inventory& node, const PeerLink& link) {
   Statements statements;
   if (link.target) statements.push_back({Key::Target, link.target->str()});
+  state(statements, Key::Target, link.oddTarget);
   if (link.technology == LinkTechnology::Hccs) {
     state(statements, Key::Kind, link.variety);
     return statements;
@@ -178,7 +179,7 @@ Statements statementsOf(const Inventory& node, const PeerLink& link) {
   if (link.technology == LinkTechnology::C2c) {
     state(statements, Key::Bw, link.megabytes);
   } else {
-    stateHex(statements, Key::TClass, std::optional(classOfFarEnd(node, link)), 6);
+    stateHex(statements, Key::TClass, std::optional(link.oddClass.value_or(classOfFarEnd(node, link))), 6);
   }
   return statements;
 }
