@@ -5,6 +5,7 @@
 
 #include "topo/diff/costs.hpp"
 #include "topo/health/checks.hpp"
+#include "topo/inventory/peers.hpp"
 #include "topo/inventory/roles.hpp"
 #include "topo/inventory/slow_links.hpp"
 #include "topo/inventory/slow_ports.hpp"

@@ -5,6 +5,7 @@
 #include "topo/base/text.hpp"
 #include "topo/health/checks.hpp"
 #include "topo/inventory/names.hpp"
+#include "topo/inventory/peers.hpp"
 #include "topo/inventory/roles.hpp"
 
 namespace topo {
@@ -15,39 +16,35 @@ bool hasRdma(const Inventory& node, const Device& nic) {
 }
 
 /// What the rest of a node says that a device should have.
-class Company {
+class OtherDevices {
  public:
-  explicit Company(const Inventory& node)
+  explicit OtherDevices(const Inventory& node)
       : node_(node), hasAccelerators_(std::ranges::any_of(node.devices, &Device::computes)) {
     for (const auto& device : node.devices) {
-      if (device.isDescribed()) describedModels_.insert(modelOf(device));
+      if (device.isDescribed()) describedChips_.insert(chipOf(device));
       if (device.kind == DeviceKind::Nic && hasRdma(node, device))
         groupsWithRdma_.insert(peerGroupOf(node, device));
     }
   }
 
   bool hasAccelerators() const { return hasAccelerators_; }
-  bool hasDescribedPeer(const Device& device) const { return describedModels_.contains(modelOf(device)); }
+  bool hasDescribedPeer(const Device& device) const { return describedChips_.contains(chipOf(device)); }
   bool hasPeerWithRdma(const Device& nic) const { return groupsWithRdma_.contains(peerGroupOf(node_, nic)); }
 
  private:
-  using Model = std::tuple<DeviceKind, std::optional<std::uint32_t>, std::optional<std::uint32_t>>;
-
-  static Model modelOf(const Device& device) { return {device.kind, device.ids.vendor, device.ids.device}; }
-
   const Inventory& node_;
   bool hasAccelerators_;
-  std::set<Model> describedModels_;
+  std::set<Chip> describedChips_;
   std::set<PeerGroup> groupsWithRdma_;
 };
 
 /// A GPU with a display that is of another model than those which compute drives the console.
-bool drivesConsole(const Inventory& node, const Company& company, const Device& device) {
+bool drivesConsole(const Inventory& node, const OtherDevices& others, const Device& device) {
   const auto computes = [&](const Device& other) {
     return other.computes() && other.ids.device != device.ids.device && other.isDescribed();
   };
   return device.kind == DeviceKind::Gpu && device.ids.hasDisplayOutput() &&
-         !company.hasDescribedPeer(device) && std::ranges::any_of(node.devices, computes);
+         !others.hasDescribedPeer(device) && std::ranges::any_of(node.devices, computes);
 }
 
 std::vector<const Device*> devicesThat(const Checkup& checkup, const auto& fits) {
@@ -64,18 +61,18 @@ std::string subjectOf(const Inventory& node, const std::vector<const Device*>& d
                      listedAddresses(devices, 3));
 }
 
-void reportPortlessNic(const Checkup& checkup, const Company& company, const Device& nic) {
+void reportPortlessNic(const Checkup& checkup, const OtherDevices& others, const Device& nic) {
   const auto& node = checkup.node;
 
   const bool shouldHavePorts =
       node.servesJobs(nic) &&
-      (company.hasDescribedPeer(nic) || (nic.ids.hasInfiniBandClass() && company.hasAccelerators()));
+      (others.hasDescribedPeer(nic) || (nic.ids.hasInfiniBandClass() && others.hasAccelerators()));
   if (nic.hasDriver == false) {
     checkup.report(Rule::NoDriver, "{} is on the bus, but has no driver", describe(node, nic))
         .on(nic.id)
         .severity = node.servesJobs(nic) ? Severity::Error : Severity::Warning;
-  } else if (nic.availability == Availability::Lost || (nic.availability == Availability::Unknown &&
-                                                        shouldHavePorts && company.hasDescribedPeer(nic))) {
+  } else if (nic.availability == Availability::Lost ||
+             (nic.availability == Availability::Unknown && shouldHavePorts && others.hasDescribedPeer(nic))) {
     checkup.report(Rule::PortsLost, "{} has a driver, but no port", describe(node, nic)).on(nic.id).severity =
         shouldHavePorts ? Severity::Error : Severity::Warning;
   } else if (node.source == Inventory::Source::File && nic.availability == Availability::Usual) {
@@ -83,18 +80,18 @@ void reportPortlessNic(const Checkup& checkup, const Company& company, const Dev
     checkup.report(Rule::NoDriver, "{} is on the bus, but no driver described it", describe(node, nic))
         .on(nic.id)
         .severity =
-        node.servesJobs(nic) && company.hasDescribedPeer(nic) ? Severity::Error : Severity::Warning;
+        node.servesJobs(nic) && others.hasDescribedPeer(nic) ? Severity::Error : Severity::Warning;
   }
 }
 
 /// Its IP interface may outlive an adapter's RDMA device. A file may simply be that of a job over sockets.
-bool hasLostRdma(const Inventory& node, const Company& company, const Device& nic) {
+bool hasLostRdma(const Inventory& node, const OtherDevices& others, const Device& nic) {
   return nic.kind == DeviceKind::Nic && node.source == Inventory::Source::Machine &&
-         company.hasAccelerators() && !hasRdma(node, nic) &&
-         (nic.ids.hasInfiniBandClass() || company.hasPeerWithRdma(nic));
+         others.hasAccelerators() && !hasRdma(node, nic) &&
+         (nic.ids.hasInfiniBandClass() || others.hasPeerWithRdma(nic));
 }
 
-void reportUndescribedAccelerator(const Checkup& checkup, const Company& company, const Device& device) {
+void reportUndescribedAccelerator(const Checkup& checkup, const OtherDevices& others, const Device& device) {
   const auto& node = checkup.node;
   const auto name = describe(node, device);
   const bool isBare = device.availability == Availability::Usual && !device.accelerator;
@@ -113,7 +110,7 @@ void reportUndescribedAccelerator(const Checkup& checkup, const Company& company
   }
   if (finding == nullptr) return;
   finding->on(device.id);
-  if (drivesConsole(node, company, device))
+  if (drivesConsole(node, others, device))
     finding->note("it may only drive the console").severity = Severity::Note;
 }
 
@@ -139,7 +136,7 @@ void checkDrivers(const Checkup& checkup) {
   const auto& node = checkup.node;
   const bool isDriverAbsent = reportDriverNotLoaded(checkup);
   const bool isTemplate = node.isTemplate();
-  const Company company(node);
+  const OtherDevices others(node);
   for (const auto* device : node.endpoints()) {
     if (device->isHeldForOthers() || isTemplate) continue;
     if (device->isDescribed() && device->availability == Availability::Lost) {
@@ -147,13 +144,13 @@ void checkDrivers(const Checkup& checkup) {
           .report(device->computes() ? Rule::GpuLost : Rule::PortsLost,
                   "{} is lost: it no longer answers on the bus", describe(node, *device))
           .on(device->id);
-    } else if (device->isDescribed() && hasLostRdma(node, company, *device)) {
+    } else if (device->isDescribed() && hasLostRdma(node, others, *device)) {
       checkup
           .report(Rule::PortsLost, "{} has the interface {}, but no RDMA device", describe(node, *device),
                   node.ports[device->ports.front()].label)
           .on(device->id);
     } else if (!device->isDescribed() && !(device->computes() && isDriverAbsent)) {
-      (device->computes() ? reportUndescribedAccelerator : reportPortlessNic)(checkup, company, *device);
+      (device->computes() ? reportUndescribedAccelerator : reportPortlessNic)(checkup, others, *device);
     }
   }
   for (const auto kind : {DeviceKind::Gpu, DeviceKind::Npu, DeviceKind::Nic}) {

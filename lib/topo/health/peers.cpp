@@ -5,6 +5,7 @@
 #include "topo/health/checks.hpp"
 #include "topo/inventory/names.hpp"
 #include "topo/inventory/peer_links.hpp"
+#include "topo/inventory/peers.hpp"
 #include "topo/inventory/roles.hpp"
 
 namespace topo {

@@ -6,6 +6,7 @@
 #include "topo/health/checks.hpp"
 #include "topo/inventory/boards.hpp"
 #include "topo/inventory/names.hpp"
+#include "topo/inventory/peers.hpp"
 #include "topo/inventory/roles.hpp"
 #include "topo/inventory/slow_ports.hpp"
 

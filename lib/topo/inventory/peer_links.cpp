@@ -5,6 +5,7 @@
 
 #include "topo/inventory/boards.hpp"
 #include "topo/inventory/names.hpp"
+#include "topo/inventory/peers.hpp"
 
 namespace topo {
 namespace {
@@ -12,11 +13,6 @@ namespace {
 bool hasMixedWidths(const Device& device) {
   const auto& links = device.accelerator->links;
   return std::ranges::any_of(links, [&](const auto& link) { return link.count != links.front().count; });
-}
-
-auto modelOf(const Device& device) {
-  const auto& facts = *device.accelerator;
-  return std::tie(device.kind, device.ids.device, facts.capability, facts.computeUnits, facts.architecture);
 }
 
 bool leadsToPhysicalPeer(const Inventory& node, const Device& device, const PeerLink& link) {

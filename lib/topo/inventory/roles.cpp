@@ -4,6 +4,7 @@
 #include <set>
 
 #include "topo/base/text.hpp"
+#include "topo/inventory/peers.hpp"
 
 namespace topo {
 namespace {
@@ -36,16 +37,14 @@ void deriveRoles(Inventory& node) {
   if (std::ranges::all_of(node.ports, mayBeFast)) return;
   // A slow port is one for jobs that has trained low, if other adapters of its model are fast, or it is
   // InfiniBand or has RDMA beside a GPU.
-  using Model = std::pair<std::optional<std::uint32_t>, std::optional<std::uint32_t>>;
-  const auto modelOf = [&](const Port& port) {
+  const auto chipOfAdapter = [&](const Port& port) {
     const auto* device = node.deviceOf(port);
-    return device != nullptr && device->ids.device
-               ? std::optional(Model(device->ids.vendor, device->ids.device))
-               : std::nullopt;
+    return device != nullptr && device->ids.device ? std::optional(chipOf(*device)) : std::nullopt;
   };
-  std::set<std::optional<Model>> fastModels;
+  std::set<std::optional<Chip>> fastChips;
   for (const auto& port : node.ports) {
-    if (port.megabits && port.role == PortRole::Jobs && modelOf(port)) fastModels.insert(modelOf(port));
+    if (port.megabits && port.role == PortRole::Jobs && chipOfAdapter(port))
+      fastChips.insert(chipOfAdapter(port));
   }
   for (auto& port : node.ports) {
     const auto* device = node.deviceOf(port);
@@ -53,28 +52,9 @@ void deriveRoles(Inventory& node) {
         port.isRdma() && device != nullptr &&
         (device->ids.hasInfiniBandClass() || (port.number && node.topOf(*device).leadsToAccelerator));
     if (port.role == PortRole::Management && !port.shownRole &&
-        (isPlacedForJobs || fastModels.contains(modelOf(port))))
+        (isPlacedForJobs || fastChips.contains(chipOfAdapter(port))))
       port.role = PortRole::Jobs;
   }
-}
-
-PeerGroup peerGroupOf(const Inventory& node, const Device& device) {
-  // An adapter's class follows its link layer, and a GPU's functions are its partitions: both should be alike
-  // among peers.
-  auto ids = device.ids;
-  ids.classCode.reset();
-  return {device.host, device.kind, ids, device.computes() ? 1 : device.functionCount,
-          node.topOf(device).leadsToAccelerator};
-}
-
-PortPeerGroup peerGroupOf(const Inventory& node, const Port& port) {
-  if (const auto* device = node.deviceOf(port))
-    return {peerGroupOf(node, *device), "", port.role, port.isRdma()};
-  const auto name = port.name.value_or("");
-  return {{node.nodeOf(port).host, DeviceKind::Nic, {}, 0, false},
-          name.substr(0, name.find_last_not_of(kDigits) + 1),
-          port.role,
-          port.isRdma()};
 }
 
 }  // namespace topo

@@ -8,6 +8,8 @@
 #include <set>
 #include "topo/base/text.hpp"
 #include "topo/inventory/boards.hpp"
+#include "topo/inventory/narrow_uplinks.hpp"
+#include "topo/inventory/peers.hpp"
 #include "topo/inventory/roles.hpp"
 
 namespace topo {
@@ -89,20 +91,10 @@ class SlowLinkFinder {
   }
 
   /// Devices are alike if they are of one model and, for switches, have as much behind them.
-  using Design = std::tuple<DeviceKind, std::uint32_t, std::uint32_t, std::uint32_t, std::uint32_t,
-                            std::uint32_t, std::uint32_t>;
-
+  using Design = std::tuple<DeviceModel, std::size_t, std::size_t, std::size_t>;
   Design designOf(const Device& device) const {
     const auto& behind = behind_[device.index];
-    const auto narrow = [](auto number) { return static_cast<std::uint32_t>(number); };
-    const auto capability = device.accelerator ? device.accelerator->capability : std::nullopt;
-    return {device.kind,
-            device.ids.vendor.value_or(0),
-            device.ids.device.value_or(0),
-            narrow(capability.value_or(0)),
-            narrow(behind.accelerators),
-            narrow(behind.jobNics),
-            narrow(device.descendantCount)};
+    return {modelOf(device), behind.accelerators, behind.jobNics, device.descendantCount};
   }
 
   void compareWithPeers() {
@@ -123,20 +115,18 @@ class SlowLinkFinder {
     }
   }
 
+  /// Only of the links that have no other fault.
   void compareWithPorts() {
-    if (std::ranges::none_of(node_.devices, &Device::computes)) return;
-    const bool hasDataDirect = node_.hasDataDirect();
-    std::set<const Device*> belowPeers;
+    std::vector<std::optional<double>> bandwidths(node_.devices.size());
+    for (const auto& each : comparable_) bandwidths[each.device->index] = each.bandwidth;
     for (const auto& slow : found_) {
-      if (slow.reason == SlowLink::Reason::BelowPeers) belowPeers.insert(slow.device);
+      if (slow.reason == SlowLink::Reason::BelowPeers) bandwidths[slow.device->index].reset();
     }
-    for (const auto& [design, bandwidth, device] : comparable_) {
-      const auto isFaster = [&, link = bandwidth](std::size_t port) {
-        return outrunsLink(netBandwidth(node_.ports[port].megabits.value_or(0)), link);
-      };
-      if (std::ranges::any_of(device->ports, isFaster) && !(device->ids.isConnectX8() && hasDataDirect) &&
-          !belowPeers.contains(device))
-        add(*device, SlowLink::Reason::BelowPort, device->maximumLink, {});
+    const LinkFigureSource figures{[&](const Device& device) { return bandwidths[device.index]; },
+                                   [](const Port& port) { return netBandwidth(port.megabits.value_or(0)); }};
+    for (const auto& narrow : findNarrowUplinks(node_, figures)) {
+      if (narrow.isOutrunByOnePort && !narrow.device->ports.empty())
+        add(*narrow.device, SlowLink::Reason::BelowPort, narrow.device->maximumLink, {});
     }
   }
 

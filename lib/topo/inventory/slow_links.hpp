@@ -33,10 +33,4 @@ bool mayBeIdle(const Inventory& node, const Device& device);
 /// Whether a job's traffic may cross a device's link.
 bool leadsToJobDevice(const Inventory& node, const Device& device);
 
-/// Whether ports of that many GB/s together are held back by a link. A NIC of the link's own generation, such
-/// as 400 Gb/s on Gen5 x16, is 4% faster on paper.
-constexpr bool outrunsLink(double ports, double link) {
-  return ports > 1.1 * link;
-}
-
 }  // namespace topo

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include "topo/inventory/names.hpp"
+#include "topo/inventory/peers.hpp"
 #include "topo/inventory/roles.hpp"
 
 namespace topo {

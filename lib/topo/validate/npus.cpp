@@ -3,6 +3,7 @@
 
 #include "topo/detect/ascend_soc.hpp"
 #include "topo/inventory/names.hpp"
+#include "topo/inventory/peers.hpp"
 #include "topo/validate/hardware.hpp"
 
 namespace topo {

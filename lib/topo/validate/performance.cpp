@@ -2,6 +2,7 @@
 #include <set>
 
 #include "topo/base/text.hpp"
+#include "topo/inventory/narrow_uplinks.hpp"
 #include "topo/inventory/slow_links.hpp"
 #include "topo/loader/reading.hpp"
 #include "topo/validate/checks.hpp"
@@ -16,16 +17,12 @@ struct Load {
   std::size_t fastNics = 0;
   std::size_t nets = 0;
   double widestDevice = 0;  ///< GB/s of the best link of a GPU or fast NIC
-  double network = 0;       ///< GB/s that the nets can send through it
-  double nominal = 0;       ///< the same before any link limits it
 
   void add(const Load& other) {
     gpus += other.gpus;
     fastNics += other.fastNics;
     nets += other.nets;
     widestDevice = std::max(widestDevice, other.widestDevice);
-    network += other.network;
-    nominal += other.nominal;
   }
 };
 
@@ -49,7 +46,7 @@ class PerformanceChecker {
       }
     }
     const auto elements = subject_.elements();
-    hasGpus_ = std::ranges::count(subject_.inventory.devices, DeviceKind::Gpu, &Device::kind) > 0;
+    checkUplinks();
     std::vector<std::pair<const Element*, Load>> cpus;
     Load total;
     for (const auto& cpu : elements.front().children()) {
@@ -73,14 +70,7 @@ class PerformanceChecker {
     for (const auto& child : holder.children()) {
       if (child.is(Tag::Pci)) load.add(visit(child));
     }
-    for (const auto* net : netsOf(holder)) {
-      if (isDown(*net) || dropped_.contains(net->text(Key::Name))) continue;
-      ++load.nets;
-      if (net->has(Key::Speed)) {
-        load.network += readNetBandwidth(release_, *net);
-        load.nominal += readNetBandwidth(release_, *net);
-      }
-    }
+    for (const auto* net : netsOf(holder)) load.nets += isUsed(*net) ? 1 : 0;
     return load;
   }
 
@@ -92,47 +82,55 @@ class PerformanceChecker {
     if (kind == DeviceKind::Nic) checkMergedFunctions(pci);
     if (!servesJobs && load.gpus + load.fastNics == 0) return load;
 
-    const auto speed = pci.text(Key::LinkSpeed);
-    const bool isStated = readGeneration(release_, speed) && pci.has(Key::LinkWidth);
-    const double bandwidth = readLinkBandwidth(release_, pci);
     if (servesJobs) {
       ++(kind == DeviceKind::Gpu ? load.gpus : load.fastNics);
-      if (isStated) load.widestDevice = bandwidth;
+      if (statesLink(pci)) load.widestDevice = readLinkBandwidth(release_, pci);
     }
     hasSwitch_ = hasSwitch_ || kind == DeviceKind::Switch;
-    if (isAbsorbed(release_, pci)) return load;
-    if (hasUnknownSpeed(pci)) reportUnstatedLink(pci);
-    if (!isStated) return load;
+    if (!isAbsorbed(release_, pci) && hasUnknownSpeed(pci)) reportUnstatedLink(pci);
+    return load;
+  }
 
-    if (hasGpus_ && load.gpus == 0 && outrunsLink(load.network, bandwidth) && !hasSecondPath(device)) {
-      auto& finding =
-          findings_
-              .add(Rule::NarrowUplink, pci.spanOf(Key::LinkSpeed),
-                   "{} with {} GB/s{} the GPUs only through the {} GB/s link of {}",
-                   counted(load.nets, "net"), formatNumber(load.nominal),
-                   load.nets > 1 ? " together reach" : " reaches", formatNumber(bandwidth), describe(pci))
-              .note("{} GB/s of network bandwidth add nothing", formatNumber(load.nominal - bandwidth))
-              .restsOn(pci.spanOf(Key::LinkWidth));
+  bool isUsed(const Element& net) const { return !isDown(net) && !dropped_.contains(net.text(Key::Name)); }
+  bool statesLink(const Element& pci) const {
+    return readGeneration(release_, pci.text(Key::LinkSpeed)) && pci.has(Key::LinkWidth);
+  }
+
+  void checkUplinks() {
+    const auto& origins = subject_.origins;
+    const auto ofLink = [&](const Device& device) {
+      const auto& pci = *origins.devices[device.index];
+      return !pci.skipped && statesLink(pci) && !isAbsorbed(release_, pci)
+                 ? std::optional(readLinkBandwidth(release_, pci))
+                 : std::nullopt;
+    };
+    const auto ofPort = [&](const Port& port) -> std::optional<double> {
+      const auto& net = *origins.ports[port.index];
+      if (net.skipped || !isUsed(net)) return std::nullopt;
+      return net.has(Key::Speed) ? readNetBandwidth(release_, net) : 0;
+    };
+    for (const auto& narrow :
+         findNarrowUplinks(subject_.inventory, {ofLink, ofPort, release_.usesDataDirect})) {
+      const auto& pci = *origins.devices[narrow.device->index];
+      auto& finding = findings_
+                          .add(Rule::NarrowUplink, pci.spanOf(Key::LinkSpeed),
+                               "{} with {} GB/s{} the GPUs only through the {} GB/s link of {}",
+                               counted(narrow.ports, "net"), formatNumber(narrow.offered),
+                               narrow.ports > 1 ? " together reach" : " reaches",
+                               formatNumber(narrow.bandwidth), describe(pci))
+                          .note("{} GB/s of network bandwidth add nothing",
+                                formatNumber(narrow.offered - narrow.bandwidth))
+                          .restsOn(pci.spanOf(Key::LinkWidth));
       for (const auto& net : pci.descendants()) {
         if (net.is(Tag::Net)) finding.restsOn(net.spanOf(Key::Speed));
       }
     }
-    load.network = std::min(load.network, bandwidth);
-    return load;
   }
 
   /// Whether the library ends up without a link's speed, from the file and the machine together.
   bool hasUnknownSpeed(const Element& pci) const {
     if (pci.has(Key::LinkSpeed)) return statesUnknownSpeed(pci);
     return subject_.merge.isInvented(pci) || unknownOnceMerged_.contains(pci.text(Key::BusId));
-  }
-
-  /// Whether the NICs at or behind a device reach the GPUs by Data Direct too.
-  bool hasSecondPath(const Device& top) const {
-    const auto& node = subject_.inventory;
-    return release_.usesDataDirect && node.hasDataDirect() &&
-           std::ranges::any_of(node.branchOf(top),
-                               [](const Device& device) { return device.ids.isConnectX8(); });
   }
 
   void checkMergedFunctions(const Element& pci) {
@@ -198,7 +196,7 @@ class PerformanceChecker {
   std::set<std::string_view> dropped_;  ///< the nets that the library never uses
   /// The bus ids whose link speed the machine does not supply.
   std::set<std::string_view> unknownOnceMerged_;
-  bool hasGpus_ = false;
+
   bool hasSwitch_ = false;
 };
 
