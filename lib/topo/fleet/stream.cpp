@@ -13,8 +13,6 @@
 namespace topo {
 namespace {
 
-constexpr std::string_view kOpening = "<system";
-constexpr std::string_view kClosing = "</system";
 /// A host past its limit is skipped, but a stream that never gets to the next must not be read for ever.
 constexpr std::size_t kMostSkippedBytes = 256 * kMebibyte;
 constexpr auto kNowhere = std::string_view::npos;
@@ -23,69 +21,10 @@ bool isLabelCharacter(char c) {
   return isOfHostName(c) || c == '@';
 }
 
-bool startsJson(std::string_view text) {
-  text = trimmed(text);
-  return text == "{" || (text.starts_with('{') && trimmed(text.substr(1)).starts_with('"'));
-}
-
-/// Whether it is a part of a document, even of one whose start is lost.
-bool isOfDocument(std::string_view text) {
-  text = trimmed(text);
-  return startsWithTopologyTag(text) || startsJson(text) || (contains(text, "=\"") && text.ends_with('>')) ||
-         (contains(text, "\":") && (text.ends_with(',') || text.ends_with('}')));
-}
-
 /// Hosts of one fleet are named alike but for their numbers.
 std::string lettersOf(std::string label) {
   std::erase_if(label, isDigit);
   return label;
-}
-
-/// Where a document starts or ends in a line.
-struct Boundary {
-  enum class Kind : std::uint8_t { None, End, NewStart };
-  Kind kind = Kind::None;
-  std::size_t at = kNowhere;
-};
-
-Boundary findBoundary(std::string_view text, bool& inDocument, bool& inComment, bool& hasContent) {
-  for (std::size_t at = 0; at < text.size();) {
-    if (inComment) {
-      at = text.find("-->", at);
-      if (at == kNowhere) break;
-      inComment = false;
-      at += 3;
-    }
-    const auto next = text.find('<', at);
-    hasContent = hasContent || !trimmed(text.substr(at, next - at)).empty();
-    if (next == kNowhere) break;
-    const auto rest = text.substr(at = next);
-    // Most tags are told from all of those below by their first letter.
-    if (rest.size() > 1 && rest[1] >= 'a' && rest[1] != kOpening[1]) {
-      hasContent = true;
-      ++at;
-      continue;
-    }
-    inComment = rest.starts_with("<!--");
-    hasContent = hasContent || !inComment;
-    const bool opens = rest.starts_with(kOpening);
-    if ((opens || rest.starts_with("<?xml")) && inDocument) return {Boundary::Kind::NewStart, at};
-    inDocument = inDocument || opens;
-    if (opens || rest.starts_with(kClosing)) {
-      const auto end = rest.find('>');
-      if (end != kNowhere && (!opens || rest[end - 1] == '/')) return {Boundary::Kind::End, at + end + 1};
-    }
-    ++at;
-  }
-  return {};
-}
-
-Boundary findEndOfJson(std::string_view text, JsonNesting& nesting) {
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    nesting.take(text[at]);
-    if (text[at] == '}' && nesting.depth == 0) return {Boundary::Kind::End, at + 1};
-  }
-  return {};
 }
 
 /// Where the next host's line starts in that of a host whose inventory was cut short. Its name is taken to be
@@ -131,7 +70,7 @@ void StreamSplitter::finish() {
   takeLine(std::exchange(partialLine_, {}));
   for (auto sender = senders_.begin(); sender != senders_.end();) {
     const auto each = sender++;
-    if (each->second.hasContent) deliver(each);
+    if (each->second.scanner.hasContent()) deliver(each);
   }
   while (!senders_.empty()) deliver(senders_.begin());
 }
@@ -164,8 +103,9 @@ void StreamSplitter::takeLine(std::string_view line) {
     line = withoutUtf8Mark(line);
     // Inside a document without labels, nothing is a label.
     const auto first = senders_.begin();
-    const bool isInPlainDocument = first != senders_.end() && first->first.empty() &&
-                                   (first->second.inDocument || first->second.inComment);
+    const bool isInPlainDocument =
+        first != senders_.end() && first->first.empty() && !first->second.scanner.isOutside();
+    if (!isInPlainDocument && takeSshFailure(trimmed(line))) return;
     const auto parts = isInPlainDocument || line.starts_with("topo: ") ? std::nullopt : splitLabel(line);
     if (!heading_.empty() && !(parts && (parts->label == "clush" || parts->label.starts_with("pdsh@")))) {
       line = takeText(heading_, line);
@@ -198,6 +138,19 @@ bool StreamSplitter::takeHeading(std::string_view line) {
   nextHeading_ = isBelowRule_ ? hosts : "";
   if (!isBelowRule_) linesBetweenRules_ = 0;
   return isBelowRule_;
+}
+
+/// In a loop over hosts, only ssh's own message tells which one it could not reach.
+bool StreamSplitter::takeSshFailure(std::string_view line) {
+  for (const std::string_view start : {"ssh: connect to host ", "ssh: Could not resolve hostname "}) {
+    if (!line.starts_with(start)) continue;
+    const auto rest = line.substr(start.size());
+    const auto host = rest.substr(0, rest.find_first_of(" :"));
+    if (!isHostName(host)) return false;
+    senders_[std::string(host)].failure = line;
+    return true;
+  }
+  return false;
 }
 
 /// The engines report on standard error, which may have been joined to the stream.
@@ -248,37 +201,29 @@ std::string_view StreamSplitter::takeText(std::string_view label, std::string_vi
   const auto entry = senderFor(label, text);
   auto& sender = entry->second;
   const auto start = trimmed(text);
-  if (sender.inDocument ? !sender.json && !sender.inComment && sender.isBetweenTags && !start.empty() &&
-                              start[0] != '<' && text.find_first_of("<>=") == kNowhere
-                        : !sender.inComment && !isOfDocument(text)) {
+  auto& scanner = sender.scanner;
+  if (scanner.isChatter(text)) {
     if (!start.empty()) sender.lastRemark = start;
     return "";
   }
-  if (sender.json && start.starts_with("{\"format\"")) {
+  if (scanner.isInJson() && start.starts_with("{\"format\"")) {
     // The one before it was cut short.
     deliver(entry);
     return takeText(label, text);
   }
-  sender.isBetweenTags = start.empty() ? sender.isBetweenTags : start.ends_with('>');
-  const auto gluedNode = sender.json || start.starts_with('{') ? findGluedInventory(label, text) : kNowhere;
+  const auto gluedNode =
+      scanner.isInJson() || start.starts_with('{') ? findGluedInventory(label, text) : kNowhere;
   const auto glued = label.empty() || gluedNode != kNowhere ? gluedNode : findGluedLine(text);
   // What the host said before its document is no part of it.
-  if (!sender.inDocument && !sender.inComment && (start.starts_with(kOpening) || startsJson(text)))
-    sender.text = {};
-  if (!sender.inDocument && !sender.inComment && startsJson(text)) {
-    sender.json.emplace();
-    sender.inDocument = sender.hasContent = true;
-  }
-  const auto boundary = sender.json ? findEndOfJson(text.substr(0, glued), *sender.json)
-                                    : findBoundary(text.substr(0, glued), sender.inDocument, sender.inComment,
-                                                   sender.hasContent);
+  if (scanner.isOutside() && (start.starts_with(kDocumentOpening) || startsJson(text))) sender.text = {};
+  const auto boundary = scanner.scan(text.substr(0, glued));
   auto own = text.substr(0, std::min(glued, boundary.at));
   const auto rest = text.substr(own.size());
   // srun breaks a long line into labelled pieces.
   constexpr std::size_t kSrunPiece = 1024;
   if (own.size() == kSrunPiece + 1 && own.ends_with('\n') && isSlurmTask(label)) own.remove_suffix(1);
   sender.bytes += std::max(own.size(), overlongBytes_);
-  const auto limit = sender.json ? kMostNodeBytes : kMostDocumentBytes;
+  const auto limit = scanner.isInJson() ? kMostNodeBytes : kMostDocumentBytes;
   if (sender.bytes <= limit) {
     sender.text += own;
   } else if (label.empty() && sender.bytes > kMostSkippedBytes) {
@@ -286,10 +231,12 @@ std::string_view StreamSplitter::takeText(std::string_view label, std::string_vi
   } else {
     sender.failure = fmt::format("larger than the limit of {} MiB", limit / kMebibyte);
   }
-  if (boundary.kind != Boundary::Kind::None || gluedNode != kNowhere || overlongBytes_ > 0) deliver(entry);
+  if (boundary.kind != DocumentScanner::Boundary::Kind::None || gluedNode != kNowhere || overlongBytes_ > 0)
+    deliver(entry);
   if (trimmed(rest).empty()) return "";
-  return boundary.kind == Boundary::Kind::NewStart && !label.empty() && own.empty() ? takeText(label, rest)
-                                                                                    : rest;
+  return boundary.kind == DocumentScanner::Boundary::Kind::NewStart && !label.empty() && own.empty()
+             ? takeText(label, rest)
+             : rest;
 }
 
 /// pdsh adds no newline to a host's last line, so the next host's line follows it directly.
@@ -303,7 +250,7 @@ std::size_t StreamSplitter::findGluedLine(std::string_view text) {
   }
   // A host not heard from yet. Where its name starts will show when its next line comes.
   constexpr std::size_t kMostRemembered = 1024;
-  if (text.substr(colon + 2).starts_with(kOpening) && !contains(text, kClosing) &&
+  if (text.substr(colon + 2).starts_with(kDocumentOpening) && !contains(text, kDocumentClosing) &&
       gluedOpenings_.size() < kMostRemembered) {
     gluedOpenings_.emplace_back(text);
   }
@@ -313,13 +260,13 @@ std::size_t StreamSplitter::findGluedLine(std::string_view text) {
 StreamSplitter::Senders::iterator StreamSplitter::senderFor(std::string_view label, std::string_view text) {
   if (const auto known = senders_.find(label); known != senders_.end()) return known;
   const auto entry = senders_.try_emplace(std::string(label)).first;
-  if (gluedOpenings_.empty() || text.starts_with(kOpening)) return entry;
-  const auto marker = fmt::format("{}: {}", label, kOpening);
+  if (gluedOpenings_.empty() || text.starts_with(kDocumentOpening)) return entry;
+  const auto marker = fmt::format("{}: {}", label, kDocumentOpening);
   const auto glued = std::find_if(gluedOpenings_.begin(), gluedOpenings_.end(),
                                   [&](const auto& line) { return contains(line, marker); });
   if (glued != gluedOpenings_.end()) {
     entry->second.text = glued->substr(glued->find(marker) + label.size() + 2);
-    entry->second.inDocument = true;
+    entry->second.scanner.enterXml();
     gluedOpenings_.erase(glued);
   }
   return entry;
@@ -339,15 +286,15 @@ bool StreamSplitter::isSilentHost(const std::string& label, std::string_view rem
 void StreamSplitter::deliver(Senders::iterator sender) {
   auto entry = senders_.extract(sender);
   auto& sent = entry.mapped();
-  if (!sent.inDocument && sent.failure.empty()) {
+  if (!sent.scanner.isInDocument() && sent.failure.empty()) {
     // What a host says after its document is not another.
-    if (finished_.contains(entry.key()) || (!sent.hasContent && sent.lastRemark.empty())) return;
-    if (!sent.hasContent && !isSilentHost(entry.key(), sent.lastRemark))
+    if (finished_.contains(entry.key()) || (!sent.scanner.hasContent() && sent.lastRemark.empty())) return;
+    if (!sent.scanner.hasContent() && !isSilentHost(entry.key(), sent.lastRemark))
       return passOver(entry.key() + ": " + sent.lastRemark);
-    if (!sent.hasContent) sent.failure = sent.lastRemark;
+    if (!sent.scanner.hasContent()) sent.failure = sent.lastRemark;
   }
   if (!entry.key().empty()) finished_.insert(entry.key());
-  if (sent.hasContent) nameShapes_.insert(lettersOf(entry.key()));
+  if (sent.scanner.hasContent()) nameShapes_.insert(lettersOf(entry.key()));
   deliver_({std::move(entry.key()), std::move(sent.text), std::move(sent.failure)});
 }
 
@@ -355,10 +302,14 @@ bool isStream(std::string_view text) {
   text = withoutUtf8Mark(text);
   text = trimmed(text);
   const auto find = [&](std::string_view part, std::size_t from = 0) { return findIn(text, part, from); };
+  // An inventory that is all on its first line may be followed by an engine's reports of other hosts.
+  if (text.starts_with(kStoredNodeStart) && trimmed(text.substr(0, text.find('\n'))).ends_with('}') &&
+      contains(text, "\n"))
+    return true;
   if (text.starts_with('{')) return text.find("\n{") != kNowhere;
-  const auto opening = find(kOpening);
+  const auto opening = find(kDocumentOpening);
   if (!text.starts_with('<')) return opening != kNowhere || find("\"topo-") != kNowhere;
-  if (opening == kNowhere || find(kOpening, opening + 1) == kNowhere) return false;
+  if (opening == kNowhere || find(kDocumentOpening, opening + 1) == kNowhere) return false;
   int documents = 0;
   StreamSplitter splitter("", [&](const HostText& /*sent*/) { ++documents; });
   splitter.feed(text);

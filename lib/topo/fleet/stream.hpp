@@ -6,7 +6,7 @@
 #include <set>
 
 #include "topo/base/error.hpp"
-#include "topo/base/json_nesting.hpp"
+#include "topo/fleet/document_scanner.hpp"
 
 namespace topo {
 
@@ -36,11 +36,7 @@ class StreamSplitter {
   struct Sender {
     std::string text;
     std::size_t bytes = 0;
-    bool inDocument = false;
-    bool inComment = false;
-    bool hasContent = false;
-    bool isBetweenTags = false;
-    std::optional<JsonNesting> json;  ///< if the document is a snapshot or an inventory
+    DocumentScanner scanner;
     std::string failure;
     std::string lastRemark;
   };
@@ -51,6 +47,7 @@ class StreamSplitter {
   bool takeHeading(std::string_view line);
   void passOver(std::string_view line);
   bool isSilentHost(const std::string& label, std::string_view remark) const;
+  bool takeSshFailure(std::string_view line);
   bool takeEngineMessage(std::string_view label, std::string_view text);
   /// Returns what is left of the line after a document's end, or after another host's line starts in it.
   std::string_view takeText(std::string_view label, std::string_view text);
