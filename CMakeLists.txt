@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(topo VERSION 0.1.0 LANGUAGES CXX
+project(topo VERSION 0.3.0 LANGUAGES CXX
   DESCRIPTION "Inspector for GPU nodes and the topology files of NCCL, RCCL and SCCL")
 
 option(TOPO_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -18,6 +18,14 @@ set_target_properties(topo_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 16)
 set_target_properties(topo_tests topo_make_node PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(topo_tests topo topo_generate topo_make_node)
 
+# Apart from the others, since the public header has types of the same names as the layers below it.
+add_executable(topo_library_tests library/public_header.cpp)
+target_link_libraries(topo_library_tests PRIVATE topo_fakes topo_library Catch2::Catch2WithMain)
+target_compile_definitions(topo_library_tests PRIVATE TOPO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(topo_library_tests PRIVATE -O0)
+add_dependencies(topo_tests topo_library_tests)
+add_test(NAME library COMMAND topo_library_tests)
+
 function(topo_stand_in target source file)
   add_library(${target} MODULE support/stand_ins/${source})
   cmake_path(GET file PARENT_PATH directory)

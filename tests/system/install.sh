@@ -9,7 +9,7 @@ cpack --config "$bin/CPackConfig.cmake" -B packages >/dev/null
 dpkg-deb -x packages/topo_*.deb deb
 tar -tf packages/topo-*.tar.gz >tar.list
 dpkg-deb -c packages/libtopo_*.deb >library.list
-holds library.list include/topo/topo.hpp libtopo.so.0 topo-config.cmake
+holds library.list include/topo/topo.hpp libtopo.so.0.3 topo-config.cmake
 [[ $(dpkg-deb -f packages/topo_*.deb Depends) =~ ^libc6[^,]*$ ]]
 for file in bin/topo share/man/man1/topo.1 share/bash-completion/completions/topo share/zsh/vendor-completions/_topo \
   share/topo/schema/topo.xsd share/topo/examples/node.xml share/topo/recipes/slurm/topo-health; do

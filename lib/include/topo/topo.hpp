@@ -14,7 +14,33 @@
 namespace topo {
 inline namespace api {
 
-/// A topology. It never changes, so copies are cheap and threads may share one.
+struct Finding {
+  enum class Level { Note, Warning, Error };
+
+  std::string rule;
+  Level severity = Level::Note;
+  int line = 0;
+  int column = 0;
+  std::string message;
+};
+
+/// What findings and gaps add up to.
+enum class Verdict {
+  Healthy,
+  Degraded,   ///< there are warnings
+  Undecided,  ///< there is no error, but a gap that matters
+  Unhealthy,
+};
+
+/// Something that went unread.
+struct Gap {
+  std::string what;
+  std::string why;
+  bool matters = false;  ///< the verdict depends on it
+};
+
+/// A node, with all that its source knows of it. It never changes, so copies are cheap and threads may share
+/// one.
 class TOPO_PUBLIC Topology {
  public:
   struct DetectOptions {
@@ -63,25 +89,44 @@ class TOPO_PUBLIC Topology {
     std::string message;
     std::vector<std::string> consequences;
     bool isNote = false;
+    bool isWorse = false;  ///< `other` is the worse for it
   };
   /// How `other` differs from this one.
   std::vector<Change> diff(const Topology& other) const;
+
+  struct Comparison {
+    /// `Unhealthy` if `other` is worse, `Degraded` if it only differs, and `Undecided` if some of either node
+    /// went unread.
+    Verdict verdict = Verdict::Undecided;
+    std::vector<Change> changes;
+    std::vector<Gap> gaps;  ///< of both
+  };
+  /// The same, and whether finding no change means anything.
+  Comparison compare(const Topology& other) const;
+
+  struct PlanOptions {
+    int hosts;            ///< like this one; 0 for two if it has a NIC for jobs, and else one
+    std::string library;  ///< empty for the node's own
+  };
+  struct Plan {
+    std::string library;
+    int hosts = 1;
+    int channels = 0;                 ///< of the rings
+    double busBandwidth = 0;          ///< GB/s of the rings, as the library counts them
+    double allReduce = 0;             ///< GB/s that an all-reduce is expected to get
+    std::vector<std::string> doubts;  ///< why it is not certain
+    std::vector<Finding> findings;
+    Verdict verdict = Verdict::Undecided;
+    std::vector<Gap> gaps;
+  };
+  /// What a job gets, as `topo plan` finds it.
+  Plan plan(const PlanOptions& options = {}) const;
 
  private:
   struct State;
   explicit Topology(std::shared_ptr<const State> state);
 
   std::shared_ptr<const State> state_;
-};
-
-struct Finding {
-  enum class Level { Note, Warning, Error };
-
-  std::string rule;
-  Level severity = Level::Note;
-  int line = 0;
-  int column = 0;
-  std::string message;
 };
 
 struct Validation {
@@ -108,7 +153,9 @@ struct Health {
 
   bool isHealthy = false;  ///< no finding is an error, and the GPUs could be checked
   std::vector<Fault> faults;
-  std::vector<std::string> remarks;  ///< what could not be checked
+  std::vector<std::string> remarks;  ///< what the command line would have said on standard error
+  Verdict verdict = Verdict::Undecided;
+  std::vector<Gap> gaps;
 };
 
 struct CheckOptions {

@@ -21,6 +21,10 @@ class OpenedNode {
                          std::chrono::milliseconds probeTimeout = kDefaultProbeTimeout);
   static OpenedNode parse(std::string name, std::string bytes, Remarks& remarks);
 
+  /// A node that is in memory already.
+  OpenedNode(std::string name, std::variant<Machine, Inventory, Document> form)
+      : name_(std::move(name)), form_(std::move(form)) {}
+
   /// Whether `open` takes it for a machine without reading a file: it is `live`, or a directory that holds
   /// `sys/`.
   static bool namesMachine(const std::string& operand);
@@ -48,7 +52,6 @@ class OpenedNode {
 
  private:
   using Form = std::variant<Machine, Inventory, Document>;
-  OpenedNode(std::string name, Form form) : name_(std::move(name)), form_(std::move(form)) {}
 
   std::string name_;
   Form form_;
