@@ -62,8 +62,17 @@ if(TOPO_STATIC_RUNTIME)
   target_link_options(topo_floor PRIVATE -static-libstdc++ -static-libgcc)
 endif()
 
+# The tests note each rule that fires, and the last of them demands that none is left.
+set(fired_rules ${PROJECT_BINARY_DIR}/fired-rules)
+add_test(NAME forget-fired-rules COMMAND ${CMAKE_COMMAND} -E rm -f ${fired_rules})
+set_tests_properties(forget-fired-rules PROPERTIES FIXTURES_SETUP no-rule-fired)
+add_test(NAME every-rule COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/system/every_rule.sh ${PROJECT_BINARY_DIR})
+set_tests_properties(every-rule PROPERTIES FIXTURES_REQUIRED rules-fired ENVIRONMENT TOPO_FIRED_RULES=${fired_rules} SKIP_RETURN_CODE 77)
+
 foreach(folder base findings xml machine inventory loader fabric trim detect plan fleet validate diff guest health job bind memory render cli)
   add_test(NAME ${folder} COMMAND topo_tests "[${folder}]~[live]")
+  set_tests_properties(${folder} PROPERTIES FIXTURES_REQUIRED no-rule-fired FIXTURES_SETUP rules-fired
+    ENVIRONMENT TOPO_FIRED_RULES=${fired_rules})
 endforeach()
 
 # Each script says what it needs, and is skipped without it.

@@ -14,7 +14,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
     slurm-wlm-rsmi-plugin systemd python3-yaml)
   testbed_packages=(python3 libibverbs-dev iproute2 util-linux mount hostname)
   lint_packages=(clang-format clang shellcheck pyflakes3 git)
-  bench_packages=(mawk python3 hwloc-nox libxml2-utils clustershell)
+  bench_packages=(jq mawk python3 hwloc-nox libxml2-utils clustershell)
 }
 
 as_root() {

@@ -139,6 +139,25 @@ def bench_inventories():
     report("diff, 10,000 inventories", *race([command, [BUILD / "topo_floor", folder]], 5), "the floor", megabytes(command))
 
 
+def bench_check():
+    """MI300X inventories with ids of their own, sound or with a fault that all of them share."""
+    text = subprocess.run([TOPO, "detect", "--name", "HOST", "-f", "inventory", tree("mi300x-8gpu")], capture_output=True, text=True, check=True).stdout
+    faults = {"sound": ("", ""), "slow": ('"megabits":400000', '"megabits":100000'), "counting": ('"memory_errors":null', '"memory_errors":COUNT')}
+    for name, fault in faults.items():
+        assert fault[0] in text
+        Path(name).mkdir()
+        for i in range(10_000):
+            own = re.sub(r'("guid":"0x|"unique_id":")\w{6}', rf"\g<1>{i + 1:06x}", text.replace("HOST", f"gpu{i:06}"))
+            Path(f"{name}/gpu{i:06}.json").write_text(own.replace(*fault, 1).replace("COUNT", str(i + 1)))
+    sound, slow, counting = ([TOPO, "check", name] for name in faults)
+    own, peer, shared, counted = race([sound, ["jq", "empty", *sorted(map(str, Path("sound").iterdir()))], slow, counting], 3)
+    report("check, 10,000 inventories", own, peer, "jq empty", megabytes(sound))
+    report("check, all with one slow port", shared, own, "sound ones", megabytes(slow))
+    report("check, all with their own count", counted, own, "sound ones", megabytes(counting))
+    for name in faults:
+        shutil.rmtree(name)
+
+
 def bench_stream():
     with open("stream", "w") as stream:
         for name, text in hosts(10_000):

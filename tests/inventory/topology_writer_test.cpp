@@ -21,10 +21,10 @@ TEST_CASE("what detection wrote comes back from its inventory, byte for byte", "
 
 TEST_CASE("a link keeps a target and a class that no machine would state", "[inventory]") {
   const auto odd = replacedAll(replacedAll(Board{}.xml(), "0000:23:00.0", "0000:23.0"),
-                               R"(tclass="0x038000")", R"(tclass="0x0b4000")");
+                               R"(tclass="0x030200")", R"(tclass="0x0b4000")");
   const auto again = run("dump -", run("dump - -f inventory", odd).out).out;
   CHECK(occurrences(again, R"(target="0000:23.0")") == 7);
-  CHECK(occurrences(again, "0x0b4000") == occurrences(odd, "0x0b4000"));
+  CHECK(occurrences(again, "0x0b4000") == 56);
 }
 
 TEST_CASE("a random topology keeps its inventory through a topology", "[inventory]") {

@@ -1,9 +1,13 @@
 #include "support/run.hpp"
 
+#include "topo/base/text.hpp"
+#include "topo/findings/rule.hpp"
+
 #include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <cstdlib>
+#include <fstream>
 
 namespace topo::test {
 namespace {
@@ -15,6 +19,11 @@ std::string programFolder() {
 }
 
 }  // namespace
+
+void recordFiredRule(std::string_view name) {
+  if (const char* path = std::getenv("TOPO_FIRED_RULES"))
+    std::ofstream(path, std::ios::app) << std::string(name) + '\n';
+}
 
 Outcome shell(Exit demanded, const std::string& command, const std::string& directory) {
   const Scratch scratch;
@@ -30,6 +39,14 @@ Outcome shell(Exit demanded, const std::string& command, const std::string& dire
   INFO(command << '\n' << outcome.out.substr(0, 2000) << outcome.err);
   REQUIRE(WIFEXITED(status));
   CHECK(WEXITSTATUS(status) == static_cast<int>(demanded));
+  for (const std::string_view start : {" [", R"("rule": ")"}) {
+    for (auto at = outcome.out.find(start); at != std::string::npos; at = outcome.out.find(start, at + 1)) {
+      const auto rest = std::string_view(outcome.out).substr(at + start.size(), 64);
+      if (const auto* rule = findRule(rest.substr(0, rest.find_first_of("]\"")));
+          rule != nullptr && !contains(command, "explain"))
+        recordFiredRule(rule->name);
+    }
+  }
   return outcome;
 }
 

@@ -37,6 +37,9 @@ Outcome detect(const FakeMachine& machine, const std::string& arguments = "");
 Outcome runLive(const FakeMachine& machine, const std::string& arguments, const std::string& behaviour = "",
                 Exit demanded = Exit::Clean);
 
+/// Records that a test has seen a rule fire, for tests/system/every_rule.sh. `shell` does so by itself.
+void recordFiredRule(std::string_view name);
+
 /// The findings of a report in JSON, as `severity rule` lines.
 inline std::string rulesIn(const nlohmann::json& report) {
   std::string out;

@@ -5,6 +5,7 @@
 #include "support/catch.hpp"
 #include "support/elements.hpp"
 #include "support/inventories.hpp"
+#include "support/run.hpp"
 #include "support/samples.hpp"
 #include "support/text.hpp"
 #include "topo/validate/validate.hpp"
@@ -302,8 +303,7 @@ TEST_CASE("the samples have no finding under any question", "[validate]") {
   CHECK(ruleNamesIn(reportOn(kRcclFile, Asked::Complete)) == " ");
 }
 
-TEST_CASE("every rule has a file that fires it and a near miss", "[validate]") {
-  std::set<std::string_view> covered;
+TEST_CASE("each rule on files has a file that fires it and a near miss", "[validate]") {
   for (const auto& cases : {grammarCases(), schemaCases(), meaningCases(), machineAndGraphCases()}) {
     for (const auto& each : cases) {
       INFO(each.rule << '\n' << each.fires.substr(0, 1500));
@@ -311,15 +311,8 @@ TEST_CASE("every rule has a file that fires it and a near miss", "[validate]") {
       CHECK_THAT(ruleNamesIn(report), says(' ' + each.rule + ' '));
       CHECK(std::string(nameOf(report.verdict)) == std::string(nameOf(each.verdict)));
       CHECK_THAT(ruleNamesIn(reportOn(each.misses, each.asked)), !says(' ' + each.rule + ' '));
-      covered.insert(ruleNamed(each.rule).name);
+      recordFiredRule(each.rule);
     }
-  }
-  // A node's health has its cases in tests/health, and the result of a merge in merged_test.cpp.
-  for (const auto& rule : allRules()) {
-    INFO(std::string(rule.name));
-    const bool needsMachine = rule.rule >= Rule::DevPinned && rule.rule <= Rule::NeedlessFile;
-    if (rule.rule == Rule::HostHashAbsent) continue;  // it needs an older release, as in cli/merge_test.cpp
-    CHECK(covered.contains(rule.name) == (rule.rule < Rule::LinkDegraded && !needsMachine));
   }
 }
 

@@ -119,7 +119,7 @@ struct DiffOptions {
   /// What the two nodes are to each other, which decides whether their ids and counts may differ.
   enum class Relation : std::uint8_t {
     Peers,     ///< hosts of a fleet
-    Pair,      ///< the same host if they have the same name
+    Pair,      ///< the same host, unless they have different names
     SameHost,  ///< on two days
   };
 

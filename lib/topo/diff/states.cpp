@@ -33,8 +33,7 @@ class StateComparer {
         relation_(relation),
         mainCliqueBefore_(mainCliqueOf(before_)),
         mainCliqueAfter_(mainCliqueOf(after_)) {
-    if (relation == Relation::Pair && before_.name && before_.name == after_.name)
-      relation_ = Relation::SameHost;
+    if (relation == Relation::Pair && before_.name == after_.name) relation_ = Relation::SameHost;
   }
 
   void run() {

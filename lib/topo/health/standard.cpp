@@ -159,7 +159,7 @@ std::vector<PlanCost> Standard::compare(const Checkup& checkup) const {
     finding.severity = severityOf(difference, isGrave);
     if (difference.direction == Direction::Better) finding.note("this node is the better for it");
     if (inFleet_ && difference.direction == Direction::Worse)
-      finding.note("{} of the {} of its design are better in this",
+      finding.note("{} of the {} of its design are as the best in this",
                    inFleet_->hosts() - inFleet_->hostsWith(difference), counted(inFleet_->hosts(), "host"));
   }
   for (const auto& fault : own_.all()) {
