@@ -6,6 +6,7 @@ option(TOPO_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TOPO_STATIC_RUNTIME "Link libstdc++ and pugixml statically, so that the binary needs only glibc" ON)
 option(TOPO_WERROR "Treat compiler warnings as errors" OFF)
 option(TOPO_WITH_ROCM "Build the ROCm-SMI and HIP adapters if their headers are found" ON)
+option(TOPO_PRECOMPILE "Precompile the headers of other libraries" OFF)
 set(TOPO_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -33,6 +34,9 @@ if(TOPO_SANITIZE)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${TOPO_SANITIZE})
 endif()
+
+set(TOPO_COMMON_HEADERS <algorithm> <chrono> <deque> <filesystem> <functional> <map> <mutex> <optional> <set> <span> <variant>
+  <fmt/format.h> <fmt/ranges.h> <nlohmann/json.hpp>)
 
 add_subdirectory(lib/topo)
 add_subdirectory(apps/topo)

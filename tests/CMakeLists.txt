@@ -14,6 +14,9 @@ target_compile_definitions(topo_tests PRIVATE TOPO_SOURCE_DIR="${PROJECT_SOURCE_
 # Optimising the tests themselves would take longer than running them.
 target_compile_options(topo_tests PRIVATE -O0)
 target_compile_options(topo_fakes PRIVATE -O0)
+if(TOPO_PRECOMPILE)
+  target_precompile_headers(topo_tests PRIVATE ${TOPO_COMMON_HEADERS} support/catch.hpp)
+endif()
 set_target_properties(topo_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 16)
 set_target_properties(topo_tests topo_make_node PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(topo_tests topo topo_generate topo_make_node)

@@ -1,3 +1,10 @@
+if(TOPO_PRECOMPILE)
+  file(CONFIGURE OUTPUT common_headers.cpp CONTENT "")
+  add_library(topo_common_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/common_headers.cpp)
+  target_link_libraries(topo_common_headers PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
+  target_precompile_headers(topo_common_headers PRIVATE ${TOPO_COMMON_HEADERS})
+endif()
+
 # One target a folder. Each finds its headers through a directory that holds a link to that folder alone, so a
 # layer can include only the layers that it links.
 function(topo_layer name)
@@ -8,6 +15,9 @@ function(topo_layer name)
   file(MAKE_DIRECTORY ${headers}/topo)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${headers}/topo/${name} SYMBOLIC)
   target_include_directories(topo_${name} PUBLIC ${headers})
+  if(TOPO_PRECOMPILE)
+    target_precompile_headers(topo_${name} REUSE_FROM topo_common_headers)
+  endif()
 endfunction()
 
 topo_layer(base fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
