@@ -108,7 +108,8 @@ TEST_CASE("differences from a known good node", "[health]") {
   const Patient node;
   node.remove(FakeMachine::kfdNode(3));
   node.remove(node.directoryOf("0000:43:00.0"));
-  CHECK(node.findings("board-incomplete") == "warning: the node has 3 GPUs of the MI300X, whose board has 8\n");
+  CHECK(node.findings("board-incomplete") ==
+        "warning: the node has 3 GPUs of the MI300X, whose board has 8\n");
   CHECK(node.findings("board-incomplete", "--expect good.xml").empty());
   CHECK(node.findings("differs-from-expected", "--expect good.xml") ==
         "error: GPU 0000:43:00.0 is missing\n");

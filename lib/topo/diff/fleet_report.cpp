@@ -27,7 +27,7 @@ std::size_t GroupMaker::add(Comparison comparison, const std::vector<std::string
 
 std::deque<HostGroup> GroupMaker::finish() {
   std::deque<HostGroup> groups;
-  byDifferences_.handOver([&](auto key, std::vector<std::string> hosts) {
+  byDifferences_.handOver([&](auto key, std::vector<std::string>&& hosts) {
     auto& [trend, differences] = key;
     const bool needsWork = std::ranges::any_of(differences, &Difference::needsWork);
     groups.push_back({.hosts = std::move(hosts),
@@ -37,7 +37,7 @@ std::deque<HostGroup> GroupMaker::finish() {
                       .isReference = groups.empty(),
                       .needsWork = needsWork});
   });
-  byNote_.handOver([&](auto key, std::vector<std::string> hosts) {
+  byNote_.handOver([&](auto key, std::vector<std::string>&& hosts) {
     groups[key.first].notes.push_back({std::move(key.second), std::move(hosts)});
   });
   return groups;

@@ -8,15 +8,18 @@
 
 namespace topo {
 
+template <class Key, class Host>
+struct KeyedHosts {
+  const Key* key;
+  std::vector<Host> hosts{};
+};
+
 /// Hosts by something that they have in common. Every command that says a thing once for many hosts groups
 /// them with this. Findings are grouped by their typed key.
 template <class Key, class Host = std::string>
 class HostGroups {
  public:
-  struct Group {
-    const Key* key;
-    std::vector<Host> hosts{};
-  };
+  using Group = KeyedHosts<Key, Host>;
 
   HostGroups() = default;
   HostGroups(HostGroups&&) noexcept = default;

@@ -137,7 +137,7 @@ class HostsComparer {
   /// The group that the others are set beside: that of the hosts with the fastest rings, however few they
   /// are. Where the rings do not tell, it is the one of most merit, unless that is a rare extra.
   template <class Value>
-  const typename HostsBy<Value>::Group& bestOf(const HostsBy<Value>& poll, const auto& meritOf) const {
+  const KeyedHosts<Value, const HostLog*>& bestOf(const HostsBy<Value>& poll, const auto& meritOf) const {
     return *std::ranges::max_element(poll, {}, [&](const auto& group) {
       const auto fast =
           std::ranges::count_if(group.hosts, [&](const HostLog* host) { return fastest_.contains(host); });
