@@ -49,16 +49,17 @@ class JobSummary {
   /// The value that hosts share, or each with its hosts. Those that show none are left out.
   std::string byHost(const auto& textOf) const {
     constexpr std::size_t kMostValues = 3;
-    std::map<std::string, std::vector<std::string>> hosts;
-    for (const auto& host : job_.hosts) hosts[textOf(host)].push_back(host.name);
-    hosts.erase("");
-    if (hosts.size() <= 1) return hosts.empty() ? "" : hosts.begin()->first;
-    std::vector<std::pair<std::string, std::vector<std::string>>> ordered(hosts.begin(), hosts.end());
-    std::ranges::stable_sort(ordered, std::greater(), [](const auto& each) { return each.second.size(); });
+    HostGroups<std::string> hosts;
+    for (const auto& host : job_.hosts) {
+      if (auto text = textOf(host); !text.empty()) hosts.add(std::move(text), host.name);
+    }
+    if (hosts.size() <= 1) return hosts.size() == 0 ? "" : *hosts[0].key;
+    std::vector ordered(hosts.begin(), hosts.end());
+    std::ranges::stable_sort(ordered, std::greater(), [](const auto& each) { return each.hosts.size(); });
     std::vector<std::string> parts;
     for (const auto& [text, names] : std::span(ordered).first(std::min(ordered.size(), kMostValues)))
-      parts.push_back(
-          fmt::format("{} on {}", text, names.size() > 4 ? counted(names.size(), "host") : foldHosts(names)));
+      parts.push_back(fmt::format("{} on {}", *text,
+                                  names.size() > 4 ? counted(names.size(), "host") : foldHosts(names)));
     if (ordered.size() > kMostValues) parts.push_back(counted(ordered.size() - kMostValues, "more value"));
     return fmt::format("{}", fmt::join(parts, "; "));
   }
@@ -163,19 +164,21 @@ class JobSummary {
   }
 
   std::vector<std::string> settings() const {
-    std::map<std::string, std::vector<std::string>> hostsOfSetting;
+    // By the variable, its first value on a host, and how many others it has there.
+    HostGroups<std::tuple<std::string, std::string, std::size_t>> bySetting;
     for (const auto& host : job_.hosts) {
-      for (const auto& [variable, values] : host.settings) {
-        const auto others =
-            values.size() > 1 ? fmt::format(" (and {})", counted(values.size() - 1, "other value")) : "";
-        hostsOfSetting[fmt::format("{}={}{}", variable, values.begin()->first, others)].push_back(host.name);
-      }
+      for (const auto& [variable, values] : host.settings)
+        bySetting.add({variable, values.begin()->first, values.size() - 1}, host.name);
     }
+    std::vector ordered(bySetting.begin(), bySetting.end());
+    std::ranges::sort(ordered, [](const auto& a, const auto& b) { return *a.key < *b.key; });
     constexpr std::size_t kMostValues = 3;
     std::map<std::string, std::size_t> valuesShown;
     std::vector<std::string> lines;
-    for (const auto& [setting, hosts] : hostsOfSetting) {
-      const auto variable = setting.substr(0, setting.find('='));
+    for (const auto& [key, hosts] : ordered) {
+      const auto& [variable, value, others] = *key;
+      const auto setting = fmt::format("{}={}{}", variable, value,
+                                       others > 0 ? " (and " + counted(others, "other value") + ")" : "");
       const auto shown = valuesShown[variable]++;
       if (shown < kMostValues)
         lines.push_back(setting +
