@@ -7,6 +7,7 @@
 #include <set>
 
 #include "support/catch.hpp"
+#include "support/job_logs.hpp"
 #include "support/patient.hpp"
 #include "topo/base/text.hpp"
 
@@ -114,7 +115,9 @@ void demandAgreementOnFault(const FaultyNode& node) {
 
   const auto plan = node.topo(Exit::Clean, "plan bad -f json").json();
   const auto binding = node.topo(Exit::Clean, "bind bad -f json").json();
-  for (const auto* other : {&plan, &binding})
+  node.write("job.log", jobLog(2));
+  const auto job = node.topo(Exit::Clean, "log job.log --against bad -f json").json();
+  for (const auto* other : {&plan, &binding, &job})
     CHECK(std::ranges::includes(faultsIn((*other)["diagnostics"], "warning"), errors));
   const auto used = plan["net_uses"].dump() + binding["ranks"].dump();
   CHECK(contains(used, node.gpu) == (node.fault != Planted::LostGpu));
@@ -122,7 +125,7 @@ void demandAgreementOnFault(const FaultyNode& node) {
     CHECK_THAT(used, !says(node.port));
 }
 
-TEST_CASE("check, diff, plan and bind agree on a planted fault", "[cli]") {
+TEST_CASE("check, diff, plan, bind and log agree on a planted fault", "[cli]") {
   const auto seed = GENERATE(range(0U, 27U));
   INFO("seed " << seed);
   const FaultyNode node(seed);

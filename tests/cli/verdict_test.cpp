@@ -56,8 +56,25 @@ TEST_CASE("a node with a fault is not called healthy", "[cli]") {
 TEST_CASE("a slow port that costs little, or may be slow by design, is no error", "[cli]") {
   auto xml = kSwitchBoard.xml();
   CHECK(run("check - -f json", withPortAt(xml, 100)).json()["verdict"] == "degraded");
-  for (int port = 0; port < 4; ++port) xml = withPortAt(xml, 100);
+  for (const int port : {0, 2, 4, 6})
+    xml = replaced(xml, fmt::format(R"(dev="{}" speed="400000")", port),
+                   fmt::format(R"(dev="{}" speed="100000")", port));
   CHECK(run("check - -f json", xml).json()["verdict"] == "degraded");
+}
+
+TEST_CASE("more ports that are slow or down are no milder than one", "[cli]") {
+  CHECK(run(Exit::Findings, "check - -f json", withPortAt(withPortAt(soundFile(), 100), 100))
+            .json()["verdict"] == "unhealthy");
+  const Patient node(kAmdGpu, 8);
+  const Hosts hosts;
+  hosts.add("sound", 1, 3, inventoryOfPatient(node));
+  for (const int port : {0, 2, 4, 6}) node.takePortDown(fmt::format("mlx5_{}", port));
+  // Alone it may be cabled so, but not beside hosts of its design that have all up.
+  CHECK_THAT(node.check(Exit::Clean).out, says(": degraded"));
+  hosts.add("cut", 1, 2, inventoryOfPatient(node));
+  CHECK(hosts.topo(Exit::Findings, "check hosts -f hosts").out == "cut[1-2]\n");
+  node.takePortDown("mlx5_1");
+  node.check(Exit::Findings);
 }
 
 TEST_CASE("a link that is asleep is not taken to be whole", "[cli]") {
@@ -218,7 +235,8 @@ TEST_CASE("each design has its own expected node", "[cli]") {
   CHECK(hosts.topo(Exit::Findings, "check hosts --expect hosts/amd1 --expect hosts/nvidia1 -f hosts").out ==
         "amd2\n");
   CHECK_THAT(hosts.topo(Exit::Findings, "check hosts --expect hosts/amd1").out,
-             says("nvidia1: warning: no expected node is of this design"));
+             says("nvidia1: warning: no expected node is of this design") &&
+                 says("nvidia1: checked, but not compared"));
   hosts.topo(Exit::Findings, "check hosts/amd2 --expect hosts/nvidia1 --expect hosts/amd1");
 }
 

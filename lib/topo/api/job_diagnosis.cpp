@@ -11,9 +11,9 @@ JobReport diagnoseLogs(const LogRequest& request, Remarks& remarks) {
     return diagnoseJob(readLogs(request.inputs, remarks), {.ignored = request.ignored}, remarks);
   const auto node = OpenedNode::open(*request.against, remarks).inventory(remarks);
   const auto caveats = findCaveats(node);
-  remarkOnCaveats(caveats, remarks);
-  auto report =
-      diagnoseJob(readLogs(request.inputs, remarks), {&node, *request.against, request.ignored}, remarks);
+  remarkOnGaps(caveats.gaps, remarks);
+  auto report = diagnoseJob(readLogs(request.inputs, remarks),
+                            {&node, *request.against, request.ignored, caveats.faults}, remarks);
   report.assessment.addGapsOfAll(caveats.gaps);
   return report;
 }

@@ -9,6 +9,7 @@
 #include "topo/base/file_writer.hpp"
 #include "topo/base/parallel.hpp"
 #include "topo/base/text.hpp"
+#include "topo/health/caveats.hpp"
 #include "topo/inventory/gaps.hpp"
 #include "topo/render/verdict_views.hpp"
 #include "topo/validate/fix.hpp"
@@ -148,7 +149,8 @@ Tally validateFiles(const FilesToValidate& files, const ValidationRun& run) {
   if (run.options.against != nullptr) {
     const auto gaps = gapsOfMachine(*run.options.against, run.options);
     Remarks remarks;
-    remarkOnGaps(gaps, remarks);
+    // The verdict is on the files, which may be sound on a machine that is not.
+    remarkOnCaveats({findCaveats(*run.options.against).faults, gaps}, remarks);
     run.remark(remarks, "");
     tally.assessment.addGapsOfAll(gaps);
   }

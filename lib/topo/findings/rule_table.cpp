@@ -333,11 +333,11 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "A GPU, NPU or NIC is on the bus, but no driver is bound to it. One held by vfio-pci is a note.", "No job can use it.",
    "Read `dmesg` for why the driver let it go."},
   {Rule::PortSlow, kHealth, "port-slow", Severity::Warning, LoadResult::Loads,
-   "A port for jobs is slower than others of its model, place and link layer. It is an error if most of them are fast, and it costs a quarter of the bandwidth.", "Every ring through it runs at its rate.",
+   "A port for jobs is slower than others of its model, place and link layer. It is an error if it costs a quarter of the bandwidth, unless at most half of its peers are fast, and equally many on each side of the node, which may be by design.", "Every ring through it runs at its rate.",
    "Check its cable and its switch port."},
   {Rule::PortDown, kHealth, "port-down", Severity::Warning, LoadResult::Loads,
    "A port is down, or has no subnet manager. It is a note if it is not for jobs, or is down on every adapter of its model. "
-   "It is an error if three in four of its peers are up, and it costs a quarter of the bandwidth. With `--expect`, it is an error if the good node has it up, and a note if not.",
+   "It is an error if it costs a quarter of the bandwidth, unless at most half of its peers are up, and equally many on each side of the node, which may be by design. With `--expect`, it is an error if the good node has it up, and a note if not.",
    "Its GPUs send through another NIC.", "Check its cable and its switch port."},
   {Rule::GpuLinksFewer, kHealth, "gpu-links-fewer", Severity::Error, LoadResult::Loads,
    "A GPU or NPU has fewer XGMI, NVLink or HCCS links than its peers in the node. A card without a bridge has none by design.", "Collectives within the node run at its rate.",

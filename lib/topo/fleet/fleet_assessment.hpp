@@ -26,7 +26,7 @@ class FleetAssessor {
   HostGroups<Gap> hostsByGap_;
 };
 
-/// The hosts that have a gap of this kind, of which there is at most one: `Silent` or `Skipped`.
+/// The hosts that have the first gap of this kind. A fleet has at most one that is `Silent` or `Skipped`.
 const std::vector<std::string>& hostsWith(Gap::Kind kind, const Assessment& fleet);
 
 }  // namespace topo

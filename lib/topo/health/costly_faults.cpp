@@ -13,6 +13,15 @@
 namespace topo {
 namespace {
 
+/// A site may cable only half of the ports, or fewer, to its fast network. It then gives each side of the
+/// node as many, which faults seldom do. `peers` are in the order of the node's devices.
+bool mayBeCabledSo(const std::vector<const Port*>& peers, std::int64_t fastest) {
+  const auto middle = peers.begin() + std::ssize(peers) / 2;
+  const auto first = std::ranges::count(peers.begin(), middle, fastest, &Port::megabits);
+  const auto second = std::ranges::count(middle, peers.end(), fastest, &Port::megabits);
+  return first == second && 2 * (first + second) <= std::ssize(peers);
+}
+
 /// A node as it would be without the faults that are only warnings so far.
 class Repair {
  public:
@@ -53,17 +62,14 @@ class Repair {
     }
   }
 
-  /// Ports of one model may be cabled to two networks, or to none, by design. So only a few among many count.
   void repairPorts() {
     std::map<std::pair<PortPeerGroup, std::optional<std::string>>, std::vector<const Port*>> groups;
     for (const auto& port : node_.ports) groups[{peerGroupOf(node_, port), port.linkLayer}].push_back(&port);
     for (const auto& [group, peers] : groups) {
       const auto fastest = std::ranges::max(peers, {}, &Port::megabits)->megabits;
-      const auto fast = std::ranges::count(peers, fastest, &Port::megabits);
-      for (const auto* port : fastest ? peers : std::vector<const Port*>()) {
-        const bool isOdd = port->isDown() ? 4 * fast >= 3 * std::ssize(peers) : 2 * fast > std::ssize(peers);
-        if (!isOdd ||
-            !mends(port->isDown() ? Rule::PortDown : Rule::PortSlow, node_.busIdOf(*port), port->label))
+      if (!fastest || mayBeCabledSo(peers, *fastest)) continue;
+      for (const auto* port : peers) {
+        if (!mends(port->isDown() ? Rule::PortDown : Rule::PortSlow, node_.busIdOf(*port), port->label))
           continue;
         repaired_.ports[port->index].isUp = true;
         repaired_.ports[port->index].megabits = fastest;

@@ -62,11 +62,10 @@ Severity severityInFleet(const Difference& difference, bool isGrave, const Preva
     if (isGrave && isCommon && mayBeCostly(difference)) return Severity::Error;
     return 2 * sound > all ? Severity::Warning : Severity::Note;
   }
-  // Hosts with fewer devices may have been bought so, but a slow link on several is no design.
+  // Hosts with fewer devices may have been bought so, but a link that is slow or down is no design.
   const bool isUnrare = 3 * sound >= all || (sound >= 2 && 10 * sound >= all);
-  const bool isOfPresence =
-      difference.kind == DifferenceKind::Missing || difference.kind == DifferenceKind::NicState;
-  if (isGrave && mayBeCostly(difference) && isUnrare && !isOfPresence) return Severity::Error;
+  if (isGrave && mayBeCostly(difference) && isUnrare && difference.kind != DifferenceKind::Missing)
+    return Severity::Error;
   return isUnrare || (isGrave && mayBeCostly(difference)) ? Severity::Warning : Severity::Note;
 }
 
@@ -159,8 +158,8 @@ std::vector<PlanCost> Standard::compare(const Checkup& checkup) const {
     finding.severity = severityOf(difference, isGrave);
     if (difference.direction == Direction::Better) finding.note("this node is the better for it");
     if (inFleet_ && difference.direction == Direction::Worse)
-      finding.note("{} of the {} of its design are as the best in this",
-                   inFleet_->hosts() - inFleet_->hostsWith(difference), counted(inFleet_->hosts(), "host"));
+      finding.note("that is so on {} of the {} of its design", inFleet_->hostsWith(difference),
+                   counted(inFleet_->hosts(), "host"));
   }
   for (const auto& fault : own_.all()) {
     const auto mends = [&](const Difference& each) {

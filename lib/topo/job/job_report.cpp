@@ -39,6 +39,8 @@ JobReport diagnoseJob(ReadLogs logs, const LogOptions& options, Remarks& remarks
   checkTrees(job, findings);
   if (options.node != nullptr)
     report.beside = compareWithNode(job, *options.node, options.nodeName, findings, remarks);
+  for (const auto& fault : options.faultsOfNode)
+    findings.all().push_back({fault, {.file = options.nodeName}, {}});
   for (auto& finding : findings.all()) {
     if (!options.ignored.contains(finding.diagnostic.rule)) report.findings.push_back(std::move(finding));
   }

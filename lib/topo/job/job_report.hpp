@@ -24,6 +24,7 @@ struct LogOptions {
   const Inventory* node = nullptr;  ///< to set the job beside
   std::string nodeName{};
   std::set<Rule> ignored{};
+  std::vector<Finding> faultsOfNode{};
 };
 
 JobReport diagnoseJob(ReadLogs logs, const LogOptions& options, Remarks& remarks);

@@ -109,6 +109,9 @@ std::string fleetHealthAsText(const FleetHealth& health, bool /*isStrict*/, cons
   constexpr std::size_t kMostFindings = 50;
   auto out = firstFew(health.findings, kMostFindings, "", "finding",
                       [&](const auto& each) { return sharedText(each, style); });
+  if (const auto& alone = hostsWith(Gap::Kind::Unpaired, health.assessment); !alone.empty())
+    out += fmt::format("{}{}: checked, but not compared: no other host is of the same design\n",
+                       out.empty() ? "" : "\n", style(Ink::Yellow, printable(foldHosts(alone, kMostNamed))));
   out += renderAbsentHosts(health.unreadable, health.assessment, style);
   std::map<std::pair<Verdict, std::string>, std::size_t> counts;
   std::size_t checked = 0;

@@ -149,6 +149,11 @@ std::string renderJobFindings(const JobReport& report, const Style& style) {
     auto shown = finding.diagnostic;
     if (!finding.hosts.empty() && !finding.namesHosts && report.logs.job.hosts.size() > 1)
       shown.notes.insert(shown.notes.begin(), "on " + foldHosts(finding.hosts, kMostNamed));
+    // A fault of the node that the job is set beside has no line in the log.
+    if (finding.evidence.line == 0) {
+      out += renderFinding(shown, finding.evidence.file, nullptr, style);
+      continue;
+    }
     auto text = renderFinding(shown, fmt::format("{}:{}", finding.evidence.file, finding.evidence.line),
                               nullptr, style);
     out += text.insert(text.find('\n') + 1,
