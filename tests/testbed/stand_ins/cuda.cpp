@@ -140,7 +140,7 @@ int entryPoint(const char* name, void** function) {
 void replaceCudaRuntime(const char* path, void* library, int deviceOfRank) {
   device = deviceOfRank;
   link_map* loaded = nullptr;
-  dlinfo(library, RTLD_DI_LINKMAP, &loaded);
+  dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&loaded));
   const int descriptor = open(path, O_RDONLY);
   struct stat status {};
   fstat(descriptor, &status);
@@ -151,16 +151,19 @@ void replaceCudaRuntime(const char* path, void* library, int deviceOfRank) {
   const auto* table = std::find_if(sections, sections + header->e_shnum,
                                    [](const auto& section) { return section.sh_type == SHT_SYMTAB; });
   const auto* symbols = reinterpret_cast<const Elf64_Sym*>(file + table->sh_offset);
-  for (const auto* symbol = symbols; symbol != symbols + table->sh_size / sizeof *symbol; ++symbol) {
+  const std::size_t count = table->sh_size / table->sh_entsize;
+  for (const auto* symbol = symbols; symbol != symbols + count; ++symbol) {
     const char* name = file + sections[table->sh_link].sh_offset + symbol->st_name;
     unsigned char jump[14] = {0xff, 0x25};
     if (ELF64_ST_TYPE(symbol->st_info) != STT_FUNC || symbol->st_size < sizeof jump ||
         std::strncmp(name, "cuda", 4) != 0 || !std::isupper(name[4]))
       continue;
     void* const target = standInFor(name);
-    std::memcpy(jump + 6, &target, sizeof target);
+    std::memcpy(jump + 6, static_cast<const void*>(&target), sizeof target);
     const auto address = loaded->l_addr + symbol->st_value;
+    // NOLINTBEGIN(performance-no-int-to-ptr): the loader gives addresses as numbers
     mprotect(reinterpret_cast<void*>(address & ~4095UL), 8192, PROT_READ | PROT_WRITE | PROT_EXEC);
     std::memcpy(reinterpret_cast<void*>(address), jump, sizeof jump);
+    // NOLINTEND(performance-no-int-to-ptr)
   }
 }
