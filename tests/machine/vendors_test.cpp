@@ -161,7 +161,7 @@ TEST_CASE("memory takes DCMI's 64 processes, and all of NVML's once", "[machine]
   CHECK(npu["unaccounted"] == 36 << 20);
   const auto denied = runLive(ascend, "memory -f json", "dcmi:denied");
   CHECK(denied.json()["devices"][0]["unaccounted"].is_null());
-  CHECK_THAT(denied.err, says("DCMI does not tell the processes of NPU 0000:13:00.0"));
+  CHECK_THAT(denied.err, says("the processes of NPU 0000:13:00.0 went unchecked: DCMI does not tell"));
   FakeMachine nvidia;
   nvidia.addNode(kNvidiaGpu);
   const auto gpu = runLive(nvidia, "memory -f json").json()["devices"][0];
@@ -171,7 +171,8 @@ TEST_CASE("memory takes DCMI's 64 processes, and all of NVML's once", "[machine]
   CHECK(gpu["reserved"] == 20000);
   CHECK(gpu["number"] == 3);
   const auto refused = runLive(nvidia, "memory", "nvml:mig", Exit::Trouble);
-  CHECK_THAT(refused.err, says("the memory of GPU 0000:13:00.0: nvmlDeviceGetMemoryInfo returned 4"));
+  CHECK_THAT(refused.err,
+             says("GPU 0000:13:00.0 went unchecked: NVML does not tell: nvmlDeviceGetMemoryInfo returned 4"));
   CHECK_THAT(refused.out, says("GPU 3  0000:13:00.0") && says("does not tell all of its processes"));
 }
 
