@@ -22,6 +22,7 @@ std::vector<Row> rowsOf(const std::string& set) {
 }
 
 std::string releaseOption(const Row& row) {
+  if (row.contains("release")) return " --for " + row["release"].get<std::string>();
   return row["library"] == "nccl" ? " --for nccl-2.30.7" : " --for rccl-2.21.5";
 }
 
@@ -107,9 +108,10 @@ TEST_CASE("graphs that the libraries searched for have no error or warning", "[c
 }
 
 TEST_CASE("plans are those that the libraries searched", "[cli]") {
-  for (const auto& row : rowsOf("plans")) {
+  for (const auto& row : rowsOf(GENERATE("plans", "plans-by-release"))) {
     INFO(row["name"]);
-    auto plan = run(fmt::format("plan - -f json --nodes {}{}", row["nodes"].get<int>(), settingsOf(row)),
+    auto plan = run(fmt::format("plan - -f json --nodes {}{}{}", row["nodes"].get<int>(), settingsOf(row),
+                                releaseOption(row)),
                     row["xml"].get<std::string>())
                     .json();
     REQUIRE(plan["graphs"].size() == row["graphs"].size());

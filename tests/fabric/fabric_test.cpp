@@ -6,6 +6,7 @@
 #include "support/samples.hpp"
 #include "support/text.hpp"
 #include "topo/fabric/edits.hpp"
+#include "topo/fabric/fusion.hpp"
 #include "topo/fabric/link_loads.hpp"
 #include "topo/fabric/path_matrix.hpp"
 

@@ -12,8 +12,4 @@ void removeNode(Fabric& fabric, NodeId id);
 /// Sets both directions of a link; a bandwidth of 0 removes it.
 void setBandwidth(Fabric& fabric, NodeId one, NodeId other, LinkKind kind, double bandwidth);
 
-/// Makes one net of the RDMA ports of each adapter, if the release does so under its settings. A fused net
-/// gets the next free `dev`.
-void fusePorts(Fabric& fabric, const Release& release);
-
 }  // namespace topo

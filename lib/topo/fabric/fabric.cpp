@@ -20,7 +20,14 @@ std::vector<NodeId> Fabric::all(NodeKind kind) const {
   for (NodeId id = 0; id < nodes.size(); ++id) {
     if (nodes[id].kind == kind && !nodes[id].isRemoved) ids.push_back(id);
   }
+  if (kind == NodeKind::Net) std::ranges::sort(ids, {}, [&](NodeId id) { return placeOf(id); });
   return ids;
+}
+
+std::tuple<NodeId, bool, int> Fabric::placeOf(NodeId id) const {
+  const auto* net = std::get_if<NetTraits>(&nodes[id].traits);
+  if (net == nullptr || !net->follows) return {id, false, 0};
+  return {*net->follows, true, net->dev.value_or(0)};
 }
 
 const Link* Fabric::uplinkOf(NodeId id) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <tuple>
 #include <variant>
 #include <vector>
 
@@ -46,6 +47,8 @@ struct NetTraits {
   int port = 0;
   std::optional<int> rail{};
   std::optional<int> plane{};
+  /// If fusion has moved it: the last node of the branch whose last child it has become.
+  std::optional<NodeId> follows{};
   std::vector<NodeId> absorbed{};  ///< the removed nets that have been fused into this one
 };
 
@@ -81,7 +84,9 @@ inline constexpr std::uint64_t kCpuNicAddress = UINT64_MAX;
 struct Fabric {
   std::vector<Node> nodes;
 
-  /// Without those that have been removed.
+  /// By which nodes of one kind are in the order in which the library lists them.
+  std::tuple<NodeId, bool, int> placeOf(NodeId id) const;
+  /// In that order, without those that have been removed.
   std::vector<NodeId> all(NodeKind kind) const;
   /// The PCIe link from a device or switch towards its CPU; null if it has none.
   const Link* uplinkOf(NodeId id) const;

@@ -85,7 +85,18 @@ std::vector<NodeId> Paths::growFrom(NodeId destination, std::vector<Path>& paths
     if (isRelay && (!release_.gpusRelay || release_.settings.disablesNvb || node.kind == NodeKind::Npu ||
                     sofar.hops > 1))
       continue;
-    for (const auto& link : trunk != nullptr ? trunk->linksOf(id) : std::span(node.links)) {
+    auto links = trunk != nullptr ? trunk->linksOf(id) : std::span(node.links);
+    // The first of equal paths stays, and these releases scan a GPU's uplink last even if it is its widest
+    // link.
+    std::vector<Link> uplinkLast;
+    if (id == destination && node.kind == NodeKind::Gpu && release_.gpusRelay &&
+        release_.pathChoice == PathChoice::FewestHops) {
+      uplinkLast.assign(links.begin(), links.end());
+      std::stable_partition(uplinkLast.begin(), uplinkLast.end(),
+                            [](const Link& link) { return link.kind != LinkKind::Pci; });
+      links = uplinkLast;
+    }
+    for (const auto& link : links) {
       if (isRelay && (link.kind != LinkKind::GpuLink || nodes[link.to].kind != NodeKind::Gpu)) continue;
       const Path offered{std::max(sofar.type, typeOfHop(release_, node, nodes[link.to], link.kind, sofar)),
                          std::min(sofar.bandwidth, link.bandwidth), sofar.hops + 1, id, link.kind};

@@ -6,11 +6,6 @@
 namespace topo {
 namespace {
 
-/// The less, the nearer: the greatest bandwidth, and then the best type.
-std::pair<double, PathType> distanceOf(const Path& path) {
-  return {-path.bandwidth, path.type};
-}
-
 /// The low bits of `number` that count up to `size`, a power of two, in reverse order.
 std::size_t mirrored(std::size_t number, std::size_t size) {
   std::size_t mirror = 0;
@@ -35,13 +30,14 @@ Policy::Policy(const Paths& paths, Participants participants)
   for (const auto gpu : gpus_) homes_[gpu] = findHome(gpu);
   const auto& settings = release_.settings;
   detourGpuPairs();
-  if (release_.prefersFasterNets && !settings.disablesNetWithinHost) preferFasterNets();
-  if (release_.hasP2cPath) promoteNetsBehindC2c();
+  if (release_.policy.prefersFasterNets && !settings.disablesNetWithinHost) preferFasterNets();
+  if (release_.policy.p2cNets != PolicyRules::P2cNets::None) promoteNetsBehindC2c();
 
-  const bool usesPxn = !settings.disablesPxn && (settings.readsByGpuDirect || !release_.pxnNeedsGpuDirect);
+  const bool usesPxn =
+      !settings.disablesPxn && (settings.readsByGpuDirect || !release_.policy.pxnNeedsGpuDirect);
   for (const auto net : nets_) {
     const bool mayRelay =
-        usesPxn && (!release_.pxnNeedsGpuDirect ||
+        usesPxn && (!release_.policy.pxnNeedsGpuDirect ||
                     std::ranges::any_of(gpus_, [&](NodeId gpu) { return hasGpuDirect(gpu, net); }));
     // The owner is judged on the paths as rewritten so far.
     auto owner = mayRelay ? ownerOf(net) : std::nullopt;
@@ -56,6 +52,18 @@ Policy::Policy(const Paths& paths, Participants participants)
   }
 }
 
+/// The less, the nearer: the greatest bandwidth, and then the best type.
+std::pair<double, PathType> Policy::distanceOf(const Path& path) const {
+  return {-path.bandwidth, release_.policy.rankOf(path.type)};
+}
+
+/// `nodes` are of one kind, and in the library's order.
+std::size_t Policy::placeFor(NodeId node, const std::vector<NodeId>& nodes) const {
+  const auto placeOf = [&](NodeId id) { return paths_.fabric().placeOf(id); };
+  return static_cast<std::size_t>(std::ranges::lower_bound(nodes, placeOf(node), {}, placeOf) -
+                                  nodes.begin());
+}
+
 void Policy::rewrite(NodeId from, NodeId to, const Path& rewritten) {
   rewritten_[{from, to}] = rewritten;
   const auto known = nearest_.find(from);
@@ -63,7 +71,7 @@ void Policy::rewrite(NodeId from, NodeId to, const Path& rewritten) {
   // Only this one node can join or leave the nearest.
   auto& [least, nodes] = known->second;
   const auto own = distanceOf(rewritten);
-  const auto place = std::ranges::lower_bound(nodes, to);
+  const auto place = nodes.begin() + static_cast<std::ptrdiff_t>(placeFor(to, nodes));
   const bool wasNearest = place != nodes.end() && *place == to;
   if (wasNearest ? own == least : own > least) return;
   ++changesOfNearest_;
@@ -118,10 +126,13 @@ void Policy::preferFasterNets() {
 }
 
 void Policy::promoteNetsBehindC2c() {
+  using enum PolicyRules::P2cNets;
+  const auto which = release_.policy.p2cNets;
   for (const auto gpu : gpus_) {
     if (path(gpu, homes_.at(gpu)).type != PathType::C2c) continue;
-    for (const auto net : nearest(gpu, nets_).nodes) {
-      if (path(net, homes_.at(gpu)).type != PathType::Phb) continue;
+    for (const auto net : which == NearestOfHome ? nearest(gpu, nets_).nodes : nets_) {
+      const auto through = which == AllThroughCpu ? path(gpu, net) : path(net, homes_.at(gpu));
+      if (through.type != PathType::Phb) continue;
       for (const auto& ends : {std::pair(gpu, net), std::pair(net, gpu)}) {
         auto promoted = path(ends.first, ends.second);
         promoted.type = std::min(promoted.type, PathType::P2c);
@@ -135,8 +146,10 @@ void Policy::relayThroughOwner(NodeId gpu, NodeId net, NodeId owner) {
   if (owner == gpu || nodes_[owner].host != nodes_[gpu].host || path(owner, gpu).type > PathType::Nvl) return;
   const auto& own = path(gpu, net);
   const auto& onward = path(owner, net);
-  if (onward.type > PathType::P2c || (release_.pxnNeedsGpuDirect && !hasGpuDirect(owner, net))) return;
-  if (onward.bandwidth <= own.bandwidth && own.type < PathType::Phb) return;
+  if (onward.type > release_.policy.worstPathOfRelay ||
+      (release_.policy.pxnNeedsGpuDirect && !hasGpuDirect(owner, net)))
+    return;
+  if (onward.bandwidth <= own.bandwidth && own.type < release_.policy.bestPathRelayed) return;
   const auto& toOwner = path(gpu, owner);
   rewrite(gpu, net,
           {.type = PathType::Pxn,
@@ -156,7 +169,7 @@ PathType Policy::p2pLevel() const {
   const auto& settings = release_.settings;
   if (settings.disablesP2p || nodes_.empty()) return PathType::Loc;
   const auto make = nodes_.front().asCpu().make;
-  const bool crossesCpus = release_.p2pCrossesCpus
+  const bool crossesCpus = release_.policy.p2pCrossesCpus
                                ? make != CpuMake::Intel && make != CpuMake::Arm && make != CpuMake::Zhaoxin
                                : make == CpuMake::Amd && paths_.fabric().all(NodeKind::Gpu).size() <= 2;
   return settings.p2pLevel.value_or(crossesCpus ? PathType::Sys : PathType::Pxb);
@@ -179,7 +192,8 @@ void Policy::narrowWithStalePaths(std::vector<NodeId> nets) {
 
 bool Policy::hasGpuDirect(NodeId gpu, NodeId net, PathType level) const {
   const auto& own = path(gpu, net);
-  const auto type = own.type == PathType::Pxn ? path(*own.via, net).type : own.type;
+  auto type = own.type == PathType::Pxn ? path(*own.via, net).type : own.type;
+  if (type == PathType::P2c && release_.policy.judgesP2cAsC2c) type = PathType::C2c;
   return nodes_[gpu].asGpu().gpuDirect && nodes_[net].asNet().gpuDirect && type <= level;
 }
 
@@ -189,7 +203,7 @@ Path Policy::throughHome(NodeId from, NodeId gpu, NodeId to) const {
   const auto& first = paths_.hardware(from, home);
   const auto& second = paths_.hardware(home, to);
   const auto [better, worse] = std::minmax(first.type, second.type);
-  const bool isP2c = release_.hasP2cPath && better == PathType::C2c && worse == PathType::Phb;
+  const bool isP2c = release_.policy.detourMayBeP2c && better == PathType::C2c && worse == PathType::Phb;
   return {.type = isP2c ? PathType::P2c : worse,
           .bandwidth = std::min(first.bandwidth, second.bandwidth),
           .hops = first.hops + second.hops,
@@ -207,7 +221,9 @@ Policy::Nearest Policy::nearest(NodeId from, const std::vector<NodeId>& candidat
 }
 
 NodeId Policy::findHome(NodeId gpu) const {
-  const auto cpus = nearest(gpu, paths_.fabric().all(NodeKind::Cpu)).nodes;
+  auto cpus = paths_.fabric().all(NodeKind::Cpu);
+  std::erase_if(cpus, [&](NodeId cpu) { return path(gpu, cpu).type == PathType::Dis; });
+  if (release_.policy.home == PolicyRules::Home::Nearest) cpus = nearest(gpu, cpus).nodes;
   return cpus.empty() ? nodes_[gpu].cpu
                       : std::ranges::min(cpus, {}, [&](NodeId cpu) { return path(gpu, cpu).hops; });
 }
@@ -222,10 +238,10 @@ Policy::Share Policy::shareOf(NodeId gpu) const {
                                         : std::ssize(all));
   };
   const auto dev = nodes_[gpu].asGpu().dev;
-  auto start = (!release_.prefersNetsByDev ? placeAmong(rivals)
-                : dev                      ? static_cast<std::size_t>(*dev)
-                                           : placeAmong(gpus_)) %
-               rivals.size();
+  const auto share = release_.policy.share;
+  auto start = dev ? static_cast<std::size_t>(*dev) : placeAmong(gpus_);
+  if (share == PolicyRules::Share::PlaceAmongRivals) start = placeAmong(rivals);
+  if (share != PolicyRules::Share::Dev) start %= rivals.size();
   if (std::has_single_bit(nets.size())) start = mirrored(start, nets.size());
   return {start % nets.size(), (nets.size() + rivals.size() - 1) / rivals.size()};
 }
@@ -243,11 +259,10 @@ std::optional<NodeId> Policy::ownerOf(NodeId net) const {
   auto earliest = SIZE_MAX;
   for (const auto gpu : nearestTo(net)) {
     const auto& nets = nearestTo(gpu);
-    const auto found = std::ranges::lower_bound(nets, net);
-    if (found == nets.end() || *found != net) continue;
+    const auto found = placeFor(net, nets);
+    if (found == nets.size() || nets[found] != net) continue;
     const auto share = shareOf(gpu);
-    const auto place =
-        (static_cast<std::size_t>(found - nets.begin()) + nets.size() - share.start) % nets.size();
+    const auto place = (found + nets.size() - share.start) % nets.size();
     if (place >= share.count || place >= earliest) continue;
     earliest = place;
     owner = gpu;

@@ -9,7 +9,8 @@
 
 namespace topo {
 
-/// The GPUs and nets that take part in a job, or in a part of one that searches on its own. Both ascend.
+/// The GPUs and nets that take part in a job, or in a part of one that searches on its own. Both are in the
+/// library's order.
 struct Participants {
   std::vector<NodeId> gpus;
   std::vector<NodeId> nets;
@@ -57,7 +58,7 @@ class Policy {
  private:
   struct Nearest {
     std::pair<double, PathType> distance{};
-    std::vector<NodeId> nodes{};  ///< ascending
+    std::vector<NodeId> nodes{};  ///< in the library's order
   };
   /// A run of a GPU's nearest nets, which goes on from the first after the last.
   struct Share {
@@ -65,6 +66,8 @@ class Policy {
     std::size_t count = 0;
   };
 
+  std::pair<double, PathType> distanceOf(const Path& path) const;
+  std::size_t placeFor(NodeId node, const std::vector<NodeId>& nodes) const;
   Share shareOf(NodeId gpu) const;
   void detourGpuPairs();
   void preferFasterNets();

@@ -62,7 +62,7 @@ void startAmdLibrary(Release& r) {
   r.unbuiltGpuMessage = "Add XGMI error : could not find GPU";
   r.classes.push_back({"0x120000", ClassRole::Gpu});
   r.romeClass = {{CpuMake::Amd, 175}, {CpuMake::Amd, 143, 49}};
-  r.readsGcn = r.addsMissingGpuLinks = r.p2pCrossesCpus = r.tunesForAmdCpus = true;
+  r.readsGcn = r.addsMissingGpuLinks = r.policy.p2pCrossesCpus = r.tunesForAmdCpus = true;
   r.xgmiRates = {{"gfx90a", 36}, {"gfx94", 48}, {"", 24}};
   r.nodeOfUnplacedDevices = 0;
   r.trimsNets = r.gpuChildOverridesClass = true;
@@ -76,19 +76,27 @@ constexpr auto kChanges = std::to_array<Change>({
        r.gpuVendor = kNvidiaVendor;
        r.gpuPathName = "NVL";
        r.unbuiltGpuMessage = "Add NVLink error : could not find DEV for GPU";
-       r.nvlinkRates = {{100, 40.1}, {90, 20.6}, {87, 20}, {86, 12}, {70, 20}, {60, 18}, {INT32_MIN, 20}};
+       r.nvlinkRates = {{87, 20}, {86, 12}, {70, 20}, {60, 18}, {INT32_MIN, 20}};
        r.gpusRelay = r.widthNeedsPort = r.writesEmptyAffinity = true;
        r.leastSmWithLinks = 60;
-    r.search = ncclSearchRules();
+       r.search = ncclSearchRules();
+       r.settings.gpuDirectLevel = PathType::Pxb;
+       r.policy = {.home = PolicyRules::Home::FewestHops, .p2pCrossesCpus = true,
+                   .worstPathOfRelay = PathType::Pxb, .bestPathRelayed = PathType::P2c};
      }},
     {"nccl", {2, 11}, addKernelSpellings},
     {"nccl", {2, 12}, [](Release& r) {
        r.settings.disablesPxn = false;
-       r.pxnNeedsGpuDirect = r.prefersFasterNets = r.prefersNetsByDev = true;
+       r.policy.prefersFasterNets = true;
+       r.policy.share = PolicyRules::Share::Dev;
      }},
     {"nccl", {2, 12, 12}, [](Release& r) { r.linkSpeeds.push_back({"32 GT/s", 5}); }},
     {"nccl", {2, 19}, [](Release& r) { r.readsC2c = true; }},
-    {"nccl", {2, 20}, [](Release& r) { r.newestFlattenedSwitch = 5; }},
+    {"nccl", {2, 20}, [](Release& r) {
+       r.newestFlattenedSwitch = 5;
+       r.nvlinkRates.insert(r.nvlinkRates.begin(), {90, 20.6});
+       r.search.fusion.kind = PortFusion::Kind::Pairs;
+     }},
     {"nccl", {2, 21}, [](Release& r) {
        r.mostChildren = 128;
        r.mostElements = 255;
@@ -99,30 +107,100 @@ constexpr auto kChanges = std::to_array<Change>({
     // From 2.22 to 2.28, RCCL has the changes of the NCCL release with the same number.
     {"nccl rccl", {2, 22}, [](Release& r) { r.readsPciLink = r.detectsPerRank = true; r.trimsGpus = false; }},
     {"nccl rccl", {2, 23}, [](Release& r) { r.settingsFiles.heedsConfFile = true; }},
-    {"nccl", {2, 23}, [](Release& r) { r.seesPeerMemoryModule = true; }},
-    {"nccl rccl", {2, 24}, [](Release& r) { r.mergesNicFunctions = r.joinsPortsByName = false; r.search.fusesPorts = true; }},
+    {"nccl", {2, 22}, [](Release& r) {
+       r.search.fusion.kind = PortFusion::Kind::PairsIfUniform;
+       r.search.heads = SearchRules::Heads::NewOwnerLeaking;
+     }},
+    {"nccl", {2, 23}, [](Release& r) {
+       r.seesPeerMemoryModule = true;
+       r.policy.p2pCrossesCpus = r.search.treesAlternate = r.search.crossesSimpleTrees = false;
+       r.search.forcedCrossing = Crossing::Any;
+       r.search.heads = SearchRules::Heads::NewOwner;
+     }},
+    {"nccl rccl", {2, 24}, [](Release& r) { r.mergesNicFunctions = r.joinsPortsByName = false; }},
+    {"rccl", {2, 24}, [](Release& r) { r.search.fusion.kind = PortFusion::Kind::InPlace; }},
+    {"nccl", {2, 24}, [](Release& r) {
+       r.search.fusion = {.kind = PortFusion::Kind::MovingFunctions, .fusesWithinFunction = false, .movesOntoCpu = true, .mostPorts = 4};
+     }},
+    {"nccl", {2, 25}, [](Release& r) {
+       r.nvlinkRates.insert(r.nvlinkRates.begin(), {100, 40});
+       setBlackwellSpeeds(r.search, {90, 80, 70, 60, 50, 40, 30, 24, 20, 19}, {48, 45});
+       r.search.mostChannels = 32;
+       r.search.startsAtBestTypes = true;
+       r.search.leastSmStoppingAtWorstType = 0;
+     }},
+    {"nccl", {2, 26}, [](Release& r) { r.search.needsTwoRingsForTwoIslands = true; }},
     {"nccl rccl", {2, 26}, [](Release& r) { r.hasC2cPath = true; addNewerIntelRates(r); }},
     {"nccl rccl", {2, 27}, [](Release& r) {
        r.longestValue = 253;
        r.singleQuotes = r.checksValueLength = r.hasP2cPath = r.trimsNets = r.hashesListedCpus = true;
      }},
-    {"nccl", {2, 27}, [](Release& r) { r.usesDataDirect = true; }},
+    {"rccl", {2, 27}, [](Release& r) {
+       r.policy.p2cNets = PolicyRules::P2cNets::NearestOfHome;
+       r.policy.detourMayBeP2c = true;
+     }},
+    {"nccl", {2, 27}, [](Release& r) {
+       r.usesDataDirect = r.policy.judgesP2cAsC2c = r.policy.ranksP2cAfterPxn = true;
+       r.policy.p2cNets = PolicyRules::P2cNets::AllThroughCpu;
+       r.search.fusion.fusesWithinFunction = true;
+       r.search.starts = SearchRules::Starts::Nearest;
+       setBlackwellSpeeds(r.search, {90, 80, 70, 60, 50, 40, 30, 24, 20, 19, 18}, {47.9, 45});
+     }},
+    {"nccl", {2, 27, 5}, [](Release& r) {
+       r.nvlinkRates.front().rate = 40.1;
+       r.policy.ranksP2cAfterPxn = r.search.alwaysTriesRepeat = false;
+       r.policy.detourMayBeP2c = true;
+       r.policy.p2cNets = PolicyRules::P2cNets::AllOfHome;
+       r.search.starts = SearchRules::Starts::OwnerThenNearest;
+       setBlackwellSpeeds(r.search, r.search.ladders.front().withinHost, {48, 45.1});
+     }},
+    {"nccl", {2, 27, 6}, [](Release& r) {
+       r.policy.bestPathRelayed = PathType::Phb;
+       setBlackwellSpeeds(r.search, r.search.ladders.front().withinHost, {96, 48, 45.1});
+     }},
+    {"nccl", {2, 28}, [](Release& r) {
+       r.policy.worstPathOfRelay = PathType::P2c;
+       r.search.fusion.movesOntoCpu = false;
+     }},
+    {"nccl", {2, 28, 7}, [](Release& r) {
+       r.search.alwaysDropsNetsWithinHost = false;
+       r.search.leastGpusForNvls = 2;
+     }},
+    {"nccl", {2, 29}, [](Release& r) {
+       r.settings.gpuDirectLevel = PathType::P2c;
+       r.policy.judgesP2cAsC2c = r.search.fallsBackToNetZero = false;
+       r.policy.p2cNets = PolicyRules::P2cNets::NearestOfHome;
+       r.search.leastSmStoppingAtWorstType = 90;
+       setBlackwellSpeeds(r.search, {90, 80, 70, 60, 50, 45, 40, 30, 24, 20, 19, 18}, {96, 48, 45.1});
+     }},
     {"nccl", {2, 29, 7}, [](Release& r) {
        r.mostChildren = 640;
        r.mostGraphElements = 65535;
        r.readsNetFlags = true;
+       setBlackwellSpeeds(r.search, r.search.ladders.front().withinHost, {96, 80, 48, 45.1});
      }},
-    {"nccl", {2, 30}, [](Release& r) { r.graphRankOverridesDev = r.settingsFiles.takesHomeVariable = true; }},
-    {"nccl", {2, 30, 5}, [](Release& r) { r.pathChoice = PathChoice::BestType; }},
+    {"nccl", {2, 30}, [](Release& r) {
+       r.graphRankOverridesDev = r.settingsFiles.takesHomeVariable = r.policy.pxnNeedsGpuDirect = true;
+       r.search.forgetsOtherGroups = r.search.measuresWidestAfterPolicy = false;
+       r.search.countsCardAsHop = r.search.heedsRailsAndPlanes = true;
+       r.search.fusion.mostPorts = 8;
+       setBlackwellSpeeds(r.search, r.search.ladders.front().withinHost, {96, 86, 80, 48, 45.1});
+     }},
+    {"nccl", {2, 30, 5}, [](Release& r) {
+       r.pathChoice = PathChoice::BestType;
+       r.policy.home = PolicyRules::Home::Nearest;
+       r.policy.share = PolicyRules::Share::DevAmongRivals;
+     }},
     {"nccl", {2, 30, 7}, [](Release& r) {
        r.reservesGpuFunctionBits = r.needsCpu = r.buildsGpuUnderDeviceClasses = true;
        r.mostGpuPartition = 1;
-    r.search.wasRecorded = true;
+       r.search.wasRecorded = true;
      }},
     {"nccl", {2, 31}, [](Release& r) {
        r.numbersFamiliesAsLinux = true;
-    r.search.wasRecorded = false;
-       r.cpuRates.insert(r.cpuRates.begin(), {{{CpuMake::Amd, 26}, 32}, {{CpuMake::Amd, 25}, 24}});
+       r.search.wasRecorded = false;
+       r.cpuRates.insert(r.cpuRates.begin(), {{{CpuMake::Amd, 26}, 32}, {{CpuMake::Amd, 191}, 32}, {{CpuMake::Amd, 25}, 24},
+                                              {{CpuMake::Amd, 175}, 24}, {{CpuMake::Intel, 6, 173, 175}, 40}});
      }},
 
     {"rccl", {}, [](Release& r) {
@@ -141,7 +219,7 @@ constexpr auto kChanges = std::to_array<Change>({
        r.linksGpusOfLaterHosts = false;
      }},
     {"rccl", {2, 21, 5}, [](Release& r) { r.search.wasRecorded = true; }},
-  // RCCL's own changes came some time after 2.21.5; in which releases is not known.
+    // RCCL's own changes came some time after 2.21.5; in which releases is not known.
     {"rccl", {2, 22}, [](Release& r) {
        r.overwritesHostHash = true;
        r.addsMissingGpuLinks = r.search.wasRecorded = false;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "topo/loader/policy_rules.hpp"
 #include "topo/loader/search_rules.hpp"
 #include "topo/loader/settings.hpp"
 #include "topo/machine/sysfs/peer_memory.hpp"
@@ -137,14 +138,11 @@ struct Release {
   bool gpusRelay = false;
   bool hasC2cPath = false;
   bool hasP2cPath = false;
-  bool pxnNeedsGpuDirect = false;  ///< between the relaying GPU and the net
-  bool prefersFasterNets = false;  ///< to a slower path between two GPUs of one host
-  bool prefersNetsByDev = false;   ///< otherwise by a GPU's place among those near the net
-  bool dropsSlowerPorts = false;   ///< of an adapter that has a faster one
-  bool p2pCrossesCpus = false;     ///< on AMD and POWER CPUs, however many GPUs there are
+  bool dropsSlowerPorts = false;  ///< of an adapter that has a faster one
   bool tunesForAmdCpus = false;
   double intelSurcharge = 1.2;  ///< on the PCI links of a path from a GPU across an Intel CPU
 
+  PolicyRules policy;
   SearchRules search;
 
   // Detection and the merge with it.

@@ -1,5 +1,6 @@
 #include "topo/loader/search_rules.hpp"
 
+#include <algorithm>
 #include <array>
 #include <climits>
 
@@ -12,16 +13,13 @@ constexpr auto kOldNetwork =
 constexpr auto kHopperLocal = std::to_array<double>({60, 50, 40, 30, 24, 20, 15, 12, 11, 6, 3});
 constexpr auto kHopperNetwork =
     std::to_array<double>({48, 45, 42, 40, 30, 24, 22, 20, 17.5, 15, 12, 6, 3, 2.4, 1.2, 0.24, 0.12});
-constexpr auto kBlackwellLocal = std::to_array<double>({90, 80, 70, 60, 50, 45, 40, 30, 24, 20, 19, 18});
-constexpr auto kBlackwellNetwork = std::to_array<double>(
-    {96, 86, 80, 48, 45.1, 42, 40, 30, 24, 22, 20, 17.5, 15, 12, 6, 3, 2.4, 1.2, 0.24, 0.12});
-constexpr auto kNcclLadders = std::to_array<SpeedLadders>({{100, kBlackwellLocal, kBlackwellNetwork},
-                                                           {90, kHopperLocal, kHopperNetwork},
-                                                           {INT_MIN, kOldLocal, kOldNetwork}});
+
+std::vector<double> listOf(std::span<const double> speeds) {
+  return {speeds.begin(), speeds.end()};
+}
 
 constexpr auto kRcclSpeeds =
     std::to_array<double>({48, 24, 20, 18, 15, 12, 10, 9, 7, 6, 5, 4, 3, 2.4, 1.2, 0.24, 0.12});
-constexpr auto kRcclLadders = std::to_array<SpeedLadders>({{INT_MIN, kRcclSpeeds, kRcclSpeeds}});
 
 constexpr auto kRcclFactors = std::to_array<ChannelFactor>({
     {"gfx94", 2, ChannelFactor::Holds::Always, 16},
@@ -35,19 +33,32 @@ constexpr auto kRcclCeilings = std::to_array<ChannelCeiling>({{"gfx94", 128, 64}
 
 SearchRules ncclSearchRules() {
   return {.splitsIntoGroups = true,
-          .countsCardAsHop = true,
-          .heedsRailsAndPlanes = true,
-          .ladders = kNcclLadders,
-          .needsTwoRingsForTwoIslands = true,
-          .searchesNvls = true,
-          .startsFromOwner = true,
-          .startsAtBestTypes = true};
+          .forgetsOtherGroups = true,
+          .alwaysDropsNetsWithinHost = true,
+          .ladders = {{90, listOf(kHopperLocal), listOf(kHopperNetwork)},
+                      {INT_MIN, listOf(kOldLocal), listOf(kOldNetwork)}},
+          .mostChannels = 16,
+          .measuresWidestAfterPolicy = true,
+          .leastGpusForNvls = 3,
+          .forcedCrossing = Crossing::Alternating,
+          .treesAlternate = true,
+          .alwaysTriesRepeat = true,
+          .heads = SearchRules::Heads::FirstNet,
+          .crossesSimpleTrees = true,
+          .fallsBackToNetZero = true};
+}
+
+void setBlackwellSpeeds(SearchRules& rules, std::vector<double> withinHost, std::vector<double> withNetwork) {
+  constexpr int kBlackwell = 100;
+  withNetwork.insert(withNetwork.end(), std::ranges::find(kHopperNetwork, 42), kHopperNetwork.end());
+  std::erase_if(rules.ladders, [](const SpeedLadders& each) { return each.fromSm == kBlackwell; });
+  rules.ladders.insert(rules.ladders.begin(), {kBlackwell, std::move(withinHost), std::move(withNetwork)});
 }
 
 SearchRules rcclSearchRules() {
   return {.dropsNetsWithinHost = true,
           .fixedSm = 60,
-          .ladders = kRcclLadders,
+          .ladders = {{INT_MIN, listOf(kRcclSpeeds), listOf(kRcclSpeeds)}},
           .mostChannels = 64,
           .measuresWidestAfterPolicy = true,
           .treeMayHaveFewerChannels = true,

@@ -77,10 +77,12 @@ enum class Order : std::uint8_t { Plain, Repeat, Free };
 
 class Attempt {
  public:
-  Attempt(const SearchSpace& space, const AttemptSettings& settings, BestStack& best)
+  Attempt(const SearchSpace& space, const AttemptSettings& settings, BestStack& best,
+          std::vector<double>& allowances)
       : space_(space),
         settings_(settings),
         best_(best),
+        allowances_(allowances),
         gpuCount_(space.gpus.size()),
         usesNetwork_(space.usesNetwork()),
         isRing_(settings.pattern == GraphPattern::Ring),
@@ -140,7 +142,6 @@ class Attempt {
         if (allows(inbound, gpu.toNets[net], settings_.limitInter)) allowedFirstGpus_[net] |= only(from);
       }
     }
-    for (std::size_t net = 0; net < space_.nets.size(); ++net) allowances_[net] = space_.nets[net].bandwidth;
   }
 
   bool takeStep() {
@@ -165,7 +166,7 @@ class Attempt {
   bool mustSwapNets() const { return alternates_ && number() % 2 == 1; }
 
   void startChannel() {
-    if (usesNetwork_) return startFromNets();
+    if (usesNetwork_) return isNvls_ ? startNvlsFromNet() : startFromNets();
     if (isNvls_) return place(static_cast<Slot>(number()), {Order::Free});
     if (number() == 0) {
       place(0, {Order::Plain});
@@ -177,40 +178,66 @@ class Attempt {
 
   void startFromNets() {
     const auto nets = space_.entries.upTo(settings_.limitInter);
-    if (isNvls_ && number() >= nets.size()) return;
     const double amount = std::floor(settings_.speedInter);
     // The plain starts of the first channel have steps of their own, and go on when the others are spent.
     for (std::size_t i = 0; i < nets.size() && (stepsLeft_ > 0 || number() == 0); ++i) {
       const auto net = nets[(i + number()) % nets.size()];
       if (allowances_[net] < amount || (mustSwapNets() && net != stack_.exits[number() - 1])) continue;
-      if (isNvls_ && !hasNewHead(net)) continue;
       stack_.entries[number()] = net;
-      for (const auto twin : space_.nets[net].samePort) allowances_[twin] -= amount;
+      takeAllowance(net, amount);
       startFrom(net);
-      for (const auto twin : space_.nets[net].samePort) allowances_[twin] += amount;
-      if (isNvls_) return;
+      takeAllowance(net, -amount);
     }
   }
 
-  bool hasNewHead(Slot net) {
-    const auto owner = space_.nets[net].owner;
-    for (std::size_t channel = 0; channel < number(); ++channel) {
-      if (gpuAt(channel, 0) == owner) return false;
+  void takeAllowance(Slot net, double amount) {
+    for (const auto twin : space_.nets[net].samePort) allowances_[twin] -= amount;
+  }
+
+  /// An NVLS channel tries one net only, whose owner is its head.
+  void startNvlsFromNet() {
+    using enum SearchRules::Heads;
+    const auto rule = space_.rules().heads;
+    const auto nets = space_.entries.upTo(settings_.limitInter);
+    const double amount = std::floor(settings_.speedInter);
+    if (rule != FirstNet && number() >= nets.size()) return;
+    for (std::size_t i = 0; i < (rule == FirstNet ? std::min<std::size_t>(1, nets.size()) : nets.size());
+         ++i) {
+      const auto net = nets[(i + number()) % nets.size()];
+      const auto owner = space_.nets[net].owner;
+      if (allowances_[net] < amount || (!owner && rule == NewOwner)) continue;
+      if (!owner) return;
+      if (rule != FirstNet && isHead(*owner)) {
+        if (rule == NewOwnerLeaking) takeAllowance(net, amount);
+        continue;
+      }
+      stack_.entries[number()] = net;
+      takeAllowance(net, amount);
+      enter(net, *owner, Order::Free);
+      takeAllowance(net, -amount);
+      return;
     }
-    return owner.has_value();
+  }
+
+  bool isHead(Slot gpu) {
+    for (std::size_t channel = 0; channel < number(); ++channel) {
+      if (gpuAt(channel, 0) == gpu) return true;
+    }
+    return false;
   }
 
   void startFrom(Slot net) {
     const auto& entry = space_.nets[net];
-    if (isNvls_) return enter(net, *entry.owner, Order::Free);
     if (number() > 0 && (settings_.sameChannels || space_.rules().alwaysTriesRepeat))
       enter(net, gpuAt(number() - 1, 0), Order::Repeat);
     if (!mayStartFreely()) return;
     if (number() == 0 && !space_.hasGpuSwitch) startPlainly(net);
-    if (!space_.rules().startsFromOwner) return startFromClosestGpus(net);
-    if (entry.owner) enter(net, *entry.owner, Order::Free);
+    const auto starts = space_.rules().starts;
+    if (starts == SearchRules::Starts::WidestInRotation) return startFromClosestGpus(net);
+    const auto first = starts == SearchRules::Starts::OwnerThenNearest ? entry.owner : std::nullopt;
+    if (first) enter(net, *first, Order::Free);
     for (const auto gpu : entry.nearestGpus) {
-      if (gpu != entry.owner) enter(net, gpu, Order::Free);
+      if (gpu != first) enter(net, gpu, Order::Free);
     }
   }
 
@@ -348,6 +375,7 @@ class Attempt {
   const SearchSpace& space_;
   const AttemptSettings settings_;
   BestStack& best_;
+  std::vector<double>& allowances_;
   const std::size_t gpuCount_;
   const bool usesNetwork_;
   const bool isRing_;
@@ -363,9 +391,7 @@ class Attempt {
   std::array<SlotSet, kMostSlots> allowedGpus_{};  ///< by GPU, as are the next two
   std::array<SlotSet, kMostSlots> allowedExits_{};
   std::vector<std::vector<Slot>> allowedNeighbours_{gpuCount_};  ///< in their order
-  std::array<SlotSet, kMostSlots> allowedFirstGpus_{};           ///< by net, as is the next
-  std::array<double, kMostSlots> allowances_{};                  ///< how much more may enter
-
+  std::array<SlotSet, kMostSlots> allowedFirstGpus_{};           ///< by net
   ChannelStack stack_;
   std::vector<Slot> rankings_;  ///< one for each place of each channel
   std::array<std::tuple<int, std::int64_t, int>, kMostSlots> merits_{};
@@ -375,8 +401,9 @@ class Attempt {
 
 }  // namespace
 
-AttemptOutcome attempt(const SearchSpace& space, const AttemptSettings& settings, BestStack& best) {
-  return Attempt(space, settings, best).run();
+AttemptOutcome attempt(const SearchSpace& space, const AttemptSettings& settings, BestStack& best,
+                       std::vector<double>& allowances) {
+  return Attempt(space, settings, best, allowances).run();
 }
 
 }  // namespace topo

@@ -15,6 +15,8 @@ struct AttemptOutcome {
 
 /// Stacks channels depth first, in the library's order and within its budget of steps, and offers each stack
 /// to `best`.
-AttemptOutcome attempt(const SearchSpace& space, const AttemptSettings& settings, BestStack& best);
+/// `allowances` say how much may enter by each net. Only a release that leaks leaves them changed.
+AttemptOutcome attempt(const SearchSpace& space, const AttemptSettings& settings, BestStack& best,
+                       std::vector<double>& allowances);
 
 }  // namespace topo

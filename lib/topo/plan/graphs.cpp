@@ -14,6 +14,8 @@ namespace {
 PlannedGraph graphOf(const SearchSpace& space, GraphKind kind, PlannedGraph::Origin origin,
                      const ChannelStack& stack) {
   PlannedGraph graph{kind, origin, stack.settings, stack.count};
+  graph.settings.limitInter = space.release().policy.rankOf(graph.settings.limitInter);
+  graph.settings.limitIntra = space.release().policy.rankOf(graph.settings.limitIntra);
   std::set<NodeId> nets;
   for (int number = 0; number < stack.count; ++number) {
     auto& stops = graph.channels.emplace_back();
@@ -74,8 +76,8 @@ PlannedGraph modelGraph(const SearchSpace& space, const Ladder& ladder, const Mo
 }
 
 bool searchesNvls(const SearchSpace& space) {
-  return space.rules().searchesNvls && space.release().settings.enablesNvls && space.hasGpuSwitch &&
-         space.sm >= kHopperSm && space.gpus.size() > 1;
+  return space.release().settings.enablesNvls && space.hasGpuSwitch && space.sm >= kHopperSm &&
+         std::ssize(space.gpus) >= space.rules().leastGpusForNvls;
 }
 
 }  // namespace
@@ -104,7 +106,8 @@ std::vector<PlannedGraph> planGraphs(const SearchSpace& space, const ModelFit& f
                         rules.treeMayHaveFewerChannels && space.heedsNets() ? 1 : rings, rings}));
 
   if (!searchesNvls(space) || (depth == PlanDepth::Bandwidth && space.usesNetwork())) return graphs;
-  const int heads = std::min(static_cast<int>(space.gpus.size()), rules.mostChannels);
+  constexpr int kMostHeads = 32;
+  const int heads = std::min(static_cast<int>(space.gpus.size()), kMostHeads);
   const auto nvls = searchGraph(space, ladder, {GraphPattern::Nvls, space.usesNetwork() ? 1 : heads, heads});
   if (nvls.count > 0) graphs.push_back(graphOf(space, GraphKind::Nvls, PlannedGraph::Origin::Search, nvls));
   return graphs;

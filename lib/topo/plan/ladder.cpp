@@ -6,12 +6,13 @@ namespace topo {
 namespace {
 
 /// Its PCI link, or all its GPU links together.
-double bandwidthOf(const Node& gpu) {
+double bandwidthOf(const Node& gpu, const Release& release) {
   double pci = 0;
   double gpuLinks = 0;
   for (const auto& link : gpu.links) {
     if (link.kind == LinkKind::Pci) pci = link.bandwidth;
-    if (link.kind == LinkKind::GpuLink) gpuLinks += link.bandwidth;
+    if (link.kind == LinkKind::GpuLink || (link.kind == LinkKind::C2c && !release.hasC2cPath))
+      gpuLinks += link.bandwidth;
   }
   return std::max(pci, gpuLinks);
 }
@@ -27,7 +28,7 @@ Ladder::Ladder(const SearchSpace& space) : gpuCount(space.gpus.size()) {
   const auto gpus = space.fabric().all(NodeKind::Gpu);
   const auto& policy = space.policy;
   for (const auto gpu : gpus) {
-    total = std::max(total, bandwidthOf(space.fabric().nodes[gpu]));
+    total = std::max(total, bandwidthOf(space.fabric().nodes[gpu], space.release()));
     for (const auto other : space.heedsNets() ? policy.nets() : gpus) {
       const auto& path = space.rules().measuresWidestAfterPolicy ? policy.path(gpu, other)
                                                                  : policy.paths().hardware(gpu, other);

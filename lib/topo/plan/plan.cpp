@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <climits>
+#include <deque>
 #include <set>
 
 #include "topo/base/error.hpp"
 #include "topo/fabric/edits.hpp"
+#include "topo/fabric/fusion.hpp"
 #include "topo/fabric/local_nets.hpp"
 #include "topo/plan/groups.hpp"
 #include "topo/plan/job.hpp"
@@ -56,8 +58,9 @@ class Planner {
     const auto groups = groupsOf(whole_);
     plan_.mode = plan_.hosts > 1 || groups.size() > 1 ? SearchMode::Network : SearchMode::Local;
     if (usesNetwork()) requireNets(subject_, whole_);
-    const bool dropsNets =
-        !usesNetwork() && subject_.release.search.dropsNetsWithinHost && !keepsNetsWithinHost(paths_);
+    const auto& rules = subject_.release.search;
+    const bool dropsNets = !usesNetwork() && (rules.alwaysDropsNetsWithinHost ||
+                                              (rules.dropsNetsWithinHost && !keepsNetsWithinHost(paths_)));
     policies_.reserve(groups.size());
     spaces_.reserve(groups.size());
     for (const auto& gpus : groups) searchGroup({gpus, dropsNets ? std::vector<NodeId>() : whole_.nets()});
@@ -71,8 +74,18 @@ class Planner {
  private:
   bool usesNetwork() const { return plan_.mode == SearchMode::Network; }
 
+  const Paths& pathsFor(const std::vector<NodeId>& group) {
+    if (!subject_.release.search.forgetsOtherGroups || group == whole_.gpus()) return paths_;
+    auto& fabric = fabricsOfGroups_.emplace_back(plan_.fabric);
+    for (const auto gpu : whole_.gpus()) {
+      if (!std::ranges::binary_search(group, gpu)) removeNode(fabric, gpu);
+    }
+    return pathsOfGroups_.emplace_back(fabric, subject_.release);
+  }
+
   void searchGroup(Participants participants) {
-    const auto& policy = policies_.emplace_back(paths_, std::move(participants));
+    const auto& paths = pathsFor(participants.gpus);
+    const auto& policy = policies_.emplace_back(paths, std::move(participants));
     const auto& space = spaces_.emplace_back(policy, plan_.mode);
     plan_.fit = fitModels(space);
     plan_.groups.push_back({policy.gpus(), planGraphs(space, plan_.fit, depth_)});
@@ -165,6 +178,8 @@ class Planner {
   PlanDepth depth_;
   const Paths paths_;
   const Policy whole_;
+  std::deque<Fabric> fabricsOfGroups_;  ///< where each forgets the others
+  std::deque<Paths> pathsOfGroups_;
   std::vector<Policy> policies_;  ///< by group, as are the spaces, which point into them
   std::vector<SearchSpace> spaces_;
 };

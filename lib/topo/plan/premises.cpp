@@ -93,10 +93,8 @@ std::vector<std::string> doubtsAbout(const PlanSubject& subject, const Plan& pla
   const auto doubtIf = [&](bool holds, std::string reason) {
     if (holds) doubts.push_back(std::move(reason));
   };
-  doubtIf(
-      !release.search.wasRecorded,
-      fmt::format("the search of {} is taken to be that of the nearest release whose answers were recorded",
-                  release.title));
+  doubtIf(!release.search.wasRecorded,
+          fmt::format("the search of {} is not known in every detail", release.title));
   doubtIf(plan.fit.mayMatchAnother,
           fmt::format("one of the built-in models of {} may match this node, and their rules are not known",
                       release.title));

@@ -50,7 +50,7 @@ class SpaceBuilder {
 
   Route routeOf(NodeId from, NodeId to) {
     const auto& path = policy_.path(from, to);
-    Route route{path.type, static_cast<int>(path.hops), path.bandwidth};
+    Route route{space_.release().policy.rankOf(path.type), static_cast<int>(path.hops), path.bandwidth};
     if (from == to || path.type == PathType::Dis) return route;
     const auto charges = chargesOf(policy_, from, to);
     route.tolls.reserve(charges.size());

@@ -31,7 +31,7 @@ struct Route {
     Charge::Share share;
   };
 
-  PathType type = PathType::Dis;
+  PathType type = PathType::Dis;  ///< by its rank in the release, as are the limits of a search
   int hops = 0;
   double bandwidth = 0;
   std::vector<Toll> tolls{};

@@ -46,7 +46,8 @@ class Sequence {
         rung_(ladder.firstRung(goal.pattern, goal.leastChannels)),
         first_(firstSettings(goal)),
         best_(space, first_) {
-    if (space.release().prefersFasterNets) limits_.push_back(PathType::Net);
+    if (space.release().policy.prefersFasterNets) limits_.push_back(PathType::Net);
+    for (const auto& net : space.nets) allowances_.push_back(net.bandwidth);
   }
 
   ChannelStack run() {
@@ -111,8 +112,9 @@ class Sequence {
     if (const auto known = fruitless_.find(essence); known != fruitless_.end()) return known->second;
 
     const int revision = best_.revision();
-    const auto outcome = attempt(space_, settings, best_);
-    if (best_.revision() == revision) {
+    const auto allowances = allowances_;
+    const auto outcome = attempt(space_, settings, best_, allowances_);
+    if (best_.revision() == revision && allowances_ == allowances) {
       fruitless_.emplace(essence, outcome);
     } else {
       fruitless_.clear();
@@ -161,8 +163,11 @@ class Sequence {
 
   bool mayLoosenInter(const AttemptSettings& settings) const {
     return space_.heedsNets() &&
-           settings.limitInter < (space_.sm >= kHopperSm ? *types_.toNets.rbegin() : PathType::Sys) &&
-           (!best_.isFound() || settings.limitInter < std::max(bestSettings().limitInter, PathType::Pxn));
+           settings.limitInter <
+               (space_.sm >= rules_.leastSmStoppingAtWorstType ? *types_.toNets.rbegin() : PathType::Sys) &&
+           (!best_.isFound() ||
+            settings.limitInter <
+                std::max(bestSettings().limitInter, space_.release().policy.rankOf(PathType::Pxn)));
   }
 
   bool mayCross(const AttemptSettings& settings) const {
@@ -205,7 +210,7 @@ class Sequence {
       raised = ladder_.rungs[--rung];
       if (isRing) other = raised;
       const int revision = best_.revision();
-      if (attempt(space_, settings, best_).isSpent()) return;
+      if (attempt(space_, settings, best_, allowances_).isSpent()) return;
       hasWon = best_.revision() != revision;
     }
   }
@@ -218,6 +223,7 @@ class Sequence {
   std::size_t rung_;
   const AttemptSettings first_;
   BestStack best_;
+  std::vector<double> allowances_;
   std::map<AttemptSettings, AttemptOutcome> fruitless_;
 };
 

@@ -3,6 +3,7 @@
 #include <set>
 #include "topo/base/text.hpp"
 #include "topo/fabric/edits.hpp"
+#include "topo/fabric/fusion.hpp"
 #include "topo/validate/graph_checks.hpp"
 
 namespace topo {
