@@ -20,7 +20,7 @@ clush -R exec -w 'n[1-4]' topo detect --sysroot trees/%h -f inventory >stream
 exits 1 topo diff - <stream
 holds out 'n[1-2]: 2 hosts, the reference' 'have firmware 113-OLD instead of 113-TEST'
 exits 1 topo check --strict - -f hosts <stream
-[[ $(cat out) == n3 ]]
+[[ $(cat out) == 'n[3-4]' ]]
 
 clush -R exec -w 'n[1-4]' --outdir hosts topo detect --sysroot trees/%h >/dev/null
 exits 1 topo diff hosts -f hosts

@@ -40,7 +40,7 @@ timeout 400 qemu-system-x86_64 -machine q35 -accel tcg -cpu EPYC-Rome -m 1G -smp
 sed -n 's/^XML //p' console | sed -E 's/ (vendor|device|subsystem_[a-z]+)="0x[^"]*"| link_[a-z]+="[^"]*"//g' >detected.xml
 diff detected.xml - <<'XML' || { cat console qemu.err && exit 1; }
 <system version="1" name="guest">
-  <cpu numaid="0" affinity="3" arch="x86_64" vendor="AuthenticAMD" familyid="143" modelid="49">
+  <cpu numaid="0" affinity="3" arch="x86_64" vendor="AuthenticAMD" familyid="23" modelid="49">
     <pci busid="0000:41:00.0" class="0x060400">
       <pci busid="0000:43:00.0" class="0x020000">
         <nic>
@@ -54,7 +54,7 @@ diff detected.xml - <<'XML' || { cat console qemu.err && exit 1; }
       </pci>
     </pci>
   </cpu>
-  <cpu numaid="1" affinity="c" arch="x86_64" vendor="AuthenticAMD" familyid="143" modelid="49">
+  <cpu numaid="1" affinity="c" arch="x86_64" vendor="AuthenticAMD" familyid="23" modelid="49">
     <pci busid="0000:81:00.0" class="0x020000"/>
   </cpu>
 </system>
