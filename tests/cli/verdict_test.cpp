@@ -180,6 +180,9 @@ TEST_CASE("a node is not drained for being better than the expected one", "[cli]
   CHECK_THAT(hosts.topo(Exit::Clean, "check sound.xml --expect slow.xml").out,
              says("warning: the expected node has a fault of its own, port-slow") && !says("hurts"));
   hosts.topo(Exit::Findings, "check slow.xml --expect sound.xml");
+  // Alone, a port that costs an eighth is a warning. It is an error once the user has said what to expect.
+  hosts.write("board.xml", kSwitchBoard.xml());
+  run(Exit::Findings, "check - --expect " + hosts.path("board.xml"), withPortAt(kSwitchBoard.xml(), 200));
   const auto inventory = inventoryOfPatient(Patient());
   hosts.write("old.json", inventory);
   hosts.write("new.json", replacedAll(inventory, "113-TEST", "113-UPGRADE"));

@@ -359,7 +359,7 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "`NCCL_TOPO_FILE` or `NCCL_GRAPH_FILE` names a file that cannot be read, as when it is not mounted into a container.",
    "A missing topology is silently ignored. A missing graph stops the job.", "Provide the file, or unset the variable."},
   {Rule::DiffersFromExpected, kHealth, "differs-from-expected", Severity::Error, LoadResult::Loads,
-   "The node differs from the one given with `--expect`. It is an error if a device or link is lost, or the difference costs a quarter of the bandwidth; a note if the node is the better; and else a warning.", "The finding says what follows.", "Repair the node, or renew the file."},
+   "The node differs from the one given with `--expect`. It is an error if a device is lost, if anything that jobs use is worse, or if the difference costs a quarter of the bandwidth; a note if the node is the better; and else a warning.", "The finding says what follows.", "Repair the node, or renew the file."},
   {Rule::NoGpu, kHealth, "no-gpu", Severity::Warning, LoadResult::Loads,
    "The node shows no GPU or NPU. It may have none, or all of them may have left the bus.", "Nothing about GPUs was checked.",
    "If it should have some, give `--expect` a known good node, which makes their absence an error. If not, give `--ignore no-gpu`."},

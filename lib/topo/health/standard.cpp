@@ -49,7 +49,10 @@ bool mayBeCostly(const Difference& difference) {
 
 Severity severityBesideExpected(const Difference& difference, bool isGrave) {
   if (difference.direction == Direction::Better) return Severity::Note;
-  return isLoss(difference) || (isGrave && mayBeCostly(difference)) ? Severity::Error : Severity::Warning;
+  // The user has said how fast the node should be, so whatever a job uses and is worse fails it.
+  const bool fallsShort = difference.direction == Direction::Worse && !difference.isMinor;
+  return isLoss(difference) || fallsShort || (isGrave && mayBeCostly(difference)) ? Severity::Error
+                                                                                  : Severity::Warning;
 }
 
 /// Nobody has said that the best host is as all should be, so it counts how many are like it.
@@ -146,7 +149,7 @@ std::vector<PlanCost> Standard::compare(const Checkup& checkup) const {
   const bool mayBeSlower = std::ranges::any_of(differences, mayBeCostly) || countsOf(findings).errors > 0;
   auto costs = mayBeSlower ? costsOf(checkup.node) : std::vector<PlanCost>();
   std::erase_if(costs, [](const PlanCost& cost) { return cost.after > cost.before; });
-  // Beside a node that cannot be planned, such as a template, whatever is worse is taken to be grave.
+  // Beside a node that cannot be planned, such as a template, whatever changes a path is taken to be grave.
   const bool isUnknown = !inFleet_ && mayBeSlower && !estimator().knowsReference();
   for (const auto& difference : differences) {
     const bool isGrave = std::ranges::any_of(costs, &PlanCost::isGrave) || isUnknown;
@@ -173,8 +176,9 @@ std::vector<PlanCost> Standard::compare(const Checkup& checkup) const {
           .severity = Severity::Warning;
   }
   // What has gone, or has lost its driver, explains most else.
-  std::stable_partition(findings.begin(), findings.end(),
-                        [](const Finding& finding) { return finding.rule == Rule::DiffersFromExpected; });
+  std::stable_partition(findings.begin(), findings.end(), [](const Finding& finding) {
+    return finding.rule == Rule::DiffersFromExpected || finding.rule == Rule::DiffersFromFleet;
+  });
   std::stable_partition(findings.begin(), findings.end(), [](const Finding& finding) {
     return finding.rule == Rule::NoDriver || finding.rule == Rule::DriverMismatch ||
            finding.rule == Rule::GpuLost;
