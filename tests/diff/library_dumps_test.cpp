@@ -39,6 +39,8 @@ TEST_CASE("a library's dump shows the hardware that detect does, however it list
     diffOfFiles(Exit::Clean, dump, kDetectedCard);
     for (const auto& other : dumps) diffOfFiles(Exit::Clean, dump, other);
   }
+  // NCCL 2.22 keeps the name of a file that it was given, and adds no hash.
+  diffOfFiles(Exit::Clean, kDetectedCard, replaced(dumps[1], "<system ", "<system name=\"n1\" "));
 }
 
 TEST_CASE("a guest's NICs are not missing where the library lists them on the host bridge", "[diff]") {

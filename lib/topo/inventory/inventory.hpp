@@ -292,7 +292,7 @@ struct Inventory {
   /// most their names.
   bool isTemplate() const;
   /// A library's own dump states `gdr` on its GPUs. So does a pinned file, but that has a name or unique ids,
-  /// and no hash.
+  /// and neither a hash nor ports that are joined, as `mlx5_0+mlx5_1` is.
   bool isLibrarysDump() const;
   const NumaNode& nodeOf(const Device& device) const { return numaNodes[device.numaNode]; }
   const NumaNode& nodeOf(const Port& port) const { return numaNodes[port.numaNode]; }
