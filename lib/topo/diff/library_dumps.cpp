@@ -11,6 +11,9 @@ namespace topo {
 namespace {
 
 void splitJoinedPorts(Inventory& dump) {
+  // The joined names may be all that shows it to be a dump. The library takes an absent hash for 0.
+  for (auto& host : dump.hosts) host.hash = host.hash.value_or(0);
+
   for (const auto& joined : std::exchange(dump.ports, {})) {
     const auto names = joined.name ? split(*joined.name, "+") : std::vector<std::string_view>();
     if (names.size() < 2) {
