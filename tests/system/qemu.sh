@@ -61,4 +61,4 @@ diff detected.xml - <<'XML' || { cat console qemu.err && exit 1; }
 XML
 # Gigabit NICs are not for jobs, so neither fault is an error.
 holds console 'warning: NIC 0000:81:00.0 is on the bus, but has no driver' 'note: port eth1 is down' \
-  'no GPU found, and no error in the rest (1 warning, 2 notes)'
+  'no GPU found, and no error in the rest (2 warnings, 1 note)'
