@@ -33,6 +33,8 @@ TEST_CASE("a library's dump shows the hardware that detect does, however it list
   const std::vector<std::string> dumps{
       nodeWithNics(nicWithNets("20:00.0", {kFirstPort, kSecondPort}), true),
       nodeWithNics(nicWithNets("20:00.0", {R"(name="mlx5_0+mlx5_1" speed="400000" port="1")"}), true),
+      nodeWithNics(nicWithNets("20:00.0", {kFirstPort, R"(name="mlx5_0+mlx5_1" speed="400000" port="1")"}),
+                   true),
       nodeWithNics(nicWithNets("20:00.0", {kFirstPort}) + nicWithNets("20:00.1", {kSecondPort}), true)};
   for (const auto& dump : dumps) {
     diffOfFiles(Exit::Clean, kDetectedCard, dump);

@@ -14,6 +14,13 @@ void splitJoinedPorts(Inventory& dump) {
   // The joined names may be all that shows it to be a dump. The library takes an absent hash for 0.
   for (auto& host : dump.hosts) host.hash = host.hash.value_or(0);
 
+  // NCCL 2.22 leaves the nets of a file that it was given beside the joined one.
+  std::set<std::string> members;
+  for (const auto& port : dump.ports) {
+    if (!port.name || !contains(*port.name, "+")) continue;
+    for (const auto name : split(*port.name, "+")) members.emplace(name);
+  }
+  std::erase_if(dump.ports, [&](const Port& port) { return port.name && members.contains(*port.name); });
   for (const auto& joined : std::exchange(dump.ports, {})) {
     const auto names = joined.name ? split(*joined.name, "+") : std::vector<std::string_view>();
     if (names.size() < 2) {
