@@ -11,28 +11,25 @@ namespace topo {
 namespace {
 
 void splitJoinedPorts(Inventory& dump) {
-  // The joined names may be all that shows it to be a dump. The library takes an absent hash for 0.
-  for (auto& host : dump.hosts) host.hash = host.hash.value_or(0);
-
-  // NCCL 2.22 leaves the nets of a file that it was given beside the joined one.
-  std::set<std::string> members;
-  for (const auto& port : dump.ports) {
-    if (!port.name || !contains(*port.name, "+")) continue;
-    for (const auto name : split(*port.name, "+")) members.emplace(name);
-  }
-  std::erase_if(dump.ports, [&](const Port& port) { return port.name && members.contains(*port.name); });
-  for (const auto& joined : std::exchange(dump.ports, {})) {
-    const auto names = joined.name ? split(*joined.name, "+") : std::vector<std::string_view>();
+  std::vector<Port> ports;
+  std::set<std::optional<std::string>> members;
+  for (const auto& listed : dump.ports) {
+    const auto names = listed.name ? split(*listed.name, "+") : std::vector<std::string_view>();
     if (names.size() < 2) {
-      dump.ports.push_back(joined);
+      ports.push_back(listed);
       continue;
     }
     for (const auto name : names) {
-      auto& port = dump.ports.emplace_back(joined);
+      auto& port = ports.emplace_back(listed);
       port.name = name;
+      port.wasJoined = true;
       if (port.megabits) *port.megabits /= std::ssize(names);
+      members.insert(port.name);
     }
   }
+  // NCCL 2.22 leaves the nets of a file that it was given beside the joined one.
+  std::erase_if(ports, [&](const Port& port) { return !port.wasJoined && members.contains(port.name); });
+  dump.ports = std::move(ports);
   dump.derive();
 }
 

@@ -86,8 +86,7 @@ class Repair {
 }  // namespace
 
 bool raiseCostlyFaults(const Checkup& checkup) {
-  // What is hidden from this process is not lost to jobs.
-  if (checkup.node.hidesDevices || checkup.node.hidesNics()) return false;
+  if (checkup.node.isPartlyHidden()) return false;
   const Repair repair(checkup);
   if (repair.mended().empty()) return false;
   const auto costs =

@@ -124,12 +124,6 @@ std::vector<Difference> Standard::findDifferences(const Inventory& host) const {
   return differences;
 }
 
-std::vector<PlanCost> Standard::costsOf(const Inventory& host) const {
-  // What is hidden from this process is not lost to jobs.
-  if (host.hidesDevices || host.hidesNics()) return {};
-  return estimator().costsOf(host);
-}
-
 const CostEstimator& Standard::estimator() const {
   std::call_once(planned_, [&] { estimator_.emplace(node_, options_); });
   return *estimator_;
@@ -147,12 +141,13 @@ std::vector<PlanCost> Standard::compare(const Checkup& checkup) const {
       checkup.options.ignored.contains(rule) ? std::vector<Difference>() : findDifferences(checkup.node);
   auto& findings = checkup.findings.all();
   const bool mayBeSlower = std::ranges::any_of(differences, mayBeCostly) || countsOf(findings).errors > 0;
-  auto costs = mayBeSlower ? costsOf(checkup.node) : std::vector<PlanCost>();
+  auto costs = mayBeSlower && !checkup.node.isPartlyHidden() ? estimator().costsOf(checkup.node)
+                                                             : std::vector<PlanCost>();
   std::erase_if(costs, [](const PlanCost& cost) { return cost.after > cost.before; });
   // Beside a node that cannot be planned, such as a template, whatever changes a path is taken to be grave.
   const bool isUnknown = !inFleet_ && mayBeSlower && !estimator().knowsReference();
+  const bool isGrave = isUnknown || std::ranges::any_of(costs, &PlanCost::isGrave);
   for (const auto& difference : differences) {
-    const bool isGrave = std::ranges::any_of(costs, &PlanCost::isGrave) || isUnknown;
     auto& finding =
         checkup.report(rule, "{}", messageOf(difference)).on(difference.device).about(difference.kind);
     if (difference.subject.kind == Part::Kind::Port) finding.port = difference.subject.id;

@@ -34,7 +34,6 @@ class Standard {
 
  private:
   std::vector<Difference> findDifferences(const Inventory& host) const;
-  std::vector<PlanCost> costsOf(const Inventory& host) const;
   const CostEstimator& estimator() const;
   Severity severityOf(const Difference& difference, bool isGrave) const;
 

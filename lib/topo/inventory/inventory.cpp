@@ -230,7 +230,7 @@ bool Inventory::isLibrarysDump() const {
   if (!anyGpu([](const Accelerator& gpu) { return gpu.gpuDirect.has_value(); })) return false;
   const bool isHashed = std::ranges::any_of(hosts, [](const Host& host) { return host.hash.has_value(); });
   const bool hasJoinedPorts = std::ranges::any_of(
-      ports, [](const Port& port) { return port.name && port.name->find('+') != std::string::npos; });
+      ports, [](const Port& port) { return port.wasJoined || (port.name && contains(*port.name, "+")); });
   return isHashed || hasJoinedPorts ||
          !(name || anyGpu([](const Accelerator& gpu) { return gpu.uniqueId.has_value(); }));
 }

@@ -214,6 +214,7 @@ struct Port {
   std::vector<Interface> members{};  ///< of a bond
   std::vector<std::string> saturatedCounters{};
   bool isOnRequestOnly = false;  ///< a software interface, or a port of such a virtual function
+  bool wasJoined = false;  ///< a library listed it with another under one name, and `diff` has split them
 
   // Derived by Inventory::derive.
   std::size_t index = 0;
@@ -335,6 +336,8 @@ struct Inventory {
   }
   bool hasDataDirect() const;
   bool hidesNics() const;
+  /// Whether jobs may have devices that this process is not shown, so that no plan of it tells a cost.
+  bool isPartlyHidden() const { return hidesDevices || hidesNics(); }
   /// NVIDIA's driver names a mode only for MIG, so a machine's other GPUs of that vendor are known not to be
   /// in it.
   std::optional<std::string> computeModeOf(const Device& device) const;
