@@ -58,8 +58,11 @@ class FleetValidator : public HostVisitor {
     for (std::size_t index = 0; index < joined.size(); ++index) joined[index].hosts = byOutcome[index].hosts;
     for (const auto& [ticket, hosts] : byTicket) {
       const auto& [host, reports, gaps] = records_[*ticket];
-      const auto hasError = [](const FileReport& report) { return countsOf(report.diagnostics).errors > 0; };
-      assessor.add({{}, std::ranges::any_of(reports, hasError) ? harmless(gaps) : gaps}, hosts);
+      FindingCounts counts;
+      for (const auto& report : reports) {
+        for (const auto& finding : report.diagnostics) counts.add(finding.severity);
+      }
+      assessor.add({counts, gaps}, hosts);
     }
     return joined;
   }
@@ -129,7 +132,7 @@ Tally validateAgainstFleet(const FilesToValidate& files, NodeOrFleet& fleet, con
     if (isSurprising(gap))
       run.remark({fmt::format("{}: {}", foldHosts(gap.hosts, kMostNamed), describe(gap))}, "");
   }
-  tally.assessment.add(std::move(ofHosts));
+  tally.assessment.addGapsOf(std::move(ofHosts));
   run.write(run.format.closing(tally, std::move(items)));
   return tally;
 }

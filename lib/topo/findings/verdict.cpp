@@ -44,6 +44,10 @@ void Assessment::add(Assessment other) {
   counts_.errors += other.counts_.errors;
   counts_.warnings += other.counts_.warnings;
   counts_.notes += other.counts_.notes;
+  addGapsOf(std::move(other));
+}
+
+void Assessment::addGapsOf(Assessment other) {
   hasUndecidedSubject_ = hasUndecidedSubject_ || other.hasUndecidedSubject_;
   listGaps(std::move(other.gaps_));
 }

@@ -72,6 +72,9 @@ class Assessment {
   /// Adds further subjects.
   void add(Assessment other);
 
+  /// Adds the gaps of subjects whose findings have been counted here already.
+  void addGapsOf(Assessment other);
+
   /// Adds gaps that all the subjects so far share. One that matters decides nothing once there is an error.
   void addGapsOfAll(std::vector<Gap> gaps);
 
