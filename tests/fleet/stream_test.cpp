@@ -28,6 +28,8 @@ TEST_CASE("streams are taken apart, however the engine mangled them", "[fleet]")
         Hosts{{"", "<system>\n|<system/>|"}});
   CHECK(hostsIn("a: topo: a remark\nclush: b: exited with exit code 3\n") ==
         Hosts{{"a", "topo: a remark|"}, {"b", "exited with exit code 3|"}});
+  CHECK(hostsIn("b: Permission denied (publickey).\nclush: b: exited with exit code 255\n") ==
+        Hosts{{"b", "Permission denied (publickey). (exited with exit code 255)|"}});
   CHECK(hostsIn("Warning: from ssh\n<system/>\ntopo: error: x\n<system/>\n") ==
         Hosts{{"", "<system/>|topo: error: x|<system/>|"}});
   CHECK(hostsIn("a: topo: a remark\na: <system/>\na: bye\nsrun: error: n[3-4]: tasks 2-3: Killed\n") ==

@@ -179,8 +179,11 @@ bool StreamSplitter::takeEngineMessage(std::string_view label, std::string_view 
     entry.key() = hosts;
     senders_.insert(std::move(entry));
   }
-  auto& failure = senders_[std::string(hosts)].failure;
-  if (failure.empty()) failure = cause;
+  auto& sender = senders_[std::string(hosts)];
+  // The engine knows only the status. What the host or ssh said last is the reason.
+  const bool hasSaidWhy = !sender.lastRemark.empty() && !sender.scanner.hasContent();
+  if (sender.failure.empty())
+    sender.failure = hasSaidWhy ? fmt::format("{} ({})", sender.lastRemark, cause) : std::string(cause);
   return true;
 }
 
