@@ -65,8 +65,11 @@ std::string linksMessage(const Part& subject, const LinkCounts& before, const Li
 
 std::string modelMessage(const Part& subject, const ModelTraits& before, const ModelTraits& after) {
   std::vector<std::string> changes;
-  for (const auto& [trait, value] : after)
-    changes.push_back(fmt::format("{} {} instead of {}", trait, value, before.at(trait)));
+  for (const auto& [trait, value] : after) {
+    auto words = trait;
+    std::ranges::replace(words, '_', ' ');
+    changes.push_back(fmt::format("{} {} instead of {}", words, value, before.at(trait)));
+  }
   return fmt::format("{} is another model: {}", subject.name, listed(changes));
 }
 
