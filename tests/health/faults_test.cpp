@@ -129,6 +129,18 @@ TEST_CASE("a card without a bridge is sound, and a board's share only in a guest
   CHECK_THAT(node.findings("board-incomplete"), says("warning: the node has 4 GPUs"));
 }
 
+TEST_CASE("half a board without any link is told of, unless it is known to be a guest", "[health]") {
+  const Patient node;
+  for (int one = 0; one < 4; ++one) {
+    for (int other = one + 1; other < 4; ++other) node.cutXgmiLink(one, other);
+  }
+  CHECK_THAT(node.findings("board-incomplete"), says("note: no GPU has any of the 3 XGMI links"));
+  node.write("sys/class/dmi/id/sys_vendor", "Supermicro\n");
+  CHECK_THAT(node.findings("board-incomplete"), says("warning: no GPU has any of the 3 XGMI links"));
+  node.write("sys/class/dmi/id/sys_vendor", "QEMU\n");
+  CHECK_THAT(node.findings("board-incomplete"), !says("XGMI"));
+}
+
 TEST_CASE("ACS on root ports counts where nothing else joins two cards", "[health]") {
   const Patient node({"0x030200", "0x1002", "0x740f"}, 2);
   node.setAcs("0000:10:01.0", 0x1d);

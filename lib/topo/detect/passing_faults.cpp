@@ -56,7 +56,8 @@ bool hasDescribedNamesake(const Inventory& node, const Device& gpu) {
 void addDoubtfulGpus(const Inventory& node, PassingFaults& found) {
   auto lacking = node.hidesDevices ? std::set<const Device*>() : findGpusShortOfLinks(node, found.faults);
   std::erase_if(lacking, [&](const Device* gpu) { return !hasDescribedNamesake(node, *gpu); });
-  const auto boards = findBoardShortfalls(node);
+  auto boards = findBoardShortfalls(node);
+  std::erase_if(boards, [](const BoardShortfall& each) { return each.mayBeShare; });
   for (const auto& shortfall : boards) found.faults.push_back(describe(shortfall));
   for (const auto& gpu : node.devices) {
     if (gpu.kind != DeviceKind::Gpu || !gpu.accelerator) continue;

@@ -21,6 +21,9 @@ void reportBoardShortfall(const Checkup& checkup, const BoardShortfall& shortfal
     // Not every hypervisor shows itself, so a guest's usual share stays a warning.
     const bool mayBeShare = shortfall.found == 1 || shortfall.found == 2 || shortfall.found == 4;
     if (hasTooFew && checkup.node.isGuest == false && !mayBeShare) finding.severity = Severity::Error;
+  } else if (shortfall.mayBeShare) {
+    finding.note("that is usual only for a virtual machine with a share of a board");
+    if (checkup.node.isGuest != false) finding.severity = Severity::Note;
   } else if (shortfall.found == 0 && checkup.node.isGuest != true) {
     finding.severity = Severity::Error;
   }

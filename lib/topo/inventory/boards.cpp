@@ -29,10 +29,11 @@ std::optional<BoardShortfall> findTooFewLinks(const Inventory& node, const Board
   for (const auto* gpu : gpus) most = std::max(most, tallyLinks(node, *gpu).total());
   const auto due = board.isMesh ? std::min<std::int64_t>(board.links, std::ssize(gpus) - 1) : board.links;
   // A guest with part of a board is often given no links at all, or only those among its GPUs.
-  const bool isShare =
-      onBus < board.gpuCounts.front() || (node.isGuest == true && onBus < board.gpuCounts.back());
-  if (most >= due || (isShare && (most == 0 || !board.isMesh))) return std::nullopt;
-  return BoardShortfall{BoardShortfall::Kind::Links, &board, most, due};
+  const bool isUsualForShare = most == 0 || !board.isMesh;
+  if (most >= due || (isUsualForShare && node.isGuest == true && onBus < board.gpuCounts.back()))
+    return std::nullopt;
+  return BoardShortfall{BoardShortfall::Kind::Links, &board, most, due,
+                        isUsualForShare && onBus < board.gpuCounts.front()};
 }
 
 }  // namespace
@@ -85,7 +86,7 @@ std::vector<BoardShortfall> findBoardShortfalls(const Inventory& node) {
 }
 
 std::string describe(const BoardShortfall& shortfall) {
-  const auto& [kind, board, found, due] = shortfall;
+  const auto& [kind, board, found, due, mayBeShare] = shortfall;
   if (kind == BoardShortfall::Kind::Gpus)
     return fmt::format("the node has {} of the {}, whose board has {}", counted(found, "GPU"), board->model,
                        fmt::join(board->gpuCounts, " or "));

@@ -26,8 +26,9 @@ struct BoardShortfall {
 
   Kind kind;
   const Board* board;
-  std::int64_t found;    ///< the GPUs on the bus, or the most links that any has
-  std::int64_t due = 0;  ///< of the links
+  std::int64_t found;       ///< the GPUs on the bus, or the most links that any has
+  std::int64_t due = 0;     ///< of the links
+  bool mayBeShare = false;  ///< a guest with these GPUs would have no more links, and this may be one
 };
 
 /// A guest's usual share of a board is none, and nor is a library's dump, which holds only the GPUs of its
