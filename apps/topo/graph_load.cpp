@@ -32,10 +32,15 @@ ExitStatus runGraphLoad(const GraphLoadArguments& arguments, Remarks& remarks) {
   if (!view.includesFindings && !loaded.report.diagnostics.empty())
     printToStderr(renderReportText(loaded.report, {}));
   // What is left of a file that the library rejects must not replace a file, least of all itself.
-  if (!view.includesFindings && !loaded.file.nestingIsSound) return ExitStatus::Findings;
+  const auto status = loaded.report.assessment().exitStatus(arguments.findings.strict);
+  if (!view.includesFindings && !loaded.file.nestingIsSound) {
+    if (status == ExitStatus::Clean)
+      throw Error("{}: its tags do not nest, so it cannot be rewritten", input.source->name());
+    return status;
+  }
   Output out(arguments.output);
   out.finish(view.render(loaded, out.style()));
-  return loaded.report.assessment().exitStatus(arguments.findings.strict);
+  return status;
 }
 
 }  // namespace

@@ -20,9 +20,9 @@ ExitStatus writeGuestTemplate(const TrimArguments& arguments, const OpenedNode& 
     result = showGuestTemplate(host, arguments.selection.selection(), *arguments.guest, map, view, remarks);
     return result.text;
   });
-  if (result.check.assessment().exitStatus(false) == ExitStatus::Clean) return ExitStatus::Clean;
-  printToStderr(renderReportText(result.check, {}));
-  return ExitStatus::Findings;
+  const auto status = result.check.assessment().exitStatus(false);
+  if (status != ExitStatus::Clean) printToStderr(renderReportText(result.check, {}));
+  return status;
 }
 
 ExitStatus runTrim(const TrimArguments& arguments, Remarks& remarks) {

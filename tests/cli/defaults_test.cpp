@@ -115,6 +115,12 @@ TEST_CASE("NCCL 2.22's two CollNet graphs of one id are no fault", "[cli]") {
   CHECK_THAT(run("graph-load - --for nccl-2.22.3", withGraphs(3, 3)).out, says("[graph-ignored]"));
 }
 
+TEST_CASE("a graph file that is cut short is not rewritten in silence", "[cli]") {
+  const auto cut = sourceFile("share/examples/graph.xml").substr(0, 300);
+  CHECK(run(Exit::Findings, "graph-load - -f xml", cut).out.empty());
+  CHECK_THAT(run(Exit::Trouble, "graph-load - -f xml --ignore truncated", cut).err, says("do not nest"));
+}
+
 }  // namespace
 
 }  // namespace topo::test
