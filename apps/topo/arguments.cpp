@@ -4,7 +4,28 @@
 
 #include "console.hpp"
 
+#include <cstdlib>
+
 namespace topo {
+
+namespace {
+
+/// A site with GPUs of both vendors names a release of each library.
+std::vector<Release> pinnedReleases() {
+  const char* variable = std::getenv("TOPO_FOR");
+  std::vector<Release> releases;
+  for (const auto name : split(variable != nullptr ? variable : "", ",")) {
+    try {
+      releases.push_back(releaseGivenAs(std::string(trimmed(name))));
+      releases.back().origin.kind = ReleaseOrigin::Kind::Variable;
+    } catch (const Error& error) {
+      throw Error("TOPO_FOR: {}", error.what());
+    }
+  }
+  return releases;
+}
+
+}  // namespace
 
 Option outputOption(std::optional<std::string>& path) {
   return {kOutputFlags, "FILE", "Write to FILE, replacing it in one step", &path};
@@ -17,16 +38,34 @@ Option formatOption(std::string& format, const std::vector<std::string>& names) 
           &format, names};
 }
 
-Option releaseOption(std::optional<std::string>& release) {
-  return {"--for", "LIBRARY", "nccl, rccl or sccl, or a release such as nccl-2.26 or rocm-7.0", &release};
+std::vector<Option> ReleaseArguments::options(const char* helpOfSeveral) {
+  Option release{.flags = "--for",
+                 .value = "LIBRARY",
+                 .help = "nccl, rccl or sccl, a release such as nccl-2.27.7 or rocm-7.0, or a library's path",
+                 .target = &name,
+                 .placeInConfig = &placeInConfig};
+  if (helpOfSeveral != nullptr) {
+    release.help += fmt::format("; {}", helpOfSeveral);
+    release.target = &names;
+  }
+  return {release, {"--config", "FILE", "Take options from this file, as name = value lines", ConfigFile{}}};
 }
 
-Option configOption() {
-  return {"--config", "FILE", "Take options from this file, as name = value lines", ConfigFile{}};
-}
-
-std::optional<Release> chosenRelease(const std::optional<std::string>& name) {
-  return name ? std::optional(releaseNamed(*name)) : std::nullopt;
+std::vector<ReleaseChoice> ReleaseArguments::choices(Remarks& remarks) const {
+  const auto pinned = pinnedReleases();
+  std::vector<ReleaseChoice> choices;
+  for (const auto& list : name ? std::vector{*name} : names) {
+    for (const auto& each : name || contains(list, "/") ? std::vector{list} : itemsOf({list})) {
+      auto release = releaseGivenAs(each);
+      if (!placeInConfig.empty() && release.origin.kind == ReleaseOrigin::Kind::Option)
+        release.origin = {ReleaseOrigin::Kind::Config, placeInConfig};
+      remarkIfPastKnown(release, remarks);
+      choices.emplace_back(std::move(release), pinned);
+    }
+  }
+  if (!choices.empty()) return choices;
+  for (const auto& release : pinned) remarkIfPastKnown(release, remarks);
+  return {ReleaseChoice(std::nullopt, pinned)};
 }
 
 std::vector<std::string> itemsOf(const std::vector<std::string>& lists) {
@@ -50,8 +89,8 @@ std::vector<Option> SettingsArguments::options() {
 
 std::vector<Option> ViewArguments::options() {
   return joined(
-      {{releaseOption(release),
-        formatOptionFor(format, allViews()),
+      {release.options(),
+       {formatOptionFor(format, allViews()),
         {"--policy", "", "Show paths after the P2P, GPUDirect and PXN rewrites", &policy},
         {"--against", "NODE", "Show the paths that a job gets with this file on that machine", &against},
         {"--anonymize", "", "With --format inventory, replace names and ids that tell whose node it is",
@@ -82,7 +121,7 @@ ReplacementRule ViewArguments::replacementRule() const {
 void ViewArguments::write(Remarks& remarks,
                           const std::function<std::string(const ViewOptions&)>& show) const {
   Output out(output);
-  const auto text = show({chosenFormat(format, allViews()), chosenRelease(release), out.style(), policy,
+  const auto text = show({chosenFormat(format, allViews()), release.choice(remarks), out.style(), policy,
                           settings.given(), against, anonymize, pinned});
   flushRemarks(remarks);
   out.finish(text);

@@ -9,6 +9,7 @@
 #include "topo/api/show.hpp"
 #include "topo/findings/rule.hpp"
 #include "topo/loader/given_settings.hpp"
+#include "topo/loader/release_choice.hpp"
 #include "topo/machine/machine.hpp"
 #include "topo/trim/selection.hpp"
 
@@ -20,9 +21,19 @@ inline constexpr const char* kNodeForms =
 Option outputOption(std::optional<std::string>& path);
 /// The first of `names` becomes the default.
 Option formatOption(std::string& format, const std::vector<std::string>& names);
-Option releaseOption(std::optional<std::string>& release);
-Option configOption();
-std::optional<Release> chosenRelease(const std::optional<std::string>& name);
+
+/// `--for`, the file of options that may hold it, and TOPO_FOR.
+struct ReleaseArguments {
+  std::optional<std::string> name;
+  std::vector<std::string> names;
+  std::string placeInConfig;
+
+  /// `helpOfSeveral` says what it means to give several; without it, a command takes one.
+  std::vector<Option> options(const char* helpOfSeveral = nullptr);
+  /// At least one, which may leave the release to the node. It remarks on any that is later than topo knows.
+  std::vector<ReleaseChoice> choices(Remarks& remarks) const;
+  ReleaseChoice choice(Remarks& remarks) const { return choices(remarks).back(); }
+};
 
 /// `formatOption` for a table of formats, each with a `name`.
 template <class Formats>
@@ -56,7 +67,7 @@ struct SettingsArguments {
 /// How a topology is shown, and where.
 struct ViewArguments {
   std::string format;
-  std::optional<std::string> release;
+  ReleaseArguments release;
   std::optional<std::string> output;
   bool policy = false;
   bool anonymize = false;

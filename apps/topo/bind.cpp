@@ -16,6 +16,7 @@ namespace {
 struct BindArguments {
   MachineArguments machine;
   ScopeArguments scope;
+  ReleaseArguments release;
   std::optional<std::string> reserved;
   std::optional<std::string> ranks;
   std::string format;
@@ -30,7 +31,11 @@ BindOptions optionsOf(const BindArguments& arguments) {
   const auto ranks = arguments.ranks ? parseInteger<std::size_t>(*arguments.ranks) : std::nullopt;
   if (arguments.ranks && !(ranks > 0U && ranks <= kMostRanks))
     throw Error("--ranks: \"{}\" is not a number from 1 to {}", *arguments.ranks, kMostRanks);
-  return {.selection = arguments.scope.selection(), .limits = {.reserved = *reserved}, .ranks = ranks};
+  Remarks saidOnceItIsUsed;
+  return {.selection = arguments.scope.selection(),
+          .limits = {.reserved = *reserved},
+          .ranks = ranks,
+          .release = arguments.release.choice(saidOnceItIsUsed)};
 }
 
 [[noreturn]] void become(std::vector<std::string> program, const std::vector<Assignment>& assignments) {
@@ -79,6 +84,7 @@ Command bindCommand() {
                 {"--ranks", "N", "Bind this many ranks (default: the launcher's count, or one for each GPU)",
                  &arguments->ranks}},
                arguments->scope.options(),
+               arguments->release.options(),
                {formatOptionFor(arguments->format, allBindingViews()), outputOption(arguments->output)}}),
           .examples = {{"topo bind", "Show each rank's GPU, cores and NICs."},
                        {"srun --ntasks-per-node 8 --cpu-bind=none topo bind -- python train.py",

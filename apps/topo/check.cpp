@@ -11,7 +11,7 @@ namespace {
 struct CheckArguments {
   MachineArguments machine;
   std::vector<std::string> expect;
-  std::optional<std::string> release;
+  ReleaseArguments release;
   FindingArguments findings;
   std::vector<std::string> raised;
   ScopeArguments scope;
@@ -21,9 +21,9 @@ struct CheckArguments {
   std::optional<std::string> output;
 };
 
-CheckRequest requestOf(const CheckArguments& arguments) {
+CheckRequest requestOf(const CheckArguments& arguments, Remarks& remarks) {
   CheckRequest request{arguments.expect,
-                       {.release = chosenRelease(arguments.release),
+                       {.release = arguments.release.choice(remarks),
                         .selection = arguments.scope.selection(),
                         .isUnderLoad = arguments.underLoad},
                        arguments.hosts.value_or("")};
@@ -33,7 +33,7 @@ CheckRequest requestOf(const CheckArguments& arguments) {
 }
 
 ExitStatus runCheck(const CheckArguments& arguments, Remarks& remarks) {
-  const auto request = requestOf(arguments);
+  const auto request = requestOf(arguments, remarks);
   const auto& view = chosenFormat(arguments.format, allHealthViews());
   const bool isStrict = arguments.findings.strict;
   NodeOrFleet opened(arguments.machine.node(), remarks, arguments.machine.timeout());
@@ -64,13 +64,12 @@ Command checkCommand() {
                 &arguments->expect},
                {"--under-load", "", "Take every GPU to be busy, so that a slow link is an error",
                 &arguments->underLoad},
-               {"--hosts", "RANGE", "Report which of these did not answer: gpu[001-512]", &arguments->hosts},
-               releaseOption(arguments->release)},
+               {"--hosts", "RANGE", "Report which of these did not answer: gpu[001-512]", &arguments->hosts}},
+              arguments->release.options(),
 
               arguments->scope.options(),
               arguments->findings.options(),
               {{"--error", "RULE", "Make a rule's findings errors; may be repeated", &arguments->raised},
-               configOption(),
                formatOptionFor(arguments->format, allHealthViews()),
                outputOption(arguments->output)}}),
       {{"topo check", "Check this node; as root, ACS too."},

@@ -24,6 +24,7 @@ struct Option {
   std::variant<bool*, std::string*, std::optional<std::string>*, std::vector<std::string>*, ConfigFile>
       target;
   std::vector<std::string> choices{};
+  std::string* placeInConfig = nullptr;  ///< is told `site.conf:3` if a file of options has given the value
 
   bool isOperand() const { return !flags.starts_with('-'); }
   /// What stands for its value in the help: `FILE`.

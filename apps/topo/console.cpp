@@ -37,7 +37,8 @@ void Output::finish(std::string_view last) {
   pending_.clear();
 }
 
-Progress::Progress(std::string noun) : noun_(std::move(noun)), onTerminal_(isatty(STDERR_FILENO) == 1) {}
+Progress::Progress(std::string verb, std::string noun)
+    : verb_(std::move(verb)), noun_(std::move(noun)), onTerminal_(isatty(STDERR_FILENO) == 1) {}
 
 Progress::~Progress() {
   if (lastShown_) printToStderr("\r\x1b[K");
@@ -48,7 +49,7 @@ void Progress::show(std::size_t count) {
   const auto now = std::chrono::steady_clock::now();
   if (lastShown_ && now - *lastShown_ < std::chrono::milliseconds(100)) return;
   lastShown_ = now;
-  printToStderr(fmt::format("\rtopo: read {}\x1b[K", counted(count, noun_)));
+  printToStderr(fmt::format("\rtopo: {} {}\x1b[K", verb_, counted(count, noun_)));
 }
 
 void printToStderr(std::string_view text) noexcept {

@@ -28,7 +28,7 @@ class Output {
 /// A line on standard error that counts, if that is a terminal, and is gone afterwards.
 class Progress {
  public:
-  explicit Progress(std::string noun);
+  Progress(std::string verb, std::string noun);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
@@ -36,6 +36,7 @@ class Progress {
   void show(std::size_t count);
 
  private:
+  std::string verb_;
   std::string noun_;
   bool onTerminal_;
   std::optional<std::chrono::steady_clock::time_point> lastShown_;

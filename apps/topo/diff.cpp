@@ -15,7 +15,7 @@ struct DiffArguments {
   std::optional<std::string> hosts;
   bool strict = false;
   std::vector<std::string> ignored;
-  std::optional<std::string> release;
+  ReleaseArguments release;
   std::string format;
   std::optional<std::string> output;
 };
@@ -27,7 +27,7 @@ ExitStatus runDiff(const DiffArguments& arguments, Remarks& remarks) {
                        arguments.hosts.value_or(""),
                        {.strict = arguments.strict,
                         .selection = arguments.scope.selection(),
-                        .release = chosenRelease(arguments.release)}};
+                        .release = arguments.release.choice(remarks)}};
   for (const auto& name : itemsOf(arguments.ignored)) {
     if (name == infoOf(Rule::NotChecked).name) {
       request.options.heedsGaps = false;
@@ -39,7 +39,7 @@ ExitStatus runDiff(const DiffArguments& arguments, Remarks& remarks) {
   request.options.findsCosts = view.showsCauses;
   FleetReport report;
   {
-    Progress progress("host");
+    Progress progress("read", "host");
     report = compareFleet(request, remarks, [&](std::size_t count) { progress.show(count); });
   }
   flushRemarks(remarks);
@@ -71,8 +71,8 @@ Command diffCommand() {
                {"--strict", "", "Count notes as differences", &arguments->strict},
                {"--ignore", "KIND", "Leave out a kind of difference; may be repeated", &arguments->ignored}},
               arguments->scope.options(),
-              {releaseOption(arguments->release), configOption(),
-               formatOptionFor(arguments->format, allFleetViews()), outputOption(arguments->output)}}),
+              arguments->release.options(),
+              {formatOptionFor(arguments->format, allFleetViews()), outputOption(arguments->output)}}),
       {{"topo diff node.xml other.xml", "Compare two hosts."},
        {"clush -w 'gpu[001-512]' topo detect -f inventory | topo diff --by-kind -", "Find the odd ones."},
        {"topo diff hosts/ --baseline node.xml --format hosts", "List those that differ from a good one."},

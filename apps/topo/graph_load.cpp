@@ -9,7 +9,7 @@ namespace {
 struct GraphLoadArguments {
   std::string file;
   std::optional<std::string> topology;
-  std::optional<std::string> release;
+  ReleaseArguments release;
   SettingsArguments settings;
   FindingArguments findings;
   std::string format;
@@ -18,13 +18,12 @@ struct GraphLoadArguments {
 
 ExitStatus runGraphLoad(const GraphLoadArguments& arguments, Remarks& remarks) {
   const auto input = Input::read(arguments.file, FileKind::Graph);
-  const auto topology = arguments.topology
-                            ? OpenedNode::open(*arguments.topology, remarks)
-                                  .topology({.release = chosenRelease(arguments.release)}, remarks)
-                            : Document();
+  const auto choice = arguments.release.choice(remarks);
+  const auto node =
+      arguments.topology ? OpenedNode::open(*arguments.topology, remarks) : OpenedNode("", Document());
+  const auto topology = node.topology({.release = choice}, remarks);
   const Outline outline(topology);
-  const auto release = arguments.settings.given().applyTo(
-      chosenRelease(arguments.release).value_or(releaseOf(topology)), remarks);
+  const auto release = arguments.settings.given().applyTo(choice.over(node.releaseOf(topology)), remarks);
   const auto loaded =
       loadGraphs(input, release, arguments.topology ? &outline : nullptr, arguments.findings.ignoredRules());
   const auto& view = chosenFormat(arguments.format, allGraphViews());
@@ -50,8 +49,8 @@ Command graphLoadCommand() {
   return {"Load, check and show a graph file",
           joined({{{"GRAPH", "", "A graph file, or - for standard input", &arguments->file},
                    {"--topology", "NODE", "Hold the channels to this node's devices and links",
-                    &arguments->topology},
-                   releaseOption(arguments->release)},
+                    &arguments->topology}},
+                  arguments->release.options(),
                   arguments->settings.options(),
                   arguments->findings.options(),
                   {formatOptionFor(arguments->format, allGraphViews()), outputOption(arguments->output)}}),

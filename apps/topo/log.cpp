@@ -12,6 +12,7 @@ struct LogArguments {
   std::vector<std::string> inputs;
   std::optional<std::string> against;
   std::optional<std::string> host;
+  ReleaseArguments release;
   FindingArguments findings;
   std::string format;
   std::optional<std::string> output;
@@ -21,8 +22,9 @@ ExitStatus runLog(const LogArguments& arguments, Remarks& remarks) {
   const auto& view = chosenFormat(arguments.format, allJobViews());
   if (arguments.host && view.includesFindings)
     throw Error("--host chooses whose tree is shown, so it needs --format tree or svg");
-  const auto report =
-      diagnoseLogs({arguments.inputs, arguments.against, arguments.findings.ignoredRules()}, remarks);
+  const auto report = diagnoseLogs({arguments.inputs, arguments.against, arguments.findings.ignoredRules(),
+                                    arguments.release.choice(remarks)},
+                                   remarks);
   Output out(arguments.output);
   const auto text = view.render({report, arguments.host, out.style()}, remarks);
   flushRemarks(remarks);
@@ -42,6 +44,7 @@ Command logCommand() {
           {{{"FILE", "", "A job's logs, a directory of them, or - for standard input", &arguments->inputs},
             {"--against", "NODE", "Set the job beside this node's ports and its plan", &arguments->against},
             {"--host", "NAME", "Show this host's tree", &arguments->host}},
+           arguments->release.options(),
            arguments->findings.options(),
            {formatOptionFor(arguments->format, allJobViews()), outputOption(arguments->output)}}),
       {{"topo log job.log", "Sum the job up, and say what slows it."},

@@ -139,13 +139,18 @@ ExitStatus runCommand(const Command& command, int argc, char** argv) {
   if (!parse(app, argc, argv)) return ExitStatus::Clean;
   refuseEmptyPaths(command, app);
   protectInputs(command, app);
+  const auto* config = dynamic_cast<const SharedConfig*>(app.get_config_formatter().get());
+  for (const auto& option : command.options) {
+    if (option.placeInConfig == nullptr || config == nullptr || app.get_option(option.flags)->empty())
+      continue;
+    *option.placeInConfig = config->placeOf(app.get_option(option.flags)->results().back()).value_or("");
+  }
   Remarks remarks;
   try {
     return command.run(remarks);
   } catch (const Error& error) {
     // One of them may be why the work could not be done.
     printRemarks(remarks);
-    const auto* config = dynamic_cast<const SharedConfig*>(app.get_config_formatter().get());
     const auto* bad = dynamic_cast<const BadValue*>(&error);
     if (const auto place = config != nullptr && bad != nullptr ? config->placeOf(bad->value()) : std::nullopt)
       throw Error("{}: {}", *place, error.what());

@@ -12,35 +12,58 @@ namespace {
 struct PlanArguments {
   std::string node;
   std::optional<std::string> hosts;
+  std::optional<std::string> domain;
   std::optional<std::string> against;
   std::vector<std::string> without;
   std::vector<std::string> links;
   std::vector<std::string> degradedLinks;
   ScopeArguments scope;
   SettingsArguments settings;
+  bool sizes = false;
   bool eachFailure = false;
-  std::optional<std::string> release;
+  ReleaseArguments release;
   FindingArguments findings;
   std::string format;
   std::optional<std::string> output;
 };
 
-std::optional<int> hostCountOf(const std::optional<std::string>& text) {
+std::optional<int> hostCountOf(std::string_view option, const std::optional<std::string>& text) {
   const auto count = text ? parseInteger(*text) : std::nullopt;
-  if (text && count.value_or(0) < 1) throw Error("--nodes: \"{}\" is not a number of hosts", *text);
+  if (text && count.value_or(0) < 1) throw Error("{}: \"{}\" is not a number of hosts", option, *text);
   return count;
 }
 
+PlanRequest requestOf(const PlanArguments& arguments, Remarks& remarks) {
+  const auto releases = arguments.release.choices(remarks);
+  if (releases.size() > 2) throw Error("--for: a plan compares two releases at most");
+  return {.hosts = hostCountOf("--nodes", arguments.hosts),
+          .domainSize = hostCountOf("--domain", arguments.domain),
+          .release = releases.back(),
+          .formerRelease = releases.size() > 1 ? std::optional(releases.front()) : std::nullopt,
+          .against = arguments.against,
+          .settings = arguments.settings.given(),
+          .selection = arguments.scope.selection(),
+          .without = itemsOf(arguments.without),
+          .links = itemsOf(arguments.links),
+          .degradedLinks = itemsOf(arguments.degradedLinks),
+          .showsSizes = arguments.sizes,
+          .ranksFailures = arguments.eachFailure,
+          .ignored = arguments.findings.ignoredRules()};
+}
+
+PlanReport reportOn(const PlanArguments& arguments, Remarks& remarks) {
+  auto request = requestOf(arguments, remarks);
+  Progress progress("planned", "failure");
+  request.progress = [&](std::size_t done) { progress.show(done); };
+  return planNode(OpenedNode::open(arguments.node, remarks), request, remarks);
+}
+
 ExitStatus runPlan(const PlanArguments& arguments, Remarks& remarks) {
-  const PlanRequest request{
-      hostCountOf(arguments.hosts),     chosenRelease(arguments.release), arguments.against,
-      arguments.settings.given(),       arguments.scope.selection(),      itemsOf(arguments.without),
-      itemsOf(arguments.links),         itemsOf(arguments.degradedLinks), arguments.eachFailure,
-      arguments.findings.ignoredRules()};
   const auto& view = chosenFormat(arguments.format, allPlanViews());
-  if (arguments.eachFailure && !view.includesFindings)
-    throw Error("--each-failure makes a table, so it needs --format text or json");
-  const auto report = planNode(OpenedNode::open(arguments.node, remarks), request, remarks);
+  if ((arguments.eachFailure || arguments.sizes) && !view.includesFindings)
+    throw Error("{} makes a table, so it needs --format text or json",
+                arguments.sizes ? "--sizes" : "--each-failure");
+  const auto report = reportOn(arguments, remarks);
   Output out(arguments.output);
   const auto text = view.render(report, out.style(), remarks);
   flushRemarks(remarks);
@@ -58,6 +81,8 @@ Command planCommand() {
       joined(
           {{{"NODE", "", kNodeForms, &arguments->node},
             {"--nodes", "N", "Plan for this many hosts like it (default: both 2 and 1)", &arguments->hosts},
+            {"--domain", "N", "Take NVLink to join this many hosts: 18 for an NVL72 rack, or 1 for none",
+             &arguments->domain},
             {"--against", "NODE", "Plan for that machine, with this topology file and without it",
              &arguments->against},
             {"--without", "DEVICE", "Leave out a GPU, NIC, port or switch, or the link A:B; may be repeated",
@@ -68,13 +93,16 @@ Command planCommand() {
              &arguments->degradedLinks}},
            arguments->scope.options(),
            arguments->settings.options(),
-           {{"--each-failure", "", "Rank the loss of each NIC, GPU link and half of a PCIe link",
-             &arguments->eachFailure},
-            releaseOption(arguments->release)},
+           {{"--sizes", "", "Show an all-reduce of each size, in the columns of nccl-tests",
+             &arguments->sizes},
+            {"--each-failure", "", "Rank the loss of each NIC, GPU link and half of a PCIe link",
+             &arguments->eachFailure}},
+           arguments->release.options("given twice, from the first to the second"),
            arguments->findings.options(),
            {formatOptionFor(arguments->format, allPlanViews()), outputOption(arguments->output)}}),
       {{"topo plan node.xml", "Show how fast an all-reduce will be."},
        {"topo plan node.xml --without mlx5_0", "Show what a lost NIC costs."},
+       {"topo plan node.xml --for rocm-6.3 --for rocm-7.2", "Show what an upgrade does."},
        {"topo plan node.xml --each-failure", "Rank all single failures by their cost."},
        {"topo plan template.xml --against live", "Show what a topology file buys."}},
       [arguments](Remarks& remarks) { return runPlan(*arguments, remarks); }};

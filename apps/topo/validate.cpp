@@ -11,7 +11,7 @@ namespace {
 
 struct ValidateArguments {
   std::vector<std::string> files;
-  std::vector<std::string> releases;
+  ReleaseArguments release;
   bool complete = false;
   std::optional<std::string> against;
   SettingsArguments settings;
@@ -31,7 +31,8 @@ ExitStatus runValidate(const ValidateArguments& arguments, Remarks& remarks) {
                     .format = chosenFormat(arguments.format, allReportFormats()),
                     .style = out.style(),
                     .fix = arguments.fix};
-  for (const auto& name : itemsOf(arguments.releases)) run.options.releases.push_back(releaseNamed(name));
+  Remarks saidWithEachReport;
+  run.options.releases = arguments.release.choices(saidWithEachReport);
   Inventory machine;
   std::optional<NodeOrFleet> against;
   if (arguments.against) {
@@ -61,10 +62,9 @@ Command validateCommand() {
   const auto arguments = std::make_shared<ValidateArguments>();
   return {"Predict what the library will do with each file",
           joined({{{"FILE", "", "Topology or graph files, directories to search for *.xml, or -",
-                    &arguments->files},
-                   {"--for", "LIBRARY", "nccl, rccl or sccl, or a release such as nccl-2.26; may be repeated",
-                    &arguments->releases},
-                   {"--complete", "", "Take each file alone, without what detection would fill in",
+                    &arguments->files}},
+                  arguments->release.options("may be repeated"),
+                  {{"--complete", "", "Take each file alone, without what detection would fill in",
                     &arguments->complete},
                    {"--against", "NODE", "Merge with live, a node in any form, or each host of a fleet",
                     &arguments->against},

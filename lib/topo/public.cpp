@@ -49,6 +49,10 @@ std::vector<Gap> publicGapsOf(const Assessment& assessment) {
   return gaps;
 }
 
+ReleaseChoice choiceOf(const std::string& library) {
+  return library.empty() ? ReleaseChoice() : ReleaseChoice(releaseGivenAs(library), {});
+}
+
 OpenedNode openOrLive(const std::string& operand, Remarks& remarks) {
   return OpenedNode::open(operand.empty() ? std::string(OpenedNode::kLive) : operand, remarks);
 }
@@ -91,7 +95,7 @@ Topology Topology::detect(const DetectOptions& options) {
   Remarks remarks;
   const auto node = openOrLive(options.sysroot, remarks);
   topo::DetectOptions inner{.isForJobs = true};
-  if (!options.library.empty()) inner.release = releaseNamed(options.library);
+  inner.release = choiceOf(options.library);
   Document document;
   auto release = detectInto(document, node.requireMachine("detection"), inner, remarks);
   return Topology(std::make_shared<State>(
@@ -191,16 +195,17 @@ Topology::Comparison Topology::compare(const Topology& other) const {
 
 Topology::Plan Topology::plan(const PlanOptions& options) const {
   if (options.hosts < 0) throw Error("{} is not a number of hosts", options.hosts);
-  PlanRequest request{.release = options.library.empty() ? state_->release : releaseNamed(options.library)};
+  PlanRequest request{.release = options.library.empty() ? ReleaseChoice(state_->release, {})
+                                                         : choiceOf(options.library)};
   if (options.hosts > 0) request.hosts = options.hosts;
   Remarks ignored;
   const auto report = planNode(state_->node, request, ignored);
   const auto& main = report.plans.main;
   Plan result{.library = report.subject.release.name,
               .hosts = main.hosts,
-              .channels = main.channels,
+              .channels = main.rings(),
               .busBandwidth = main.busBandwidth(),
-              .allReduce = main.allReduce(),
+              .allReduce = main.allReduce,
               .doubts = main.doubts,
               .verdict = publicVerdictOf(report.assessment()),
               .gaps = publicGapsOf(report.assessment())};
@@ -211,7 +216,7 @@ Topology::Plan Topology::plan(const PlanOptions& options) const {
 Validation validate(const std::string& path, const ValidateOptions& options) {
   static_assert(static_cast<int>(LoadResult::Crashes) == static_cast<int>(Validation::Outcome::Crashes));
   ValidationOptions inner{.complete = options.complete};
-  if (!options.library.empty()) inner.releases.push_back(releaseNamed(options.library));
+  inner.releases = {choiceOf(options.library)};
   const auto report = validateInput(Input::read(path, FileKind::Topology), inner).front();
   Validation validation{report.library, static_cast<Validation::Outcome>(report.verdict), {}};
   for (const auto& each : report.diagnostics) validation.findings.push_back(publicFindingOf(each));
@@ -221,7 +226,7 @@ Validation validate(const std::string& path, const ValidateOptions& options) {
 Health check(const CheckOptions& options) {
   CheckRequest request;
   if (!options.expected.empty()) request.expected = {options.expected};
-  if (!options.library.empty()) request.options.release = releaseNamed(options.library);
+  request.options.release = choiceOf(options.library);
   Health health;
   const auto report = checkNode(openOrLive(options.node, health.remarks), request, health.remarks);
   const auto assessment = report.summary().assessment;

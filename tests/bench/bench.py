@@ -166,6 +166,23 @@ def bench_stream():
     report("diff, a stream of 10,000", race([command], 5, "stream")[0], once(["clubak", "-b"], "stream"), "clubak -b", megabytes(command, "stream"))
 
 
+def gpu_server(gpus, nics, sm=90, is_grace=False):
+    """GPUs on an NVSwitch, each with its NICs: behind a switch of their own, or on Grace directly at the CPU."""
+    link = 'link_speed="32.0 GT/s PCIe" link_width="16"'
+    cpu = 'arch="arm64"' if is_grace else 'arch="x86_64" vendor="GenuineIntel" familyid="6" modelid="143"'
+    c2c = '<c2c bw="44712" count="5"/>' * is_grace
+    branches = []
+    for gpu in range(gpus):
+        devices = (f'<pci busid="{gpu:04x}:02:00.0" class="0x030200" {link}><gpu dev="{gpu}" sm="{sm}" rank="{gpu}" gdr="1">'
+                   f'<nvlink target="ffff:ff:ff.0" count="18" tclass="0x068000"/>{c2c}</gpu></pci>')
+        for net in range(gpu * nics // gpus, (gpu + 1) * nics // gpus):
+            devices += (f'<pci busid="{gpu:04x}:{net + 3:02x}:00.0" class="0x020700" {link}><nic>'
+                        f'<net name="mlx5_{net}" dev="{net}" speed="400000" port="1" guid="{net + 1:#x}" gdr="1"/></nic></pci>')
+        branches.append(devices if is_grace else f'<pci busid="{gpu:04x}:01:00.0" class="0x060400" {link}>{devices}</pci>')
+    halves = (branches[:gpus // 2], branches[gpus // 2:])
+    return '<system version="1">' + "".join(f'<cpu numaid="{node}" {cpu}>{"".join(half)}</cpu>' for node, half in enumerate(halves)) + "</system>"
+
+
 def bench_plan():
     """Every recorded NCCL plan, each in a process of its own."""
     recorded = SYSROOTS.parent / "conformance/plans-nccl.jsonl"
@@ -179,6 +196,13 @@ def bench_plan():
         times = race([[TOPO, "plan", "planned.xml", "--nodes", str(row["nodes"]), "-f", "json", *settings], [TOPO, "dump", "planned.xml", "-f", "paths"]], 5)
         own, peer = own + times[0], peer + times[1]
     report("plan, every recorded node", own, peer, "dump -f paths")
+    Path("tray.xml").write_text(gpu_server(4, 4, sm=100, is_grace=True))
+    for title, hosts in (("a rack of 72 GPUs", 18), ("two such racks", 36)):
+        command = [TOPO, "plan", "tray.xml", "--domain", "18", "--nodes", str(hosts)]
+        report(f"plan, {title}", *race([command, [TOPO, "plan", "tray.xml"]], 3), "one tray", megabytes(command))
+    Path("large.xml").write_text(gpu_server(16, 32))
+    command = [TOPO, "plan", "large.xml", "--each-failure"]
+    report("plan --each-failure, 16 GPUs and 32 NICs", *race([command, command[:-1]], 3), "one plan", megabytes(command))
     command = [TOPO, "plan", tree("mi300x-cpx-63gpu")]
     report("plan, 63 partitions", *race([command, [TOPO, "detect", "--sysroot", command[-1]]], 3), "detect", megabytes(command))
 

@@ -81,8 +81,8 @@ TEST_CASE("a plan says which settings it does not heed, and which leave no plan"
   const auto planWith = [](Exit exit, const std::string& lines) {
     return shell(exit, "topo plan h100.xml --conf <(printf '" + lines + "')", kExampleFolder).err;
   };
-  CHECK_THAT(planWith(Exit::Clean, R"(NCCL_ALGO=Ring\nNCCL_PROTO=LL\n)"),
-             says("NCCL_ALGO and NCCL_PROTO are not among the settings"));
+  CHECK_THAT(planWith(Exit::Clean, R"(NCCL_BUFFSIZE=1024\nNCCL_NTHREADS=64\n)"),
+             says("NCCL_BUFFSIZE and NCCL_NTHREADS are not among the settings"));
   CHECK_THAT(planWith(Exit::Clean, R"(# mine\rNCCL_IB_DISABLE=1\r)"), says("sets nothing"));
   CHECK_THAT(planWith(Exit::Trouble, R"(NCCL_IB_HCA="mlx5"\n)"),
              says("for part of a name") && says("h100.xml with /dev/fd/"));

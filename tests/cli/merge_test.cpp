@@ -54,7 +54,7 @@ TEST_CASE("files do on the machine what topo says that they do", "[cli]") {
       {"amd-family-new-numbering", "dump --for nccl-2.32 before.xml", Clean, {"familyid=\"25\""}},
       {"cpu-without-affinity", "detect --sysroot node.json", Clean, {"numaid=\"-1\" affinity=\"\""}},
       {"cpu-without-affinity",
-       "validate without-affinity.xml --against node.json",
+       "validate without-affinity.xml --against node.json --for nccl-2.30.7",
        Findings,
        {"net mlx5_1 twice", "is misread"}},
       {"cpu-without-affinity", "validate empty-affinity.xml --against node.json", Clean, {"loads in"}},
@@ -71,11 +71,11 @@ TEST_CASE("files do on the machine what topo says that they do", "[cli]") {
       {"gdr-pinned", "validate --strict node.xml --against with-module.json", Clean, {}},
       {"gdr-pinned", "detect --sysroot with-module.json", Clean, {"gdr=\"1\""}},
       {"gpu-dev-pinned",
-       "validate host.xml --against container.json",
+       "validate host.xml --against container.json --for rccl-2.21.5",
        Findings,
        {"dev=\"2\" on GPU 0000:7e:00.0", "crashes RCCL"}},
       {"gpu-dev-pinned",
-       "validate container.xml --against host.json",
+       "validate container.xml --against host.json --for rccl-2.21.5",
        Findings,
        {"is rejected", "Failed to find reverse path", "gives it the links of"}},
       {"gpu-dev-pinned", "validate host.xml without-dev.xml --against host.json", Clean, {}},
@@ -85,12 +85,16 @@ TEST_CASE("files do on the machine what topo says that they do", "[cli]") {
        "validate host.xml",
        Clean,
        {"note: with dev on its GPUs, this file suits only jobs that see all"}},
+      {"gpu-dev-pinned",
+       "validate host.xml --against container.json --strict",
+       Findings,
+       {"but RCCL 2.21.5 does not", "[older-release]"}},
       {"gpu-dev-pinned", "validate without-dev.xml", Clean, {}, {"[dev-pinned]"}},
       {"gpu-dev-pinned", "validate host.xml --for rocm-7.0", Clean, {"[dev-pinned]"}},
       {"gpu-dev-pinned",
-       "validate host.xml --for rocm-7.0 --against container.json --strict",
+       "validate host.xml --for rocm-6.4 --against container.json --strict",
        Findings,
-       {"is only assumed to"},
+       {"is only assumed not to"},
        {"[needless-file]"}},
       {"gdr-pinned",
        "dump without-module.json -f paths --policy 2>&1",
@@ -137,7 +141,7 @@ TEST_CASE("files do on the machine what topo says that they do", "[cli]") {
       {"slower-port-dropped",
        "validate node.xml",
        Clean,
-       {"warning: RCCL 2.21.5 never uses net mlx5_1"},
+       {"warning: RCCL 2.28.3 never uses net mlx5_1"},
        {"[narrow-uplink]"}},
       {"template-on-nvlink-domain",
        "validate --for nccl-2.26 template.xml",
@@ -176,9 +180,9 @@ TEST_CASE("a template that names its nets is told what its cpus need, and nothin
           node, cpu, R"(link_speed="32.0 GT/s PCIe" link_width="16")");
     return file + "</system>";
   };
-  CHECK_THAT(run(Exit::Findings, "validate -", templateWith("")).out,
+  CHECK_THAT(run(Exit::Findings, "validate - --strict", templateWith("")).out,
              says("advice: copy the whole <cpu> tag from `topo detect --template`"));
-  CHECK_THAT(run("validate -", templateWith(R"( arch="arm64")")).out,
+  CHECK_THAT(run("validate - --for nccl-2.30.7", templateWith(R"( arch="arm64")")).out,
              says("NUMA node 0 has no affinity") && !says("has no vendor") && says("1 more place"));
 }
 

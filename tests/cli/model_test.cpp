@@ -40,7 +40,7 @@ TEST_CASE("every command has the same idea of a node", "[cli]") {
        Clean,
        {"(PIX, at most 48 GB/s)", "speed unknown"},
        {"1.25"}},
-      {"own-dump-repeats-net", "validate dump.xml", Clean, {"loads in NCCL 2.30.7 (1 note)"}},
+      {"own-dump-repeats-net", "validate dump.xml", Clean, {"loads in NCCL 2.32.3 (1 note)"}},
       {"own-dump-repeats-net", "dump dump.xml -f tree", Clean, {"2 GPUs, 1 NIC\n"}},
       {"own-dump-repeats-net", "dump dump.xml -f matrix", Clean, {"NIC0"}, {"NIC1", "DIS"}},
       {"partition-render-nodes",

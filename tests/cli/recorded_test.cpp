@@ -129,6 +129,25 @@ TEST_CASE("plans are those that the libraries searched", "[cli]") {
   }
 }
 
+TEST_CASE("each algorithm and protocol costs what the library's table says", "[cli]") {
+  for (const auto& row : rowsOf("costs")) {
+    const double ranks = row["ranks"].get<double>();
+    for (const auto& cell : row["table"]) {
+      INFO(row["name"] << cell);
+      const auto plan =
+          run(fmt::format(
+                  "plan - -f json --sizes --nodes {} --domain {} --env NCCL_ALGO={} --env NCCL_PROTO={}{}{}",
+                  row["nodes"].get<int>(), row["domain"].get<int>(), cell[0].get<std::string>(),
+                  cell[1].get<std::string>(), settingsOf(row), releaseOption(row)),
+              row["xml"].get<std::string>())
+              .json();
+      CHECK(plan["sizes"][0]["time"].get<double>() == Approx(cell[2].get<double>()).margin(0.06));
+      CHECK(plan["all_reduce"].get<double>() * ranks / (2 * (ranks - 1)) ==
+            Approx(cell[3].get<double>()).margin(0.06));
+    }
+  }
+}
+
 TEST_CASE("the graph file of each recorded node's plan fits that node", "[cli]") {
   const Scratch folder;
   for (const auto& row : rowsOf("plans")) {
@@ -137,7 +156,7 @@ TEST_CASE("the graph file of each recorded node's plan fits that node", "[cli]")
     CHECK_THAT(
         shell(fmt::format(
                   "topo plan f.xml -f xml --nodes {0}{1} | topo graph-load - --strict --topology f.xml{1}",
-                  row["nodes"].get<int>(), settingsOf(row)),
+                  row["nodes"].get<int>(), settingsOf(row) + releaseOption(row)),
               folder.root())
             .out,
         says(": loads in"));

@@ -39,7 +39,7 @@ TEST_CASE("every command that takes a node takes every form of it", "[detect]") 
     CHECK(forms.in("topo dump " + form).out == forms.read("node.xml"));
     CHECK(forms.in("topo trim --gpus 0 " + form).out == forms.in("topo trim --gpus 0 node.xml").out);
     CHECK_THAT(forms.in("topo validate --strict node.xml --against " + form).out,
-               says("node.xml: loads in RCCL 2.21.5"));
+               says("node.xml: loads in RCCL 2.28.3"));
     CHECK_THAT(forms.in("topo graph-load graph.xml --topology " + form).out, says("mlx5_0 > GPU0"));
     CHECK_THAT(forms.in("topo check --strict " + form).out, says("gpu001: healthy"));
     CHECK_THAT(forms.in("topo check --strict tree --expect " + form).out, says("gpu001: healthy"));

@@ -33,7 +33,7 @@ TEST_CASE("link rates follow the GPU and the release", "[fabric]") {
   CHECK(pathOf(replacedAll(kNcclFile, "sm=\"90\"", "sm=\"86\""), "1a", "1b") == "NVL\t72");
   CHECK(pathOf(kRcclFile, "1a", "1b") == "XGMI\t288");
   const auto newer = replacedAll(kRcclFile, "gfx942", "gfx950");
-  CHECK(pathOf(newer, "1a", "1b") == "XGMI\t144");
+  CHECK(pathOf(newer, "1a", "1b", "--for rccl-2.21.5") == "XGMI\t144");
   CHECK(pathOf(newer, "1a", "1b", "--for rccl-2.26") == "XGMI\t288");
   const auto far = farNode(kNcclFile, gpuAt("80", 2));
   CHECK(pathOf(far, "80", "mlx5_0") == "SYS\t22");

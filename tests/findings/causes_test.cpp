@@ -62,7 +62,7 @@ TEST_CASE("a tab before a required attribute is one finding, which rejects the f
                           "<system version=\"1\"><cpu \tnumaid=\"0\" arch=\"arm64\"><pci "
                           "busid=\"0000:01:00.0\"/></cpu></system>")
                           .out;
-  CHECK_THAT(report, says("[tab]") && says("has no numaid") && says("is rejected by NCCL 2.30.7 (1 error)"));
+  CHECK_THAT(report, says("[tab]") && says("has no numaid") && says("is rejected by NCCL 2.32.3 (1 error)"));
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ TEST_CASE("settings that undo the hardware, and lines that set nothing", "[healt
   CHECK_THAT(reasonFor("NCCL_IB_HCA=mlx4"), says("matches no port that is up"));
   CHECK_THAT(reasonFor("NCCL_P2P_DISABLE=1"), says("leaves the links between the GPUs unused"));
   CHECK_THAT(reasonFor("export NCCL_DEBUG=INFO"),
-             says("sets nothing: RCCL 2.21.5 looks for exactly NCCL_DEBUG"));
+             says("sets nothing: RCCL 2.28.3 looks for exactly NCCL_DEBUG"));
   CHECK(reasonFor("NCCL_IB_HCA=mlx5\nNCCL_IB_DISABLE=0\nNCCL_DEBUG=INFO\n  # NCCL_IB_DISABLE=1") == "ok\n");
 }
 

@@ -52,8 +52,8 @@ TEST_CASE("a file is validated against each host of a fleet", "[health]") {
   node.write("sys/devices/system/node/node0/cpumap", "0000000f\n");
   fleet.write("hosts/n3.json", detect(node, "-f inventory").out);
   CHECK_THAT(shell(Exit::Findings, "topo validate template.xml --against hosts", fleet.root()).out,
-             says("loads in RCCL 2.21.5 on n[1-2]") && says("[affinity-mismatch]") &&
-                 says("RCCL 2.21.5 on n3 (1 error"));
+             says("loads in RCCL 2.28.3 on n[1-2]") && says("[affinity-mismatch]") &&
+                 says("RCCL 2.28.3 on n3 (1 error"));
 }
 
 }  // namespace

@@ -227,8 +227,8 @@ TEST_CASE("a job is set beside its node's ports and plan", "[job]") {
       R"(sed 's/class="0x0302[0-9]*"/& vendor="0x1002"/' eight.xml | topo log init.log --strict --against -)",
       folder.root());
   CHECK_THAT(ofAmd.err, says("has another vendor's GPUs") && !says("--for"));
-  CHECK(rulesIn(beside(replacedAll(jobLog(2), "nChannels 4", "nChannels 1"), "two.xml")) ==
-        "note job-below-plan\n");
+  CHECK(rulesIn(beside(replacedAll(replacedAll(jobLog(2), "nChannels 4", "nChannels 1"), "2.27.7", "2.27.6"),
+                       "two.xml")) == "note job-below-plan\n");
   CHECK(rulesIn(beside(replacedAll(replacedAll(jobLog(2), "nChannels 4", "nChannels 1"), "2.27.7", "2.30.7"),
                        "two.xml")) == "warning job-below-plan\n");
   CHECK(rulesIn(beside(replacedAll(jobLog(2), "NET/IB/1", "NET/IB/0"), "two.xml")) ==

@@ -10,8 +10,8 @@ TEST_CASE("a release is every change of its library up to its number", "[loader]
   CHECK(releaseNamed("nccl-2.20").mostChildren == 32);
   CHECK(releaseNamed("nccl-2.29.6").mostChildren == 128);
   CHECK(releaseNamed("nccl-2.29").mostChildren == 640);
-  CHECK(releaseNamed("NCCL").name == "nccl-2.30.7");
-  CHECK(releaseNamed("rccl").name == "rccl-2.21.5");
+  CHECK(releaseNamed("NCCL").name == "nccl-2.32.3");
+  CHECK(releaseNamed("rccl").name == "rccl-2.28.3");
   CHECK_THROWS_WITH(releaseNamed("mccl"), says("nccl, rccl, sccl"));
 }
 
@@ -25,9 +25,9 @@ TEST_CASE("a fork has its parent's ways until it diverges", "[loader]") {
 }
 
 TEST_CASE("a file's version and a GPU's vendor each name a library", "[loader]") {
-  CHECK(releaseOfFile("2").name == "rccl-2.21.5");
-  CHECK(releaseOfFile("").name == "nccl-2.30.7");
-  CHECK(releaseForGpusOf(kNvidiaVendor)->name == "nccl-2.30.7");
+  CHECK(releaseOfFile("2").name == "rccl-2.28.3");
+  CHECK(releaseOfFile("").name == "nccl-2.32.3");
+  CHECK(releaseForGpusOf(kNvidiaVendor)->name == "nccl-2.32.3");
   CHECK(releaseForGpusOf(kHuaweiVendor) == nullptr);
 }
 

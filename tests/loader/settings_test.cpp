@@ -42,7 +42,7 @@ TEST_CASE("a switch is read as C reads a number", "[loader]") {
   CHECK(applied("nccl", {"NCCL_P2P_DISABLE=1"}).settings.disablesP2p);
   CHECK_THAT(applied("nccl", {"NCCL_P2P_DISABLE=2"}).remarks, says("only 1 counts"));
   const auto word = applied("rccl", {"NCCL_PXN_DISABLE=true"});
-  CHECK_FALSE(word.settings.disablesPxn);
+  CHECK(word.settings.disablesPxn == false);
   CHECK_THAT(word.remarks, says("reads it as 0"));
 }
 
@@ -72,7 +72,7 @@ TEST_CASE("a line without = sets nothing, and hides no later assignment", "[load
   for (const std::string line : {"NCCL_P2P_DISABLE 1", "NCCL_P2P_DISABLE"}) {
     INFO(line);
     const auto warning = says("warning: \"" + line + "\" from ");
-    const auto cause = says("x.conf:1 sets nothing: NCCL 2.30.7 looks for NAME=VALUE");
+    const auto cause = says("x.conf:1 sets nothing: NCCL 2.32.3 looks for NAME=VALUE");
     const auto alone = applied("nccl", {}, line + '\n');
     CHECK_FALSE(alone.settings.disablesP2p);
     CHECK_THAT(alone.remarks, warning && cause);

@@ -9,7 +9,7 @@ TEST_CASE("diff and check say what a fault costs, and nothing if it costs nothin
   const Scratch folder;
   folder.write("old/n1.xml", kMeshBoard.xml());
   folder.write("new/n1.xml", run("trim - --nics ^mlx5_0", kMeshBoard.xml()).out);
-  const std::string cost = "all-reduce across hosts falls from 336 to 280 GB/s\n";
+  const std::string cost = "all-reduce across 2 hosts falls from 336 to 48 GB/s\n";
   for (const auto* command :
        {"diff old/n1.xml new/n1.xml", "diff new --baseline old", "check new/n1.xml --expect old/n1.xml"}) {
     const auto out = shell(Exit::Findings, std::string("topo ") + command, folder.root()).out;
@@ -17,10 +17,20 @@ TEST_CASE("diff and check say what a fault costs, and nothing if it costs nothin
     CHECK_THAT(out, !says("on one host"));
   }
   CHECK(shell(Exit::Findings, "topo diff old/n1.xml new/n1.xml -f json", folder.root())
-            .json()["groups"][1]["costs"][0]["after"] == 280);
+            .json()["groups"][1]["costs"][0]["after"] == 48);
   folder.write("renamed.xml", replaced(kMeshBoard.xml(), "mlx5_0", "mlx5_9"));
   CHECK_THAT(shell(Exit::Findings, "topo diff old/n1.xml renamed.xml", folder.root()).out,
              !says("all-reduce"));
+}
+
+TEST_CASE("a fault that two hosts hide is priced for a larger job too", "[plan]") {
+  const Scratch folder;
+  folder.write("good.xml", kSwitchBoard.xml());
+  folder.write("slow.xml", replaced(kSwitchBoard.xml(), "busid=\"0000:24:00.0\"",
+                                    R"(busid="0000:24:00.0" current_link_width="8")"));
+  CHECK_THAT(shell(Exit::Findings, "topo diff good.xml slow.xml", folder.root()).out,
+             says("across 2 hosts falls from 461.6 to 384 GB/s") &&
+                 says("across 4 hosts falls from 384 to 192 GB/s"));
 }
 
 TEST_CASE("a machine costs in diff what it does in its plan", "[plan]") {

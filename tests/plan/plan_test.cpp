@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <random>
 
 #include "support/folder_cases.hpp"
@@ -24,8 +25,9 @@ TEST_CASE("a sound board gets its full bandwidth and no finding", "[plan]") {
   CHECK(switched["graphs"][0]["chains"].size() == 8);
   CHECK(switched["idle_ports"].empty());
   CHECK(rulesIn(switched).empty());
-  CHECK_THAT(run("plan -", kSwitchBoard.xml()).out, says("all-reduce across 2 hosts: 384 GB/s\nall-reduce on "
-                                                         "one host: 476 GB/s with NVLS (360 as rings)\n"));
+  CHECK_THAT(run("plan -", kSwitchBoard.xml()).out,
+             says("all-reduce across 2 hosts: 461.6 GB/s by NVLSTree (384 as rings)\n"
+                  "all-reduce on one host: 476 GB/s by NVLS (360 as rings)\n"));
 }
 
 TEST_CASE("the job's channels follow the release's rules and the settings", "[plan]") {
@@ -65,8 +67,15 @@ TEST_CASE("a plan is not certain beyond what was recorded", "[plan]") {
     CHECK(plan["certain"] == false);
     return plan["doubts"].dump();
   };
-  CHECK_THAT(doubtsOf(kSwitchBoard.xml(), "--for nccl-2.26"), says("the search of NCCL 2.26"));
-  CHECK_THAT(doubtsOf(kMeshBoard.xml(), "--for rocm-7.0"), says("the search of RCCL 2.26.6"));
+  CHECK_THAT(doubtsOf(kSwitchBoard.xml(), "--for nccl-2.26"), says("NCCL 2.26 is none of the releases"));
+  CHECK_THAT(doubtsOf(kMeshBoard.xml(), "--for rocm-6.4"), says("RCCL 2.22.3 is none of the releases"));
+  CHECK_THAT(doubtsOf(kMeshBoard.xml(), "--nodes 8"),
+             says("PXN turns itself on") && says("development build"));
+  CHECK_THAT(doubtsOf(kMeshBoard.xml(), "--env NCCL_P2P_DISABLE=1"),
+             says("no setting changes the P2P level"));
+  CHECK_THAT(
+      doubtsOf(sourceFile("tests/cases/plan/default-release-halves-mi355x/mi355x.xml"), "--for rccl-2.21.5"),
+      says("these GPUs are newer than RCCL 2.21.5"));
   CHECK_THAT(doubtsOf(kMeshBoard.xml(), "--nics =mlx5_0,mlx5_2,mlx5_4,mlx5_6"), says("built-in models"));
   CHECK_THAT(doubtsOf(replacedAll(kSwitchBoard.xml(), "</gpu>", "<c2c bw=\"44712\" count=\"5\"/></gpu>"), ""),
              says("NVLink may join the hosts"));
@@ -98,7 +107,7 @@ TEST_CASE("a file is planned beside the machine without it", "[plan]") {
   const auto plan = shell("topo plan template.xml --against guest.xml -f json", folder.root()).json();
   CHECK(plan["bus_bandwidth"] == 384);
   REQUIRE(plan["unchanged"]["bus_bandwidth"] < 384);
-  CHECK_THAT(made.err, says("without this template, all-reduce across hosts falls from 384 to "));
+  CHECK_THAT(made.err, says("without this template, all-reduce across 4 hosts falls from 384 to "));
 
   folder.write("template.xml", replacedAll(folder.read("template.xml"), "\"", "'x"));
   shell(Exit::Trouble, "topo plan template.xml --against guest.xml", folder.root());
@@ -128,7 +137,7 @@ TEST_CASE("the matrix says where GPUs use host memory", "[plan]") {
            Exit::Clean,
            {"PHB*", "will not use peer-to-peer", "host memory"}},
           {"p2p-or-host-memory",
-           "detect --sysroot node.json --format matrix --policy --env NCCL_P2P_LEVEL=PHB",
+           "detect --sysroot node.json --format matrix --policy --env NCCL_P2P_LEVEL=PHB --for rocm-7.0",
            Exit::Clean,
            {"PHB"},
            {"*", "host memory"}},
@@ -158,6 +167,20 @@ TEST_CASE("every plan's graph file fits the links of its node", "[plan]") {
                  says("GPU0") && says(": loads in"));
     }
   }
+}
+
+TEST_CASE("from NCCL 2.32 no ring crosses from a card with two ports to one with one", "[plan]") {
+  const auto mixed =
+      replaced(kSwitchBoard.xml(), "</nic>",
+               R"(<net name="mlx5_8" dev="8" speed="400000" port="2" guid="0xa0" gdr="1"/></nic>)");
+  const auto crossingsOf = [&](const std::string& release) {
+    const auto chains =
+        planOf(mixed, "--gpus 0,1 --nics =mlx5_0,mlx5_8,mlx5_1 --env NCCL_PXN_DISABLE=1 --for " +
+                          release)["graphs"][0]["chains"];
+    return std::ranges::count_if(chains, [](const auto& chain) { return chain.front() != chain.back(); });
+  };
+  CHECK(crossingsOf("nccl-2.30.7") > 0);
+  CHECK(crossingsOf("nccl-2.32.3") == 0);
 }
 
 TEST_CASE("a graph file leaves built-in rings to the library", "[plan]") {

@@ -41,8 +41,8 @@ TEST_CASE("a changed link plans as the file with that link would", "[plan]") {
 TEST_CASE("a degraded link costs what it costs a node that has the fault", "[plan]") {
   const auto xml = kSwitchBoard.xml();
   const auto degraded = [&](const std::string& arguments, const std::string& busId, const std::string& now) {
-    const auto plan = planOf(xml, "--degrade " + arguments);
-    const auto faulty = planOf(replaced(xml, busId + '"', busId + "\" " + now));
+    const auto plan = planOf(xml, "--nodes 4 --degrade " + arguments);
+    const auto faulty = planOf(replaced(xml, busId + '"', busId + "\" " + now), "--nodes 4");
     CHECK(plan["graphs"] == plan["unchanged"]["graphs"]);
     for (const auto* key : {"all_reduce", "bottlenecks"}) CHECK(plan[key] == faulty[key]);
     CHECK("warning link-degraded\n" + rulesIn(plan) == rulesIn(faulty));

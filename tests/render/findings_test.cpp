@@ -15,12 +15,12 @@ const std::string& misspeltSpeed() {
 
 TEST_CASE("a finding shows its place, cost and fix", "[render]") {
   CHECK(run(Exit::Findings, "validate -", misspeltSpeed()).out ==
-        R"(<stdin>:9:50: error: NCCL 2.30.7 does not know the link speed "32.0 GT/s" [link-speed-unknown]
+        R"(<stdin>:9:50: error: NCCL 2.32.3 does not know the link speed "32.0 GT/s" [link-speed-unknown]
     9 |       <pci busid="0000:1b:00.0" class="0x030200" link_speed="32.0 GT/s" link_width="16">
       |                                                  ^~~~~~~~~~~~~~~~~~~~~~
       = this GPU's link is modelled at 12 GB/s instead of 48
       = fix: link_speed="32.0 GT/s PCIe"
-<stdin>: is misread by NCCL 2.30.7 (1 error)
+<stdin>: is misread by NCCL 2.32.3 (1 error)
 )");
 }
 
@@ -35,7 +35,7 @@ TEST_CASE("json, sarif and github carry the same finding", "[render]") {
   const auto json = in("json").json();
   CHECK(json["schema"] == 1);
   CHECK(json["files"].size() == 3);
-  CHECK(json["files"][0]["library"] == "nccl-2.30.7");
+  CHECK(json["files"][0]["library"] == "nccl-2.32.3");
   CHECK(json["files"][0]["verdict"] == "misread");
   CHECK(json["files"][0]["diagnostics"][0]["column"] == 50);
   CHECK(json["files"][0]["diagnostics"][0]["device"] == "0000:1b:00.0");
@@ -53,7 +53,7 @@ TEST_CASE("json, sarif and github carry the same finding", "[render]") {
 
 TEST_CASE("findings can be silenced, but the verdict cannot", "[render]") {
   const auto ignored = run("validate - --ignore link-speed-unknown", misspeltSpeed());
-  CHECK(ignored.out == "<stdin>: is misread by NCCL 2.30.7\n");
+  CHECK(ignored.out == "<stdin>: is misread by NCCL 2.32.3\n");
   const auto commentBefore = [](const char* bus) {
     return replaced(misspeltSpeed(), fmt::format("<pci busid=\"0000:{}", bus),
                     fmt::format("<!-- topo-ignore: tab, link-speed-unknown -->\n<pci busid=\"0000:{}", bus));
@@ -75,7 +75,7 @@ TEST_CASE("each release answers for itself, and files keep their order", "[rende
   const Scratch scratch;
   std::string expected;
   for (int i = 100; i < 400; ++i)
-    expected += scratch.write(fmt::format("d/{}.xml", i), kNcclFile) + ": loads in NCCL 2.30.7\n";
+    expected += scratch.write(fmt::format("d/{}.xml", i), kNcclFile) + ": loads in NCCL 2.32.3\n";
   scratch.write("d/notes.txt", "not XML");
   CHECK(run("validate " + scratch.root()).out == expected + "300 files: no errors or warnings\n");
 }
@@ -104,8 +104,8 @@ TEST_CASE("a finding that several releases share is printed once", "[render]") {
   const auto file = replaced(kNcclFile, "400000", "400G");
   const auto text = run(Exit::Findings, "validate - --for nccl-2.26 --for nccl", file).out;
   CHECK(occurrences(text, "[number-misread]") == 1);
-  CHECK_THAT(text, says("the same for NCCL 2.30.7") && says("is misread by NCCL 2.26") &&
-                       says("is misread by NCCL 2.30.7"));
+  CHECK_THAT(text, says("the same for NCCL 2.32.3") && says("is misread by NCCL 2.26") &&
+                       says("is misread by NCCL 2.32.3"));
   CHECK(run(Exit::Findings, "validate - --for nccl-2.26 --for nccl -f json", file)
             .json()["files"][1]["diagnostics"]
             .size() == 1);

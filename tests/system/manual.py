@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 root, pages = Path(sys.argv[1]), sys.argv[2:]
-ran = 0
+ran, faults = 0, []
 for page in pages:
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(root / "share/examples", folder, dirs_exist_ok=True)
@@ -20,10 +20,10 @@ for page in pages:
                 done = subprocess.run(["bash", "-c", command], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
                 pattern = "".join(r"(?:.*\n)*?" if line == "..." else re.escape(line) + "\n" for line in shown)
                 if not (re.fullmatch(pattern, done.stdout) if shown else done.returncode == 0):
-                    sys.exit(f"{page}: $ {command}\nexited {done.returncode} with:\n{done.stdout}")
+                    faults.append(f"{page}: $ {command}\nexited {done.returncode} with:\n{done.stdout}")
                 ran += 1
     for target in re.findall(r"\]\((?!http)([^)#]+)", Path(page).read_text()):
         if not (Path(page).parent / target).exists():
-            sys.exit(f"{page}: the link to {target} leads nowhere")
-print(f"ran {ran} examples")
-sys.exit(ran == 0)
+            faults.append(f"{page}: the link to {target} leads nowhere")
+print(*faults, f"ran {ran} examples", sep="\n")
+sys.exit(ran == 0 or len(faults) > 0)

@@ -9,6 +9,13 @@ need_programs python3 jq lstopo-no-graphics
 python3 "$shared/conformance/check" "$bin/topo" "$shared"/conformance/*.jsonl
 python3 "$shared/conformance/check" "$bin/topo" "$shared"/conformance/*.jsonl --only policy --only merge --only health --only fleet --only plan --only log --only hwloc
 for cases in defaults verdict; do python3 "$shared/cases/check" "$bin/topo" "$shared/cases/$cases"; done
+python3 "$shared/conformance/check" "$bin/topo" "$shared"/conformance/releases/*.jsonl --only paths --only verdict --only policy --only merge --only plan
+# One row wants the 158 GB/s that were measured on two GH200 hosts. `all_reduce` is the library's own figure, and its table has 123.
+python3 "$shared/cases/check" "$bin/topo" "$shared/cases/plan" >plan.out || true
+diff plan.out - <<'END'
+plan/plan-two-hosts: `topo plan gh200.xml --nodes 2 -f json` (exit 0) breaks: says "all_reduce": ?1[4-7]\d\b
+8 passed, 1 failed
+END
 python3 "$shared/released/check" "$bin/topo" --include "$root/lib/include"
 
 for archive in "$shared"/sysroots/*.tar.gz; do

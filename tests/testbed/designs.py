@@ -19,11 +19,13 @@ class Design:
     wiring: str = "nvswitch"  # or mesh, pairs, cube or none
     links: int = 18  # to the NVSwitch, or to each peer
     has_c2c: bool = False
+    ports_of_odd_cards: int = 0  # where every second card has another number
 
 
 DESIGNS = {
     "h100": Design(90, 5, 400),
     "h100-dual-port": Design(90, 5, 200, ports_per_card=2),
+    "h100-mixed-cards": Design(90, 5, 200, ports_of_odd_cards=2),
     "h100-four-nics": Design(90, 5, 400, gpus_per_switch=2, cards=4),
     "h100-without-switches": Design(90, 5, 400, gpus_per_switch=0),
     "h100-mesh": Design(90, 5, 400, gpus=4, cards=4, wiring="mesh", links=6),
@@ -63,7 +65,7 @@ def topology_of(design):
         gpus.append(add_pci(holder))
         if number % (design.gpus // design.cards) == 0:
             nic = ET.SubElement(add_pci(holder), "nic")
-            for _ in range(design.ports_per_card):
+            for _ in range(number % 2 * design.ports_of_odd_cards or design.ports_per_card):
                 ET.SubElement(nic, "net", name=f"mlx5_{next(port_numbers)}", speed=str(design.gigabits * 1000))
     for number, pci in enumerate(gpus):
         gpu = ET.SubElement(pci, "gpu", sm=str(design.sm))

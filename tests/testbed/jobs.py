@@ -52,6 +52,14 @@ class Job:
             graphs[name] = Graph(int(found[2]), round(float(found[3]), 2), round(float(found[4]), 2), found[5], found[6])
         return graphs
 
+    def channels(self):
+        return int(re.search(r"(\d+) coll channels", self.log)[1])
+
+    def all_reduce_costs(self):
+        """The latency and the algorithm bandwidth of each algorithm, with LL, LL128 and Simple in turn."""
+        rows = re.findall(r"NCCL INFO +AllReduce +\|(.*)", self.log)
+        return [(float(latency), float(bandwidth)) for row in rows for latency, bandwidth in re.findall(r"(-?[\d.]+)/ *(-?[\d.]+)", row)]
+
 
 def as_root():
     """The flags that make `unshare` usable by anyone."""

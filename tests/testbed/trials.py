@@ -7,8 +7,10 @@ import tempfile
 from pathlib import Path
 
 import designs
+import edits
 import jobs
 import node
+import tools
 
 
 class Mismatch(Exception):
@@ -32,8 +34,8 @@ class Trial:
         self.for_release = ["--for", "nccl-" + release.rsplit(".", 1)[0]]
         self.hosts = [self.add_host(name, serial) for serial, name in enumerate(("first", "second"), 1)]
 
-    def add_host(self, name, serial):
-        node.lay_out(designs.topology_of(self.design), self.folder / name, serial)
+    def add_host(self, name, serial, domain=0):
+        node.lay_out(designs.topology_of(self.design), self.folder / name, serial, domain)
         return self.folder / name
 
     def topo(self, *words, on=None, visible=()):
@@ -97,7 +99,72 @@ def dump_trial(trial):
     demand(done.returncode == 0, f"diff finds:\n{done.stdout}")
 
 
-KINDS = {"file": file_trial, "dump": dump_trial}
+SETTINGS = [{}, {}, {}, {"NCCL_P2P_DISABLE": "1"}, {"NCCL_PXN_DISABLE": "1"}, {"NCCL_CROSS_NIC": "1"}, {"NCCL_CROSS_NIC": "0"},
+            {"NCCL_NET_GDR_LEVEL": "SYS"}, {"NCCL_IB_MERGE_NICS": "0"}, {"NCCL_NVLS_ENABLE": "0"}, {"NCCL_MNNVL_ENABLE": "0"},
+            {"NCCL_ALGO": "Tree"}, {"NCCL_ALGO": "^ring"}, {"NCCL_ALGO": "ring;allreduce:tree"}, {"NCCL_ALGO": "Rings"},
+            {"NCCL_PROTO": "LL128"}, {"NCCL_PROTO": "^LL,LL128"}, {"NCCL_MIN_NCHANNELS": "24"}]
+
+
+def lay_out_job(trial):
+    """Gives the trial one to three like hosts, perhaps with a fault or in NVLink domains. Returns `plan`'s options."""
+    chance, count = trial.chance, trial.chance.choice([1, 2, 2, 3])
+    may_join = trial.design.has_c2c and not tools.is_for_cuda_11(trial.release)
+    domain_size = chance.choice([1, 2, 3]) if may_join else 1
+    fault, device = chance.choice([None, None, "slow port", "lost links"]), chance.randrange(trial.design.gpus)
+    trial.hosts = [trial.add_host(f"host{number}", number + 1, 1 + number // domain_size if domain_size > 1 else 0) for number in range(count)]
+    for host in trial.hosts:
+        if fault == "slow port":
+            ports = node.port_names(host)
+            node.set_port_rate(host, ports[device % len(ports)], 40)
+        if fault == "lost links" and domain_size == 1:
+            node.cut_links(host, device)
+    return ["--nodes", str(count), *["--domain", str(domain_size)] * (domain_size > 1)]
+
+
+def plan_trial(trial):
+    """`plan` says whether the job starts, and gives its graphs, its channels and the best of its table of costs."""
+    options = lay_out_job(trial)
+    settings = trial.chance.choice(SETTINGS) | ({"NCCL_NVLS_ENABLE": "0"} if tools.is_for_cuda_11(trial.release) else {})
+    situation = f"{' '.join(options)} {settings}"
+    words = [word for name, value in settings.items() for word in ("--env", f"{name}={value}")]
+    plan = json.loads(trial.topo("plan", "live", "--sizes", "-f", "json", *options, *words, *trial.for_release, on=trial.hosts[0]).stdout)
+    job = trial.job("job", settings=settings, connects=True)
+    stops = any(each["rule"] == "plan-aborts" for each in plan["diagnostics"])
+    demand(stops == (job.outcome != jobs.Outcome.STARTS), f"{situation}: the job {job.outcome.name.lower()}, and plan says otherwise")
+    if stops:
+        return
+    graphs = {each["name"]: jobs.Graph(each["channels"], round(each["speed_intra"], 2), round(each["speed_inter"], 2), each["type_intra"], each["type_inter"])
+              for each in plan["graphs"]}
+    demand(graphs == job.graphs(), f"{situation}: {graphs}, and the library has {job.graphs()}")
+    demand(plan["job_channels"] == job.channels(), f"{situation}: {plan['job_channels']} channels, and the library has {job.channels()}")
+
+    # From 2.32 the table also prices what may not be used, and LL128 is the middle one of each three.
+    costs = job.all_reduce_costs()
+    lists_all = tuple(map(int, trial.release.split(".")[:2])) >= (2, 32)
+    if lists_all and settings.keys() & {"NCCL_ALGO", "NCCL_PROTO"}:
+        return
+    ranks = trial.design.gpus * len(trial.hosts)
+    choices = [costs, *[costs[0::3] + costs[2::3]] * lists_all]
+    fastest = [max(bandwidth for _, bandwidth in cells) * 2 * (ranks - 1) / ranks for cells in choices]
+    demand(any(abs(plan["all_reduce"] - each) <= 0.15 + each / 100 for each in fastest), f"{situation}: {plan['all_reduce']} GB/s, not {fastest}")
+    quickest = min(latency for latency, bandwidth in costs if bandwidth > 0 or fastest[0] == 0)
+    demand(fastest[0] < 1 or abs(plan["sizes"][0]["time"] - quickest) < 0.2, f"{situation}: 8 B take {plan['sizes'][0]['time']} us, not {quickest}")
+
+
+def load_trial(trial):
+    """`validate --against` says of an edited file whether the job starts with it."""
+    path = trial.detect(trial.hosts[0], *trial.chance.choice([[], ["--pinned"], ["--template"]]))
+    edit = trial.chance.choice(sorted(edits.EDITS))
+    path.write_text(edits.EDITS[edit](path.read_text(), trial.chance))
+    report = json.loads(trial.topo("validate", path, "--against", "live", "-f", "json", *trial.for_release, on=trial.hosts[0]).stdout)
+    verdict = report["files"][0]["verdict"]
+    job = trial.job("with-file", settings={"NCCL_TOPO_FILE": str(path)})
+    # What is misread may stop the job later.
+    is_right = verdict == "misread" or (verdict == "loads") == (job.outcome == jobs.Outcome.STARTS)
+    demand(is_right, f"{edit}: the job {job.outcome.name.lower()}, and the verdict is {verdict}")
+
+
+KINDS = {"file": file_trial, "dump": dump_trial, "load": load_trial, "plan": plan_trial}
 
 
 def compare(binary, kinds, releases, count, seed, only_trial=None, keep=None):

@@ -33,8 +33,9 @@ TEST_CASE("RCCL takes dev for a place among the GPUs that it sees", "[validate]"
   const auto withDev = [&](const std::string& dev) {
     return replaced(node.goodFile(), "<gpu number=\"3\"", "<gpu dev=\"" + dev + '"');
   };
-  CHECK_THAT(node.validation(Exit::Findings, withDev("4")), says("[dev-pinned]") && says("crashes RCCL"));
-  CHECK_THAT(node.validation(Exit::Clean, withDev("5")),
+  CHECK_THAT(node.validation(Exit::Findings, withDev("4"), "--for rccl-2.21.5"),
+             says("[dev-pinned]") && says("crashes RCCL"));
+  CHECK_THAT(node.validation(Exit::Clean, withDev("5"), "--for rccl-2.21.5"),
              says("detects no links for it") && !says("[attribute-override]"));
 }
 
@@ -72,9 +73,9 @@ TEST_CASE("a NIC on a cpu that RCCL adds is on another host", "[validate]") {
   node.write("sys/devices/system/node/node2/cpumap", "00ff0000\n");
   node.addFunction("pci0000:80", "0000:80:00.0", kAdapter, 2);
   node.addRdmaPort("0000:80:00.0", "mlx5_8");
-  CHECK_THAT(node.validation(Exit::Findings, node.goodFile()),
+  CHECK_THAT(node.validation(Exit::Findings, node.goodFile(), "--for rccl-2.26.6"),
              says("no path from some GPUs to mlx5_8") && says("is misread"));
-  CHECK_THAT(node.validation(Exit::Clean, node.goodFile(), "--env NCCL_IB_HCA=^mlx5_8"),
+  CHECK_THAT(node.validation(Exit::Clean, node.goodFile(), "--for rccl-2.26.6 --env NCCL_IB_HCA=^mlx5_8"),
              !says("[net-disconnected]"));
 }
 

@@ -13,7 +13,7 @@
 namespace topo::test {
 namespace {
 
-enum class Asked : std::uint8_t { Default, Complete, AgainstSample };
+enum class Asked : std::uint8_t { Default, Complete, AgainstSample, OfOldNccl, OfOldRccl };
 
 /// A file that fires a rule, with the verdict that it gets, and a near miss that does not.
 struct RuleCase {
@@ -64,7 +64,7 @@ std::vector<RuleCase> grammarCases() {
       {"tab", nccl(" speed=", " \tspeed="), Misread, nccl(" speed=", " \t speed=")},
       {"stray-text", nccl("<nic>", "<nic># first"), Rejected, nccl("<nic>", "<nic>\r\n")},
       {"wrapped-tag", nccl(" class=", "\n class="), Rejected, nccl("mlx5_0", "mlx5\n0")},
-      {"single-quotes", rccl("\"gfx942\"", "'gfx942'"), Rejected, nccl("\"90\"", "'90'")},
+      {"single-quotes", rccl("\"gfx942\"", "'gfx942'"), Rejected, rccl("mlx5_0", "it's"), Asked::OfOldRccl},
       {"unquoted-value", nccl("\"32.0 GT/s PCIe\"", "32.0 GT/s PCIe"), Rejected,
        nccl("port=\"1\"", "port=\"1\" bare")},
       {"space-around-equals", nccl("port=", "port= "), Rejected, nccl(" port=", "  port=")},
@@ -110,7 +110,7 @@ std::vector<RuleCase> schemaCases() {
        nccl(R"( familyid="6" modelid="143")", "")},
       {"attribute-missing", nccl(" busid=\"0000:10:00.0\"", ""), Crashes, nccl(" class=\"0x060400\"", "")},
       {"attribute-missing", nccl(R"(0x020700" link_speed="32.0 GT/s PCIe")", "0x020700\""), Rejected,
-       nccl(" link_speed=\"32.0 GT/s PCIe\"", "")},
+       nccl(" link_speed=\"32.0 GT/s PCIe\"", ""), Asked::OfOldNccl},
       {"attribute-missing", rccl(" gcn=\"gfx942\"", ""), Crashes, nccl(" affinity=\"000000ff\"", ""),
        Asked::Complete},
       {"device-dropped", nccl("mlx5_0\" dev=\"0\"", "mlx5_0\""), Misread,
@@ -119,7 +119,7 @@ std::vector<RuleCase> schemaCases() {
       {"gpu-function", replacedAll(kNcclFile, "1b:00.0", "1b:00.1"), Rejected,
        replacedAll(kNcclFile, "1b:00.0", "1b:00.4")},
       {"filled-by-some-ranks", farNode(kNcclFile, numbered(1, kBareGpu)), Loads,
-       farNode(kNcclFile, numbered(1, kBareNic))},
+       farNode(kNcclFile, numbered(1, kBareNic)), Asked::OfOldNccl},
       {"number-misread", nccl("\"16\"", "\"x8\""), Misread, nccl("\"16\"", "\"8x\"")},
       {"number-misread", nccl("400000", "400G"), Misread, nccl("400000", "400000Mb/s")},
       {"number-misread", nccl("400000", "400"), Misread, nccl("400000", "1000")},
@@ -182,7 +182,7 @@ std::vector<RuleCase> meaningCases() {
        nccl("numaid=\"1\"", R"(host_hash="0x2" numaid="0")")},
       {"affinity-overlap", nccl("0000ff00", "0000ff80"), Loads, nccl("0000ff00", "000000ff,00000000")},
       {"host-hash-mixed", rccl("  <cpu", R"(<cpu host_hash="0x1" numaid="7" arch="arm64"/><cpu)"), Rejected,
-       rccl("<cpu", "<cpu host_hash=\"0x1\""), Asked::Complete},
+       rccl("<cpu", "<cpu host_hash=\"0x1\""), Asked::OfOldRccl},
       {"link-one-way", nccl(kBackLink, ""), Rejected,
        replaced(nccl(kBackLink, ""), "1b:00.0\" count", "77:00.0\" count")},
       {"link-one-way", rccl(replaced(kBackLink, "nvlink", "xgmi"), ""), Loads, kRcclFile},
@@ -216,7 +216,8 @@ std::vector<RuleCase> meaningCases() {
       {"link-unstated", nccl("32.0 GT/s PCIe", ""), Loads, nccl(" link_speed=\"32.0 GT/s PCIe\"", "")},
       {"no-numa-locality", unplaced(kRcclFile, looseNet), Crashes, unplaced(kRcclFile, "")},
       {"no-numa-locality", unplaced(kNcclFile, looseNet), Loads, farNode(kNcclFile, looseNet)},
-      {"newer-hardware", rccl("gfx942", "gfx950"), Loads, rccl("gfx942", "gfx908")},
+      {"rank-pinned", nccl("<cpu ", "<cpu keep=\"1\" "), Misread, nccl("<net ", "<net keep=\"1\" ")},
+      {"newer-hardware", rccl("gfx942", "gfx950"), Loads, rccl("gfx942", "gfx908"), Asked::OfOldRccl},
       {"ignore-unknown", "<!-- topo-ignore: slow-swich -->" + kNcclFile, Loads,
        "<!-- topo-ignore: slow-switch (it is by design) -->" + kNcclFile},
       {"number-misread", nccl("400000", "100"), Misread,
@@ -284,7 +285,11 @@ std::vector<RuleCase> machineAndGraphCases() {
 
 FileReport reportOn(const std::string& text, Asked asked) {
   const auto sample = inventoryIn(kNcclFile);
-  const ValidationOptions options{.complete = asked == Asked::Complete,
+  ReleaseChoice release;
+  if (asked == Asked::OfOldNccl) release = releaseNamed("nccl-2.30.7");
+  if (asked == Asked::OfOldRccl) release = releaseNamed("rccl-2.21.5");
+  const ValidationOptions options{.releases = {release},
+                                  .complete = asked == Asked::Complete || asked == Asked::OfOldRccl,
                                   .against = asked == Asked::AgainstSample ? &sample : nullptr};
   return validateInput(Input::fromBytes("case.xml", text), options).front();
 }

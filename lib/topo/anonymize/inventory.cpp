@@ -42,6 +42,7 @@ void anonymize(Inventory& node) {
   for (auto* ports : {&node.ports, &node.otherPorts}) {
     for (auto& port : *ports) anonymizePort(port, mask);
   }
+  if (node.libraryPath) node.libraryPath = mask.ofText(*node.libraryPath);
   for (auto& failure : node.failedSources) failure.cause = mask.ofFailure(failure.cause);
   for (auto& file : node.unreadFiles)
     file.path = file.path.starts_with("/sys/") ? standIns.inKernelText(file.path) : mask.ofText(file.path);

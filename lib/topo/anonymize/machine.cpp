@@ -39,6 +39,7 @@ class AnonymousSource : public Source {
       case Topic::Processor:
       case Topic::ProductData:
       case Topic::Failure:
+      case Topic::Library:
       case Topic::Confinement: break;
     }
     return answer;

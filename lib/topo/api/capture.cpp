@@ -4,6 +4,7 @@
 #include "topo/health/health.hpp"
 #include "topo/loader/settings.hpp"
 #include "topo/machine/cann.hpp"
+#include "topo/machine/installed_library.hpp"
 #include "topo/machine/settings.hpp"
 
 namespace topo {
@@ -20,6 +21,7 @@ Snapshot captureMachine(const Machine& machine, Remarks& remarks) {
   }
   for (const auto& release : newestReleases()) {
     options.release = release;
+    findInstalledLibrary(recorded, release.library);
     Document document;
     detectInto(document, recorded, options, saidAlready);
     checkHealth(node, &recorded, nullptr, {.release = options.release});

@@ -12,8 +12,9 @@ JobReport diagnoseLogs(const LogRequest& request, Remarks& remarks) {
   const auto node = OpenedNode::open(*request.against, remarks).inventory(remarks);
   const auto caveats = findCaveats(node);
   remarkOnGaps(caveats.gaps, remarks);
-  auto report = diagnoseJob(readLogs(request.inputs, remarks),
-                            {&node, *request.against, request.ignored, caveats.faults}, remarks);
+  auto report =
+      diagnoseJob(readLogs(request.inputs, remarks),
+                  {&node, *request.against, request.ignored, caveats.faults, request.release}, remarks);
   report.assessment.addGapsOfAll(caveats.gaps);
   return report;
 }

@@ -21,7 +21,8 @@ namespace {
 /// A node as it was given, from which subjects are made under different settings.
 class PlanSource {
  public:
-  PlanSource(const OpenedNode& node, const PlanRequest& request, Remarks& remarks) {
+  PlanSource(const OpenedNode& node, const PlanRequest& request, Remarks& remarks)
+      : domainSize_(request.domainSize) {
     if (node.isTopologyFile() || request.against)
       file_ = node.topology({.release = request.release, .isForJobs = true}, remarks);
     outline_ = Outline(file_, request.against ? Outline::Reading::ByLibrary : Outline::Reading::AsMeant);
@@ -39,12 +40,12 @@ class PlanSource {
   const Inventory& hardware() const { return machine_ ? *machine_ : node_; }
 
   PlanSubject subject(const Release& release) const {
-    if (machine_) return subjectOnMachine(outline_, *machine_, release);
-    return isFile_ ? subjectOfFile(outline_, node_, release) : subjectOf(node_, release);
+    if (machine_) return inDomain(subjectOnMachine(outline_, *machine_, release));
+    return inDomain(isFile_ ? subjectOfFile(outline_, node_, release) : subjectOf(node_, release));
   }
 
   PlanSubject subjectWithoutFile(const Release& release) const {
-    return subjectOnMachine(Outline(), machine_.value(), release);
+    return inDomain(subjectOnMachine(Outline(), machine_.value(), release));
   }
 
   /// The first reason for which the release would not take the file as it is meant.
@@ -58,6 +59,13 @@ class PlanSource {
   }
 
  private:
+  PlanSubject inDomain(PlanSubject subject) const {
+    if (domainSize_) subject.domainSize = domainSize_;
+    subject.isDomainSizeAssumed = subject.isDomainSizeAssumed && !domainSize_;
+    return subject;
+  }
+
+  std::optional<int> domainSize_;
   Document file_;
   Outline outline_;
   Inventory node_;
@@ -79,6 +87,13 @@ std::vector<std::string> applyChanges(PlanSubject& subject, const PlanRequest& r
   if (request.selection.gpus) changes.push_back("on " + counted(fabric.all(NodeKind::Gpu).size(), "GPU"));
   if (request.selection.nics) changes.push_back("with " + counted(fabric.all(NodeKind::Net).size(), "port"));
   return changes;
+}
+
+std::vector<int> hostCountsFor(const PlanSubject& subject, const PlanRequest& request) {
+  if (request.hosts) return {*request.hosts};
+  const int joined = request.domainSize.value_or(subject.hostsInFabric);
+  if (joined > 1) return {joined, 1};
+  return hasJobNetwork(subject) || subject.domainSize > 1 ? std::vector{2, 1} : std::vector{1};
 }
 
 PlanReport::Plans plansOf(const PlanSubject& subject, const std::vector<int>& hostCounts) {
@@ -109,11 +124,15 @@ PlanReport::Plans plansOrRefusal(const PlanSubject& subject, const std::vector<i
   }
 }
 
+std::string doubtFrom(const Finding& objection, const std::string& file) {
+  return fmt::format("the library would {} {}, at line {}: {}",
+                     isFatal(objection.effect) ? "not load" : "misread", file, objection.position.line,
+                     objection.message());
+}
+
 /// As a job's topology file, one that does not load is an error. As a description of a node, it is a doubt.
 void addObjection(PlanReport& report, Finding objection, const std::string& file, bool isInUse) {
-  report.plans.main.doubts.push_back(fmt::format("the library would {} {}, at line {}: {}",
-                                                 isFatal(objection.effect) ? "not load" : "misread", file,
-                                                 objection.position.line, objection.message()));
+  report.plans.main.doubts.push_back(doubtFrom(objection, file));
   if (isInUse) report.diagnostics.insert(report.diagnostics.begin(), std::move(objection));
 }
 
@@ -121,17 +140,16 @@ void addObjection(PlanReport& report, Finding objection, const std::string& file
 
 PlanReport planNode(const OpenedNode& node, const PlanRequest& request, Remarks& remarks) {
   const PlanSource source(node, request, remarks);
-  const auto plain = request.release.value_or(releaseOf(source.hardware()));
+  const auto plain = request.release.over(releaseOf(source.hardware()));
   const auto release = request.settings.applyTo(plain, remarks);
   auto subject = source.subject(release);
   if (!source.leftOut().empty())
     subject.doubts.push_back(
         fmt::format("the plan is without {}, which no job can use now", listed(source.leftOut())));
   if (request.against) doubtClaims(subject, source.subjectWithoutFile(release));
-  const auto hostCounts = request.hosts            ? std::vector{*request.hosts}
-                          : hasJobNetwork(subject) ? std::vector{2, 1}
-                                                   : std::vector{1};
-
+  if (request.domainSize > 1 && subject.fabric.all(NodeKind::GpuSwitch).empty())
+    throw Error("--domain: {} has no NVSwitch, through which NVLink could join hosts", node.name());
+  const auto hostCounts = hostCountsFor(subject, request);
   auto changes = applyChanges(subject, request);
   auto plans = plansOrRefusal(subject, hostCounts,
                               request.against.value_or(node.name()) +
@@ -139,7 +157,23 @@ PlanReport planNode(const OpenedNode& node, const PlanRequest& request, Remarks&
                               source.caveats(), remarks);
   PlanReport report{source.hardware().name.value_or(request.against.value_or(node.name())),
                     std::move(subject), std::move(plans), std::move(changes)};
-  if (request.against) {
+  if (request.formerRelease) {
+    // The release is the one thing that differs.
+    Remarks ofFormer;
+    const auto former =
+        request.settings.applyTo(request.formerRelease->over(releaseOf(source.hardware())), ofFormer);
+    remarkIfPastKnown(former, remarks);
+    if (former.gpuVendor != release.gpuVendor)
+      throw Error("--for: {} and {} drive different GPUs, so neither is an upgrade of the other",
+                  former.title, release.title);
+    auto changed = source.subject(former);
+    applyChanges(changed, request);
+    report.unchanged = plansOrRefusal(changed, hostCounts, node.name(), source.caveats(), remarks);
+    if (const auto objection = source.objectionOf(former))
+      report.unchanged->main.doubts.push_back(doubtFrom(*objection, node.name()));
+    report.formerRelease = former;
+    if (request.against) report.file = node.name();
+  } else if (request.against) {
     // The file is the one thing that differs.
     const auto bare = [&] {
       auto changed = source.subjectWithoutFile(release);
@@ -167,7 +201,8 @@ PlanReport planNode(const OpenedNode& node, const PlanRequest& request, Remarks&
     addObjection(report, std::move(*objection), node.name(), request.against.has_value());
   std::erase_if(report.diagnostics,
                 [&](const Finding& finding) { return request.ignored.contains(finding.rule); });
-  if (request.ranksFailures) report.failures = rankFailures(report.subject, hostCounts);
+  if (request.showsSizes) report.sizes = timingsBySize(report.plans.main, report.subject.release);
+  if (request.ranksFailures) report.failures = rankFailures(report.subject, hostCounts, request.progress);
   return report;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -7,6 +8,7 @@
 
 #include "topo/detect/opener.hpp"
 #include "topo/loader/given_settings.hpp"
+#include "topo/loader/release_choice.hpp"
 #include "topo/loader/settings.hpp"
 #include "topo/plan/plan_report.hpp"
 #include "topo/trim/selection.hpp"
@@ -14,15 +16,19 @@
 namespace topo {
 
 struct PlanRequest {
-  std::optional<int> hosts{};            ///< by default two, if the node has a NIC for jobs
-  std::optional<Release> release{};      ///< by default the node's own
-  std::optional<std::string> against{};  ///< a machine that is given the node as its topology file
+  std::optional<int> hosts{};       ///< by default two, if the node has a NIC for jobs
+  std::optional<int> domainSize{};  ///< the hosts that NVLink joins
+  ReleaseChoice release{};
+  std::optional<ReleaseChoice> formerRelease{};  ///< to compare with
+  std::optional<std::string> against{};          ///< a machine that is given the node as its topology file
   GivenSettings settings{};
   Selection selection{};
   std::vector<std::string> without{};
   std::vector<std::string> links{};          ///< as `--set` takes them
   std::vector<std::string> degradedLinks{};  ///< as `--degrade` takes them
+  bool showsSizes = false;
   bool ranksFailures = false;
+  FailureProgress progress{};
   std::set<Rule> ignored{};
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "topo/loader/own_release.hpp"
 #include "topo/machine/own_process.hpp"
 #include "topo/render/verdict_views.hpp"
 
@@ -38,6 +39,7 @@ std::string showBinding(const OpenedNode& node, BindOptions options, const Bindi
   if (view.isOfWholeNode && !options.limits.reserved.empty())
     remarks.push_back(
         fmt::format("--format {} describes the whole node, so --reserve does not apply", view.name));
+  remarkIfPastKnown(options.release.over(releaseOf(inventory)), remarks);
   const auto caveats = caveatsForBinding(inventory, options);
   remarkOnCaveats(caveats, remarks);
   try {

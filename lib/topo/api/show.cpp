@@ -28,8 +28,13 @@ std::string render(const ViewRequest& request, const ViewOptions& options, Remar
       remarks);
 }
 
-std::optional<Release> releaseToWrite(const ViewOptions& options) {
-  return options.view.isOfHardware ? std::nullopt : options.release;
+ReleaseChoice releaseToWrite(const ViewOptions& options) {
+  return options.view.isOfHardware ? ReleaseChoice() : options.release;
+}
+
+/// A file for jobs suits every release, so it does not depend on the one that is installed.
+const Release& ownReleaseOf(const OpenedNode& node, const Document& document, const ViewOptions& options) {
+  return options.view.isTopologyFile && !options.isPinned ? releaseOf(document) : node.releaseOf(document);
 }
 
 /// Whether what is shown is a file that a job may be given, or what a job makes of one.
@@ -55,14 +60,15 @@ void makeTemplate(Document& document, const ViewOptions& options, Remarks& remar
 /// its dialect.
 std::string convertAndRender(const OpenedNode& node, Document& document, bool isAsRead,
                              const ViewOptions& options, Remarks& remarks) {
-  const auto& chosen = options.release;
-  const bool otherVendor = chosen && chosen->gpuVendor != releaseOf(document).gpuVendor;
-  const bool converts = releaseToWrite(options) && node.machine() == nullptr &&
-                        (otherVendor || !options.view.showsPaths || !node.isTopologyFile());
-  if (converts) convertTo(*chosen, document, remarks);
-  if (options.isPinned) pin(document, chosen.value_or(releaseOf(document)));
+  const auto& own = ownReleaseOf(node, document, options);
+  const auto& release = options.release.over(own);
+  const bool converts =
+      releaseToWrite(options).askedFor(own) != nullptr && node.machine() == nullptr &&
+      (release.gpuVendor != own.gpuVendor || !options.view.showsPaths || !node.isTopologyFile());
+  if (converts) convertTo(release, document, remarks);
+  if (options.isPinned) pin(document, release);
   return render({.document = document,
-                 .release = chosen.value_or(releaseOf(document)),
+                 .release = release,
                  .source = &node,
                  .isAsRead = isAsRead && !converts && !options.isPinned},
                 options, remarks);
@@ -79,11 +85,11 @@ std::string showDetected(const OpenedNode& node, DetectRequest request, const Vi
   auto document = request.from
                       ? OpenedNode::open(*request.from, remarks).topology({.release = view.release}, remarks)
                       : Document();
-  const auto written = detectInto(document, machine, request.options, remarks);
+  detectInto(document, machine, request.options, remarks);
+  const auto& release = view.release.over(ownReleaseOf(node, document, view));
   if (request.asTemplate) makeTemplate(document, view, remarks);
-  if (view.isPinned) pin(document, written);
-  return render({document, view.release.value_or(releaseOf(document)), request.asTemplate ? nullptr : &node},
-                view, remarks);
+  if (view.isPinned) pin(document, release);
+  return render({document, release, request.asTemplate ? nullptr : &node}, view, remarks);
 }
 
 std::string showNode(const OpenedNode& node, const ViewOptions& view, Remarks& remarks) {
@@ -106,8 +112,9 @@ ShownGuestTemplate showGuestTemplate(const OpenedNode& host, const Selection& se
   auto document = host.topology({}, remarks);
   if (!selection.empty()) trimToSelection(document, selection, remarks);
   Remarks saidByTheView;
-  const auto release = view.settings.applyTo(view.release.value_or(releaseOf(document)), saidByTheView);
   const auto guestNode = OpenedNode::open(guest, remarks).inventory(remarks, Listing::WithVirtualOnes);
+  const auto release =
+      view.settings.applyTo(view.release.over(installedOr(releaseOf(document), guestNode)), saidByTheView);
   auto result = makeGuestTemplate(inventoryOf(document), guestNode, map, release, remarks);
   return {render({result.document, release}, view, remarks), std::move(result.check)};
 }

@@ -5,12 +5,13 @@
 #include "topo/api/views.hpp"
 #include "topo/guest/template.hpp"
 #include "topo/loader/given_settings.hpp"
+#include "topo/loader/release_choice.hpp"
 
 namespace topo {
 
 struct ViewOptions {
   const View& view;
-  std::optional<Release> release{};  ///< by default the node's own
+  ReleaseChoice release{};  ///< by default the node's own
   Style style{};
   bool policy = false;
   GivenSettings settings{};

@@ -123,7 +123,7 @@ bool Binder::isChosen(const Port& port) const {
 std::vector<RankBinding> Binder::bind(const std::vector<const Device*>& gpuOfRank) const {
   requireCores(node_);
   const auto shares = shareCores(node_, gpuOfRank, options_.limits);
-  const PathMatrix matrix(node_, releaseOf(node_));
+  const PathMatrix matrix(node_, options_.release.over(releaseOf(node_)));
   const bool hasRdma = portList().has_value();
   const auto isUsable = [&](const PathMatrix::Endpoint& net) {
     return net.port != nullptr && isChosen(*net.port) && net.port->isRdma() == hasRdma;

@@ -8,6 +8,7 @@
 #include "topo/bind/core_shares.hpp"
 #include "topo/bind/launcher.hpp"
 #include "topo/bind/visible_gpus.hpp"
+#include "topo/loader/release_choice.hpp"
 #include "topo/trim/selection.hpp"
 
 namespace topo {
@@ -16,7 +17,8 @@ struct BindOptions {
   Selection selection{};
   CpuLimits limits{};
   std::optional<std::size_t> ranks{};  ///< by default one for each GPU
-  Environment environment{};           ///< only where the ranks are to run as this process does
+  ReleaseChoice release{};
+  Environment environment{};  ///< only where the ranks are to run as this process does
 };
 
 struct RankBinding {

@@ -29,9 +29,8 @@ const Release& defaultReleaseFor(const PciBus& bus) {
 }
 
 Release releaseToWrite(const Document& document, const PciBus& bus, const DetectOptions& options) {
-  if (options.release) return *options.release;
-  if (const auto version = get(document.root(), Key::Version)) return releaseOfFile(*version);
-  return defaultReleaseFor(bus);
+  const auto version = get(document.root(), Key::Version);
+  return options.release.over(version ? releaseOfFile(*version) : defaultReleaseFor(bus));
 }
 
 bool isSelectedByAddress(const Selection& selection, BusId id) {

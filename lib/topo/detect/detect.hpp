@@ -3,6 +3,7 @@
 #include "topo/base/error.hpp"
 #include "topo/inventory/inventory.hpp"
 #include "topo/loader/release.hpp"
+#include "topo/loader/release_choice.hpp"
 #include "topo/machine/sysfs/pci_bus.hpp"
 #include "topo/trim/selection.hpp"
 
@@ -10,7 +11,7 @@ namespace topo {
 
 struct DetectOptions {
   /// By default that of the file being completed; else the machine's default.
-  std::optional<Release> release{};
+  ReleaseChoice release{};
   std::optional<std::string> name{};
   /// None means all that apply.
   std::vector<const Probe*> probes{};

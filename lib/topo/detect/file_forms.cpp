@@ -62,7 +62,7 @@ void pin(Document& document, const Release& release) {
   respellPlainly(document);
   // Whether a GPU can do GPUDirect is left to the nets to say.
   for (const auto gpu : descendants(document.root(), Tag::Gpu)) fill(gpu, Key::Gdr, 1);
-  if (latestRelease(release.library).numbersFamiliesAsLinux) renumberFamilies(release, document);
+  if (newestRelease(release.library).numbersFamiliesAsLinux) renumberFamilies(release, document);
 }
 
 void remarkOnNarrowLinks(const Inventory& node, Remarks& remarks) {

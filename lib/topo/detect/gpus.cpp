@@ -40,7 +40,8 @@ void writeGpuLinks(const PciTree& tree, pugi::xml_node element, std::vector<Prob
     listed.insert(target);
     if (const auto id = BusId::parse(target)) fill(link, Key::TClass, classOfTarget(tree, {id}));
   }
-  if (!listed.empty() && !release.addsMissingGpuLinks) return;
+  // Its peers will list their XGMI links to it, and a link that only one end lists stops the job.
+  if (!listed.empty() && release.gpuLink != Tag::Xgmi) return;
   std::stable_sort(links.begin(), links.end(),
                    [](const auto& a, const auto& b) { return a.target < b.target; });
   for (const auto& link : links) {

@@ -79,7 +79,7 @@ Document OpenedNode::topology(const DetectOptions& options, Remarks& remarks) co
   if (isTopologyFile()) return std::get<Document>(form_).clone();
   if (const auto* stored = std::get_if<Inventory>(&form_)) {
     remarkOnUnknownAccelerators(stored->unknownAccelerators, remarks);
-    const int nodeOfUnplaced = options.release.value_or(releaseOf(*stored)).nodeOfUnplacedDevices;
+    const int nodeOfUnplaced = options.release.over(topo::releaseOf(*stored)).nodeOfUnplacedDevices;
     auto document = topologyOf(*stored, options.marksUnplaced ? -1 : nodeOfUnplaced);
     if (options.isForJobs) makeSafeForJobs(document, *stored, {}, remarks);
     return document;
@@ -87,6 +87,14 @@ Document OpenedNode::topology(const DetectOptions& options, Remarks& remarks) co
   Document document(name_);
   detectInto(document, *machine(), options, remarks);
   return document;
+}
+
+const Release& OpenedNode::releaseOf(const Document& topology) const {
+  const auto& newest = topo::releaseOf(topology);
+  if (const auto* stored = std::get_if<Inventory>(&form_)) return installedOr(newest, *stored);
+  const auto installed =
+      machine() != nullptr ? findInstalledLibrary(*machine(), newest.library) : std::nullopt;
+  return installed ? installedOr(newest, *installed) : newest;
 }
 
 void OpenedNode::addFacts(Inventory& node, Facts facts) const {

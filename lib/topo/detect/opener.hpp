@@ -45,6 +45,9 @@ class OpenedNode {
   /// The file itself, or what `detect` writes of the node. A topology file ignores the options.
   Document topology(const DetectOptions& options, Remarks& remarks) const;
 
+  /// The release that jobs on the node run, of the library in whose terms `topology` is written.
+  const Release& releaseOf(const Document& topology) const;
+
   enum class Facts : std::uint8_t { ForViews, All };
   /// Adds to the inventory of such a topology, which may have been trimmed since, what the node knows beyond
   /// it.

@@ -142,7 +142,7 @@ void PciTree::fillCpu(pugi::xml_node element, int numaId) const {
   if (!identity_.arch.empty()) fill(element, Key::Arch, identity_.arch);
   if (!identity_.vendor.empty()) fill(element, Key::Vendor, identity_.vendor);
   if (identity_.family)
-    fill(element, Key::FamilyId, familyIdFor(latestRelease(release_.library), *identity_.family));
+    fill(element, Key::FamilyId, familyIdFor(newestRelease(release_.library), *identity_.family));
   fill(element, Key::ModelId, identity_.model);
 }
 

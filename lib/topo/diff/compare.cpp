@@ -160,7 +160,7 @@ Comparison conclude(Ledger& ledger, const DiffOptions& options) {
 HostComparer::HostComparer(const Inventory& reference, DiffOptions options)
     : reference_(reference),
       options_(std::move(options)),
-      release_(options_.release.value_or(releaseOf(reference))),
+      release_(options_.release.over(releaseOf(reference))),
       access_(findNetworkAccess(reference, release_)) {}
 
 Comparison HostComparer::compare(const Inventory& host) const {

@@ -7,7 +7,7 @@
 namespace topo {
 
 CostEstimator::CostEstimator(const Inventory& reference, const DiffOptions& options)
-    : release_(options.release.value_or(releaseOf(reference))),
+    : release_(options.release.over(releaseOf(reference))),
       selection_(options.selection),
       reference_(estimateOf(reference)) {}
 

@@ -12,6 +12,7 @@
 #include "topo/fabric/paths.hpp"
 #include "topo/findings/difference_kind.hpp"
 #include "topo/inventory/inventory.hpp"
+#include "topo/loader/release_choice.hpp"
 #include "topo/trim/selection.hpp"
 
 namespace topo {
@@ -125,9 +126,8 @@ struct DiffOptions {
 
   bool strict = false;
   std::set<DifferenceKind> ignored{};
-  Selection selection{};  ///< the GPUs and NICs whose differences count
-  std::optional<Release>
-      release{};  ///< whose paths the consequences are told in; by default the reference's own
+  Selection selection{};    ///< the GPUs and NICs whose differences count
+  ReleaseChoice release{};  ///< whose paths the consequences are told in; by default the reference's own
   bool findsCosts = true;
   bool heedsGaps = true;  ///< what could not be read on a host leaves it undecided
   Relation relation = Relation::Peers;

@@ -44,7 +44,7 @@ Direction directionOf(const Difference& difference, bool hasOtherBonds) {
   if (kind == Visibility || kind == Guest || kind == OtherPorts || joinsOrLeavesBond(difference) ||
       isOfBondsInterface)
     return Direction::Other;
-  if (kind == Firmware || kind == Kernel)
+  if (kind == Firmware || kind == Kernel || kind == Library)
     return naturalLess(std::get<std::string>(difference.before), std::get<std::string>(difference.after))
                ? Direction::Newer
                : Direction::Other;

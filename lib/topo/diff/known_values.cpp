@@ -33,7 +33,7 @@ auto valuesOfPort(T& port) {
 
 template <class T>
 auto valuesOfHost(T& node) {
-  return std::tie(node.kernel, node.isGuest, node.sockets);
+  return std::tie(node.kernel, node.library, node.isGuest, node.sockets);
 }
 
 template <class Values>

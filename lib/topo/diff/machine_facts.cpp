@@ -49,6 +49,7 @@ void compareFactsOfHost(Ledger& ledger) {
     if (differ(was, is)) ledger.add({{kind, {}, std::nullopt, *was, *is}});
   };
   compare(DifferenceKind::Kernel, [](const Inventory& node) { return node.kernel; });
+  compare(DifferenceKind::Library, [](const Inventory& node) { return node.library; });
   compare(DifferenceKind::Guest, [](const Inventory& node) { return node.isGuest; });
   compare(DifferenceKind::Cores, coresOf);
   compare(DifferenceKind::UnknownAccelerators, [](const Inventory& node) {

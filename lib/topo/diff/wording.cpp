@@ -252,6 +252,9 @@ std::string messageOf(const Difference& difference) {
     case PortErrors:
       return subject.name + (is<bool>(difference) ? " has filled an error counter"
                                                   : " has no full error counter, unlike the reference's");
+    case Library:
+      return fmt::format("the installed library is {} instead of {}", is<std::string>(difference),
+                         was<std::string>(difference));
     case Kernel:
       return fmt::format("the kernel is {} instead of {}", is<std::string>(difference),
                          was<std::string>(difference));

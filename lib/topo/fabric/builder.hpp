@@ -29,12 +29,14 @@ class FabricBuilder {
   void addNet(const Element& net, NodeId nic);
   void refuseGpuInSwitch(const Element& pci);
   void flattenBroadcomSwitches();
+  void absorb(NodeId upper, NodeId lower);
   void refuseEmptyLowerLevel(NodeId upper, NodeId lower);
   void dropSlowerPorts();
 
   void addPeerLinks(const Element& device);
   void addPeerLink(const Element& link, NodeId from, double rate);
   void reportUnbuiltGpu(const Element& gpu);
+  void refuseC2cInTrap(const Element& link, NodeId gpu);
   void addSwitchLink(const Element& link);
   void joinCpus();
   void checkReverseLinks();

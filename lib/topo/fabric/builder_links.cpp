@@ -68,9 +68,15 @@ void FabricBuilder::addPeerLink(const Element& link, NodeId from, double rate) {
   const double count = readInteger(link, Key::Count).value_or(0);
   if (link.tag == Tag::C2c) {
     require(link, Key::Bw);
+    refuseC2cInTrap(link, from);
     return accumulateBoth(from, {cpu, LinkKind::C2c, count * readInteger(link, Key::Bw).value_or(0) / 1000});
   }
   const bool classed = link.has(Key::TClass);
+  if (!classed && !release_.classifiesListedLinks) {
+    reportMissing(release_, link, Key::TClass, LoadResult::Rejected, findings_)
+        .note("earlier releases look it up");
+    return;
+  }
   // Detection looks the class up by the target, without checking that there is one.
   if (require(link, Key::TClass) && !classed) require(link, Key::Target, LoadResult::Crashes);
   const auto role = classed ? readClass(release_, link.text(Key::TClass))
@@ -96,6 +102,30 @@ void FabricBuilder::addPeerLink(const Element& link, NodeId from, double rate) {
                         elementOfNode_[to] == elementOfNode_[*peer];
        ++to)
     connectOneWay(from, {to, LinkKind::GpuLink, count * rate}, link);
+}
+
+/// To find the CPU, the library follows each node's widest link. One that leads down brings it back for ever.
+void FabricBuilder::refuseC2cInTrap(const Element& link, NodeId gpu) {
+  using enum Release::C2cTrap;
+  if (release_.c2cTrap == None) return;
+  const auto& nodes = fabric_.nodes;
+  for (const auto* up = fabric_.uplinkOf(gpu); up != nullptr && nodes[up->to].kind == NodeKind::Switch;) {
+    const auto above = up->to;
+    up = fabric_.uplinkOf(above);
+    const auto leadsAstray = [&](const Link& down) {
+      return &down != up && up != nullptr && down.kind == LinkKind::Pci && down.bandwidth >= up->bandwidth &&
+             (release_.c2cTrap == AnyChild || nodes[down.to].kind == NodeKind::Switch);
+    };
+    if (std::ranges::none_of(nodes[above].links, leadsAstray)) continue;
+    findings_
+        .add(Rule::MisplacedElement, link.span, "<c2c> on a GPU below {} crashes {}", nodes[above].describe(),
+             release_.title)
+        .as(Severity::Error, LoadResult::Crashes)
+        .note("a link down from that switch is as wide as its uplink, so the library never finds the CPU")
+        .advise("use NCCL 2.26 or later")
+        .onceFor("c2c");
+    return;
+  }
 }
 
 void FabricBuilder::addSwitchLink(const Element& link) {

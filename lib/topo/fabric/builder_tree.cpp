@@ -39,9 +39,8 @@ void FabricBuilder::addCpu(const Element& cpu) {
   fabric_.nodes[id].traits = CpuTraits{readCpuMake(release_, cpu), isRomeClass(release_, cpu)};
   for (const auto& child : cpu.children()) {
     if (child.tag == Tag::Pci && merge_.keeps(child)) addPci(child, id);
-  }
-  if (cpu.child(Tag::Nic) != nullptr) {
-    if (const auto node = addNic(cpu, id)) connectBoth(id, {*node, LinkKind::Pci, kLocalBandwidth});
+    const auto nic = &child == cpu.child(Tag::Nic) ? addNic(cpu, id) : std::nullopt;
+    if (nic) connectBoth(id, {*nic, LinkKind::Pci, kLocalBandwidth});
   }
 }
 
@@ -49,11 +48,9 @@ void FabricBuilder::requireCpuIdentity(const Element& cpu) {
   if (!require(cpu, Key::Arch)) return;
   const auto make = readCpuMake(release_, cpu);
   if (make == CpuMake::UnknownX86) require(cpu, Key::Vendor);
-  if (make == CpuMake::Intel || make == CpuMake::Zhaoxin ||
-      (make == CpuMake::Amd && release_.tunesForAmdCpus)) {
-    require(cpu, Key::FamilyId);
-    require(cpu, Key::ModelId);
-  }
+  const bool needsBoth = make == CpuMake::Intel || make == CpuMake::Zhaoxin;
+  if (needsBoth || (make == CpuMake::Amd && release_.needsAmdFamily)) require(cpu, Key::FamilyId);
+  if (needsBoth || (make == CpuMake::Amd && release_.needsAmdModel)) require(cpu, Key::ModelId);
 }
 
 void FabricBuilder::addPci(const Element& pci, NodeId parent) {
@@ -112,7 +109,8 @@ void FabricBuilder::addGpus(const Element& pci, NodeId parent) {
   for (const auto& child : pci.children()) {
     if (isLaterPartition(child) && merge_.keeps(child)) {
       addGpu(pci, &child, parent);
-    } else if (merge_.isFinished() && &child != gpu && child.tag == Tag::Gpu && child.has(Key::Rank)) {
+    } else if (release_.readsEveryGpuOfPci && merge_.isFinished() && &child != gpu && child.tag == Tag::Gpu &&
+               child.has(Key::Rank)) {
       requireGpuIdentity(child);  // another rank's copy
     }
   }
@@ -122,8 +120,11 @@ void FabricBuilder::addGpu(const Element& pci, const Element* gpu, NodeId parent
   const auto id = addNode(NodeKind::Gpu, &pci, parent, readBusNumber(pci, Key::BusId));
   fabric_.nodes[id].traits = GpuTraits{};
   if (gpu == nullptr) return;
-  fabric_.nodes[id].traits = GpuTraits{readInteger(*gpu, Key::Dev), readInteger(*gpu, Key::Rank),
-                                       readInteger(*gpu, Key::Gdr) != 0, readInteger(*gpu, Key::Sm)};
+  fabric_.nodes[id].traits = GpuTraits{.dev = readInteger(*gpu, Key::Dev),
+                                       .rank = readInteger(*gpu, Key::Rank),
+                                       .gpuDirect = readInteger(*gpu, Key::Gdr) != 0,
+                                       .sm = readInteger(*gpu, Key::Sm),
+                                       .architecture = readArchitecture(release_, *gpu)};
   nodeOfElement_[gpu->index] = id;
   if (merge_.keeps(*gpu)) requireGpuIdentity(*gpu);
 }
@@ -181,7 +182,8 @@ void FabricBuilder::addNet(const Element& net, NodeId nic) {
                 .guid = net.has(Key::Guid) ? std::optional(readHex(net.text(Key::Guid))) : std::nullopt,
                 .port = readInteger(net, Key::Port).value_or(0),
                 .rail = readInteger(net, Key::Rail),
-                .plane = readInteger(net, Key::Plane)};
+                .plane = readInteger(net, Key::Plane),
+                .latency = leadingNumber(net.text(Key::Latency)).value_or(0)};
   connectBoth(nic, {id, LinkKind::Net, isSpeedKnown ? readNetBandwidth(release_, net) : kLocalBandwidth});
 }
 
@@ -199,19 +201,31 @@ void FabricBuilder::refuseGpuInSwitch(const Element& pci) {
 
 void FabricBuilder::flattenBroadcomSwitches() {
   auto& nodes = fabric_.nodes;
+  // The library takes the far end of a `pcilink` for a child too.
+  for (const auto& link : directedLinks_) {
+    const bool areJoined =
+        link.kind == LinkKind::Pci && nodes[link.from].linkTo(link.to, LinkKind::Pci) != nullptr;
+    if (areJoined && !isAbsorbed(release_, *elementOfNode_[link.from]) &&
+        isLowerLevelOf(release_, *elementOfNode_[link.to], *elementOfNode_[link.from]))
+      absorb(link.from, link.to);
+  }
   for (NodeId lower = 0; lower < nodes.size(); ++lower) {
     if (nodes[lower].kind != NodeKind::Switch || !isAbsorbed(release_, *elementOfNode_[lower])) continue;
     const auto upper = *nodeOfElement_[elementOfNode_[lower]->parent->index];
-    auto inherited = std::exchange(nodes[lower].links, {});
-    std::erase_if(inherited, [&](const Link& link) { return link.to == upper; });
-    if (inherited.empty()) refuseEmptyLowerLevel(upper, lower);
-    for (const auto& link : inherited) {
-      for (auto& back : nodes[link.to].links) back.to = back.to == lower ? upper : back.to;
-    }
-    auto& links = nodes[upper].links;
-    const auto place = std::ranges::find(links, lower, &Link::to);
-    if (place != links.end()) links.insert(links.erase(place), inherited.begin(), inherited.end());
+    if (nodes[lower].links.size() == 1) refuseEmptyLowerLevel(upper, lower);
+    if (nodes[upper].linkTo(lower, LinkKind::Pci) != nullptr) absorb(upper, lower);
   }
+}
+
+void FabricBuilder::absorb(NodeId upper, NodeId lower) {
+  auto& nodes = fabric_.nodes;
+  auto inherited = std::exchange(nodes[lower].links, {});
+  std::erase_if(inherited, [&](const Link& link) { return link.to == upper; });
+  for (const auto& link : inherited) {
+    for (auto& back : nodes[link.to].links) back.to = back.to == lower ? upper : back.to;
+  }
+  auto& links = nodes[upper].links;
+  links.insert(links.erase(std::ranges::find(links, lower, &Link::to)), inherited.begin(), inherited.end());
 }
 
 /// In absorbing a level that has no links to hand over, a switch loses its uplink, unless that is its

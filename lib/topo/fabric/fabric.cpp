@@ -48,14 +48,15 @@ std::vector<NodeId> Fabric::membersOf(NodeId net) const {
 
 std::string Fabric::labelOf(NodeId id) const {
   const auto& node = nodes[id];
-  if (node.kind == NodeKind::Gpu && node.asGpu().dev) return fmt::format("GPU{}", *node.asGpu().dev);
+  const auto host = node.host > 0 ? fmt::format("{}/", node.host) : "";
+  if (node.kind == NodeKind::Gpu && node.asGpu().dev) return fmt::format("{}GPU{}", host, *node.asGpu().dev);
   if (node.kind != NodeKind::Net) return node.describe();
   std::string label;
   for (const auto member : membersOf(id)) {
     const auto& name = nodes[member].name;
     label += (label.empty() ? "" : "+") + (name.empty() ? fmt::format("NET{}", nodes[member].address) : name);
   }
-  return label;
+  return host + label;
 }
 
 std::string Node::describe() const {

@@ -35,7 +35,8 @@ struct GpuTraits {
   std::optional<int> rank{};
   bool gpuDirect = true;
   std::optional<int> sm{};
-  double linkRate = 0;  ///< GB/s of one of its GPU links, if it lists any
+  std::string architecture{};  ///< of an AMD GPU
+  double linkRate = 0;         ///< GB/s of one of its GPU links, if it lists any
 };
 
 struct NetTraits {
@@ -47,8 +48,10 @@ struct NetTraits {
   int port = 0;
   std::optional<int> rail{};
   std::optional<int> plane{};
+  double latency = 0;  ///< microseconds, as a plugin states them
   /// If fusion has moved it: the last node of the branch whose last child it has become.
   std::optional<NodeId> follows{};
+  bool isNetZero = false;          ///< it has the number 0 after fusion, which sets this
   std::vector<NodeId> absorbed{};  ///< the removed nets that have been fused into this one
 };
 
@@ -92,7 +95,7 @@ struct Fabric {
   const Link* uplinkOf(NodeId id) const;
   /// The ports that a net stands for: itself, and those that have been fused into it.
   std::vector<NodeId> membersOf(NodeId net) const;
-  /// `GPU3`, `mlx5_0+mlx5_1`, `switch 0000:11:00.0`.
+  /// `GPU3`, `mlx5_0+mlx5_1`, `switch 0000:11:00.0`; on the second of several hosts, `1/GPU3`.
   std::string labelOf(NodeId id) const;
 };
 

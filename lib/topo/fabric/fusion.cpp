@@ -4,6 +4,7 @@
 #include <map>
 
 #include "topo/base/bus_id.hpp"
+#include "topo/base/text.hpp"
 #include "topo/fabric/edits.hpp"
 
 namespace topo {
@@ -20,7 +21,8 @@ std::vector<Nets> portsByAdapter(const Fabric& fabric) {
   for (const auto id : nets) {
     const auto& net = fabric.nodes[id];
     const auto& nic = fabric.nodes[net.adapter()];
-    if (nic.address == kCpuNicAddress || net.shadowed || net.asNet().port == 0 || net.asNet().isDropped)
+    if (nic.address == kCpuNicAddress || net.shadowed || net.asNet().port == 0 || net.asNet().isDropped ||
+        contains(net.name, "+"))
       continue;
     const auto [entry, isNew] =
         places.try_emplace({nic.host, BusId::fromNumber(nic.address).firstFunction()}, adapters.size());
@@ -39,6 +41,7 @@ void fuse(Fabric& fabric, const Nets& ports, NodeId kept, std::optional<int> dev
   for (const auto port : ports) {
     bandwidth += nodes[port].links.front().bandwidth;
     traits.isSpeedKnown = traits.isSpeedKnown && nodes[port].asNet().isSpeedKnown;
+    if (const auto plane = nodes[port].asNet().plane; plane && traits.plane) *traits.plane |= *plane;
     if (port == kept) continue;
     removeNode(fabric, port);
     traits.absorbed.push_back(port);
@@ -123,6 +126,7 @@ void fuseAdapters(Fabric& fabric, const PortFusion& rules) {
     const auto holder = holderOf(fabric, kept);
     if (moves && !lastOfHolder.contains(holder)) lastOfHolder[holder] = lastNetBehind(fabric, holder);
     fuse(fabric, ports, kept, static_cast<int>(freeDev++));
+    std::get<NetTraits>(fabric.nodes[kept].traits).isNetZero = false;
     if (!moves) continue;
     std::get<NetTraits>(fabric.nodes[kept].traits).follows = lastOfHolder[holder];
     if (rules.movesOntoCpu && fabric.nodes[holder].kind == NodeKind::Cpu) onCpus.push_back(kept);
@@ -130,12 +134,55 @@ void fuseAdapters(Fabric& fabric, const PortFusion& rules) {
   moveOntoCpu(fabric, onCpus);
 }
 
+/// The plugin numbers its ports from 0, whatever a file calls them.
+std::optional<NodeId> firstPortOf(const Fabric& fabric) {
+  const auto nets = fabric.all(NodeKind::Net);
+  const auto first =
+      std::ranges::min_element(nets, {}, [&](NodeId id) { return fabric.nodes[id].asNet().dev; });
+  return first != nets.end() ? std::optional(*first) : std::nullopt;
+}
+
+/// Each plane is a bit, so that a fused net is in those of all its ports. The plugin marks its own with a
+/// high one.
+void assignPlanes(Fabric& fabric) {
+  constexpr int kMostPlanes = 16;
+  for (const auto id : fabric.all(NodeKind::Net)) {
+    auto& net = std::get<NetTraits>(fabric.nodes[id].traits);
+    if (!net.plane && net.port > 0 && net.port <= kMostPlanes)
+      net.plane = 1 << kMostPlanes | 1 << (net.port - 1);
+  }
+}
+
+bool sharesFunction(const Fabric& fabric, NodeId net) {
+  return std::ranges::count(fabric.nodes[fabric.nodes[net].adapter()].links, LinkKind::Net, &Link::kind) > 1;
+}
+
+void dropIfOfSeveralFunctions(Fabric& fabric, NodeId net) {
+  const auto isOfOtherFunction = [&](NodeId port) {
+    return fabric.nodes[port].adapter() != fabric.nodes[net].adapter();
+  };
+  for (const auto& ports : portsByAdapter(fabric)) {
+    if (ports.front() == net && std::ranges::any_of(ports, isOfOtherFunction)) removeNode(fabric, net);
+  }
+}
+
 }  // namespace
+
+bool hasAdapterWithSeveralPorts(const Fabric& fabric) {
+  return std::ranges::any_of(portsByAdapter(fabric), [](const Nets& ports) { return ports.size() > 1; });
+}
 
 void fusePorts(Fabric& fabric, const Release& release) {
   using enum PortFusion::Kind;
   const auto& settings = release.settings;
   const auto& rules = release.search.fusion;
+  const auto first = firstPortOf(fabric);
+  if (!first) return;
+  if (release.search.takesPortsForPlanes) assignPlanes(fabric);
+  std::get<NetTraits>(fabric.nodes[*first].traits).isNetZero =
+      !rules.renumbersAllNets || sharesFunction(fabric, *first);
+  if (!settings.mergesPorts && rules.whenOff == PortFusion::WhenOff::LosesFirstNet)
+    dropIfOfSeveralFunctions(fabric, *first);
   if (rules.kind == None || !settings.mergesPorts) return;
   if (rules.kind == Pairs || rules.kind == PairsIfUniform)
     return fusePairs(fabric, rules.kind == PairsIfUniform);

@@ -46,7 +46,7 @@ bool keepsNetsWithinHost(const Paths& paths) {
   const auto& settings = paths.release().settings;
   if (settings.keepsNetsWithinHost) return true;
   const auto& fabric = paths.fabric();
-  Policy firstRun(paths, {fabric.all(NodeKind::Gpu), fabric.all(NodeKind::Net)});
+  Policy firstRun(paths, {fabric.all(NodeKind::Gpu), fabric.all(NodeKind::Net), 1});
   if (!settings.readsByGpuDirect || areAllLinked(firstRun)) return false;
   firstRun.narrowWithStalePaths(Participants::in(fabric).nets);
   return std::ranges::all_of(firstRun.gpus(), [&](NodeId gpu) {

@@ -33,8 +33,8 @@ Policy::Policy(const Paths& paths, Participants participants)
   if (release_.policy.prefersFasterNets && !settings.disablesNetWithinHost) preferFasterNets();
   if (release_.policy.p2cNets != PolicyRules::P2cNets::None) promoteNetsBehindC2c();
 
-  const bool usesPxn =
-      !settings.disablesPxn && (settings.readsByGpuDirect || !release_.policy.pxnNeedsGpuDirect);
+  const bool usesPxn = !settings.disablesPxn.value_or(!isPxnOnByDefault(participants.hosts)) &&
+                       (settings.readsByGpuDirect || !release_.policy.pxnNeedsGpuDirect);
   for (const auto net : nets_) {
     const bool mayRelay =
         usesPxn && (!release_.policy.pxnNeedsGpuDirect ||
@@ -50,6 +50,14 @@ Policy::Policy(const Paths& paths, Participants participants)
       if (isDetoured || std::ranges::binary_search(nearestTo(net), gpu)) owner = ownerOf(net);
     }
   }
+}
+
+bool Policy::isPxnOnByDefault(int hosts) const {
+  for (const auto& [architecture, ranks] : release_.policy.pxnThresholds) {
+    if (!gpus_.empty() && nodes_[gpus_.front()].asGpu().architecture.starts_with(architecture))
+      return hosts * std::ssize(gpus_) >= ranks;
+  }
+  return false;
 }
 
 /// The less, the nearer: the greatest bandwidth, and then the best type.
@@ -167,11 +175,13 @@ bool Policy::detourWithoutGpuDirect(NodeId gpu, NodeId net) {
 
 PathType Policy::p2pLevel() const {
   const auto& settings = release_.settings;
-  if (settings.disablesP2p || nodes_.empty()) return PathType::Loc;
+  if (nodes_.empty()) return PathType::Loc;
   const auto make = nodes_.front().asCpu().make;
   const bool crossesCpus = release_.policy.p2pCrossesCpus
                                ? make != CpuMake::Intel && make != CpuMake::Arm && make != CpuMake::Zhaoxin
                                : make == CpuMake::Amd && paths_.fabric().all(NodeKind::Gpu).size() <= 2;
+  if (release_.policy.fixesP2pLevelWithinCpu && !crossesCpus) return PathType::Pxb;
+  if (settings.disablesP2p) return PathType::Loc;
   return settings.p2pLevel.value_or(crossesCpus ? PathType::Sys : PathType::Pxb);
 }
 

@@ -14,6 +14,7 @@ namespace topo {
 struct Participants {
   std::vector<NodeId> gpus;
   std::vector<NodeId> nets;
+  int hosts = 2;  ///< of the whole job, on which PXN may depend
 
   /// All of a fabric's, less the nets that the release drops.
   static Participants in(const Fabric& fabric);
@@ -66,6 +67,7 @@ class Policy {
     std::size_t count = 0;
   };
 
+  bool isPxnOnByDefault(int hosts) const;
   std::pair<double, PathType> distanceOf(const Path& path) const;
   std::size_t placeFor(NodeId node, const std::vector<NodeId>& nodes) const;
   Share shareOf(NodeId gpu) const;

@@ -52,6 +52,7 @@ constexpr auto kKinds = std::to_array<KindInfo>({
   {"bus-errors", "The same for the uncorrected errors of a PCIe link."},
   {"port-errors", "One of a port's error counters is full on only one host."},
   {"kernel", "The kernel is of another release."},
+  {"library", "The installed NCCL or RCCL is of another release."},
   {"cores", "The host has another number of CPU cores or sockets."},
   {"guest", "Only one of the hosts is a virtual machine."},
   {"driver-name", "Another driver is bound to a device.", false, true},

@@ -47,6 +47,7 @@ enum class DifferenceKind : std::uint8_t {
   BusErrors,
   PortErrors,
   Kernel,
+  Library,
   Cores,
   Guest,
   DriverName,

@@ -38,7 +38,8 @@ enum class Rule : std::uint8_t {
   SlowSwitch, LinkNarrow, FlatTree, NarrowUplink, LinkUnstated, NoNumaLocality, MergedFunctions, PortUnused,
   // Against a machine
   BusIdStale, NetStale, DeviceOmitted, NumaMismatch, SwitchMismatch, AffinityMismatch, AttributeOverride,
-  DevPinned, DeviceLost, NetDoubled, NetDisconnected, NicMisplaced, NeedlessFile,
+  DevPinned,
+  RankPinned, DeviceLost, NetDoubled, NetDisconnected, NicMisplaced, NeedlessFile,
   // Graph files
   GraphIgnored, GraphPattern, PathTypeUnknown, ChannelCount, ChannelShape, ChannelGpuRepeated, DevReadAsHex,
   GraphGpuUnknown, GraphGpuMissing, GraphNetUnknown, GraphRankStale, HopWorseThanDeclared, LinkOversubscribed,
@@ -52,7 +53,8 @@ enum class Rule : std::uint8_t {
   PlanAborts, PlanFallback, PlanCapped, PlanModelLost, PlanSplit, PlanNicsIdle, PlanOverloaded,
   // A job's log
   JobLibraryWarning, JobOverSockets, JobWithoutGpuDirect, JobHostsDiffer, JobThroughHostMemory, JobFileNotOpened, JobVersionsDiffer,
-  JobSettingsDiffer, JobRanksStalled, JobSingleRanks, JobSlowLink, JobNicFar, JobCollNetFailed, JobPortsUnused, JobBelowPlan,
+  JobSettingsDiffer, JobRanksStalled, JobSingleRanks, JobSlowLink, JobNicFar, JobCollNetFailed, JobPortsUnused, JobChannelsCapped,
+  JobBelowPlan,
 };
 // clang-format on
 

@@ -5,6 +5,7 @@
 
 #include "topo/base/text.hpp"
 #include "topo/health/checks.hpp"
+#include "topo/inventory/boards.hpp"
 #include "topo/inventory/names.hpp"
 #include "topo/machine/sysfs/acs.hpp"
 

@@ -38,8 +38,6 @@ void checkTransfers(const Checkup& checkup);
 void checkAcs(const Checkup& checkup);
 void checkIommu(const Checkup& checkup);
 
-/// Whether the node has several GPUs, none of which can reach another's memory.
-bool lacksP2p(const Inventory& node);
 bool hasRdmaForJobs(const Inventory& node);
 
 /// All of those that hosts of one variant share.

@@ -4,6 +4,7 @@
 #include "topo/inventory/peer_links.hpp"
 #include "topo/loader/plugin_nets.hpp"
 #include "topo/machine/settings.hpp"
+#include "topo/plan/plan.hpp"
 #include "topo/validate/validate.hpp"
 
 namespace topo {
@@ -56,6 +57,17 @@ Release applySettingsOf(const Machine& machine, const std::vector<Setting>& line
   return release;
 }
 
+/// Of a job across hosts if the node has the NICs for one; 0 if it cannot be planned.
+int ringsOf(const Inventory& node, const Release& release) {
+  try {
+    const auto subject = subjectOf(node, release);
+    const auto plan = planJob(subject, hasJobNetwork(subject) ? 2 : 1, PlanDepth::Bandwidth);
+    return plan.isLoneGpu() ? 0 : plan.rings();
+  } catch (const Error&) {
+    return 0;
+  }
+}
+
 void checkSettingsLeaveHardwareOn(const Checkup& checkup, const Machine& machine,
                                   std::span<const Setting> lines, const Release& configured) {
   const auto& node = checkup.node;
@@ -72,6 +84,11 @@ void checkSettingsLeaveHardwareOn(const Checkup& checkup, const Machine& machine
       report("NCCL_IB_HCA", "matches no port that is up, so jobs use sockets");
     if (settings.gpuDirectLevel == PathType::Loc && !settings.disablesRdma)
       report("NCCL_NET_GDR_LEVEL", "turns GPUDirect RDMA off");
+  }
+  if (const auto cap = settings.channelCap()) {
+    if (const int rings = ringsOf(node, configured); cap->channels < rings && settings.leastChannels < rings)
+      report(cap->variable,
+             fmt::format("leaves {} of the node's {} rings unused", rings - cap->channels, rings));
   }
   if (std::ranges::none_of(node.devices, [&](const Device& device) {
         return device.kind == DeviceKind::Gpu && tallyLinks(node, device).total() > 0;

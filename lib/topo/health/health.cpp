@@ -125,7 +125,7 @@ std::vector<Finding> conclude(const Checkup& checkup) {
 }
 
 const Release& releaseFor(const Inventory& node, const HealthOptions& options) {
-  return options.release ? *options.release : releaseOf(node);
+  return options.release.over(releaseOf(node));
 }
 
 }  // namespace
@@ -207,6 +207,7 @@ HealthReport checkHardware(const Inventory& node, const Standard* standard, cons
   const auto coverage = coverageOf(node, gaps);
   return {.name = node.name.value_or("node"),
           .library = checkup.release.name,
+          .libraryOrigin = checkup.release.origin,
           .diagnostics = conclude(checkup),
           .gaps = std::move(gaps),
           .coverage = coverage};

@@ -9,6 +9,7 @@
 #include "topo/findings/verdict.hpp"
 #include "topo/inventory/inventory.hpp"
 #include "topo/loader/release.hpp"
+#include "topo/loader/release_choice.hpp"
 #include "topo/machine/machine.hpp"
 #include "topo/trim/selection.hpp"
 #include "topo/validate/report.hpp"
@@ -19,7 +20,7 @@ class Standard;
 
 /// A site's policy.
 struct HealthOptions {
-  std::optional<Release> release{};  ///< by default the machine's own
+  ReleaseChoice release{};  ///< by default the machine's own
   std::set<Rule> ignored{};
   std::set<DifferenceKind> ignoredKinds{};
   std::set<Rule> raised{};   ///< their findings of faults are errors
@@ -45,6 +46,7 @@ struct HealthSummary {
 struct HealthReport {
   std::string name{};
   std::string library{};
+  ReleaseOrigin libraryOrigin{};
   std::vector<Finding> diagnostics{};  ///< the worst first; they have no place in a file
   std::vector<FileReport> files{};     ///< the topology and graph files that the library would load
   std::vector<Gap> gaps{};

@@ -3,16 +3,11 @@
 #include <algorithm>
 #include "topo/base/text.hpp"
 #include "topo/health/checks.hpp"
+#include "topo/inventory/boards.hpp"
 #include "topo/inventory/peer_links.hpp"
 
 namespace topo {
 namespace {
-
-/// Its GPUs hang off the CPU by C2C, and rely on the IOMMU's translation.
-bool isGrace(const Inventory& node) {
-  return std::ranges::any_of(node.devices,
-                             [&](const Device& device) { return tallyLinks(node, device).c2c > 0; });
-}
 
 bool isKernelBefore(const Inventory& node, std::pair<int, int> release) {
   const auto numbers = node.kernel ? split(*node.kernel, ".-") : std::vector<std::string_view>();
@@ -39,14 +34,14 @@ void checkIommu(const Checkup& checkup) {
     auto& finding = checkup.report(Rule::IommuMode, "{}{}", kStates.at(static_cast<std::size_t>(mode)),
                                    byMode.size() > 1 ? " for " + listedBusIds(devices) : "");
     if (devices.size() == 1) finding.on(devices.front());
-    if (mode == IommuMode::Translating && isGrace(node)) {
+    if (mode == IommuMode::Translating && hasC2c(node)) {
       finding.note("Grace is built for that");
     } else if (mode == IommuMode::Translating) {
       finding
           .advise(isArm ? "on bare metal, boot with iommu.passthrough=1"
                         : "on bare metal, boot with iommu=pt")
           .severity = Severity::Warning;
-    } else if (mode == IommuMode::Passthrough && isGrace(node) && isKernelBefore(node, {6, 11})) {
+    } else if (mode == IommuMode::Passthrough && hasC2c(node) && isKernelBefore(node, {6, 11})) {
       finding.note("on Grace before Linux 6.11 that stops CUDA")
           .advise("boot without iommu.passthrough=1")
           .severity = Severity::Warning;

@@ -91,8 +91,8 @@ Standard::Standard(const Inventory& node, const HealthOptions& options, std::opt
       options_(diffOptionsFor(options, inFleet_.has_value())),
       comparer_(node, options_) {
   if (!inFleet_)
-    checkDevices({node, options.release.value_or(releaseOf(node)), HealthOptions{},
-                  Scope(node, options.selection), own_});
+    checkDevices(
+        {node, options.release.over(releaseOf(node)), HealthOptions{}, Scope(node, options.selection), own_});
 }
 
 void Standard::excuseWhatItShares(const Checkup& checkup) const {
@@ -130,7 +130,9 @@ const CostEstimator& Standard::estimator() const {
 }
 
 Severity Standard::severityOf(const Difference& difference, bool isGrave) const {
-  if (difference.isNote || difference.kind == DifferenceKind::Kernel) return Severity::Note;
+  if (difference.isNote || difference.kind == DifferenceKind::Kernel ||
+      difference.kind == DifferenceKind::Library)
+    return Severity::Note;
   return inFleet_ ? severityInFleet(difference, isGrave, *inFleet_)
                   : severityBesideExpected(difference, isGrave);
 }

@@ -8,15 +8,6 @@
 
 namespace topo {
 
-bool lacksP2p(const Inventory& node) {
-  const auto gpus = node.inOrder(DeviceKind::Gpu);
-  return gpus.size() > 1 && std::ranges::all_of(gpus, [&](const Device* gpu) {
-           const auto said = gpu->accelerator ? gpu->accelerator->supportsP2p : std::nullopt;
-           return said ? !*said && gpu->computeMode != "MIG"
-                       : isGamingCard(*gpu) && tallyLinks(node, *gpu).total() == 0;
-         });
-}
-
 bool hasRdmaForJobs(const Inventory& node) {
   return std::ranges::any_of(node.ports, [](const Port& port) { return port.isRdma() && port.servesJobs(); });
 }

@@ -106,4 +106,18 @@ bool isGamingCard(const Device& device) {
          (id & 0x7fU) < 0x20;
 }
 
+bool lacksP2p(const Inventory& node) {
+  const auto gpus = node.inOrder(DeviceKind::Gpu);
+  return gpus.size() > 1 && std::ranges::all_of(gpus, [&](const Device* gpu) {
+           const auto said = gpu->accelerator ? gpu->accelerator->supportsP2p : std::nullopt;
+           return said ? !*said && gpu->computeMode != "MIG"
+                       : isGamingCard(*gpu) && tallyLinks(node, *gpu).total() == 0;
+         });
+}
+
+bool hasC2c(const Inventory& node) {
+  return std::ranges::any_of(node.devices,
+                             [&](const Device& device) { return tallyLinks(node, device).c2c > 0; });
+}
+
 }  // namespace topo

@@ -39,4 +39,10 @@ std::string describe(const BoardShortfall& shortfall);
 /// Whether it is a card made for games, to which the driver denies peer-to-peer transfers.
 bool isGamingCard(const Device& device);
 
+/// Whether the node has several GPUs, and its driver, or failing that their model, says that none has P2P.
+bool lacksP2p(const Inventory& node);
+
+/// Whether C2C joins its GPUs to the CPU, as on Grace.
+bool hasC2c(const Inventory& node);
+
 }  // namespace topo

@@ -60,8 +60,8 @@ void addFactsFrom(Inventory& node, const Inventory& source) {
   }
   const auto facts = [](auto& each) {
     return std::tie(each.source, each.sockets, each.bridges, each.peerMemory, each.unknownAccelerators,
-                    each.isGuest, each.kernel, each.hidesDevices, each.guessesLinks, each.failedSources,
-                    each.unreadFiles);
+                    each.isGuest, each.kernel, each.library, each.libraryPath, each.hidesDevices,
+                    each.guessesLinks, each.failedSources, each.unreadFiles);
   };
   facts(node) = facts(source);
   if (node.bridges)

@@ -275,6 +275,8 @@ struct Inventory {
   std::optional<PeerMemory> peerMemory{};
   std::optional<bool> isGuest{};
   std::optional<std::string> kernel{};
+  std::optional<std::string> library{};  ///< the installed NCCL or RCCL, as `--for` takes it
+  std::optional<std::string> libraryPath{};
   bool hidesDevices = false;  ///< this process may not use some of the accelerators, or of their partitions
   bool guessesLinks =
       false;  ///< its source gave one rate for each PCIe link, and not its generation and width
@@ -359,6 +361,9 @@ constexpr std::string_view stateOf(Availability availability) {
 // A topology file tells its dialect by its version.
 constexpr int fileVersionOf(Inventory::Dialect dialect) {
   return dialect == Inventory::Dialect::Rccl ? 2 : 1;
+}
+constexpr std::string_view libraryOf(Inventory::Dialect dialect) {
+  return dialect == Inventory::Dialect::Rccl ? "rccl" : "nccl";
 }
 constexpr Inventory::Dialect dialectOfFileVersion(double version) {
   return version == 2 ? Inventory::Dialect::Rccl : Inventory::Dialect::Nccl;

@@ -136,6 +136,8 @@ void visitFields(auto& visitor, Is<SourceFailure> auto& failure) {
 void visitFields(auto& visitor, Is<Inventory> auto& node) {
   visitor.plain("guest", node.isGuest);
   visitor.plain("kernel", node.kernel);
+  visitor.plain("installed_library", node.library);
+  visitor.plain("installed_library_path", node.libraryPath);
   visitor.flag("hides_devices", node.hidesDevices);
   visitor.flag("guesses_links", node.guessesLinks);
   visitor.records("failed_sources", node.failedSources);

@@ -8,6 +8,7 @@
 #include "topo/inventory/accelerator_facts.hpp"
 #include "topo/inventory/bridges.hpp"
 #include "topo/inventory/port_facts.hpp"
+#include "topo/machine/installed_library.hpp"
 #include "topo/machine/sysfs/network.hpp"
 #include "topo/machine/sysfs/platform.hpp"
 #include "topo/machine/sysfs/processors.hpp"
@@ -124,6 +125,10 @@ void addMachineFacts(Inventory& node, const Machine& machine) {
   node.unknownAccelerators = findUnknownAccelerators(bus);
   node.isGuest = isGuest(machine);
   node.kernel = readKernelRelease(machine);
+  if (auto installed = findInstalledLibrary(machine, libraryOf(node.dialect))) {
+    node.library = std::move(installed->release);
+    node.libraryPath = std::move(installed->path);
+  }
   node.unreadFiles.assign(machine.unreadFiles().begin(), machine.unreadFiles().end());
 }
 

@@ -100,12 +100,11 @@ std::optional<std::string> mismatchOf(const JobLog& job, const std::vector<BusId
 }
 
 /// With the job's release and GPUs, but not its settings, since those may be what holds it back.
-Plan planLike(const JobLog& job, const HostLog& host, const std::vector<BusId>& gpus, const Inventory& node) {
+Plan planLike(const JobLog& job, const HostLog& host, const std::vector<BusId>& gpus, const Inventory& node,
+              const ReleaseChoice& choice) {
   const auto& versions = host.versions.empty() ? job.versions : host.versions;
-  const bool isNamed = !versions.empty() && versions.begin()->first.starts_with("2.");
-  auto subject = subjectOf(node, isNamed ? releaseNamed(fmt::format("{}-{}", job.isRccl ? "rccl" : "nccl",
-                                                                    versions.begin()->first))
-                                         : releaseOf(node));
+  const auto logged = versions.empty() ? std::nullopt : job.releaseOf(versions.begin()->first);
+  auto subject = subjectOf(node, logged.value_or(choice.over(releaseOf(node))));
   if (!gpus.empty() && showsEveryGpu(host)) {
     std::string list;
     for (const auto gpu : gpus) list += gpu.str() + ',';
@@ -117,7 +116,7 @@ Plan planLike(const JobLog& job, const HostLog& host, const std::vector<BusId>& 
 }  // namespace
 
 JobBesidePlan compareWithNode(const JobLog& job, const Inventory& node, const std::string& name,
-                              JobFindings& findings, Remarks& remarks) {
+                              const ReleaseChoice& release, JobFindings& findings, Remarks& remarks) {
   constexpr double kShareOfPlan = 0.9;
   const auto& host = hostLike(job, node, name, remarks);
   JobBesidePlan beside{name, host.name};
@@ -132,7 +131,7 @@ JobBesidePlan compareWithNode(const JobLog& job, const Inventory& node, const st
   }
   checkPorts(host, node, findings);
   try {
-    const auto plan = planLike(job, host, gpus, node);
+    const auto plan = planLike(job, host, gpus, node, release);
     const auto& planned = plan.groups.front().graphs.front();
     beside.planned = {planned.channelCount, planned.settings.speedIntra, planned.settings.speedInter};
     beside.isCertain = plan.isCertain();

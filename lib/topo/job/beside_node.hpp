@@ -5,6 +5,7 @@
 
 #include "topo/base/error.hpp"
 #include "topo/job/job_finding.hpp"
+#include "topo/loader/release_choice.hpp"
 
 namespace topo {
 
@@ -19,6 +20,6 @@ struct JobBesidePlan {
 
 /// Holds the host of the node's name, or failing that the first, against the node.
 JobBesidePlan compareWithNode(const JobLog& job, const Inventory& node, const std::string& name,
-                              JobFindings& findings, Remarks& remarks);
+                              const ReleaseChoice& release, JobFindings& findings, Remarks& remarks);
 
 }  // namespace topo

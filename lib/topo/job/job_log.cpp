@@ -1,6 +1,7 @@
 #include "topo/job/job_log.hpp"
 
 #include <algorithm>
+#include "topo/base/error.hpp"
 #include "topo/base/text.hpp"
 #include "topo/job/tree_inventory.hpp"
 
@@ -57,6 +58,14 @@ std::vector<std::string> portNamesIn(const std::vector<std::string>& devices) {
     for (const auto name : split(device, "+")) names.emplace_back(name);
   }
   return names;
+}
+
+std::optional<Release> JobLog::releaseOf(const std::string& version) const {
+  try {
+    return releaseNamed(fmt::format("{}-{}", isRccl ? "rccl" : "nccl", version));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace topo

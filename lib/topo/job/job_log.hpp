@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "topo/job/log_tree.hpp"
+#include "topo/loader/release.hpp"
 
 namespace topo {
 
@@ -145,6 +146,9 @@ struct JobLog {
   bool dropsLines = false;    ///< the launcher has folded similar lines into one
   bool showsEnd = false;      ///< the job has been stopped, or has failed
   std::set<LogTree> trees{};  ///< the hosts point into it
+
+  /// Nothing if the version is none that a release could have.
+  std::optional<Release> releaseOf(const std::string& version) const;
 
   /// The hardware in a host's tree, which it must have.
   Inventory inventoryOfTree(const HostLog& host) const;

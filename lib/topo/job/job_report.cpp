@@ -32,13 +32,16 @@ JobReport diagnoseJob(ReadLogs logs, const LogOptions& options, Remarks& remarks
     remarks.emplace_back(
         "warning: the log holds several runs of the job, and only the hosts of the first are compared; give "
         "each run by itself");
+  for (const auto& version : keysOf(job.versions)) {
+    if (const auto release = job.releaseOf(version)) remarkIfPastKnown(*release, remarks);
+  }
   JobFindings findings;
   checkStart(job, findings);
   checkTransports(job, findings);
   checkOddHosts(job, findings);
   checkTrees(job, findings);
   if (options.node != nullptr)
-    report.beside = compareWithNode(job, *options.node, options.nodeName, findings, remarks);
+    report.beside = compareWithNode(job, *options.node, options.nodeName, options.release, findings, remarks);
   for (const auto& fault : options.faultsOfNode)
     findings.all().push_back({fault, {.file = options.nodeName}, {}});
   for (auto& finding : findings.all()) {

@@ -8,6 +8,7 @@
 #include "topo/findings/verdict.hpp"
 #include "topo/job/beside_node.hpp"
 #include "topo/job/log_reader.hpp"
+#include "topo/loader/release_choice.hpp"
 
 namespace topo {
 
@@ -25,6 +26,7 @@ struct LogOptions {
   std::string nodeName{};
   std::set<Rule> ignored{};
   std::vector<Finding> faultsOfNode{};
+  ReleaseChoice release{};  ///< for a log that names none
 };
 
 JobReport diagnoseJob(ReadLogs logs, const LogOptions& options, Remarks& remarks);

@@ -94,8 +94,8 @@ void convertTo(const Release& release, Document& document, Remarks& remarks) {
   respellLinkSpeeds(release, root);
   // A library's earlier releases ignore the family that its later ones read. Within a library that has one
   // numbering, a family that is plainly wrong is for `validate` to report.
-  const auto& latest = latestRelease(release.library);
-  if (isOfOtherVendor || latest.numbersFamiliesAsLinux) renumberFamilies(latest, document);
+  const auto& newest = newestRelease(release.library);
+  if (isOfOtherVendor || newest.numbersFamiliesAsLinux) renumberFamilies(newest, document);
   if (!release.gcnIsNumber) return;
   for (const auto gpu : descendants(root, Tag::Gpu)) {
     if (const auto gcn = get(gpu, Key::Gcn)) set(gpu, Key::Gcn, gcnFor(release, *gcn));

@@ -4,6 +4,7 @@
 #include <set>
 #include "topo/base/file.hpp"
 #include "topo/base/text.hpp"
+#include "topo/loader/release_choice.hpp"
 
 namespace topo {
 
@@ -33,6 +34,7 @@ std::string GivenSettings::describe() const {
 }
 
 Release GivenSettings::applyTo(Release release, Remarks& remarks) const {
+  remarkIfPastKnown(release, remarks);
   auto settings = environment_;
   std::ranges::move(parseSettingsFile(fileName_, fileText_, release.settingsFiles),
                     std::back_inserter(settings));

@@ -32,6 +32,7 @@ class Merge::Matcher {
 
   void matchNet(const Element& net) {
     if (isReal(net) || !release_.trimsNets) raise(&net, Fate::Kept);
+    if (isReal(net) && release_.fillsAboveNamedNets) raise(&net, Fate::Filled);
     if (isReal(net)) fates_[net.index] = Fate::Filled;
   }
 
@@ -115,7 +116,9 @@ Merge Merge::assumed(const Outline& file, const Release& release) {
     if (element.is(Tag::Net)) matcher.matchNet(element);
   }
   for (const auto& element : root->descendants()) {
-    if (release.detectsPerRank && element.is(Tag::Net) && merge.keeps(element)) matcher.splitAbove(element);
+    if (release.detectsPerRank && !release.fillsAboveNamedNets && element.is(Tag::Net) &&
+        merge.keeps(element))
+      matcher.splitAbove(element);
     if (release.detectsPerRank && element.is(Tag::Gpu)) matcher.splitIfMarked(element);
     if (element.is(Tag::Pcilink) && merge.keeps(*element.parent)) merge.fates_[element.index] = Fate::Kept;
   }

@@ -161,10 +161,12 @@ const Device* MergeFiller::sourceOfLinks(const MergeElement& gpu, std::size_t ra
           .as(Severity::Warning, LoadResult::Loads)
           .advise("remove every GPU's dev, or use a template");
   if (!asksForLinks) {
-    finding.note(
-        "RCCL 2.21 misreads or crashes on this; some later release stops asking for the links of a GPU that "
-        "lists them, and {} is only assumed to",
-        release_.title);
+    if (release_.standing == Standing::Run) {
+      finding.note("{} chooses the GPU's NICs by it", release_.title);
+    } else {
+      finding.note("RCCL 2.21 misreads or crashes on this, and 2.26 does not; {} is only assumed not to",
+                   release_.title);
+    }
     return gpus_[rank];
   }
   if (source != nullptr) {
@@ -209,6 +211,7 @@ void MergeFiller::addLinks(MergeElement& root, MergeElement& gpu, const Device& 
 void MergeFiller::classifyLinks(MergeElement& gpu, Findings& findings) const {
   for (const auto& link : gpu.children) {
     if (link->tag != release_.gpuLink || link->get(Key::TClass)) continue;
+    if (link->source != nullptr && !release_.classifiesListedLinks) continue;
     const auto target = link->get(Key::Target);
     if (!target) {
       findings
@@ -237,6 +240,8 @@ MergeElement& MergeFiller::fillNet(MergeElement& root, const PluginNet& net, std
     }
     element = &holder->findOrAppend(Tag::Nic).append(Tag::Net);
     element->set(Key::Name, net.name);
+  } else if (release_.fillsAboveNamedNets) {
+    fillBranch(*element->parent->parent);
   }
   element->isFilled = true;
   element->set(Key::Dev, std::to_string(number));

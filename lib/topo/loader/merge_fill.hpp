@@ -23,7 +23,8 @@ class MergeFiller {
 
   /// Finds or places the GPU of a rank, fills it and all above it, and marks it to be kept.
   void fillGpu(MergeElement& root, std::size_t rank, Findings& findings) const;
-  /// The same for a net, except that nothing is filled above one that the tree names. Returns its element.
+  /// The same for a net, except that most releases fill nothing above one that the tree names. Returns its
+  /// element.
   MergeElement& fillNet(MergeElement& root, const PluginNet& net, std::size_t number) const;
   /// Gives a `cpu` the hash of the host on which the job runs.
   void stampHost(MergeElement& cpu) const;

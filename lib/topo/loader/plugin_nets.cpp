@@ -31,22 +31,21 @@ std::vector<const Port*> portsOfJob(const Inventory& machine, const Settings& se
   return ports;
 }
 
-}  // namespace
-
-std::vector<PluginNet> pluginNetsOf(const Inventory& machine, const Release& release) {
+std::vector<PluginNet> listPluginNets(const Inventory& machine, const Release& release, bool joinsPairs) {
   std::vector<PluginNet> nets;
   std::map<std::optional<BusId>, std::int64_t> portsAt;
   std::set<std::string> names;
   for (const auto* port : portsOfJob(machine, release.settings)) {
-    const auto address = lookupAddressOf(machine, *port, release.settings);
-    const auto number = port->isRdma() ? port->number.value_or(1) + (address ? portsAt[address]++ : 0) : 0;
+    const auto adapter = lookupAddressOf(machine, *port, release.settings);
+    const auto address = release.zeroesNicAddress ? adapter : machine.busIdOf(*port);
+    const auto number = port->isRdma() ? port->number.value_or(1) + (adapter ? portsAt[adapter]++ : 0) : 0;
     const auto isOtherPortOfAdapter = [&](const PluginNet& net) {
       return net.name == net.port->name && net.address == address && port->guid &&
              net.port->guid == port->guid && net.port->linkLayer == port->linkLayer;
     };
-    const bool mayJoin = release.joinsPortsByName && release.settings.mergesPorts && port->isRdma();
-    if (const auto twin = mayJoin ? std::ranges::find_if(nets, isOtherPortOfAdapter) : nets.end();
-        twin != nets.end()) {
+    const auto twin =
+        joinsPairs && port->isRdma() ? std::ranges::find_if(nets, isOtherPortOfAdapter) : nets.end();
+    if (twin != nets.end()) {
       names.erase(twin->name);
       twin->name += '+' + *port->name;
       if (twin->megabits && port->megabits) *twin->megabits += *port->megabits;
@@ -56,6 +55,18 @@ std::vector<PluginNet> pluginNetsOf(const Inventory& machine, const Release& rel
     }
   }
   return nets;
+}
+
+}  // namespace
+
+std::vector<PluginNet> pluginNetsOf(const Inventory& machine, const Release& release) {
+  const bool mayJoin = release.joinsPortsByName && release.settings.mergesPorts;
+  auto nets = listPluginNets(machine, release, mayJoin);
+  const auto isLone = [](const PluginNet& net) { return net.name == net.port->name; };
+  const bool needsUniformity = release.search.fusion.kind == PortFusion::Kind::PairsIfUniform;
+  return mayJoin && needsUniformity && std::ranges::any_of(nets, isLone)
+             ? listPluginNets(machine, release, false)
+             : nets;
 }
 
 bool selectsNoRdmaPort(const Inventory& machine, const Settings& settings) {

@@ -1,10 +1,18 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
+#include <vector>
 
 #include "topo/loader/path_type.hpp"
 
 namespace topo {
+
+/// PXN is on by default for a job of at least so many ranks, on GPUs whose `gcn` starts with a prefix.
+struct PxnThreshold {
+  std::string_view architecture;
+  std::int64_t ranks;
+};
 
 /// Everything in which releases differ when they rewrite paths for P2P, C2C, PXN and GPUDirect.
 struct PolicyRules {
@@ -19,8 +27,9 @@ struct PolicyRules {
   Share share = Share::PlaceAmongRivals;
 
   // Between GPUs.
-  bool p2pCrossesCpus = false;     ///< on AMD and POWER CPUs, however many GPUs there are
-  bool prefersFasterNets = false;  ///< to a slower path between two GPUs of one host
+  bool p2pCrossesCpus = false;          ///< on AMD and POWER CPUs, however many GPUs there are
+  bool fixesP2pLevelWithinCpu = false;  ///< on the other CPUs, no setting changes it
+  bool prefersFasterNets = false;       ///< to a slower path between two GPUs of one host
 
   // C2C.
   P2cNets p2cNets = P2cNets::None;
@@ -29,6 +38,7 @@ struct PolicyRules {
   bool ranksP2cAfterPxn = false;
 
   // PXN.
+  std::vector<PxnThreshold> pxnThresholds{};  ///< the first that fits counts; with none, it is off
   PathType worstPathOfRelay = PathType::P2c;  ///< from the relaying GPU to the net
   PathType bestPathRelayed = PathType::Phb;   ///< a GPU's own, if the relay's is no wider
   bool pxnNeedsGpuDirect = false;             ///< between the relaying GPU and the net

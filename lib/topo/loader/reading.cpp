@@ -113,11 +113,15 @@ double readLinkBandwidth(const Release& release, const Element& pci) {
                        lanes == 0 ? release.assumedLanes : lanes);
 }
 
+bool isLowerLevelOf(const Release& release, const Element& lower, const Element& upper) {
+  if (readInteger(lower, Key::Vendor) != static_cast<int>(kBroadcomVendor)) return false;
+  const auto generation = generationOfSharedSwitch(readIds(upper), readIds(lower));
+  return generation && *generation <= release.newestFlattenedSwitch;
+}
+
 bool isAbsorbed(const Release& release, const Element& pci) {
-  if (!pci.parent->is(Tag::Pci) || readInteger(pci, Key::Vendor) != static_cast<int>(kBroadcomVendor))
-    return false;
-  const auto generation = generationOfSharedSwitch(readIds(*pci.parent), readIds(pci));
-  return generation && *generation <= release.newestFlattenedSwitch && !isAbsorbed(release, *pci.parent);
+  return pci.parent->is(Tag::Pci) && isLowerLevelOf(release, pci, *pci.parent) &&
+         !isAbsorbed(release, *pci.parent);
 }
 
 double readNetBandwidth(const Release& release, const Element& net) {
@@ -125,13 +129,23 @@ double readNetBandwidth(const Release& release, const Element& net) {
   return netBandwidth(megabits > 0 ? megabits : release.assumedMegabits);
 }
 
-double readGpuLinkRate(const Release& release, const Element& gpu) {
-  if (!release.readsGcn) return rateFrom(release.nvlinkRates, readInteger(gpu, Key::Sm).value_or(0));
-  const auto gcn = gpu.text(Key::Gcn);
-  const auto name = release.gcnIsNumber ? gcnName(std::to_string(readInteger(gcn))) : gcnName(gcn);
-  return std::find_if(release.xgmiRates.begin(), release.xgmiRates.end(),
-                      [&](const auto& entry) { return name.starts_with(entry.prefix); })
+std::string readArchitecture(const Release& release, const Element& gpu) {
+  const auto text = gpu.text(Key::Gcn);
+  const auto gcn = release.gcnIsNumber ? std::to_string(readInteger(text)) : std::string(text);
+  const bool isUnknownNumber = !gcn.starts_with("gfx") && std::ranges::count(release.gcnNumbers, gcn) == 0;
+  return isUnknownNumber ? gcn : gcnName(gcn);
+}
+
+double gpuLinkRateOf(const Release& release, std::string_view architecture, int sm) {
+  if (!release.readsGcn) return rateFrom(release.nvlinkRates, sm);
+  return std::ranges::find_if(
+             release.xgmiRates,
+             [&](const RateForPrefix& entry) { return architecture.starts_with(entry.prefix); })
       ->rate;
+}
+
+double readGpuLinkRate(const Release& release, const Element& gpu) {
+  return gpuLinkRateOf(release, readArchitecture(release, gpu), readInteger(gpu, Key::Sm).value_or(0));
 }
 
 ClassRole readClass(const Release& release, std::string_view text) {

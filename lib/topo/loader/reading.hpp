@@ -30,12 +30,17 @@ std::optional<int> readGeneration(const Release& release, std::string_view speed
 std::optional<std::string> spellingFor(const Release& release, int generation);
 /// GB/s of a `pci`'s link to its parent.
 double readLinkBandwidth(const Release& release, const Element& pci);
+/// Whether two switches have the ids of the two levels of one Broadcom chip.
+bool isLowerLevelOf(const Release& release, const Element& lower, const Element& upper);
 /// Whether a switch is the lower level of a Broadcom chip. Its parent then takes its children, and its own
 /// uplink counts for nothing.
 bool isAbsorbed(const Release& release, const Element& pci);
 /// GB/s of a `net`.
 double readNetBandwidth(const Release& release, const Element& net);
-/// GB/s of one NVLink or XGMI link of a `gpu`.
+/// The `gcn` of a `gpu`, with a number that the release knows turned into its name.
+std::string readArchitecture(const Release& release, const Element& gpu);
+/// GB/s of one NVLink or XGMI link of such a GPU, or of a `gpu`.
+double gpuLinkRateOf(const Release& release, std::string_view architecture, int sm);
 double readGpuLinkRate(const Release& release, const Element& gpu);
 
 ClassRole readClass(const Release& release, std::string_view text);

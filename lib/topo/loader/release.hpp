@@ -8,6 +8,7 @@
 #include "topo/loader/policy_rules.hpp"
 #include "topo/loader/search_rules.hpp"
 #include "topo/loader/settings.hpp"
+#include "topo/loader/tuning_rules.hpp"
 #include "topo/machine/sysfs/peer_memory.hpp"
 #include "topo/xml/outline.hpp"
 
@@ -76,11 +77,28 @@ inline constexpr double kLocalBandwidth = 5000;
 /// Which path a node keeps when it is offered another.
 enum class PathChoice : std::uint8_t { FewestHops, BestType };
 
+/// How well a release is known.
+enum class Standing : std::uint8_t {
+  Run,        ///< topo has been compared with its own answers
+  Inferred,   ///< from its source, or from the releases around it
+  PastKnown,  ///< it is taken to be like the last that is known
+};
+
+/// Why a release is the one in use.
+struct ReleaseOrigin {
+  enum class Kind : std::uint8_t { Default, Installed, Variable, Config, Option };
+
+  Kind kind = Kind::Default;
+  std::string place{};  ///< the library's file, or the line of a file of options
+};
+
 /// Everything in which libraries and their releases differ. No other code asks which library it models.
 struct Release {
   std::string_view library;  ///< `nccl`
   std::string name;          ///< `nccl-2.30.7`
   std::string title;         ///< `NCCL 2.30.7`
+  Standing standing = Standing::Inferred;
+  ReleaseOrigin origin;
 
   // The grammar and its limits.
   int fileVersion = 1;
@@ -100,6 +118,7 @@ struct Release {
   std::string_view gpuPathName;  ///< `NVL`
   bool readsGcn = false;
   bool gcnIsNumber = false;
+  std::vector<std::string_view> gcnNumbers;  ///< that it takes for the name of an architecture
   bool smIsComputeUnits = false;
   bool numbersFamiliesAsLinux = false;  ///< 25 for Zen 4, not 175
   bool readsC2c = false;
@@ -132,6 +151,13 @@ struct Release {
   bool isolatesUnknownNumaNode = false;  ///< `numaid` -1 is taken for another host
   bool crashesOnGpuWithNic = false;
   bool crashesOnCpuLinkBelowSwitch = false;
+  /// Which child of a switch, if its link is as wide as the switch's own, sends the search for a C2C link's
+  /// CPU round in circles.
+  enum class C2cTrap : std::uint8_t { None, Switch, AnyChild };
+  C2cTrap c2cTrap = C2cTrap::None;
+  bool readsEveryGpuOfPci = false;  ///< where the ranks' trees have left several
+  bool needsAmdFamily = false;
+  bool needsAmdModel = false;
 
   // Paths and policy.
   PathChoice pathChoice = PathChoice::FewestHops;
@@ -139,14 +165,16 @@ struct Release {
   bool hasC2cPath = false;
   bool hasP2cPath = false;
   bool dropsSlowerPorts = false;  ///< of an adapter that has a faster one
-  bool tunesForAmdCpus = false;
-  double intelSurcharge = 1.2;  ///< on the PCI links of a path from a GPU across an Intel CPU
+  double intelSurcharge = 1.2;    ///< on the PCI links of a path from a GPU across an Intel CPU
 
   PolicyRules policy;
   SearchRules search;
+  TuningRules tuning;
 
   // Detection and the merge with it.
   bool addsMissingGpuLinks = false;  ///< otherwise only a GPU that lists none has its links detected
+  bool fillsAboveNamedNets = false;
+  bool classifiesListedLinks = true;  ///< it looks up a `tclass` that the file leaves out
   bool detectsPerRank =
       false;  ///< each rank fills in only its own GPU's branch, and the trees are then fused
   bool overwritesHostHash = false;
@@ -155,6 +183,7 @@ struct Release {
   bool trimsGpus = true;              ///< otherwise a `gpu` stays whenever its `pci` does
   bool writesEmptyAffinity = false;   ///< for a NUMA node without a mask
   bool joinsPortsByName = false;      ///< its plugin makes `mlx5_0+mlx5_1` of an adapter's two ports
+  bool zeroesNicAddress = true;       ///< its plugin looks for a NIC at the first function on its bus
   bool seesPeerMemoryModule = false;  ///< by its entry in /sys/module
   bool usesDataDirect = false;
   int leastSmWithLinks = 0;
@@ -178,22 +207,27 @@ struct Release {
   }
 };
 
-/// Reads `nccl`, `rccl-2.20`, `rocm-7.0` and so on. A bare name is the newest release whose code was run, and
+/// Reads `nccl`, `rccl-2.20`, `rocm-7.0` and so on. A bare name is the newest release that has been run, and
 /// a version without a patch number the last of its series. Anything else is an Error.
 Release releaseNamed(std::string_view name);
-/// What the bare name of each library stands for, NCCL's first.
+
+/// The newest release of each library that has been run, NCCL's first. Nothing is known of later ones.
 const std::vector<Release>& newestReleases();
 const Release& newestRelease(std::string_view library);
 
-/// The last release of a library of which anything is known, which may be later than its bare name's.
-const Release& latestRelease(std::string_view library);
-
 /// The newest release of the first library that drives a vendor's GPUs; null if none does.
 const Release* releaseForGpusOf(std::uint32_t vendor);
+
 /// The newest release of the library that a root element's `version` stands for.
 const Release& releaseOfFile(std::string_view version);
-/// The last releases whose grammar or limits were narrower than their successors', newest first.
-const std::vector<Release>& olderReleases(std::string_view library);
+
+/// A release that rejects or misreads some file that its successor loads.
+struct StricterRelease {
+  Release release;
+  bool isInUse;  ///< jobs still run it
+};
+/// Newest first.
+const std::vector<StricterRelease>& stricterReleases(std::string_view library);
 
 /// The `familyid` that a release writes for a family that Linux numbers so.
 int familyIdFor(const Release& release, int linuxFamily);

@@ -21,14 +21,6 @@ std::vector<double> listOf(std::span<const double> speeds) {
 constexpr auto kRcclSpeeds =
     std::to_array<double>({48, 24, 20, 18, 15, 12, 10, 9, 7, 6, 5, 4, 3, 2.4, 1.2, 0.24, 0.12});
 
-constexpr auto kRcclFactors = std::to_array<ChannelFactor>({
-    {"gfx94", 2, ChannelFactor::Holds::Always, 16},
-    {"gfx94", 4, ChannelFactor::Holds::Always, 4},
-    {"gfx90a", {}, ChannelFactor::Holds::WithinHost, 4},
-    {"gfx906", {}, ChannelFactor::Holds::WithinHostIfAllLinked, 4},
-});
-constexpr auto kRcclCeilings = std::to_array<ChannelCeiling>({{"gfx94", 128, 64}, {"", 32, 32}});
-
 }  // namespace
 
 SearchRules ncclSearchRules() {
@@ -40,29 +32,33 @@ SearchRules ncclSearchRules() {
           .mostChannels = 16,
           .measuresWidestAfterPolicy = true,
           .leastGpusForNvls = 3,
+          .stopsAtUnswitchedGpu = SearchRules::Unswitched::AnyOnOneHost,
           .forcedCrossing = Crossing::Alternating,
           .treesAlternate = true,
           .alwaysTriesRepeat = true,
           .heads = SearchRules::Heads::FirstNet,
           .crossesSimpleTrees = true,
-          .fallsBackToNetZero = true};
+          .fallsBackToNetZero = true,
+          .channelCeilings = {{"", 32, 32}},
+          .mostSmDoublingTwice = 90,
+          .treeLimitsRings = true};
 }
 
 void setBlackwellSpeeds(SearchRules& rules, std::vector<double> withinHost, std::vector<double> withNetwork) {
-  constexpr int kBlackwell = 100;
   withNetwork.insert(withNetwork.end(), std::ranges::find(kHopperNetwork, 42), kHopperNetwork.end());
-  std::erase_if(rules.ladders, [](const SpeedLadders& each) { return each.fromSm == kBlackwell; });
-  rules.ladders.insert(rules.ladders.begin(), {kBlackwell, std::move(withinHost), std::move(withNetwork)});
+  std::erase_if(rules.ladders, [](const SpeedLadders& each) { return each.fromSm == kBlackwellSm; });
+  rules.ladders.insert(rules.ladders.begin(), {kBlackwellSm, std::move(withinHost), std::move(withNetwork)});
 }
 
 SearchRules rcclSearchRules() {
+  using enum ChannelFactor::Holds;
   return {.dropsNetsWithinHost = true,
           .fixedSm = 60,
           .ladders = {{INT_MIN, listOf(kRcclSpeeds), listOf(kRcclSpeeds)}},
           .mostChannels = 64,
           .measuresWidestAfterPolicy = true,
           .treeMayHaveFewerChannels = true,
-          .hasBuiltInModels = true,
+          .models = ModelRules{},
           .forcedCrossing = Crossing::Alternating,
           .treesAlternate = true,
           .alwaysTriesRepeat = true,
@@ -70,8 +66,11 @@ SearchRules rcclSearchRules() {
           .crossesSimpleTrees = true,
           .doublesTrees = true,
           .fallsBackToNetZero = true,
-          .channelFactors = kRcclFactors,
-          .channelCeilings = kRcclCeilings};
+          .channelFactors = {{"gfx94", 2, Always, 16},
+                             {"gfx94", 4, Always, 4},
+                             {"gfx90a", {}, WithinHost, 4},
+                             {"gfx906", {}, WithinHostIfAllLinked, 4}},
+          .channelCeilings = {{"gfx94", 128, 64}, {"", 32, 32}}};
 }
 
 }  // namespace topo

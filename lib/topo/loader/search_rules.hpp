@@ -8,6 +8,12 @@
 
 namespace topo {
 
+// The compute capabilities at which the library's choices change.
+inline constexpr int kVoltaSm = 70;
+inline constexpr int kAmpereSm = 80;
+inline constexpr int kHopperSm = 90;
+inline constexpr int kBlackwellSm = 100;
+
 /// The speeds in GB/s at which channels are tried, highest first, on GPUs from an `sm` upward.
 struct SpeedLadders {
   int fromSm;
@@ -37,6 +43,20 @@ struct ChannelCeiling {
   std::string_view architecture;
   int withinHost;
   int acrossHosts;
+  bool isAtMostComputeUnits = false;
+};
+
+/// A number of channels that holds from an `sm` upward.
+struct ChannelsFrom {
+  int fromSm;
+  int channels;
+};
+
+/// How RCCL compares a node with its built-in models.
+struct ModelRules {
+  bool seesPathsAsWiring = false;  ///< after the policy, whatever the GPUs' `dev`; otherwise it sees links
+  bool takesPixForPxb = false;
+  bool overrunsBeyondEightGpus = false;
 };
 
 /// What becomes of the ports of one adapter. They are of one function, or each of its own.
@@ -50,10 +70,16 @@ struct PortFusion {
     MovingFunctions,
   };
 
+  /// What NCCL_IB_MERGE_NICS=0 does where an adapter has several ports.
+  enum class WhenOff : std::uint8_t { Harmless, StopsJob, LosesFirstNet };
+
   Kind kind = Kind::None;
   bool fusesWithinFunction = true;
   bool movesOntoCpu = false;  ///< moved ports below a CPU have no PCIe link, and all share the first such CPU
   std::size_t mostPorts = 8;
+  bool renumbersAllNets = false;  ///< but for the ports that it leaves apart within one function
+  bool cameLate = false;          ///< so some builds with this version lack it
+  WhenOff whenOff = WhenOff::Harmless;
 };
 
 /// Everything in which the libraries' searches for rings and trees differ.
@@ -66,9 +92,10 @@ struct SearchRules {
     NewOwnerLeaking,  ///< a net that is passed over keeps what was taken of its allowance
     NewOwner,
   };
-  static constexpr int kNever = INT32_MAX;
+  /// Which GPUs stop a job if they have no link to the NVSwitch.
+  enum class Unswitched : std::uint8_t { None, FirstOnOneHost, AnyOnOneHost, Any };
 
-  bool wasRecorded = false;  ///< plans of this very release have been compared with its own answers
+  static constexpr int kNever = INT32_MAX;
 
   // What the search is given.
   PortFusion fusion{};
@@ -78,7 +105,9 @@ struct SearchRules {
   bool dropsNetsWithinHost = false;  ///< unless the GPUs are better off with them
   bool alwaysDropsNetsWithinHost = false;
   bool heedsRailsAndPlanes = false;
+  bool takesPortsForPlanes = false;  ///< an adapter's first port is in one plane, its second in another
   std::optional<int> fixedSm{};
+  bool joinsHostsByNvlink = false;
 
   // Graphs and speeds.
   std::vector<SpeedLadders> ladders{};  ///< highest `sm` first
@@ -87,12 +116,14 @@ struct SearchRules {
   bool needsTwoRingsForTwoIslands = false;
   bool treeMayHaveFewerChannels = false;
   int leastGpusForNvls = kNever;
-  bool hasBuiltInModels = false;
+  Unswitched stopsAtUnswitchedGpu = Unswitched::None;
+  std::optional<ModelRules> models{};
 
   // One attempt.
   Crossing forcedCrossing = Crossing::Any;  ///< by NCCL_CROSS_NIC=1
   bool treesAlternate = false;
   bool alwaysTriesRepeat = false;
+  bool listsEntriesInRounds = false;  ///< each GPU's first preferred net, then each one's second
   Starts starts = Starts::WidestInRotation;
   Heads heads = Heads::NewOwner;
   bool prefersMoreGpuLinks = false;
@@ -105,8 +136,11 @@ struct SearchRules {
   bool fallsBackToNetZero = false;
 
   // What the job gets. In both tables the first row that fits counts.
-  std::span<const ChannelFactor> channelFactors{};
-  std::span<const ChannelCeiling> channelCeilings{};
+  std::vector<ChannelFactor> channelFactors{};
+  std::vector<ChannelCeiling> channelCeilings{};
+  std::vector<ChannelsFrom> leastChannelsWithNvls{};  ///< highest `sm` first
+  int mostSmDoublingTwice = kNever;
+  bool treeLimitsRings = false;  ///< that is known; otherwise it is only read to
 };
 
 /// Those of the oldest NCCL that is modelled. The release table has what has changed since.

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "topo/base/text.hpp"
+#include "topo/loader/choice_lists.hpp"
 #include "topo/loader/reading.hpp"
 #include "topo/loader/release.hpp"
 
@@ -26,7 +27,7 @@ std::optional<std::string> complaintAboutNumber(std::string_view value, int read
 }
 
 /// Any number but 0 is on.
-template <bool Settings::*kFlag>
+template <auto kFlag>
 std::optional<std::string> readFlag(std::string_view value, Release& release) {
   release.settings.*kFlag = readInteger(value) != 0;
   return complaintAboutNumber(value, readInteger(value));
@@ -102,6 +103,17 @@ std::optional<std::string> readMergeLevel(std::string_view value, Release& relea
   return std::nullopt;
 }
 
+template <auto kChoices>
+std::optional<std::string> readChoices(std::string_view value, Release& release) {
+  auto& choices = release.settings.*kChoices;
+  if (!release.tuning.isKnown()) return std::nullopt;
+  const auto unknown = readChoiceLists(value, release.tuning, choices);
+  if (!unknown) return std::nullopt;
+  if (!release.tuning.readsListsStrictly) return fmt::format("ignores \"{}\"", *unknown);
+  release.settings.namesUnknownChoice = true;
+  return fmt::format("stops the job, since it does not know \"{}\"", *unknown);
+}
+
 constexpr auto kVariables = std::to_array<Variable>({
     {"NCCL_P2P_LEVEL", readLevel<&Settings::p2pLevel>},
     {"NCCL_P2P_DISABLE", readSwitch<&Settings::disablesP2p>},
@@ -120,6 +132,14 @@ constexpr auto kVariables = std::to_array<Variable>({
     {"NCCL_NVLS_ENABLE", readFlag<&Settings::enablesNvls>},
     {"NCCL_MAX_NCHANNELS", readCount<&Settings::mostChannels>},
     {"NCCL_MIN_NCHANNELS", readCount<&Settings::leastChannels>},
+    {"NCCL_MAX_CTAS", readCount<&Settings::mostBlocks>},
+    {"NCCL_MIN_CTAS", readCount<&Settings::leastBlocks>},
+    {"NCCL_ALGO", readChoices<&Settings::algorithms>},
+    {"NCCL_PROTO", readChoices<&Settings::protocols>},
+    {"NCCL_LL128_C2C", readFlag<&Settings::allowsLl128ThroughC2c>},
+    {"NCCL_NET_OVERHEAD", readCount<&Settings::netOverhead>},
+    {"NCCL_MNNVL_ENABLE", readFlag<&Settings::enablesNvlinkBetweenHosts>},
+    {"RCCL_DISABLE_RAIL_TREES", readFlag<&Settings::disablesRailTrees>},
     {"NCCL_NETDEVS_POLICY", readPresence<&Settings::hasNetPolicy>},
     {"NCCL_RINGS", readPresence<&Settings::namesOwnChannels>},
     {"RCCL_TREES", readPresence<&Settings::namesOwnChannels>},
@@ -172,6 +192,13 @@ std::string knownPartOf(std::string_view line) {
 }
 
 }  // namespace
+
+std::optional<Settings::ChannelCap> Settings::channelCap() const {
+  if (mostBlocks > 0 && (!mostChannels || mostBlocks < mostChannels))
+    return ChannelCap{"NCCL_MAX_CTAS", *mostBlocks};
+  if (mostChannels) return ChannelCap{"NCCL_MAX_NCHANNELS", std::max(*mostChannels, 1)};
+  return std::nullopt;
+}
 
 std::string onlyKnownSettings(std::string_view text) {
   std::string kept;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "topo/base/error.hpp"
 #include "topo/loader/nic_selection.hpp"
 #include "topo/loader/path_type.hpp"
+#include "topo/loader/tuning_rules.hpp"
 #include "topo/machine/settings.hpp"
 
 namespace topo {
@@ -17,7 +19,7 @@ struct Settings {
   std::optional<PathType> p2pLevel{};  ///< by default it depends on the CPU
   bool disablesP2p = false;
   PathType gpuDirectLevel = PathType::P2c;
-  bool disablesPxn = true;
+  std::optional<bool> disablesPxn{};  ///< by default it depends on the release and the job
   bool readsByGpuDirect = true;
   bool disablesNetWithinHost = false;
   bool disablesNvb = false;
@@ -40,8 +42,26 @@ struct Settings {
   bool keepsNetsWithinHost = false;
   bool namesOwnChannels = false;
   bool hasNetPolicy = false;
+  bool enablesNvlinkBetweenHosts = true;
+  bool disablesRailTrees = false;
+
+  // These shape only what the job makes of the search.
   std::optional<int> mostChannels{};
   std::optional<int> leastChannels{};
+  std::optional<int> mostBlocks{};  ///< these two count CUDA's blocks, of which each channel has one
+  std::optional<int> leastBlocks{};
+  std::optional<std::set<Algorithm>> algorithms{};  ///< that an all-reduce may use
+  std::optional<std::set<Protocol>> protocols{};
+  bool namesUnknownChoice = false;  ///< among those two, which stops the job
+  bool allowsLl128ThroughC2c = true;
+  std::optional<int> netOverhead{};  ///< nanoseconds
+
+  /// The lower of the two limits on a job's channels, with its variable.
+  struct ChannelCap {
+    std::string_view variable;
+    int channels;
+  };
+  std::optional<ChannelCap> channelCap() const;
 
   /// Whether they leave a job the RDMA port with this name and number.
   bool allowsRdmaPort(std::string_view name, std::optional<std::int64_t> number) const {

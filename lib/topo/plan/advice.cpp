@@ -5,6 +5,7 @@
 #include <set>
 
 #include "topo/base/text.hpp"
+#include "topo/inventory/boards.hpp"
 #include "topo/inventory/peer_links.hpp"
 
 namespace topo {
@@ -26,7 +27,8 @@ class Adviser {
         bottlenecks_(bottlenecks) {}
 
   std::vector<Finding> run() {
-    checkRelay();
+    checkStop();
+    checkChannelCap();
     if (!checkFallback()) {
       checkOverload();
       checkModels();
@@ -45,14 +47,52 @@ class Adviser {
     return device != nullptr ? device->id : std::nullopt;
   }
 
-  void checkRelay() {
-    if (!plan_.absentRelay) return;
-    findings_
-        .add(Rule::PlanAborts, {},
-             "{} stops: an NVLink path runs through {}, which it has put in another group", release_.title,
-             fabric_.labelOf(*plan_.absentRelay))
-        .on(idOf(*plan_.absentRelay))
-        .advise("set NCCL_NET_DISABLE_INTRA=1");
+  void checkStop() {
+    using enum Plan::Stop::Kind;
+    if (!plan_.stop) return;
+    const auto& [kind, device] = *plan_.stop;
+    const auto label = device ? fabric_.labelOf(*device) : "";
+    const auto report = [&, id = device ? idOf(*device) : std::nullopt](const std::string& cause,
+                                                                        const char* cure) {
+      findings_.add(Rule::PlanAborts, {}, "{} stops: {}", release_.title, cause).on(id).advise(cure);
+    };
+    switch (kind) {
+      case AbsentRelay:
+        return report(fmt::format("an NVLink path runs through {}, which it has put in another group", label),
+                      "set NCCL_NET_DISABLE_INTRA=1");
+      case UnswitchedGpu:
+        return report(fmt::format("it finds no path from {} to the NVSwitch", label),
+                      "repair its links, or set NCCL_NVLS_ENABLE=0");
+      case AbsentNet:
+        return report("a graph falls back to net 0, which no net is after fusion, so its first use fails",
+                      "use NCCL 2.29 or later");
+      case UnfusedPorts:
+        return report("NCCL_IB_MERGE_NICS=0 is set, and an adapter has several ports",
+                      "set NCCL_NET_MERGE_LEVEL=LOC in its place");
+      case MisnumberedMesh:
+        return report("its built-in trees need the GPUs to have dev 0 to 7",
+                      "remove dev from the file, or set RCCL_DISABLE_RAIL_TREES=1");
+      case UnknownChoice:
+        return report("NCCL_ALGO or NCCL_PROTO has a word that it does not know", "correct the setting");
+      case NoWayLeft:
+        return report("NCCL_ALGO and NCCL_PROTO leave this job no way to do an all-reduce",
+                      "allow Ring and Simple");
+    }
+  }
+
+  void checkChannelCap() {
+    const int channels = plan_.job.channels;
+    if (channels >= plan_.wantedChannels || plan_.isLoneGpu()) return;
+    const auto cap = release_.settings.channelCap().value();
+    const int unused = plan_.sharedChannels - channels;
+    auto& finding = findings_.add(
+        Rule::PlanCapped, {}, "{}={} cuts the job from {} to {}{}", cap.variable, cap.channels,
+        counted(plan_.wantedChannels, "channel"), channels,
+        unused > 0 ? fmt::format(", and leaves {} of its {} rings unused", unused, plan_.sharedChannels)
+                   : "");
+    finding.advise("unset it, unless the job needs the GPUs' cores more than their links");
+    if (unused <= 0)
+      finding.note("every ring keeps a channel, but one alone may not fill it").severity = Severity::Note;
   }
 
   bool checkFallback() {
@@ -65,7 +105,9 @@ class Adviser {
     if (fallen == nullptr) return false;
     auto& finding = findings_.add(Rule::PlanFallback, {}, "{} finds no {}, and falls back to one channel",
                                   release_.title, nameOf(fallen->kind));
-    if (fallen->kind == GraphKind::Tree) finding.note("the ring must then make do with one channel too");
+    if (fallen->kind == GraphKind::Tree)
+      finding.note("the ring {} then make do with one channel too",
+                   release_.search.treeLimitsRings ? "must" : "may");
     if (plan_.loads.empty()) return true;
     const auto narrowest = withEnds(std::ranges::min(plan_.loads, {}, &LinkLoad::bandwidth), fabric_);
     finding
@@ -121,10 +163,10 @@ class Adviser {
   void checkCap() {
     auto uncapped = subject_;
     uncapped.release.settings.disablesModels = true;
-    const double possible = planJob(uncapped, plan_.hosts, PlanDepth::Bandwidth).allReduce();
-    if (possible <= plan_.allReduce()) return;
+    const double possible = planJob(uncapped, plan_.hosts, PlanDepth::Bandwidth).allReduce;
+    if (possible <= plan_.allReduce) return;
     auto& finding = findings_.add(
-        Rule::PlanCapped, {}, "{} stops at {}, since {}", release_.title, counted(plan_.channels, "channel"),
+        Rule::PlanCapped, {}, "{} stops at {}, since {}", release_.title, counted(plan_.rings(), "channel"),
         plan_.fit.miss == ModelFit::Miss::GpuLink ? "a missing XGMI link has cost the node its built-in rings"
                                                   : "no built-in model is known to match these GPUs");
     finding.advise(fmt::format("RCCL_MODEL_MATCHING_DISABLE=1 lifts the cap, and gives {} GB/s",
@@ -150,23 +192,38 @@ class Adviser {
                  "no ring uses GPUDirect, so all traffic between hosts is copied through host memory")
             .on(idOf(first.gpu));
     const bool isTooFar = first.gpuDirect == NetUse::GpuDirect::BeyondLevel;
-    const bool hidesSwitches =
-        isTooFar && fabric_.all(NodeKind::Switch).empty() && subject_.node.isGuest != false;
+    if (!isTooFar && sharesMemoryWithCpu()) {
+      finding.note("this GPU shares the CPU's memory, and has no GPUDirect by design").severity =
+          Severity::Note;
+      return;
+    }
+    if (!isTooFar) return void(finding.advise(kCureForGpuDirect));
+
     // A board of eight linked GPUs always has switches.
-    const bool isBoard = fabric_.all(NodeKind::Gpu).size() >= 8 &&
+    const bool isBoard = subject_.fabric.all(NodeKind::Gpu).size() >= 8 &&
                          std::ranges::count(plan_.pairUses, PathType::Nvl, &PairUse::type) > 0;
-    finding.severity = !isTooFar || (hidesSwitches && (isBoard || subject_.node.isGuest == true))
-                           ? Severity::Warning
-                           : Severity::Note;
-    if (hidesSwitches && finding.severity == Severity::Note) finding.note("{}", kCureForGuests);
-    finding.advise(isTooFar && finding.severity == Severity::Warning ? kCureForGuests
-                   : isTooFar ? fmt::format("NCCL_NET_GDR_LEVEL={} allows it; measure whether that is faster",
-                                            nameOf(first.type))
-                              : kCureForGpuDirect);
+    if (mayHideSwitches() && (isBoard || subject_.node.isGuest == true))
+      return void(finding.advise(kCureForGuests));
+    finding.severity = Severity::Note;
+    if (mayHideSwitches()) finding.note("{}", kCureForGuests);
+    finding.advise(
+        fmt::format("NCCL_NET_GDR_LEVEL={} allows it; measure whether that is faster", nameOf(first.type)));
+  }
+
+  /// Where C2C joins the GPUs to the CPU, there are no switches to hide.
+  bool mayHideSwitches() const {
+    return fabric_.all(NodeKind::Switch).empty() && subject_.node.isGuest != false && !hasC2c(subject_.node);
+  }
+
+  /// As on a GB10.
+  bool sharesMemoryWithCpu() const {
+    return hasC2c(subject_.node) && std::ranges::all_of(plan_.netUses, [](const NetUse& use) {
+             return use.gpuDirect == NetUse::GpuDirect::NotOnGpu;
+           });
   }
 
   void checkIdleNics() {
-    if (plan_.mode != SearchMode::Network) return;
+    if (plan_.mode != SearchMode::Network || plan_.hostsInDomain > 1) return;
     std::set<NodeId> used;
     for (const auto& use : plan_.netUses) used.insert(use.net);
     std::size_t offered = 0;
@@ -205,10 +262,11 @@ class Adviser {
     const auto lacks = [&](NetUse::GpuDirect why) {
       return std::ranges::count(plan_.netUses, why, &NetUse::gpuDirect) > 0;
     };
-    if (fabric_.all(NodeKind::Switch).empty() &&
+    if (mayHideSwitches() &&
         (lacks(NetUse::GpuDirect::BeyondLevel) || bottleneck.link.hop.kind == LinkKind::Sys))
       return kCureForGuests;
-    if (lacks(NetUse::GpuDirect::NotOnNet) || lacks(NetUse::GpuDirect::NotOnGpu)) return kCureForGpuDirect;
+    if ((lacks(NetUse::GpuDirect::NotOnNet) || lacks(NetUse::GpuDirect::NotOnGpu)) && !sharesMemoryWithCpu())
+      return kCureForGpuDirect;
     if (release_.settings.gpuDirectLevel < PathType::Pxb && lacks(NetUse::GpuDirect::BeyondLevel))
       return "raise NCCL_NET_GDR_LEVEL";
     if (release_.settings.disablesP2p) return "restore P2P";
@@ -217,7 +275,8 @@ class Adviser {
   }
 
   void checkGroups() {
-    if (plan_.groups.size() < 2) return;
+    const bool hasSwitchedDomain = plan_.groups.size() > 1 && !fabric_.all(NodeKind::GpuSwitch).empty();
+    if (std::ssize(plan_.groups) <= plan_.hostsInDomain && !hasSwitchedDomain) return;
     std::vector<std::string> groups;
     for (const auto& group : plan_.groups) {
       std::vector<std::string> labels;

@@ -117,7 +117,7 @@ class Attempt {
   struct Chain {
     Order order;
     std::size_t placed = 0;
-    SlotSet used = 0;
+    GpuSet used{};
   };
 
   /// A tree sends both ways, so the reverse path must be within the limit too.
@@ -130,16 +130,16 @@ class Attempt {
       const auto& gpu = space_.gpus[from];
       for (Slot to = 0; to < slots; ++to) {
         if (allows(gpu.toGpus[to], space_.gpus[to].toGpus[from], settings_.limitIntra))
-          allowedGpus_[from] |= only(to);
+          allowedGpus_[from].set(to);
       }
       for (const auto to : gpu.neighbours) {
-        if ((allowedGpus_[from] & only(to)) != 0 && capacity_.mayFit(gpu.toGpus[to], intraPrice_))
+        if (allowedGpus_[from][to] && capacity_.mayFit(gpu.toGpus[to], intraPrice_))
           allowedNeighbours_[from].push_back(to);
       }
       for (Slot net = 0; net < static_cast<Slot>(space_.nets.size()); ++net) {
         const auto& inbound = space_.nets[net].toGpus[from];
-        if (allows(gpu.toNets[net], inbound, settings_.limitInter)) allowedExits_[from] |= only(net);
-        if (allows(inbound, gpu.toNets[net], settings_.limitInter)) allowedFirstGpus_[net] |= only(from);
+        if (allows(gpu.toNets[net], inbound, settings_.limitInter)) allowedSenders_[net].set(from);
+        if (allows(inbound, gpu.toNets[net], settings_.limitInter)) allowedFirstGpus_[net].set(from);
       }
     }
   }
@@ -200,7 +200,7 @@ class Attempt {
     const auto rule = space_.rules().heads;
     const auto nets = space_.entries.upTo(settings_.limitInter);
     const double amount = std::floor(settings_.speedInter);
-    if (rule != FirstNet && number() >= nets.size()) return;
+    if (number() >= nets.size()) return;
     for (std::size_t i = 0; i < (rule == FirstNet ? std::min<std::size_t>(1, nets.size()) : nets.size());
          ++i) {
       const auto net = nets[(i + number()) % nets.size()];
@@ -258,7 +258,7 @@ class Attempt {
   }
 
   void enter(Slot net, Slot gpu, Order order) {
-    if ((allowedFirstGpus_[net] & only(gpu)) == 0) return;
+    if (!allowedFirstGpus_[net][gpu]) return;
     travel(space_.nets[net].toGpus[gpu], entryPrice_, [&] { place(gpu, {order}); });
   }
 
@@ -266,7 +266,7 @@ class Attempt {
     if (!takeStep()) return;
     const auto at = chain.placed++;
     gpuAt(number(), at) = gpu;
-    chain.used |= only(gpu);
+    chain.used[gpu] = true;
     const bool exitsHere = usesNetwork_ && (at == lastExitPlace_ || (isBalanced_ && at == 0));
     exitsHere ? exitFrom(gpu, chain) : goOnFrom(gpu, chain);
   }
@@ -280,7 +280,7 @@ class Attempt {
 
   void exitFrom(Slot gpu, Chain chain) {
     for (const auto net : space_.gpus[gpu].exits.upTo(settings_.limitInter)) {
-      if ((allowedExits_[gpu] & only(net)) == 0 || !mayExitBy(net, chain)) continue;
+      if (!allowedSenders_[net][gpu] || !mayExitBy(net, chain)) continue;
       stack_.exits[number()] = net;
       travel(space_.gpus[gpu].toNets[net], exitPrice_, [&] {
         if (takeStep()) goOnFrom(gpu, chain);
@@ -301,7 +301,7 @@ class Attempt {
   }
 
   void hop(Slot from, Slot to, Chain chain) {
-    if ((allowedGpus_[from] & ~chain.used & only(to)) == 0) return;
+    if (chain.used[to] || !allowedGpus_[from][to]) return;
     travel(space_.gpus[from].toGpus[to], intraPrice_, [&] { place(to, chain); });
   }
 
@@ -319,8 +319,7 @@ class Attempt {
     auto* const ranking = &rankings_[(number() * gpuCount_ + chain.placed) * gpuCount_];
     std::size_t count = 0;
     for (const auto other : allowedNeighbours_[gpu]) {
-      if ((chain.used & only(other)) == 0 && capacity_.mayFit(own.toGpus[other], intraPrice_))
-        ranking[count++] = other;
+      if (!chain.used[other] && capacity_.mayFit(own.toGpus[other], intraPrice_)) ranking[count++] = other;
     }
     if (count < 2) return {ranking, count};
 
@@ -332,7 +331,7 @@ class Attempt {
       for (; at > 0 && merits_[ranking[at - 1]] < merits_[other]; --at) ranking[at] = ranking[at - 1];
       ranking[at] = other;
     }
-    const bool areAllAsNear = (own.reached & ~chain.used & ~own.asNearAs[ranking[0]]) == 0;
+    const bool areAllAsNear = (own.reached & ~chain.used & ~own.asNearAs[ranking[0]]).none();
     if (chain.placed < lastExitPlace_ && areAllAsNear) std::reverse(ranking, ranking + count);
     return {ranking, count};
   }
@@ -347,7 +346,7 @@ class Attempt {
 
   void closeRing(Slot last) {
     const auto first = gpuAt(number(), 0);
-    if ((allowedGpus_[last] & only(first)) == 0) return;
+    if (!allowedGpus_[last][first]) return;
     travel(space_.gpus[last].toGpus[first], intraPrice_, [&] { complete(); });
   }
 
@@ -388,13 +387,15 @@ class Attempt {
   const Capacity::Price intraPrice_;
   const Capacity::Price entryPrice_;
   const Capacity::Price exitPrice_;
-  std::array<SlotSet, kMostSlots> allowedGpus_{};  ///< by GPU, as are the next two
-  std::array<SlotSet, kMostSlots> allowedExits_{};
-  std::vector<std::vector<Slot>> allowedNeighbours_{gpuCount_};  ///< in their order
-  std::array<SlotSet, kMostSlots> allowedFirstGpus_{};           ///< by net
+  std::vector<GpuSet> allowedGpus_ = std::vector<GpuSet>(gpuCount_);  ///< by GPU, as is the next
+  std::vector<std::vector<Slot>> allowedNeighbours_{gpuCount_};       ///< in their order
+  std::vector<GpuSet> allowedFirstGpus_ =
+      std::vector<GpuSet>(space_.nets.size());  ///< by net, as is the next
+  std::vector<GpuSet> allowedSenders_ = std::vector<GpuSet>(space_.nets.size());
+
   ChannelStack stack_;
   std::vector<Slot> rankings_;  ///< one for each place of each channel
-  std::array<std::tuple<int, std::int64_t, int>, kMostSlots> merits_{};
+  std::array<std::tuple<int, std::int64_t, int>, kMostGpusOfSearch> merits_{};
   int stepsLeft_ = 0;
   bool isPerfect_ = false;
 };

@@ -11,7 +11,7 @@ namespace topo {
 
 /// How a fault changes the all-reduce bandwidth that is expected of a node.
 struct PlanCost {
-  bool isAcrossHosts;
+  int hosts;  ///< of the job
   double before;
   double after;
   bool isCertain;
@@ -28,7 +28,8 @@ class Estimate {
  public:
   explicit Estimate(PlanSubject subject, const Selection& selection = {});
 
-  /// The figures that differ on another node.
+  /// The figures that differ on another node. That of many hosts is among them only if it falls further than
+  /// that of two.
   std::vector<PlanCost> costsOf(const Estimate& other) const;
 
   bool isKnown() const { return onOneHost_.has_value(); }
@@ -39,10 +40,9 @@ class Estimate {
     bool isCertain;
   };
 
-  static std::optional<Figure> figureOf(const PlanSubject& subject, int hosts);
-
   bool hasJobNetwork_ = false;
-  std::optional<Figure> acrossHosts_;
+  std::optional<Figure> onTwoHosts_;
+  std::optional<Figure> onManyHosts_;
   std::optional<Figure> onOneHost_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <mutex>
 
 #include "topo/base/error.hpp"
 #include "topo/base/parallel.hpp"
@@ -79,14 +80,15 @@ std::string nameOf(const Failure& failure, const Fabric& fabric) {
 }
 
 double allReduceOf(const PlanSubject& subject, int hosts) {
-  return hosts > 1 && subject.fabric.all(NodeKind::Net).empty()
+  return hosts > subject.domainSize.value_or(1) && subject.fabric.all(NodeKind::Net).empty()
              ? 0
-             : planJob(subject, hosts, PlanDepth::Bandwidth).allReduce();
+             : planJob(subject, hosts, PlanDepth::Bandwidth).allReduce;
 }
 
 }  // namespace
 
-std::vector<FailureClass> rankFailures(const PlanSubject& subject, const std::vector<int>& hostCounts) {
+std::vector<FailureClass> rankFailures(const PlanSubject& subject, const std::vector<int>& hostCounts,
+                                       const FailureProgress& progress) {
   // The links, and the time for each plan, grow with the square of the GPUs.
   constexpr std::size_t kMostGpus = 16;
   if (const auto gpus = subject.fabric.all(NodeKind::Gpu).size(); gpus > kMostGpus)
@@ -94,9 +96,13 @@ std::vector<FailureClass> rankFailures(const PlanSubject& subject, const std::ve
                 gpus);
   const auto failures = failuresOf(subject.fabric);
   std::vector<std::vector<double>> figures(failures.size());
+  std::mutex mutex;
+  std::size_t done = 0;
   parallelFor(failures.size(), [&](std::size_t index) {
     const auto failed = after(failures[index], subject);
     for (const int hosts : hostCounts) figures[index].push_back(allReduceOf(failed, hosts));
+    const std::lock_guard lock(mutex);
+    if (progress) progress(++done);
   });
 
   std::vector<FailureClass> classes;

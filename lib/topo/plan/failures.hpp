@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -28,8 +29,12 @@ struct FailureClass {
   std::vector<std::string> devices{};  ///< each as `--without`, `--degrade` or `--set` takes it
 };
 
+/// Is told how many failures have been planned, by one thread at a time.
+using FailureProgress = std::function<void(std::size_t done)>;
+
 /// Plans the loss of each NIC, of each GPU link, and of half the lanes of each PCIe link, for jobs on these
 /// numbers of hosts. The costliest come first.
-std::vector<FailureClass> rankFailures(const PlanSubject& subject, const std::vector<int>& hostCounts);
+std::vector<FailureClass> rankFailures(const PlanSubject& subject, const std::vector<int>& hostCounts,
+                                       const FailureProgress& progress = {});
 
 }  // namespace topo

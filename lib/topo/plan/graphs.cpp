@@ -36,9 +36,10 @@ PlannedGraph graphOf(const SearchSpace& space, GraphKind kind, PlannedGraph::Ori
 
 Slot fallbackNetOf(const SearchSpace& space, const SearchSpace::Gpu& gpu) {
   if (!space.rules().fallsBackToNetZero) return gpu.exits.nets.empty() ? 0 : gpu.exits.nets.front();
-  const auto zero = std::ranges::find_if(space.nets, [&](const SearchSpace::Net& net) {
-    return space.fabric().nodes[net.node].asNet().dev == 0;
-  });
+  const auto isZero = [&](const SearchSpace::Net& net) {
+    return space.fabric().nodes[net.node].asNet().isNetZero;
+  };
+  const auto zero = std::ranges::find_if(space.nets, isZero);
   return zero == space.nets.end() ? 0 : static_cast<Slot>(zero - space.nets.begin());
 }
 
@@ -67,17 +68,9 @@ PlannedGraph searchOrFallBack(const SearchSpace& space, const Ladder& ladder, Gr
 PlannedGraph modelGraph(const SearchSpace& space, const Ladder& ladder, const ModelFit& fit, GraphKind kind) {
   const auto pattern = kind == GraphKind::Ring ? GraphPattern::Ring : GraphPattern::BalancedTree;
   const double speed = ladder.total / fit.sharesOfTotal;
-  PlannedGraph graph{kind,
-                     PlannedGraph::Origin::Model,
-                     {pattern, speed, speed, PathType::Nvl, PathType::Pix, firstCrossingOf(space, pattern)},
-                     fit.channels};
+  PlannedGraph graph{kind, PlannedGraph::Origin::Model, firstSettingsOf(space, pattern, speed), fit.channels};
   if (space.usesNetwork()) graph.nets = space.policy.nets();
   return graph;
-}
-
-bool searchesNvls(const SearchSpace& space) {
-  return space.release().settings.enablesNvls && space.hasGpuSwitch && space.sm >= kHopperSm &&
-         std::ssize(space.gpus) >= space.rules().leastGpusForNvls;
 }
 
 }  // namespace
@@ -85,6 +78,11 @@ bool searchesNvls(const SearchSpace& space) {
 std::string_view nameOf(GraphKind kind) {
   constexpr std::array<std::string_view, 3> kNames{"ring", "tree", "nvls"};
   return kNames.at(static_cast<std::size_t>(kind));
+}
+
+bool searchesNvls(const SearchSpace& space) {
+  return space.release().settings.enablesNvls && space.hasGpuSwitch && space.sm >= kHopperSm &&
+         std::ssize(space.gpus) >= space.rules().leastGpusForNvls;
 }
 
 std::vector<PlannedGraph> planGraphs(const SearchSpace& space, const ModelFit& fit, PlanDepth depth) {
@@ -98,14 +96,14 @@ std::vector<PlannedGraph> planGraphs(const SearchSpace& space, const ModelFit& f
       searchOrFallBack(space, ladder, GraphKind::Ring,
                        {GraphPattern::Ring, leastRings, fit.channelCap.value_or(rules.mostChannels)})};
 
-  if (depth == PlanDepth::Bandwidth && rules.treeMayHaveFewerChannels) return graphs;
+  if (depth == PlanDepth::Bandwidth && !rules.treeLimitsRings) return graphs;
   const int rings = graphs.front().channelCount;
   graphs.push_back(
       searchOrFallBack(space, ladder, GraphKind::Tree,
                        {space.gpus.size() > 1 ? GraphPattern::BalancedTree : GraphPattern::Tree,
                         rules.treeMayHaveFewerChannels && space.heedsNets() ? 1 : rings, rings}));
 
-  if (!searchesNvls(space) || (depth == PlanDepth::Bandwidth && space.usesNetwork())) return graphs;
+  if (!searchesNvls(space)) return graphs;
   constexpr int kMostHeads = 32;
   const int heads = std::min(static_cast<int>(space.gpus.size()), kMostHeads);
   const auto nvls = searchGraph(space, ladder, {GraphPattern::Nvls, space.usesNetwork() ? 1 : heads, heads});

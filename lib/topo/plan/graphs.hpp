@@ -30,6 +30,8 @@ struct PlannedGraph {
 /// Whether every graph is wanted, or only those on which the bandwidth depends.
 enum class PlanDepth : std::uint8_t { Whole, Bandwidth };
 
+bool searchesNvls(const SearchSpace& space);
+
 /// The ring, the tree, and any NVLS graph of one group of GPUs.
 std::vector<PlannedGraph> planGraphs(const SearchSpace& space, const ModelFit& fit, PlanDepth depth);
 

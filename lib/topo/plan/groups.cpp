@@ -17,21 +17,13 @@ std::vector<std::vector<NodeId>> groupsOf(const Policy& whole) {
     (group != groups.end() ? *group : groups.emplace_back()).push_back(gpu);
   }
   const auto& nodes = whole.paths().fabric().nodes;
-  const auto orderOf = [&](NodeId gpu) { return std::pair(nodes[gpu].asGpu().rank, nodes[gpu].asGpu().dev); };
+  const auto orderOf = [&](NodeId gpu) {
+    return std::tuple(nodes[gpu].host, nodes[gpu].asGpu().rank, nodes[gpu].asGpu().dev);
+  };
   std::ranges::stable_sort(groups, {}, [&](const std::vector<NodeId>& group) {
     return orderOf(std::ranges::min(group, {}, orderOf));
   });
   return groups;
-}
-
-std::optional<NodeId> findAbsentRelay(const Policy& group) {
-  for (const auto from : group.gpus()) {
-    for (const auto to : group.gpus()) {
-      const auto& path = group.path(from, to);
-      if (path.type == PathType::Nvb && std::ranges::count(group.gpus(), path.next) == 0) return path.next;
-    }
-  }
-  return std::nullopt;
 }
 
 bool hasTwoIslands(const Policy& group) {

@@ -10,9 +10,6 @@ namespace topo {
 /// The group of the lowest rank comes first.
 std::vector<std::vector<NodeId>> groupsOf(const Policy& whole);
 
-/// A GPU outside the group through which NVLink joins two of its own, which stops the job.
-std::optional<NodeId> findAbsentRelay(const Policy& group);
-
 /// Whether exactly two sets of several GPUs are each joined by GPU links.
 bool hasTwoIslands(const Policy& group);
 

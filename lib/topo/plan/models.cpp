@@ -10,30 +10,49 @@ namespace {
 constexpr std::size_t kBoardGpus = 8;
 constexpr std::size_t kMeshLinks = kBoardGpus * (kBoardGpus - 1);
 
-/// The GPU links as the matching sees them: only those to a GPU whose `dev` is below the number of GPUs.
+/// How the GPUs are joined, as the matching sees it.
 struct Wiring {
-  explicit Wiring(const SearchSpace& space) {
-    const auto& nodes = space.fabric().nodes;
-    const auto isCounted = [&](const Node& node) {
-      return node.kind == NodeKind::Gpu &&
-             static_cast<std::size_t>(node.asGpu().dev.value_or(0)) < space.gpus.size();
-    };
-    for (const auto& gpu : space.gpus) {
-      std::size_t peers = 0;
-      for (const auto& link : nodes[gpu.node].links) {
-        if (link.kind != LinkKind::GpuLink || !isCounted(nodes[link.to])) continue;
-        ++peers;
-        areSingle = areSingle && link.bandwidth == nodes[gpu.node].asGpu().linkRate;
-      }
-      links += peers;
-      peerCounts.insert(peers);
-    }
-  }
-
   std::size_t links = 0;  ///< each direction counts
   std::set<std::size_t> peerCounts;
   bool areSingle = true;
+
+  void addGpu(const Node& gpu, const std::vector<double>& bandwidthsToPeers) {
+    links += bandwidthsToPeers.size();
+    peerCounts.insert(bandwidthsToPeers.size());
+    for (const double bandwidth : bandwidthsToPeers)
+      areSingle = areSingle && bandwidth == gpu.asGpu().linkRate;
+  }
 };
+
+/// Only a link to a GPU whose `dev` is below the number of GPUs counts.
+Wiring wiringOfLinks(const SearchSpace& space) {
+  const auto& nodes = space.fabric().nodes;
+  const auto isCounted = [&](const Node& node) {
+    return node.kind == NodeKind::Gpu &&
+           static_cast<std::size_t>(node.asGpu().dev.value_or(0)) < space.gpus.size();
+  };
+  Wiring wiring;
+  for (const auto& gpu : space.gpus) {
+    std::vector<double> bandwidths;
+    for (const auto& link : nodes[gpu.node].links) {
+      if (link.kind == LinkKind::GpuLink && isCounted(nodes[link.to])) bandwidths.push_back(link.bandwidth);
+    }
+    wiring.addGpu(nodes[gpu.node], bandwidths);
+  }
+  return wiring;
+}
+
+Wiring wiringOfPaths(const SearchSpace& space) {
+  Wiring wiring;
+  for (const auto& gpu : space.gpus) {
+    std::vector<double> bandwidths;
+    for (const auto& route : gpu.toGpus) {
+      if (route.type == PathType::Nvl) bandwidths.push_back(route.bandwidth);
+    }
+    wiring.addGpu(space.fabric().nodes[gpu.node], bandwidths);
+  }
+  return wiring;
+}
 
 /// Two NUMA nodes of four GPUs, each GPU with a net of its own behind several switches.
 bool hasMeshNets(const SearchSpace& space) {
@@ -45,7 +64,8 @@ bool hasMeshNets(const SearchSpace& space) {
     ++gpusByCpu[nodes[gpu.node].cpu];
     std::map<PathType, std::size_t> counts;
     for (std::size_t net = 0; net < gpu.toNets.size(); ++net) {
-      const auto type = gpu.toNets[net].type;
+      auto type = gpu.toNets[net].type;
+      if (type == PathType::Pix && space.rules().models->takesPixForPxb) type = PathType::Pxb;
       if (type == PathType::Pxb) ownNets.insert(net);
       const bool isNear = nodes[space.nets[net].node].cpu == nodes[gpu.node].cpu;
       ++counts[type != PathType::Pxn ? type : isNear ? PathType::Phb : PathType::Sys];
@@ -75,7 +95,7 @@ ModelFit fitMesh(const SearchSpace& space) {
 ModelFit fitBoard(const SearchSpace& space, const Wiring& wiring) {
   constexpr int kChordalPeers = 6;
   constexpr std::size_t kMostLostLinks = 6;
-  if (wiring.peerCounts == std::set<std::size_t>{kChordalPeers})
+  if (wiringOfLinks(space).peerCounts == std::set<std::size_t>{kChordalPeers})
     return {BuiltInModel::Chordal, space.usesNetwork() ? static_cast<int>(space.nets.size()) : kChordalPeers,
             kChordalPeers};
   if (!wiring.areSingle) return {};
@@ -88,8 +108,9 @@ ModelFit fitBoard(const SearchSpace& space, const Wiring& wiring) {
 
 ModelFit fitModels(const SearchSpace& space) {
   constexpr int kCappedChannels = 2;
-  if (!space.rules().hasBuiltInModels || space.release().settings.disablesModels) return {};
-  const Wiring wiring(space);
+  const auto& rules = space.rules().models;
+  if (!rules || space.release().settings.disablesModels) return {};
+  const auto wiring = rules->seesPathsAsWiring ? wiringOfPaths(space) : wiringOfLinks(space);
   const auto gpus = space.gpus.size();
   auto fit = gpus == kBoardGpus ? fitBoard(space, wiring) : ModelFit();
   if (fit.model || wiring.links == 0) return fit;

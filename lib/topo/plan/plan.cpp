@@ -4,14 +4,17 @@
 #include <climits>
 #include <deque>
 #include <set>
+#include <utility>
 
 #include "topo/base/error.hpp"
 #include "topo/fabric/edits.hpp"
 #include "topo/fabric/fusion.hpp"
 #include "topo/fabric/local_nets.hpp"
+#include "topo/plan/domain.hpp"
 #include "topo/plan/groups.hpp"
 #include "topo/plan/job.hpp"
 #include "topo/plan/premises.hpp"
+#include "topo/plan/stops.hpp"
 
 namespace topo {
 namespace {
@@ -39,36 +42,57 @@ std::vector<LinkLoad> loadsOfModel(const Policy& policy, const PlannedGraph& rin
   return all;
 }
 
-std::vector<LinkLoad> loadsOfRings(const Policy& policy, const PlannedGraph& ring, const Plan& plan) {
-  if (ring.origin == PlannedGraph::Origin::Model) return loadsOfModel(policy, ring, plan.busBandwidth());
+std::vector<LinkLoad> loadsOfGraph(const Policy& policy, const PlannedGraph& graph,
+                                   const AgreedGraph& agreed) {
+  if (graph.origin == PlannedGraph::Origin::Model)
+    return loadsOfModel(policy, graph, agreed.channels * agreed.speedIntra);
   LinkLoads loads(policy);
-  for (const auto& stops : std::span(ring.channels).first(static_cast<std::size_t>(plan.channels))) {
-    for (const auto& transfer : transfersOf({GraphPattern::Ring, plan.speed, plan.speed}, stops, plan.fabric))
-      loads.charge(transfer);
+  const ChannelShape shape{graph.settings.pattern, agreed.speedIntra, agreed.speedInter};
+  for (const auto& stops : std::span(graph.channels).first(static_cast<std::size_t>(agreed.channels))) {
+    for (const auto& transfer : transfersOf(shape, stops, policy.paths().fabric())) loads.charge(transfer);
   }
   return loads.all();
 }
 
+double sustainedShareOf(const std::vector<LinkLoad>& loads) {
+  double share = 1;
+  for (const auto& link : loads) {
+    if (link.isOverloaded()) share = std::min(share, link.bandwidth / link.load);
+  }
+  return share;
+}
+
+/// Plans the hosts that search together.
 class Planner {
  public:
   Planner(const PlanSubject& subject, Plan& plan, PlanDepth depth)
-      : subject_(subject), plan_(plan), depth_(depth), paths_(plan.fabric, subject.release), whole_(paths_) {}
+      : subject_(subject),
+        plan_(plan),
+        depth_(depth),
+        paths_(plan.fabric, subject.release),
+        whole_(paths_, withHosts(Participants::in(plan.fabric))) {}
 
-  void run() {
+  /// `rest` is the plan of the hosts that fill no whole domain, if there are such.
+  void run(const Plan* rest) {
     const auto groups = groupsOf(whole_);
-    plan_.mode = plan_.hosts > 1 || groups.size() > 1 ? SearchMode::Network : SearchMode::Local;
+    plan_.mode =
+        plan_.hosts > plan_.hostsInDomain || groups.size() > 1 ? SearchMode::Network : SearchMode::Local;
     if (usesNetwork()) requireNets(subject_, whole_);
     const auto& rules = subject_.release.search;
     const bool dropsNets = !usesNetwork() && (rules.alwaysDropsNetsWithinHost ||
                                               (rules.dropsNetsWithinHost && !keepsNetsWithinHost(paths_)));
-    policies_.reserve(groups.size());
-    spaces_.reserve(groups.size());
-    for (const auto& gpus : groups) searchGroup({gpus, dropsNets ? std::vector<NodeId>() : whole_.nets()});
-    agreeOnChannels();
+    for (const auto& gpus : groups)
+      searchGroup(withHosts({gpus, dropsNets ? std::vector<NodeId>() : whole_.nets()}));
+    countRanks(rest);
+    agreeOnGraphs(rest);
+    countChannels();
     findLoads();
+    priceAllReduce();
+    plan_.doubts = doubtsAbout(subject_, plan_, whole_);
+    if (depth_ == PlanDepth::Bandwidth) return;
     findUsage(groups);
     addShunnedLinks();
-    plan_.doubts = doubtsAbout(subject_, plan_);
+    plan_.assumptions = assumptionsOf(subject_, plan_);
   }
 
  private:
@@ -83,51 +107,120 @@ class Planner {
     return pathsOfGroups_.emplace_back(fabric, subject_.release);
   }
 
-  void searchGroup(Participants participants) {
-    const auto& paths = pathsFor(participants.gpus);
-    const auto& policy = policies_.emplace_back(paths, std::move(participants));
-    const auto& space = spaces_.emplace_back(policy, plan_.mode);
-    plan_.fit = fitModels(space);
-    plan_.groups.push_back({policy.gpus(), planGraphs(space, plan_.fit, depth_)});
-    if (!plan_.absentRelay) plan_.absentRelay = findAbsentRelay(policy);
+  Participants withHosts(Participants participants) const {
+    participants.hosts = plan_.hosts;
+    return participants;
   }
 
-  void agreeOnChannels() {
-    const auto& space = spaces_.front();
-    plan_.channels = INT_MAX;
-    int trees = INT_MAX;
-    plan_.speed = kLocalBandwidth;
-    for (const auto& group : plan_.groups) {
-      for (const auto& graph : group.graphs) {
-        if (graph.kind == GraphKind::Tree) trees = std::min(trees, graph.channelCount);
-        if (graph.kind == GraphKind::Nvls && !usesNetwork())
-          plan_.nvlsBusBandwidth = nvlsBusBandwidthOf(graph, space.sm);
-      }
-      plan_.channels = std::min(plan_.channels, group.graphs.front().channelCount);
-      plan_.speed = std::min(plan_.speed, group.graphs.front().settings.speedIntra);
+  void searchGroup(Participants participants) {
+    const bool isWhole = participants.gpus == whole_.gpus() && participants.nets == whole_.nets();
+    const auto& paths = pathsFor(participants.gpus);
+    const auto& policy = isWhole ? whole_ : policiesOfGroups_.emplace_back(paths, std::move(participants));
+    const auto& space = spaces_.emplace_back(policy, plan_.mode);
+    plan_.fit = fitModels(space);
+    const auto& group =
+        plan_.groups.emplace_back(Plan::Group{policy.gpus(), planGraphs(space, plan_.fit, depth_)});
+    if (!plan_.stop) plan_.stop = findStop(subject_, space, plan_.fit, group.graphs);
+  }
+
+  void countRanks(const Plan* rest) {
+    auto& job = plan_.job;
+    const std::int64_t domains = plan_.hosts / plan_.hostsInDomain;
+    job.ranks = domains * std::ssize(whole_.gpus());
+    job.nodes = domains * std::ssize(plan_.groups);
+    if (rest != nullptr) {
+      job.ranks += std::ssize(rest->fabric.all(NodeKind::Gpu));
+      job.nodes += std::ssize(rest->groups);
     }
-    if (!space.rules().treeMayHaveFewerChannels) plan_.channels = std::min(plan_.channels, trees);
-    plan_.sharedChannels = usesNetwork() ? std::min(plan_.channels, trees) : plan_.channels;
-    const auto* gpu = subject_.deviceOf(space.gpus.front().node);
-    const auto architecture =
-        gpu != nullptr && gpu->accelerator ? gpu->accelerator->architecture.value_or("") : "";
-    plan_.jobChannels = jobChannelsOf(space, plan_.fit, architecture, plan_.sharedChannels, plan_.speed);
+    job.cpu = plan_.fabric.nodes.front().asCpu().make;
+    job.leastSm = INT_MAX;
+    for (const auto gpu : whole_.gpus()) {
+      const int sm = smOf(plan_.fabric.nodes[gpu], subject_.release).value_or(0);
+      job.leastSm = std::min(job.leastSm, sm);
+      job.mostSm = std::max(job.mostSm, sm);
+    }
+  }
+
+  /// Nothing if some node lacks that graph.
+  std::optional<AgreedGraph> agreeOn(GraphKind kind, const Plan* rest) const {
+    std::optional<AgreedGraph> agreed;
+    for (const Plan* each : {&std::as_const(plan_), rest}) {
+      for (const auto& group : each != nullptr ? std::span(each->groups) : std::span<const Plan::Group>()) {
+        const auto graph = std::ranges::find(group.graphs, kind, &PlannedGraph::kind);
+        if (graph == group.graphs.end()) return std::nullopt;
+        const auto proposal = proposalOf(*graph, each->fabric);
+        if (!agreed) agreed = proposal;
+        adopt(*agreed, proposal, subject_.release);
+      }
+    }
+    return agreed;
+  }
+
+  void agreeOnGraphs(const Plan* rest) {
+    auto& job = plan_.job;
+    job.ring = agreeOn(GraphKind::Ring, rest).value();
+    job.tree = agreeOn(GraphKind::Tree, rest).value_or(job.ring);
+    job.nvls = agreeOn(GraphKind::Nvls, rest);
+    const int shared = std::min(job.ring.channels, job.tree.channels);
+    if (subject_.release.search.treeLimitsRings) job.ring.channels = job.tree.channels = shared;
+    plan_.sharedChannels = usesNetwork() ? shared : job.ring.channels;
+  }
+
+  void countChannels() {
+    const auto& space = spaces_.front();
+    plan_.wantedChannels = channelsWantedBy(space, plan_.fit, plan_.sharedChannels, plan_.speed());
+    plan_.job.channels = channelsAllowedOf(plan_.wantedChannels, subject_.release);
+    plan_.job.channelsWithNvls = channelsWithNvlsOf(plan_.job, subject_.release);
     plan_.gpuBandwidth = Ladder(space).total;
   }
 
-  /// Each group has searched as if it had the links to itself.
-  void findLoads() {
-    std::vector<LinkLoad> loads;
-    for (std::size_t group = 0; group < policies_.size(); ++group) {
-      const auto own = loadsOfRings(policies_[group], plan_.groups[group].graphs.front(), plan_);
-      loads.insert(loads.end(), own.begin(), own.end());
-    }
-    plan_.loads = busiestOfEachLink(loads);
-    for (auto& link : plan_.loads) {
-      const auto trained = subject_.trainedUplinks.find(std::max(link.hop.from, link.hop.to));
+  /// With the bandwidth that each link has now.
+  std::vector<LinkLoad> asTrained(const std::vector<LinkLoad>& loadsOfGroups) const {
+    auto loads = busiestOfEachLink(loadsOfGroups);
+    for (auto& link : loads) {
+      const auto trained =
+          subject_.trainedUplinks.find(subject_.originalOf(std::max(link.hop.from, link.hop.to)));
       if (link.hop.kind == LinkKind::Pci && trained != subject_.trainedUplinks.end())
         link.bandwidth = std::min(link.bandwidth, trained->second);
     }
+    return loads;
+  }
+
+  /// Each group has searched as if it had the links to itself.
+  std::vector<LinkLoad> loadsOf(GraphKind kind, const AgreedGraph& agreed) const {
+    std::vector<LinkLoad> loads;
+    for (std::size_t group = 0; group < spaces_.size(); ++group) {
+      const auto& graph = *std::ranges::find(plan_.groups[group].graphs, kind, &PlannedGraph::kind);
+      const auto own = loadsOfGraph(spaces_[group].policy, graph, agreed);
+      loads.insert(loads.end(), own.begin(), own.end());
+    }
+    return asTrained(loads);
+  }
+
+  void findLoads() {
+    auto& job = plan_.job;
+    plan_.loads = loadsOf(GraphKind::Ring, job.ring);
+    job.ring.sustainedShare = sustainedShareOf(plan_.loads);
+    // Searched channels fit the links that the library knows of.
+    if (subject_.trainedUplinks.empty() || !subject_.release.tuning.isKnown()) return;
+    job.tree.sustainedShare = sustainedShareOf(loadsOf(GraphKind::Tree, job.tree));
+    if (job.nvls) job.nvls->sustainedShare = sustainedShareOf(loadsOf(GraphKind::Nvls, *job.nvls));
+  }
+
+  void priceAllReduce() {
+    plan_.allReduce = plan_.sustainedBusBandwidth();
+    if (subject_.release.tuning.isKnown() && !plan_.isLoneGpu()) {
+      const CostModel model(plan_.job, subject_.release);
+      if (const auto* nvls = model.fastestOf(Algorithm::Nvls))
+        plan_.nvlsBusBandwidth = model.busBandwidthOf(nvls->believed);
+      if (const auto* way = model.fastest()) {
+        plan_.algorithm = way->algorithm;
+        plan_.allReduce = model.busBandwidthOf(way->sustained);
+      } else if (!plan_.stop) {
+        plan_.stop = {Plan::Stop::Kind::NoWayLeft};
+      }
+    }
+    if (!plan_.starts()) plan_.allReduce = 0;
   }
 
   void findUsage(const std::vector<std::vector<NodeId>>& groups) {
@@ -135,14 +228,16 @@ class Planner {
     plan_.pairUses = pairUsesOf(whole_, groups);
     if (!usesNetwork()) return;
     std::vector<const PlannedGraph*> graphs;
-    for (std::size_t group = 0; group < policies_.size(); ++group) {
-      const auto uses = netUsesOf(policies_[group], plan_.groups[group].graphs.front());
+    for (std::size_t group = 0; group < spaces_.size(); ++group) {
+      const auto uses = netUsesOf(spaces_[group].policy, plan_.groups[group].graphs.front());
       plan_.netUses.insert(plan_.netUses.end(), uses.begin(), uses.end());
       for (const auto& graph : plan_.groups[group].graphs) graphs.push_back(&graph);
     }
-    std::ranges::stable_sort(plan_.netUses, {},
-                             [&](const NetUse& use) { return plan_.fabric.nodes[use.gpu].asGpu().dev; });
-    plan_.idlePorts = idlePortsOf(subject_, whole_, graphs, plan_.speed);
+    std::ranges::stable_sort(plan_.netUses, {}, [&](const NetUse& use) {
+      const auto& gpu = plan_.fabric.nodes[use.gpu];
+      return std::pair(gpu.host, gpu.asGpu().dev);
+    });
+    plan_.idlePorts = idlePortsOf(subject_, whole_, graphs, plan_.speed());
   }
 
   /// A link that is too narrow for one channel carries nothing. It still holds the job back, if some GPU is
@@ -156,9 +251,9 @@ class Planner {
       const auto isLoaded = [&](const LinkLoad& known) {
         return std::minmax(known.hop.from, known.hop.to) == std::minmax(from, link->to);
       };
-      if (link == nullptr || link->bandwidth >= plan_.speed || std::ranges::any_of(plan_.loads, isLoaded))
+      if (link == nullptr || link->bandwidth >= plan_.speed() || std::ranges::any_of(plan_.loads, isLoaded))
         return;
-      plan_.loads.push_back({{from, link->to, link->kind}, 0, link->bandwidth, plan_.speed});
+      plan_.loads.push_back({{from, link->to, link->kind}, 0, link->bandwidth, plan_.speed()});
     };
     bool hasIdleNic = false;
     for (const auto& idle : plan_.idlePorts) {
@@ -180,32 +275,53 @@ class Planner {
   const Policy whole_;
   std::deque<Fabric> fabricsOfGroups_;  ///< where each forgets the others
   std::deque<Paths> pathsOfGroups_;
-  std::vector<Policy> policies_;  ///< by group, as are the spaces, which point into them
-  std::vector<SearchSpace> spaces_;
+  std::deque<Policy> policiesOfGroups_;
+  std::deque<SearchSpace> spaces_;  ///< by group
 };
+
+Plan planDomain(const PlanSubject& subject, int hosts, int hostsInDomain, PlanDepth depth, const Plan* rest) {
+  const auto gpus = subject.fabric.all(NodeKind::Gpu).size() * static_cast<std::size_t>(hostsInDomain) /
+                    static_cast<std::size_t>(subject.hostsInFabric);
+  if (gpus > kMostGpusOfSearch)
+    throw Error("a plan takes at most {} GPUs that NVLink joins, and there are {}", kMostGpusOfSearch, gpus);
+  Plan plan{.fabric = fabricOfDomain(subject, hostsInDomain), .hosts = hosts, .hostsInDomain = hostsInDomain};
+  fusePorts(plan.fabric, subject.release);
+  if (const auto nets = plan.fabric.all(NodeKind::Net).size(); nets > kMostNetsOfSearch)
+    throw Error("a plan takes at most {} nets, and there are {}; choose some with --nics", kMostNetsOfSearch,
+                nets);
+  Planner(subject, plan, depth).run(rest);
+  return plan;
+}
 
 }  // namespace
 
-double Plan::sustainedBusBandwidth() const {
-  double share = 1;
-  for (const auto& link : loads) {
-    if (link.isOverloaded()) share = std::min(share, link.bandwidth / link.load);
-  }
-  return busBandwidth() * share;
-}
-
-double Plan::allReduce() const {
-  return absentRelay ? 0 : std::max(sustainedBusBandwidth(), nvlsBusBandwidth.value_or(0));
-}
-
 Plan planJob(const PlanSubject& subject, int hosts, PlanDepth depth) {
   requireGpus(subject);
-  Plan plan{subject.fabric, hosts};
-  fusePorts(plan.fabric, subject.release);
-  if (const auto nets = plan.fabric.all(NodeKind::Net).size(); nets > kMostSlots)
-    throw Error("a plan takes at most {} nets, and there are {}; choose some with --nics", kMostSlots, nets);
-  Planner(subject, plan, depth).run();
-  return plan;
+  const auto& release = subject.release;
+  const bool mayJoin = release.search.joinsHostsByNvlink && release.settings.enablesNvlinkBetweenHosts;
+  const int joined = mayJoin ? std::min(hosts, subject.domainSize.value_or(1)) : 1;
+  if (hosts % joined == 0) return planDomain(subject, hosts, joined, depth, nullptr);
+  const auto rest = planDomain(subject, hosts, hosts % joined, PlanDepth::Bandwidth, nullptr);
+  return planDomain(subject, hosts, joined, depth, &rest);
+}
+
+double allReduceOnMoreHosts(const Plan& plan, int hosts, const Release& release) {
+  if (!release.tuning.isKnown() || !plan.starts()) return plan.allReduce;
+  auto job = plan.job;
+  job.ranks = job.ranks / plan.hosts * hosts;
+  job.nodes = job.nodes / plan.hosts * hosts;
+  const CostModel model(job, release);
+  return model.fastest() != nullptr ? model.busBandwidthOf(model.fastest()->sustained) : 0;
+}
+
+std::vector<AllReduceTiming> timingsBySize(const Plan& plan, const Release& release) {
+  constexpr std::int64_t kLargest = std::int64_t{8} << 30U;
+  if (!release.tuning.isKnown()) throw Error("--sizes: the cost model of {} is not known", release.title);
+  std::vector<AllReduceTiming> timings;
+  if (!plan.starts() || plan.isLoneGpu()) return timings;
+  const CostModel model(plan.job, release);
+  for (std::int64_t bytes = 8; bytes <= kLargest; bytes *= 2) timings.push_back(model.timingAt(bytes));
+  return timings;
 }
 
 bool hasJobNetwork(const PlanSubject& subject) {

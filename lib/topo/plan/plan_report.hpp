@@ -22,9 +22,11 @@ struct PlanReport {
   std::string name;
   PlanSubject subject;
   Plans plans;
-  std::vector<std::string> changes{};  ///< `without mlx5_0`
-  std::optional<std::string> file{};   ///< that the machine is given; `unchanged` then lacks only that
-  std::optional<Plans> unchanged{};    ///< nothing without changes, or if only they allow a plan
+  std::vector<std::string> changes{};      ///< `without mlx5_0`
+  std::optional<std::string> file{};       ///< that the machine is given; `unchanged` then lacks only that
+  std::optional<Plans> unchanged{};        ///< nothing without changes, or if only they allow a plan
+  std::optional<Release> formerRelease{};  ///< `unchanged` then differs only in that
+  std::optional<std::vector<AllReduceTiming>> sizes{};
   std::vector<Bottleneck> bottlenecks{};
   std::vector<Finding> diagnostics{};
   std::optional<std::vector<FailureClass>> failures{};

@@ -5,8 +5,10 @@
 
 #include "topo/base/error.hpp"
 #include "topo/base/text.hpp"
+#include "topo/inventory/boards.hpp"
 #include "topo/inventory/names.hpp"
 #include "topo/inventory/peer_links.hpp"
+#include "topo/loader/reading.hpp"
 
 namespace topo {
 namespace {
@@ -21,16 +23,51 @@ bool statesModel(const Device& gpu) {
          (gpu.accelerator->capability || gpu.accelerator->architecture || gpu.accelerator->computeUnits);
 }
 
-/// A rack-scale system shows as GPUs that have both an NVSwitch and a chip-to-chip link.
+/// A rack-scale system shows as GPUs that have both an NVSwitch and a chip-to-chip link. A machine's driver
+/// would have named their clique.
 bool mayLinkAcrossHosts(const PlanSubject& subject) {
-  const auto hasClique = [](const Device& device) {
-    return device.accelerator && device.accelerator->clique;
+  const auto showsFabric = [](const Device& each) {
+    return each.accelerator && each.accelerator->fabric.condition();
   };
-  const auto hasC2c = [](const Node& gpu) {
-    return std::ranges::count(gpu.links, LinkKind::C2c, &Link::kind) > 0;
+  return !subject.domainSize && subject.release.settings.enablesNvlinkBetweenHosts && hasC2c(subject.node) &&
+         !subject.fabric.all(NodeKind::GpuSwitch).empty() &&
+         std::ranges::none_of(subject.node.devices, showsFabric);
+}
+
+/// A release that is older than the GPUs takes their links for much slower ones.
+bool predatesGpus(const Release& release, const Fabric& fabric) {
+  constexpr double kSameRate = 0.9;
+  return anyNode(fabric, NodeKind::Gpu, [&](const Node& node) {
+    const auto& gpu = node.asGpu();
+    const double real = gpuLinkRateOf(newestRelease(release.library), gpu.architecture, gpu.sm.value_or(0));
+    return gpu.linkRate > 0 && gpu.linkRate < kSameRate * real;
+  });
+}
+
+/// RCCL's answers come from commits of its development branch. These rules of theirs decide the plan, and are
+/// the likeliest to differ in a shipped build.
+std::vector<std::string> lateRulesThatDecide(const Plan& plan, const Policy& whole) {
+  const auto& release = whole.paths().release();
+  const auto& settings = release.settings;
+  std::vector<std::string> rules;
+  const auto isRelayed = [&](NodeId gpu) {
+    return std::ranges::any_of(whole.nets(),
+                               [&](NodeId net) { return whole.path(gpu, net).type == PathType::Pxn; });
   };
-  return std::ranges::any_of(subject.node.devices, hasClique) ||
-         (!subject.fabric.all(NodeKind::GpuSwitch).empty() && anyNode(subject.fabric, NodeKind::Gpu, hasC2c));
+  const bool usesNetwork = plan.mode == SearchMode::Network;
+  if (release.search.models && usesNetwork && !settings.disablesPxn &&
+      std::ranges::any_of(whole.gpus(), isRelayed))
+    rules.emplace_back("PXN turns itself on for a job of this size");
+  const auto wantedLevel = settings.disablesP2p ? PathType::Loc : settings.p2pLevel;
+  if (wantedLevel && wantedLevel != whole.p2pLevel())
+    rules.emplace_back("no setting changes the P2P level on this CPU");
+  if (release.search.fusion.cameLate && usesNetwork &&
+      anyNode(plan.fabric, NodeKind::Net, [](const Node& net) { return !net.asNet().absorbed.empty(); }))
+    rules.emplace_back("the ports of an adapter are fused");
+  if (release.search.models && release.search.models->overrunsBeyondEightGpus && !settings.disablesModels &&
+      whole.gpus().size() > 8)
+    rules.emplace_back("with more than eight GPUs, the matching of built-in models overruns its memory");
+  return rules;
 }
 
 }  // namespace
@@ -50,8 +87,8 @@ void requireGpus(const PlanSubject& subject) {
                                 "node itself, or from a snapshot taken there"
                               : "there is no GPU to plan for");
   }
-  if (gpus.size() > kMostSlots)
-    throw Error("a plan takes at most {} GPUs, and there are {}; choose some with --gpus", kMostSlots,
+  if (gpus.size() > kMostGpusOfSearch)
+    throw Error("a plan takes at most {} GPUs, and there are {}; choose some with --gpus", kMostGpusOfSearch,
                 gpus.size());
   std::vector<std::string> undescribed;
   for (const auto gpu : gpus) {
@@ -85,7 +122,7 @@ void requireNets(const PlanSubject& subject, const Policy& whole) {
                 listed(unknown), split(unknown.front(), "+").front());
 }
 
-std::vector<std::string> doubtsAbout(const PlanSubject& subject, const Plan& plan) {
+std::vector<std::string> doubtsAbout(const PlanSubject& subject, const Plan& plan, const Policy& whole) {
   auto doubts = subject.doubts;
   const auto& release = subject.release;
   const auto& settings = release.settings;
@@ -93,14 +130,23 @@ std::vector<std::string> doubtsAbout(const PlanSubject& subject, const Plan& pla
   const auto doubtIf = [&](bool holds, std::string reason) {
     if (holds) doubts.push_back(std::move(reason));
   };
-  doubtIf(!release.search.wasRecorded,
-          fmt::format("the search of {} is not known in every detail", release.title));
+  doubtIf(
+      release.standing != Standing::Run,
+      fmt::format("{} is none of the releases whose own answers topo has been compared with", release.title));
+  doubtIf(predatesGpus(release, plan.fabric),
+          fmt::format("these GPUs are newer than {}, which underrates their links; name the release that you "
+                      "run with --for",
+                      release.title));
+  for (const auto& rule : lateRulesThatDecide(plan, whole))
+    doubts.push_back(
+        fmt::format("{}; that is known from a development build of {}, and a shipped one may differ", rule,
+                    release.title));
   doubtIf(plan.fit.mayMatchAnother,
           fmt::format("one of the built-in models of {} may match this node, and their rules are not known",
                       release.title));
   doubtIf(plan.hosts > 1 && mayLinkAcrossHosts(subject),
-          "NVLink may join the hosts, and only the NICs are planned");
-  doubtIf(usesNetwork && release.search.heedsRailsAndPlanes &&
+          "NVLink may join the hosts, and only the NICs are planned; --domain says how many it joins");
+  doubtIf(usesNetwork && release.search.heedsRailsAndPlanes && !release.search.takesPortsForPlanes &&
               anyNode(plan.fabric, NodeKind::Net,
                       [](const Node& net) { return net.asNet().rail || net.asNet().plane; }),
           "the rules for rails and planes have not been compared with the library's answers");
@@ -109,12 +155,33 @@ std::vector<std::string> doubtsAbout(const PlanSubject& subject, const Plan& pla
       "the rules for POWER have not been compared with the library's answers");
   doubtIf(usesNetwork && settings.mergeLevel == Settings::MergeLevel::Wider,
           "NCCL_NET_MERGE_LEVEL beyond PORT is planned as PORT");
-  doubtIf(settings.mostChannels && plan.jobChannels < plan.sharedChannels,
-          "NCCL_MAX_NCHANNELS leaves some rings unused, which the library's estimate ignores");
+  if (plan.job.channels < plan.wantedChannels)
+    doubts.push_back(
+        fmt::format("{} leaves {} of {} channels, and the library's model does not tell what fewer can carry",
+                    settings.channelCap().value().variable, plan.job.channels, plan.wantedChannels));
   doubtIf(usesNetwork && settings.hasNetPolicy, "NCCL_NETDEVS_POLICY is not modelled");
-  doubtIf(settings.namesOwnChannels && release.search.hasBuiltInModels,
+  doubtIf(settings.namesOwnChannels && release.search.models,
           "NCCL_RINGS or RCCL_TREES replaces these channels");
   return doubts;
+}
+
+std::vector<std::string> assumptionsOf(const PlanSubject& subject, const Plan& plan) {
+  std::vector<std::string> assumptions;
+  if (subject.isDomainSizeAssumed && plan.hostsInDomain > 1)
+    assumptions.push_back(
+        fmt::format("NVLink joins up to {} such hosts, and the job fills one domain before the next; "
+                    "--domain changes that",
+                    subject.domainSize.value()));
+  const auto isTakenOnTrust = [&](const NetUse& use) {
+    const auto port = subject.portOfNet.find(subject.originalOf(use.net));
+    const bool isStated = port != subject.portOfNet.end() && subject.node.ports[port->second].gpuDirect;
+    return use.gpuDirect == NetUse::GpuDirect::Yes && !isStated && !subject.node.peerMemory;
+  };
+  if (std::ranges::any_of(plan.netUses, isTakenOnTrust))
+    assumptions.emplace_back(
+        "GPUDirect works, on which the file is silent; a plan on the node itself, or from its inventory, "
+        "tells");
+  return assumptions;
 }
 
 }  // namespace topo

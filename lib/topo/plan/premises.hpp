@@ -12,6 +12,9 @@ void requireGpus(const PlanSubject& subject);
 void requireNets(const PlanSubject& subject, const Policy& whole);
 
 /// Why the library may plan otherwise.
-std::vector<std::string> doubtsAbout(const PlanSubject& subject, const Plan& plan);
+std::vector<std::string> doubtsAbout(const PlanSubject& subject, const Plan& plan, const Policy& whole);
+
+/// What the plan takes to be so, where the node does not show it.
+std::vector<std::string> assumptionsOf(const PlanSubject& subject, const Plan& plan);
 
 }  // namespace topo

@@ -16,7 +16,8 @@ Slot slotOf(NodeId node, const std::vector<NodeId>& all) {
 bool isSamePort(const Node& one, const Node& other) {
   const auto& a = one.asNet();
   const auto& b = other.asNet();
-  return &one == &other || (a.guid && a.guid == b.guid && a.port == b.port);
+  // The hosts of a domain may be copies of one, with its GUIDs.
+  return &one == &other || (one.host == other.host && a.guid && a.guid == b.guid && a.port == b.port);
 }
 
 class SpaceBuilder {
@@ -36,9 +37,27 @@ class SpaceBuilder {
       rankNeighbours(slot);
     }
     space_.entries = listNets(space_.gpus);
+    findTypes();
   }
 
  private:
+  void findTypes() {
+    auto& types = space_.types;
+    for (const auto& gpu : space_.gpus) {
+      for (std::size_t other = 0; other < space_.gpus.size(); ++other) {
+        if (space_.gpus[other].node != gpu.node || space_.gpus.size() == 1)
+          types.betweenGpus.insert(gpu.toGpus[other].type);
+      }
+      for (const auto& route : gpu.toNets) types.toNets.insert(route.type);
+      types.withinHost.insert({gpu.toSwitch.type, gpu.fromSwitch.type});
+    }
+    types.withinHost.insert(types.betweenGpus.begin(), types.betweenGpus.end());
+    types.withNets = types.toNets;
+    for (const auto& net : space_.nets) {
+      for (const auto& route : net.toGpus) types.withNets.insert(route.type);
+    }
+  }
+
   std::uint32_t linkOf(const Hop& hop) {
     const auto [entry, isNew] = links_.try_emplace(hop, links_.size());
     if (isNew) {
@@ -117,21 +136,28 @@ class SpaceBuilder {
     std::ranges::stable_sort(gpu.neighbours, {}, distance);
     gpu.asNearAs.resize(count);
     for (const auto one : gpu.neighbours) {
-      gpu.reached |= only(one);
-      for (const auto other : gpu.neighbours)
-        gpu.asNearAs[one] |= distance(one) == distance(other) ? only(other) : 0;
+      gpu.reached.set(one);
+      for (const auto other : gpu.neighbours) gpu.asNearAs[one][other] = distance(one) == distance(other);
     }
   }
 
   /// Their preferred nets first, and then the others by the type of the path to them.
   NetList listNets(std::span<const SearchSpace::Gpu> gpus) const {
     NetList list;
+    std::vector<bool> isListed(space_.nets.size());
     const auto add = [&](Slot net) {
-      if (std::ranges::count(list.nets, net) == 0) list.nets.push_back(net);
+      if (!isListed[net]) list.nets.push_back(net);
+      isListed[net] = true;
     };
+    std::vector<std::pair<std::size_t, Slot>> preferred;
     for (const auto& gpu : gpus) {
-      for (const auto net : policy_.preferredNets(gpu.node)) add(slotOf(net, policy_.nets()));
+      std::size_t round = 0;
+      for (const auto net : policy_.preferredNets(gpu.node))
+        preferred.emplace_back(round++, slotOf(net, policy_.nets()));
     }
+    if (space_.rules().listsEntriesInRounds)
+      std::ranges::stable_sort(preferred, {}, &std::pair<std::size_t, Slot>::first);
+    for (const auto& [round, net] : preferred) add(net);
     for (std::size_t type = 0; type < list.sizeAtLimit.size(); ++type) {
       for (const auto& gpu : gpus) {
         for (std::size_t net = 0; net < gpu.toNets.size(); ++net) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -12,14 +14,9 @@ namespace topo {
 
 /// A GPU's or a net's place among those of a search.
 using Slot = std::uint8_t;
-/// The GPUs of a search are the bits of one word.
-inline constexpr std::size_t kMostSlots = 64;
-
-using SlotSet = std::uint64_t;
-
-constexpr SlotSet only(Slot slot) {
-  return SlotSet{1} << slot;
-}
+inline constexpr std::size_t kMostGpusOfSearch = 128;
+inline constexpr std::size_t kMostNetsOfSearch = 255;
+using GpuSet = std::bitset<kMostGpusOfSearch>;
 
 /// Whether a job has GPUs beyond those of this search, so that its channels pass through nets.
 enum class SearchMode : std::uint8_t { Local, Network };
@@ -47,6 +44,14 @@ struct NetList {
   }
 };
 
+/// The types of path that a search meets.
+struct TypesPresent {
+  std::set<PathType> betweenGpus;
+  std::set<PathType> toNets;
+  std::set<PathType> withinHost;  ///< to and from the GPU switch too
+  std::set<PathType> withNets;    ///< in either direction
+};
+
 /// All that the search looks up while it runs, worked out once and held in arrays.
 struct SearchSpace {
   struct Gpu {
@@ -59,8 +64,8 @@ struct SearchSpace {
     NetList exits{};
     /// The GPUs that it reaches: the widest path first, then the shortest, then the next in cyclic order.
     std::vector<Slot> neighbours{};
-    SlotSet reached = 0;              ///< the same as a set
-    std::vector<SlotSet> asNearAs{};  ///< by GPU: those whose path is as wide and as long
+    GpuSet reached{};                ///< the same as a set
+    std::vector<GpuSet> asNearAs{};  ///< by GPU: those whose path is as wide and as long
   };
 
   struct Net {
@@ -74,7 +79,7 @@ struct SearchSpace {
     std::vector<bool> mayExitCrossed{};
   };
 
-  /// The policy, which has at most `kMostSlots` GPUs and as many nets, must outlive it.
+  /// The policy, which has no more GPUs and nets than a search takes, must outlive it.
   SearchSpace(const Policy& given, SearchMode givenMode);
 
   const Release& release() const { return policy.paths().release(); }
@@ -91,12 +96,8 @@ struct SearchSpace {
   std::vector<Gpu> gpus{};
   std::vector<Net> nets{};
   NetList entries{};
+  TypesPresent types{};
   std::vector<double> linkBandwidths{};
 };
-
-// The compute capabilities at which the search changes.
-inline constexpr int kAmpereSm = 80;
-inline constexpr int kHopperSm = 90;
-inline constexpr int kBlackwellSm = 100;
 
 }  // namespace topo

@@ -11,37 +11,13 @@ namespace {
 
 constexpr int kStepsOfPhaseOne = 524288;
 
-/// The types of path that a search meets.
-struct TypesPresent {
-  explicit TypesPresent(const SearchSpace& space) {
-    for (const auto& gpu : space.gpus) {
-      for (std::size_t other = 0; other < space.gpus.size(); ++other) {
-        if (space.gpus[other].node != gpu.node || space.gpus.size() == 1)
-          betweenGpus.insert(gpu.toGpus[other].type);
-      }
-      for (const auto& route : gpu.toNets) toNets.insert(route.type);
-      withinHost.insert({gpu.toSwitch.type, gpu.fromSwitch.type});
-    }
-    withinHost.insert(betweenGpus.begin(), betweenGpus.end());
-    withNets = toNets;
-    for (const auto& net : space.nets) {
-      for (const auto& route : net.toGpus) withNets.insert(route.type);
-    }
-  }
-
-  std::set<PathType> betweenGpus;
-  std::set<PathType> toNets;
-  std::set<PathType> withinHost;  ///< to and from the GPU switch too
-  std::set<PathType> withNets;    ///< in either direction
-};
-
 class Sequence {
  public:
   Sequence(const SearchSpace& space, const Ladder& ladder, const GraphGoal& goal)
       : space_(space),
         rules_(space.rules()),
         ladder_(ladder),
-        types_(space),
+        types_(space.types),
         limits_(pathTypesOf(space.release())),
         rung_(ladder.firstRung(goal.pattern, goal.leastChannels)),
         first_(firstSettings(goal)),
@@ -61,18 +37,10 @@ class Sequence {
  private:
   AttemptSettings firstSettings(const GraphGoal& goal) const {
     const double speed = ladder_.rungs[rung_];
-    AttemptSettings settings{goal.pattern,
-                             speed,
-                             speed,
-                             space_.gpus.size() == 1 ? PathType::Loc : PathType::Nvl,
-                             PathType::Pix,
-                             firstCrossingOf(space_, goal.pattern),
-                             goal.pattern != GraphPattern::Nvls,
-                             goal.leastChannels,
-                             goal.mostChannels};
-    if (!rules_.startsAtBestTypes) return settings;
-    settings.limitIntra = std::min(*types_.betweenGpus.begin(), PathType::Sys);
-    if (space_.usesNetwork()) settings.limitInter = std::min(*types_.toNets.begin(), PathType::Sys);
+    auto settings = firstSettingsOf(space_, goal.pattern, speed);
+    settings.sameChannels = goal.pattern != GraphPattern::Nvls;
+    settings.leastChannels = goal.leastChannels;
+    settings.mostChannels = goal.mostChannels;
     return settings;
   }
 
@@ -156,7 +124,8 @@ class Sequence {
   }
 
   bool mayLoosenIntra(const AttemptSettings& settings) const {
-    const auto worst = rules_.startsAtBestTypes ? *types_.betweenGpus.rbegin() : PathType::Sys;
+    const auto worst =
+        rules_.startsAtBestTypes && space_.gpus.size() > 1 ? *types_.betweenGpus.rbegin() : PathType::Sys;
     return settings.limitIntra < (space_.heedsNets() ? settings.limitInter : worst) &&
            (!best_.isFound() || settings.limitIntra < bestSettings().limitIntra);
   }
@@ -201,24 +170,31 @@ class Sequence {
     const bool isNvls = settings.pattern == GraphPattern::Nvls;
     settings.leastChannels = best_.stack().count;
     if (isNvls) settings.mostChannels = settings.leastChannels;
-    auto& raised = isNvls ? settings.speedInter : settings.speedIntra;
-    auto& other = isNvls ? settings.speedIntra : settings.speedInter;
     best_.holdAgainstTies();
-    bool hasWon = true;
-    for (auto rung = ladder_.rungAtMost(settings.speedInter);
-         rung > 0 && (isRing || (hasWon && raised < 2 * other));) {
-      raised = ladder_.rungs[--rung];
-      if (isRing) other = raised;
-      const int revision = best_.revision();
+
+    // A speed goes on rising while the best has it, up to twice the other.
+    const auto mayRise = [](double own, double ofBest, double other) {
+      return own == ofBest && own < 2 * other;
+    };
+    for (auto rung = ladder_.rungAtMost(settings.speedInter); rung-- > 0;) {
+      const double speed = ladder_.rungs[rung];
+      if (isRing) {
+        settings.speedIntra = settings.speedInter = speed;
+      } else if (isNvls && mayRise(settings.speedInter, bestSettings().speedInter, settings.speedIntra)) {
+        settings.speedInter = speed;
+      } else if (mayRise(settings.speedIntra, bestSettings().speedIntra, settings.speedInter)) {
+        settings.speedIntra = speed;
+      } else {
+        return;
+      }
       if (attempt(space_, settings, best_, allowances_).isSpent()) return;
-      hasWon = best_.revision() != revision;
     }
   }
 
   const SearchSpace& space_;
   const SearchRules& rules_;
   const Ladder& ladder_;
-  const TypesPresent types_;
+  const TypesPresent& types_;
   std::vector<PathType> limits_;  ///< the types through which a limit steps
   std::size_t rung_;
   const AttemptSettings first_;
@@ -229,10 +205,19 @@ class Sequence {
 
 }  // namespace
 
-Crossing firstCrossingOf(const SearchSpace& space, GraphPattern pattern) {
+AttemptSettings firstSettingsOf(const SearchSpace& space, GraphPattern pattern, double speed) {
   const bool isForced = space.release().settings.crossNic == Settings::CrossNic::Always &&
                         space.nets.size() > 1 && pattern != GraphPattern::Nvls;
-  return isForced ? space.rules().forcedCrossing : Crossing::None;
+  AttemptSettings settings{.pattern = pattern,
+                           .speedIntra = speed,
+                           .speedInter = speed,
+                           .limitIntra = space.gpus.size() == 1 ? PathType::Loc : PathType::Nvl,
+                           .limitInter = PathType::Pix,
+                           .crossing = isForced ? space.rules().forcedCrossing : Crossing::None};
+  if (!space.rules().startsAtBestTypes) return settings;
+  settings.limitIntra = std::min(*space.types.betweenGpus.begin(), PathType::Sys);
+  if (space.heedsNets()) settings.limitInter = std::min(*space.types.toNets.begin(), PathType::Sys);
+  return settings;
 }
 
 ChannelStack searchGraph(const SearchSpace& space, const Ladder& ladder, const GraphGoal& goal) {

@@ -12,8 +12,8 @@ struct GraphGoal {
   int mostChannels;
 };
 
-/// The crossing with which a graph's search begins.
-Crossing firstCrossingOf(const SearchSpace& space, GraphPattern pattern);
+/// The limits and the crossing with which a graph's search begins, at a speed.
+AttemptSettings firstSettingsOf(const SearchSpace& space, GraphPattern pattern, double speed);
 
 /// Runs the library's sequence of attempts. The result has no channels if none was found.
 ChannelStack searchGraph(const SearchSpace& space, const Ladder& ladder, const GraphGoal& goal);

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "topo/base/text.hpp"
 #include "topo/fabric/edits.hpp"
+#include "topo/inventory/boards.hpp"
 #include "topo/inventory/slow_links.hpp"
 #include "topo/inventory/topology_reader.hpp"
 #include "topo/loader/merge_steps.hpp"
@@ -12,20 +15,35 @@
 namespace topo {
 namespace {
 
-/// The library plans each host for itself.
-void keepFirstHost(PlanSubject& subject) {
+/// The library plans the hosts of a dump together if an NVSwitch joins them, and otherwise each for itself.
+void findHosts(PlanSubject& subject) {
   auto& fabric = subject.fabric;
   const auto gpus = fabric.all(NodeKind::Gpu);
-  const auto host = gpus.empty() ? 0 : fabric.nodes[gpus.front()].host;
-  bool hasOthers = false;
-  for (NodeId id = 0; id < fabric.nodes.size(); ++id) {
-    if (fabric.nodes[id].host == host || fabric.nodes[id].kind == NodeKind::GpuSwitch) continue;
-    hasOthers = hasOthers || fabric.nodes[id].kind == NodeKind::Gpu;
-    removeNode(fabric, id);
+  std::set<std::uint32_t> hosts;
+  for (const auto gpu : gpus) hosts.insert(fabric.nodes[gpu].host);
+  if (hosts.size() > 1 && *hosts.rbegin() + 1 == hosts.size() && !fabric.all(NodeKind::GpuSwitch).empty()) {
+    subject.domainSize = subject.hostsInFabric = static_cast<int>(hosts.size());
+    return;
   }
-  if (hasOthers)
-    subject.doubts.emplace_back(
-        "only the first host of this dump is planned, and NVLink across hosts is not modelled");
+  const auto first = gpus.empty() ? 0 : fabric.nodes[gpus.front()].host;
+  for (NodeId id = 0; id < fabric.nodes.size(); ++id) {
+    auto& node = fabric.nodes[id];
+    if (std::exchange(node.host, 0) != first && node.kind != NodeKind::GpuSwitch) removeNode(fabric, id);
+  }
+  if (hosts.size() > 1) subject.doubts.emplace_back("only the first host of this dump is planned");
+}
+
+/// A GPU's clique says that NVLink leads to other hosts, but not to how many. Racks have 72 GPUs.
+void assumeDomainSize(PlanSubject& subject) {
+  constexpr int kGpusOfRack = 72;
+  const auto gpus = subject.node.inOrder(DeviceKind::Gpu);
+  const auto isJoined = [](const Device* gpu) {
+    return gpu->accelerator && gpu->accelerator->clique &&
+           gpu->accelerator->fabric.stage == FabricState::Stage::Complete;
+  };
+  if (subject.domainSize || gpus.empty() || !std::ranges::all_of(gpus, isJoined)) return;
+  subject.domainSize = std::max(1, kGpusOfRack / static_cast<int>(gpus.size()));
+  subject.isDomainSizeAssumed = true;
 }
 
 void numberGpus(PlanSubject& subject) {
@@ -64,16 +82,16 @@ void heedMachineFacts(PlanSubject& subject) {
         fmt::format("the plan lacks {} that no driver has described", counted(unseen, "GPU")));
   if (count([](const Device& each) { return each.accelerator && each.accelerator->hasLinksDown(); }) > 0)
     subject.doubts.emplace_back("some GPU links are down; see `topo check`");
-  if (count([](const Device& each) { return each.accelerator && each.accelerator->supportsP2p == false; }) >
-      0) {
+  if (lacksP2p(subject.node)) {
     subject.release.settings.disablesP2p = true;
-    subject.doubts.emplace_back("the driver offers no P2P, which is planned as NCCL_P2P_DISABLE=1");
+    subject.doubts.emplace_back("these GPUs have no P2P, which is planned as NCCL_P2P_DISABLE=1");
   }
 }
 
 PlanSubject finished(PlanSubject subject) {
   subject.matchPorts();
-  keepFirstHost(subject);
+  findHosts(subject);
+  assumeDomainSize(subject);
   numberGpus(subject);
   findTrainedLinks(subject);
   heedMachineFacts(subject);
@@ -101,6 +119,7 @@ PlanSubject withChosenPorts(PlanSubject subject) {
 }  // namespace
 
 const Device* PlanSubject::deviceOf(NodeId id) const {
+  id = originalOf(id);
   const auto& own = fabric.nodes[id];
   if (own.kind == NodeKind::Cpu || own.kind == NodeKind::GpuSwitch) return nullptr;
   if (own.kind != NodeKind::Net) return node.deviceAt(BusId::parseTyped(own.name));

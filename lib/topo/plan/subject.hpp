@@ -19,6 +19,10 @@ struct PlanSubject {
   /// GB/s of the uplinks that run below the maximum by which the library plans.
   std::map<NodeId, double> trainedUplinks{};
   std::vector<std::string> doubts{};  ///< why no plan of it can be certain
+  int hostsInFabric = 1;              ///< a dump from an NVLink domain has several
+  /// The hosts that NVLink joins, if the user has said so or the node shows that it joins any.
+  std::optional<int> domainSize{};
+  bool isDomainSizeAssumed = false;
 
   // Derived by `matchPorts`.
   std::vector<std::optional<NodeId>> netOfPort{};
@@ -27,7 +31,10 @@ struct PlanSubject {
   /// Finds each port's net by its name. Whoever makes a subject or renames a net calls it last.
   void matchPorts();
 
-  /// The device that a node of the fabric stands for, or for a net its NIC; null if there is none.
+  /// The node of the fabric of which a node of a domain's is a copy.
+  NodeId originalOf(NodeId id) const { return id % static_cast<NodeId>(fabric.nodes.size()); }
+  /// The device that a node of the fabric, or a copy of one, stands for, or for a net its NIC; null if there
+  /// is none.
   const Device* deviceOf(NodeId id) const;
   /// The reverse. The functions of a NIC may share a node.
   std::optional<NodeId> nodeOf(const Device& device) const;

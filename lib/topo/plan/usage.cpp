@@ -88,8 +88,10 @@ std::vector<PairUse> pairUsesOf(const Policy& whole, const std::vector<std::vect
   }
   std::map<std::pair<Transport, PathType>, std::vector<std::pair<NodeId, NodeId>>> pairs;
   auto gpus = whole.gpus();
-  std::ranges::stable_sort(gpus, {},
-                           [&](NodeId gpu) { return whole.paths().fabric().nodes[gpu].asGpu().dev; });
+  std::ranges::stable_sort(gpus, {}, [&](NodeId gpu) {
+    const auto& node = whole.paths().fabric().nodes[gpu];
+    return std::pair(node.host, node.asGpu().dev);
+  });
   for (std::size_t place = 0; place < gpus.size(); ++place) {
     const auto one = gpus[place];
     for (const auto other : std::span(gpus).subspan(place + 1)) {
@@ -117,7 +119,7 @@ std::vector<IdlePort> idlePortsOf(const PlanSubject& subject, const Policy& whol
     if (!inRings.contains(net)) idle.push_back(idleNet(whole, net, inOthers.contains(net), channelSpeed));
   }
   const bool hasRdma = std::ranges::any_of(
-      whole.nets(), [&](NodeId net) { return subject.fabric.nodes[net].asNet().port != 0; });
+      whole.nets(), [&](NodeId net) { return whole.paths().fabric().nodes[net].asNet().port != 0; });
   for (const auto& port : subject.node.ports) {
     const auto net = subject.netOf(port);
     if (!port.name || port.isOnRequestOnly || subject.node.nodeOf(port).host != 0 ||

@@ -6,6 +6,7 @@
 
 #include "topo/base/text.hpp"
 #include "topo/fleet/host_range.hpp"
+#include "topo/loader/release_choice.hpp"
 #include "topo/render/findings_json.hpp"
 #include "topo/render/host_lists.hpp"
 #include "topo/render/verdict_views.hpp"
@@ -35,6 +36,13 @@ std::string excerpt(const Finding& finding, const SourceText& source, const Styl
                      number.size(), "", characterCount(before), style(inkOf(finding.severity), marker));
 }
 
+/// The user knows what they have typed, and the default.
+std::string originUnlessPlain(const ReleaseOrigin& origin) {
+  using enum ReleaseOrigin::Kind;
+  const bool isPlain = origin.kind == Default || (origin.kind == Option && origin.place.empty());
+  return isPlain ? "" : ", " + printable(describe(origin));
+}
+
 std::string verdictLine(const FileReport& report, const Style& style) {
   constexpr std::array<std::string_view, 4> kPhrases{"loads in", "is misread by", "is rejected by",
                                                      "crashes"};
@@ -42,7 +50,7 @@ std::string verdictLine(const FileReport& report, const Style& style) {
   return fmt::format("{}: {} {}{}{}\n", style(Ink::Bold, report.source->name()),
                      style(report.verdict == LoadResult::Loads ? Ink::Green : Ink::Red,
                            kPhrases.at(static_cast<std::size_t>(report.verdict))),
-                     report.libraryTitle,
+                     report.libraryTitle + originUnlessPlain(report.libraryOrigin),
                      report.hosts.empty() ? "" : " on " + foldHosts(report.hosts, kMostNamed),
                      counts.empty() ? "" : " (" + counts + ")");
 }

@@ -3,6 +3,7 @@
 #include "topo/base/json.hpp"
 #include "topo/base/text.hpp"
 #include "topo/fleet/host_range.hpp"
+#include "topo/loader/release_choice.hpp"
 #include "topo/render/verdict_views.hpp"
 
 namespace topo {
@@ -47,11 +48,16 @@ Json jsonOf(const Finding& finding) {
   return out;
 }
 
+Json jsonOf(const ReleaseOrigin& origin) {
+  return {{"kind", nameOf(origin.kind)}, {"place", origin.place.empty() ? Json() : Json(origin.place)}};
+}
+
 Json jsonOf(const FileReport& report) {
   auto diagnostics = Json::array();
   for (const auto& finding : report.diagnostics) diagnostics.push_back(jsonOf(finding));
   Json out{{"path", report.source->name()},
            {"library", report.library},
+           {"library_origin", jsonOf(report.libraryOrigin)},
            {"verdict", nameOf(report.verdict)},
            {"diagnostics", std::move(diagnostics)}};
   if (!report.hosts.empty()) out["hosts"] = report.hosts;

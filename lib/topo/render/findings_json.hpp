@@ -15,4 +15,6 @@ std::string jsonClosing(const Tally& tally, std::vector<Json>&& files);
 RenderedReport sarifResults(const FileReport& report, const Style& style);
 std::string sarifClosing(const Tally& tally, std::vector<Json>&& results);
 
+Json jsonOf(const ReleaseOrigin& origin);
+
 }  // namespace topo

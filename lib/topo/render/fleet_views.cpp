@@ -209,7 +209,8 @@ Json jsonOfGroup(const HostGroup& group) {
   out["design"] = group.design;
   out["needs_work"] = group.needsWork;
   for (const auto& cost : group.costs)
-    out["costs"].push_back({{"across_hosts", cost.isAcrossHosts},
+    out["costs"].push_back({{"across_hosts", cost.hosts > 1},
+                            {"nodes", cost.hosts},
                             {"before", cost.before},
                             {"after", cost.after},
                             {"certain", cost.isCertain},

@@ -49,8 +49,10 @@ std::string healthAsJson(const HealthReport& report, bool /*isStrict*/, const St
   constexpr std::array<std::string_view, 4> kCoverages{"whole", "no-gpu", "partial", "failed"};
   auto diagnostics = Json::array();
   for (const auto& finding : report.diagnostics) diagnostics.push_back(jsonOf(finding));
-  auto files = Json::array(
-      {{{"path", report.name}, {"library", report.library}, {"diagnostics", std::move(diagnostics)}}});
+  auto files = Json::array({{{"path", report.name},
+                             {"library", report.library},
+                             {"library_origin", jsonOf(report.libraryOrigin)},
+                             {"diagnostics", std::move(diagnostics)}}});
   for (const auto& file : report.files) files.push_back(jsonOf(file));
   const auto assessment = report.summary().assessment;
   return jsonText(withVerdict({{"schema", kJsonSchema},

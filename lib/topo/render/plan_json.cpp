@@ -51,10 +51,13 @@ Json jsonOfPlan(const Plan& plan, const Release& release) {
   return {{"nodes", plan.hosts},
           {"certain", plan.isCertain()},
           {"doubts", plan.doubts},
+          {"assumptions", plan.assumptions},
           {"bus_bandwidth", rounded(plan.busBandwidth())},
           {"nvls_bus_bandwidth", plan.nvlsBusBandwidth ? Json(rounded(*plan.nvlsBusBandwidth)) : Json()},
-          {"all_reduce", plan.isLoneGpu() ? Json() : Json(rounded(plan.allReduce()))},
-          {"job_channels", plan.jobChannels},
+          {"all_reduce", plan.isLoneGpu() ? Json() : Json(rounded(plan.allReduce))},
+          {"algorithm", plan.isLoneGpu() || !plan.starts() ? Json() : Json(nameOf(plan.algorithm))},
+          {"domain", plan.hostsInDomain},
+          {"job_channels", plan.job.channelsWithNvls},
           {"graphs", jsonOfGraphs(plan.groups.front(), plan, release)}};
 }
 
@@ -111,6 +114,15 @@ Json jsonOfBottleneck(const Bottleneck& bottleneck, const PlanReport& report) {
           {"primary", bottleneck.isPrimary}};
 }
 
+Json jsonOfTiming(const AllReduceTiming& timing) {
+  return {{"size", timing.bytes},
+          {"time", rounded(timing.microseconds)},
+          {"algbw", rounded(timing.algorithmBandwidth)},
+          {"busbw", rounded(timing.busBandwidth)},
+          {"algorithm", nameOf(timing.algorithm)},
+          {"protocol", nameOf(timing.protocol)}};
+}
+
 Json jsonOfFailure(const FailureClass& failure, const Release& release) {
   Json json{{"failure", describe(failure.kind, release)},
             {"devices", failure.devices},
@@ -124,7 +136,10 @@ Json jsonOfFailure(const FailureClass& failure, const Release& release) {
 std::string renderPlanJson(const PlanReport& report, const Style& /*style*/, Remarks& /*remarks*/) {
   const auto& release = report.subject.release;
   const auto& plan = report.plans.main;
-  Json json{{"schema", kJsonSchema}, {"name", report.name}, {"library", release.name}};
+  Json json{{"schema", kJsonSchema},
+            {"name", report.name},
+            {"library", release.name},
+            {"library_origin", jsonOf(release.origin)}};
   auto plans = jsonOfPlans(report.plans, release);
   for (const auto& item : plans.items()) json[item.key()] = std::move(item.value());
   for (const auto& group : std::span(plan.groups).subspan(1))
@@ -135,6 +150,11 @@ std::string renderPlanJson(const PlanReport& report, const Style& /*style*/, Rem
   for (const auto& each : report.bottlenecks) json["bottlenecks"].push_back(jsonOfBottleneck(each, report));
   json["changes"] = report.changes;
   if (report.unchanged) json["unchanged"] = jsonOfPlans(*report.unchanged, release);
+  if (report.formerRelease) json["unchanged"]["library"] = report.formerRelease->name;
+  if (report.sizes) {
+    json["sizes"] = Json::array();
+    for (const auto& timing : *report.sizes) json["sizes"].push_back(jsonOfTiming(timing));
+  }
   if (report.failures) {
     json["failures"] = Json::array();
     for (const auto& failure : *report.failures) json["failures"].push_back(jsonOfFailure(failure, release));

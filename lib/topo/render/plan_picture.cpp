@@ -122,7 +122,7 @@ std::string renderPlanSvg(const PlanReport& report, const Style& /*style*/, Rema
   scene.showsLoads = true;
   scene.title = printable(fmt::format(
       "{}{}{}: {} at {} GB/s, as {} estimates it{}", report.name, report.changes.empty() ? "" : " ",
-      fmt::join(report.changes, ", "), jobTitleOf(plan), formatNumber(plan.allReduce()),
+      fmt::join(report.changes, ", "), jobTitleOf(plan), formatNumber(plan.allReduce),
       report.subject.release.title, plan.isCertain() ? "" : " (not certain)"));
   LoadPainter(report, node, scene).paint();
   for (const auto& doubt : plan.doubts) remarks.push_back("not certain: " + doubt);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "topo/base/text.hpp"
+#include "topo/render/plan_headline.hpp"
 #include "topo/render/plan_views.hpp"
 #include "topo/render/plan_wording.hpp"
 
@@ -28,10 +29,6 @@ class Gathered {
   std::vector<Group> groups_;
 };
 
-std::string percentChange(double before, double after) {
-  return before > 0 ? fmt::format("{:+.0f}%", 100 * (after / before - 1)) : "";
-}
-
 class PlanText {
  public:
   PlanText(const PlanReport& report, const Style& style)
@@ -47,62 +44,20 @@ class PlanText {
       return fmt::format("{} does not load {} on {}, so no job starts\n\n{}", release_.title,
                          printable(report_.file.value_or("")), printable(report_.name),
                          renderPlanFindings(report_, style_, 1));
-    const auto start = headline() + (findings.empty() ? "" : '\n' + findings);
+    const auto start = renderPlanHeadline(report_, style_) + (findings.empty() ? "" : '\n' + findings);
+    if (report_.sizes)
+      return start + section("All-reduce by size", renderSizes(*report_.sizes)) +
+             (report_.failures ? section("What each failure would leave, in GB/s", failures()) : "");
     if (report_.failures) return start + section("What each failure would leave, in GB/s", failures());
     return start + section("Graphs", graphs()) + section("Bottleneck", bottlenecks()) +
-           section("NICs", nics()) + section("Idle ports", idlePorts()) + section("Between GPUs", pairs()) +
+           section(plan_.hostsInDomain > 1 ? "NICs of the first host" : "NICs", nics()) +
+           section("Idle ports", idlePorts()) + section("Between GPUs", pairs()) +
            section("Channels", channels());
   }
 
  private:
   std::string section(std::string_view title, const std::string& body) const {
     return body.empty() ? "" : fmt::format("\n{}\n{}", style_(Ink::Bold, title), body);
-  }
-
-  std::string figure(const Plan& plan, const Plan* before) const {
-    if (plan.isLoneGpu()) return "one GPU, which sends nothing";
-    auto out = style_(Ink::Bold, formatNumber(plan.allReduce()) + " GB/s");
-    if (plan.nvlsBusBandwidth > plan.sustainedBusBandwidth())
-      out += fmt::format(" with NVLS ({} as rings)", formatNumber(plan.sustainedBusBandwidth()));
-    if (plan.sustainedBusBandwidth() < plan.busBandwidth())
-      out += fmt::format(" (the library counts on {})", formatNumber(plan.busBandwidth()));
-    if (before == nullptr || before->isLoneGpu()) return out;
-    const double was = before->allReduce();
-    const auto* when = report_.file ? " without the file" : "";
-    if (formatNumber(was) == formatNumber(plan.allReduce()))
-      return out + (report_.file ? ", as without the file" : ", unchanged");
-    const bool falls = plan.allReduce() < was;
-    return out + ", " +
-           style_(falls ? Ink::Red : Ink::Green,
-                  fmt::format("{} from {}{} ({})", falls ? "down" : "up", formatNumber(was), when,
-                              percentChange(was, plan.allReduce())));
-  }
-
-  std::string headline() const {
-    const auto& before = report_.unchanged;
-    auto changes = report_.changes;
-    if (report_.file) changes.insert(changes.begin(), "given " + *report_.file);
-    auto out = fmt::format("{}: {}\n", jobTitleOf(plan_), figure(plan_, before ? &before->main : nullptr));
-    if (plan_.hosts == 1 && !hasJobNetwork(report_.subject))
-      out += "all-reduce across hosts: it has no NIC for jobs\n";
-    if (const auto& alone = report_.plans.alone)
-      out += fmt::format("{}: {}\n", jobTitleOf(*alone),
-                         figure(*alone, before && before->alone ? &*before->alone : nullptr));
-    out += style_(Ink::Dim, fmt::format("bus bandwidth as {} estimates it for {}{}{}; not a measurement",
-                                        release_.title, report_.name, changes.empty() ? "" : " ",
-                                        fmt::join(changes, ", "))) +
-           '\n';
-    if (report_.file)
-      out += style_(Ink::Dim,
-                    "a file changes what the library believes: the figure holds only if the file is true") +
-             '\n';
-    auto doubts = plan_.doubts;
-    for (const auto& doubt : (report_.plans.alone ? *report_.plans.alone : plan_).doubts) {
-      if (std::ranges::count(doubts, doubt) == 0) doubts.push_back("on one host, " + doubt);
-    }
-    for (const auto& doubt : doubts)
-      out += fmt::format("{} {}\n", style_(Ink::Yellow, "not certain:"), printable(doubt));
-    return out;
   }
 
   static std::string sizeOf(const PlannedGraph& graph, const Plan& plan) {
@@ -144,11 +99,11 @@ class PlanText {
         plan_.groups.size() > 1 ? fmt::format("those are the first of {} groups; ", plan_.groups.size()) : "";
     return table.str(style_) +
            fmt::format("  {}the job has {} at {} GB/s, and runs {}\n", ofGroups,
-                       counted(plan_.channels, "ring"), formatNumber(plan_.speed),
-                       counted(plan_.jobChannels, "channel")) +
-           (plan_.sharedChannels < plan_.channels
+                       counted(plan_.rings(), "ring"), formatNumber(plan_.speed()),
+                       counted(plan_.job.channelsWithNvls, "channel")) +
+           (plan_.sharedChannels < plan_.rings()
                 ? fmt::format("  the tree has fewer, which may hold the rings to {} GB/s\n",
-                              formatNumber(plan_.sharedChannels * plan_.speed))
+                              formatNumber(plan_.sharedChannels * plan_.speed()))
                 : "");
   }
 
@@ -181,10 +136,12 @@ class PlanText {
     std::vector<std::string> inner;
     for (const auto& group : plan_.groups) {
       for (const auto gpu : group.gpus) {
-        if (std::ranges::count(plan_.netUses, gpu, &NetUse::gpu) == 0) inner.push_back(fabric_.labelOf(gpu));
+        if (fabric_.nodes[gpu].host == 0 && std::ranges::count(plan_.netUses, gpu, &NetUse::gpu) == 0)
+          inner.push_back(fabric_.labelOf(gpu));
       }
     }
-    for (auto first = plan_.netUses.begin(); first != plan_.netUses.end();) {
+    for (auto first = plan_.netUses.begin();
+         first != plan_.netUses.end() && fabric_.nodes[first->gpu].host == 0;) {
       const auto gpu = first->gpu;
       Gathered<> ways;
       std::vector<std::string> relayed;
@@ -253,6 +210,8 @@ class PlanText {
   std::string channels() const {
     if (plan_.fit.model)
       return "  the order of the built-in rings is not known; their load is taken to be even\n";
+    if (plan_.hostsInDomain > 1)
+      return "  each passes every GPU of the domain; --format json has their order\n";
     Table table;
     for (const auto& group : plan_.groups) {
       for (const auto& graph : group.graphs) {
@@ -284,7 +243,7 @@ class PlanText {
     for (const auto& failure : *report_.failures) {
       std::vector<Table::Cell> row{{""}, {describe(failure.kind, release_)}};
       for (std::size_t i = 0; i < plans.size(); ++i) {
-        const double was = plans[i]->allReduce();
+        const double was = plans[i]->allReduce;
         const double left = failure.allReduce[i];
         const bool isSame = formatNumber(was) == formatNumber(left);
         row.push_back({plans[i]->isLoneGpu() ? "-"

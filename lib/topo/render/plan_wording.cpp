@@ -7,6 +7,10 @@
 namespace topo {
 
 std::string jobTitleOf(const Plan& plan) {
+  if (plan.hostsInDomain > 1) {
+    const int domains = (plan.hosts - 1) / plan.hostsInDomain + 1;
+    return fmt::format("all-reduce across {} hosts in {}", plan.hosts, counted(domains, "NVLink domain"));
+  }
   return plan.hosts > 1 ? fmt::format("all-reduce across {} hosts", plan.hosts) : "all-reduce on one host";
 }
 
@@ -34,7 +38,7 @@ std::string reasonOf(const PairUse& use, const Plan& plan, const Release& releas
   if (use.transport == Transport::Network)
     return use.type == PathType::Dis ? "no path joins them"
                                      : "their NICs are faster than the path between them";
-  if (release.settings.disablesP2p) return "P2P is off";
+  if (release.settings.disablesP2p && plan.p2pLevel == PathType::Loc) return "P2P is off";
   return fmt::format("{} is beyond NCCL_P2P_LEVEL, which is {}", nameOf(use.type, release),
                      nameOf(plan.p2pLevel, release));
 }
@@ -49,7 +53,7 @@ std::string reasonOf(const IdlePort& port, const Plan& plan) {
     case Unreachable: return "no GPU has a path to it";
     case TooNarrow:
       return fmt::format("the widest path from a GPU has {} GB/s, and a channel needs {}",
-                         formatNumber(port.bandwidth), formatNumber(plan.speed));
+                         formatNumber(port.bandwidth), formatNumber(plan.speed()));
     case NoGpuDirect: return "the GPU beside it has no GPUDirect to it";
     case OnlyOtherGraphs: return "no ring uses it, but another graph does";
     case Farther: return "every GPU has a nearer or wider one";

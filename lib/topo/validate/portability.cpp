@@ -2,6 +2,7 @@
 
 #include "topo/loader/reading.hpp"
 #include "topo/validate/checks.hpp"
+#include "topo/xml/meaning.hpp"
 
 namespace topo {
 namespace {
@@ -19,6 +20,25 @@ void notePinnedDevs(const FileUnderCheck& subject) {
       .advise(
           "for a container or job with fewer, use what plain `topo detect` writes, or `topo trim "
           "--template`");
+}
+
+void checkKeptRanks(const FileUnderCheck& subject) {
+  const auto elements = subject.file.outline.elements();
+  const auto isGpu = [](const Element& element) { return element.is(Tag::Gpu); };
+  if (std::ranges::count_if(elements, isGpu) < 2) return;
+  for (const auto& gpu : elements) {
+    // Without gdr, such a copy is rejected.
+    if (!isGpu(gpu) || !gpu.has(Key::Rank) || !gpu.has(Key::Gdr)) continue;
+    const auto* marked = &gpu;
+    while (marked != nullptr && marked->text(Key::Keep) != "1") marked = marked->parent;
+    if (marked == nullptr) continue;
+    subject.findings
+        .add(Rule::RankPinned, marked->spanOf(Key::Keep),
+             "this mark pins rank {} on {}, so a job across hosts fails", gpu.text(Key::Rank),
+             describe(*gpu.parent))
+        .advise("remove the mark, or the GPU's rank");
+    return;
+  }
 }
 
 /// NVLink domains of several hosts are built with NVIDIA's own Arm CPUs.
@@ -39,6 +59,7 @@ void noteUnhashedCpus(const FileUnderCheck& subject) {
 void checkPortability(const FileUnderCheck& subject) {
   if (!subject.merge.detects()) return;
   if (subject.release.devFollowsBusOrder && subject.merged == nullptr) notePinnedDevs(subject);
+  if (subject.release.detectsPerRank) checkKeptRanks(subject);
   if (!subject.release.hashesListedCpus) noteUnhashedCpus(subject);
 }
 

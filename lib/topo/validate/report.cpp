@@ -82,7 +82,7 @@ FileReport makeReport(std::shared_ptr<const SourceText> source, const Release& r
                       const Outline& outline, const std::vector<Span>& comments,
                       const std::set<Rule>& ignored) {
   sayEachFaultOnce(findings);
-  FileReport report{std::move(source), release.name, release.title, findings.verdict()};
+  FileReport report{std::move(source), release.name, release.title, release.origin, findings.verdict()};
 
   const auto silenced = silencedRules(*report.source, outline, comments, findings);
   for (auto& finding : findings.all()) {

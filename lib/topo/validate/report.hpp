@@ -15,6 +15,7 @@ struct FileReport {
   std::shared_ptr<const SourceText> source;
   std::string library;       ///< `nccl-2.30.7`
   std::string libraryTitle;  ///< `NCCL 2.30.7`
+  ReleaseOrigin libraryOrigin{};
   LoadResult verdict = LoadResult::Loads;
   std::vector<Finding> diagnostics{};  ///< in the order of the file
   Remarks remarks{};                   ///< on the settings

@@ -7,34 +7,10 @@
 #include "topo/validate/checks.hpp"
 #include "topo/validate/graph_checks.hpp"
 #include "topo/validate/hardware.hpp"
+#include "topo/validate/stricter_releases.hpp"
 
 namespace topo {
 namespace {
-
-/// Adds a note if the newest release of a library takes a file that an older one does not.
-void noteOlderReleases(const Input& input, const Release& release, const ParsedFile& file, FileKind kind,
-                       Findings& findings) {
-  if (release.name != newestRelease(release.library).name || isFatal(findings.verdict())) return;
-  for (const auto& older : olderReleases(release.library)) {
-    // Parsing again is the dear part, so it is done only for a file that reaches what the older one lacks.
-    const auto mostElements = kind == FileKind::Graph ? older.mostGraphElements : older.mostElements;
-    const bool mayFail = (file.hasSingleQuotes && !older.singleQuotes) ||
-                         file.mostChildren > older.mostChildren || file.recognisedElements > mostElements;
-    if (!mayFail) continue;
-    Findings theirs;
-    input.parse(older, kind, theirs);
-    for (auto& finding : theirs.all()) {
-      if (!isFatal(finding.effect)) continue;
-      auto& note = findings
-                       .add(Rule::OlderRelease, finding.span, "{} loads this file, but {}", release.title,
-                            finding.message())
-                       .note("see `topo validate --for {}`", older.name)
-                       .advise(finding.fix);
-      note.edits = std::move(finding.edits);
-      return;
-    }
-  }
-}
 
 void checkHardware(const FileUnderCheck& subject) {
   const Locator locate = [&](const Device& device, Aspect aspect) {
@@ -45,7 +21,8 @@ void checkHardware(const FileUnderCheck& subject) {
   checkNpus(subject.inventory, locate, subject.findings);
 }
 
-FileReport validateTopology(const Input& input, const Release& release, const ValidationOptions& options) {
+FileReport validateTopology(const Input& input, const Release& release, const ValidationOptions& options,
+                            bool mayRunAny) {
   Findings findings;
   const auto file = input.parse(release, FileKind::Topology, findings);
 
@@ -79,15 +56,23 @@ FileReport validateTopology(const Input& input, const Release& release, const Va
     checkPortability(subject);
     if (merged) checkFileIsNeeded(subject, *options.against);
   }
-  noteOlderReleases(input, release, file, FileKind::Topology, findings);
+  const auto reportOf = [&](const Release& older) {
+    Remarks saidAlready;
+    return validateTopology(input, options.settings.applyTo(older, saidAlready),
+                            {.complete = options.complete, .against = options.against}, false);
+  };
+  checkStricterReleases({file, FileKind::Topology, merged.has_value(), mayRunAny, reportOf}, release,
+                        findings);
   return makeReport(input.source, release, std::move(findings), file.outline, file.comments, options.ignored);
 }
 
-FileReport validateGraphs(const Input& input, const Release& release, const ValidationOptions& options) {
-  if (options.against == nullptr) return loadGraphs(input, release, nullptr, options.ignored).report;
+FileReport validateGraphs(const Input& input, const Release& release, const ValidationOptions& options,
+                          bool mayRunAny) {
+  if (options.against == nullptr)
+    return loadGraphs(input, release, nullptr, options.ignored, mayRunAny).report;
   const auto topology = topologyOf(*options.against, release.nodeOfUnplacedDevices);
   const Outline outline(topology);
-  return loadGraphs(input, release, &outline, options.ignored).report;
+  return loadGraphs(input, release, &outline, options.ignored, mayRunAny).report;
 }
 
 }  // namespace
@@ -97,15 +82,20 @@ std::vector<FileReport> validateInput(const Input& input, const ValidationOption
   const auto header = readHeader(*input.source);
   const bool isGraph = kind.value_or(header.kind) == FileKind::Graph;
   // A graph file does not tell whose it is.
-  const auto& own = isGraph && options.against != nullptr ? releaseOf(*options.against)
-                                                          : releaseOfFile(isGraph ? "" : header.version);
+  const auto& newest = releaseOfFile(isGraph ? "" : header.version);
+  const auto* own = &newest;
+  if (options.against != nullptr)
+    own = isGraph ? &releaseOf(*options.against) : &installedOr(newest, *options.against);
   std::vector<FileReport> reports;
-  for (const auto& release : options.releases.empty() ? std::span(&own, 1) : std::span(options.releases)) {
+  for (const auto& choice : options.releases) {
+    const auto& release = choice.over(*own);
+    const bool mayRunAny = !choice.isGiven() && release.origin.kind == ReleaseOrigin::Kind::Default;
     Remarks remarks;
+    remarkIfPastKnown(release, remarks);
     const auto configured =
         options.settings.empty() ? std::nullopt : std::optional(options.settings.applyTo(release, remarks));
-    reports.push_back(
-        (isGraph ? validateGraphs : validateTopology)(input, configured ? *configured : release, options));
+    reports.push_back((isGraph ? validateGraphs : validateTopology)(input, configured ? *configured : release,
+                                                                    options, mayRunAny));
     reports.back().remarks = std::move(remarks);
   }
   markSharedFindings(reports);
@@ -113,7 +103,7 @@ std::vector<FileReport> validateInput(const Input& input, const ValidationOption
 }
 
 LoadedGraphs loadGraphs(const Input& input, const Release& release, const Outline* topology,
-                        const std::set<Rule>& ignored) {
+                        const std::set<Rule>& ignored, bool mayRunAny) {
   Findings findings;
   LoadedGraphs loaded{input.parse(release, FileKind::Graph, findings), {}, {}};
   const auto& file = loaded.file;
@@ -131,7 +121,8 @@ LoadedGraphs loadGraphs(const Input& input, const Release& release, const Outlin
     for (auto& graph : loaded.graphs)
       checkRoutes(graph, resolveGraph(graph, matrix, findings), matrix, findings);
   }
-  noteOlderReleases(input, release, file, FileKind::Graph, findings);
+  const auto reportOf = [&](const Release& older) { return loadGraphs(input, older, nullptr, {}).report; };
+  checkStricterReleases({file, FileKind::Graph, false, mayRunAny, reportOf}, release, findings);
   loaded.report =
       makeReport(input.source, release, std::move(findings), file.outline, file.comments, ignored);
   return loaded;

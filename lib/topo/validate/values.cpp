@@ -148,14 +148,11 @@ void checkCpuFamily(const Value& value) {
   const int family = readInteger(value.text());
   if (family < 0 || family > UINT16_MAX || readCpuMake(release, value.element) != CpuMake::Amd) return;
   const int right = familyIdFor(release, static_cast<int>(linuxFamily(family)));
-  if (family == right) return;
-  // A release that does not use the family takes the number that its successors need.
-  if (!release.tunesForAmdCpus && !release.numbersFamiliesAsLinux) return;
-  auto& finding =
-      value.report(Rule::CpuFamily, "familyid {} is {} number; {} calls that family {}", family,
-                   release.numbersFamiliesAsLinux ? "an earlier release's" : "Linux's", release.title, right);
-  value.suggest(finding, std::to_string(right));
-  if (release.numbersFamiliesAsLinux) finding.note("it chooses the bandwidth between the CPUs by the family");
+  // NCCL either ignores the family or knows both of its numbers.
+  if (family == right || release.romeClass.empty()) return;
+  value.suggest(value.report(Rule::CpuFamily, "familyid {} is Linux's number; {} calls that family {}",
+                             family, release.title, right),
+                std::to_string(right));
 }
 
 bool isGfxName(std::string_view name) {
@@ -166,20 +163,20 @@ void noteNewerGpu(const Value& value) {
   const auto& release = value.release();
   const auto modelled = readGpuLinkRate(release, value.element);
   if (modelled != release.xgmiRates.back().rate || value.element.child(Tag::Xgmi) == nullptr) return;
-  const auto& latest = latestRelease(release.library);
-  const auto real = readGpuLinkRate(latest, value.element);
+  const auto& newest = newestRelease(release.library);
+  const auto real = readGpuLinkRate(newest, value.element);
   if (real <= modelled) return;
   value
       .report(Rule::NewerHardware,
               "{} is newer than {}, which models each of its XGMI links at {} GB/s instead of {}",
               gcnName(value.text()), release.title, formatNumber(modelled), formatNumber(real))
-      .advise(fmt::format("name the release that you run, such as --for {}", latest.name))
+      .advise(fmt::format("name the release that you run, such as --for {}", newest.name))
       .onceFor(gcnName(value.text()));
 }
 
 void checkGcn(const Value& value) {
   const auto& release = value.release();
-  const auto name = gcnName(value.text());
+  const auto name = readArchitecture(release, value.element);
   const bool isNumber = parseInteger(value.text()).has_value();
   if (!release.readsGcn) return;
   if (release.gcnIsNumber ? isNumber : isGfxName(name)) return noteNewerGpu(value);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "topo/base/text.hpp"
 
@@ -83,8 +84,8 @@ std::optional<std::int64_t> numaNodeOf(const Element& element) {
 std::string gcnName(std::string_view gcn) {
   gcn = gcn.substr(0, gcn.find(':'));
   if (gcn == "910") return "gfx90a";
-  const bool alias = gcn == "906" || gcn == "908" || gcn == "940" || gcn == "941" || gcn == "942";
-  return alias ? "gfx" + std::string(gcn) : std::string(gcn);
+  constexpr std::array<std::string_view, 6> kNumbers{"906", "908", "940", "941", "942", "950"};
+  return std::ranges::count(kNumbers, gcn) > 0 ? "gfx" + std::string(gcn) : std::string(gcn);
 }
 
 bool isCapabilityOf(std::string_view sm, std::string_view architecture) {

@@ -22,6 +22,7 @@ enum class Topic : std::uint8_t {
   Failure,      ///< the errno with which a question about a path went unanswered, if it was not for absence
   Confinement,  ///< what keeps this process from devices: `container`, `job` or `none`
   User,         ///< the name of a numeric user id
+  Library,      ///< the release that the NCCL or RCCL at a path states of itself: `nccl-2.28.9`
 };
 
 /// Asked of the environment, it gives the home that the password database has for this account.

@@ -13,6 +13,7 @@
 
 #include "topo/base/error.hpp"
 #include "topo/base/text.hpp"
+#include "topo/machine/source/library_version.hpp"
 #include "topo/machine/sysfs/acs.hpp"
 
 namespace topo {
@@ -112,6 +113,10 @@ Answer TreeSource::answer(Topic topic, const std::string& subject) {
       return failure != failures_.end() ? Answer(std::to_string(failure->second)) : std::nullopt;
     }
     case Topic::User: return nameOfUser(subject);
+    case Topic::Library: {
+      const Descriptor file(openFile(subject));
+      return file ? readLibraryRelease(file.get()) : std::nullopt;
+    }
     case Topic::Confinement:
     case Topic::Environment:
     case Topic::Vendor: break;
