@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include <functional>
+#include <future>
 #include "topo/health/caveats.hpp"
 #include "topo/inventory/topology_reader.hpp"
 #include "topo/loader/own_release.hpp"
@@ -30,11 +31,12 @@ class PlanSource {
       machine_ = OpenedNode::open(*request.against, remarks).inventory(remarks, Listing::WithVirtualOnes);
     node_ = node.isTopologyFile() ? inventoryOf(outline_) : node.inventory(remarks);
     isFile_ = node.isTopologyFile();
-    caveats_ = findCaveats(hardware(), request.selection);
+    // Pricing a fault takes plans of its own.
+    caveats_ = std::async(findCaveats, hardware(), request.selection);
     leftOut_ = leaveOutUnusable(machine_ ? *machine_ : node_);
   }
 
-  const Caveats& caveats() const { return caveats_; }
+  const Caveats& caveats() const { return caveats_.get(); }
   const std::vector<std::string>& leftOut() const { return leftOut_; }
 
   const Inventory& hardware() const { return machine_ ? *machine_ : node_; }
@@ -71,7 +73,7 @@ class PlanSource {
   Inventory node_;
   std::optional<Inventory> machine_;
   bool isFile_ = false;
-  Caveats caveats_;
+  std::shared_future<Caveats> caveats_;
   std::vector<std::string> leftOut_;
 };
 
@@ -102,26 +104,37 @@ PlanReport::Plans plansOf(const PlanSubject& subject, const std::vector<int>& ho
   return plans;
 }
 
-/// A change may be what makes a plan possible, such as a port's speed or a choice among too many GPUs.
-std::optional<PlanReport::Plans> plansBefore(const std::function<PlanSubject()>& subject,
-                                             const std::vector<int>& hostCounts, Remarks& remarks) {
+PlanReport::Plans plansOrRefusal(const std::function<PlanReport::Plans()>& plans, const std::string& name,
+                                 const PlanSource& source, Remarks& remarks) {
   try {
-    return plansOf(subject(), hostCounts);
+    return plans();
   } catch (const Error& error) {
-    remarks.push_back(fmt::format("there is no unchanged plan to compare with: {}", error.what()));
-    return std::nullopt;
+    // One of them may be why.
+    remarkOnCaveats(source.caveats(), remarks);
+    throw Error("{}: {}", name, error.what());
   }
 }
 
-PlanReport::Plans plansOrRefusal(const PlanSubject& subject, const std::vector<int>& hostCounts,
-                                 const std::string& name, const Caveats& caveats, Remarks& remarks) {
+/// What the plan is shown beside, which differs from it in one thing: the release, the file, or else all the
+/// changes.
+std::optional<PlanSubject> subjectBefore(const PlanSource& source, const PlanRequest& request,
+                                         const Release& plain, const Release& release, bool hasChanges) {
+  if (!request.formerRelease && !request.against)
+    return hasChanges || !request.settings.empty() ? std::optional(source.subject(plain)) : std::nullopt;
+  Remarks saidAlready;
+  auto subject = request.formerRelease
+                     ? source.subject(request.settings.applyTo(
+                           request.formerRelease->over(releaseOf(source.hardware())), saidAlready))
+                     : source.subjectWithoutFile(release);
+  if (subject.release.gpuVendor != release.gpuVendor)
+    throw Error("--for: {} and {} drive different GPUs, so neither is an upgrade of the other",
+                subject.release.title, release.title);
   try {
-    return plansOf(subject, hostCounts);
-  } catch (const Error& error) {
-    // One of them may be why.
-    remarkOnCaveats(caveats, remarks);
-    throw Error("{}: {}", name, error.what());
+    applyChanges(subject, request);
+  } catch (const Error&) {
+    return std::nullopt;  // a change names something that only the file has
   }
+  return subject;
 }
 
 std::string doubtFrom(const Finding& objection, const std::string& file) {
@@ -151,39 +164,26 @@ PlanReport planNode(const OpenedNode& node, const PlanRequest& request, Remarks&
     throw Error("--domain: {} has no NVSwitch, through which NVLink could join hosts", node.name());
   const auto hostCounts = hostCountsFor(subject, request);
   auto changes = applyChanges(subject, request);
-  auto plans = plansOrRefusal(subject, hostCounts,
-                              request.against.value_or(node.name()) +
-                                  (request.settings.empty() ? "" : " with " + request.settings.describe()),
-                              source.caveats(), remarks);
-  PlanReport report{source.hardware().name.value_or(request.against.value_or(node.name())),
-                    std::move(subject), std::move(plans), std::move(changes)};
-  if (request.formerRelease) {
-    // The release is the one thing that differs.
-    Remarks ofFormer;
-    const auto former =
-        request.settings.applyTo(request.formerRelease->over(releaseOf(source.hardware())), ofFormer);
-    remarkIfPastKnown(former, remarks);
-    if (former.gpuVendor != release.gpuVendor)
-      throw Error("--for: {} and {} drive different GPUs, so neither is an upgrade of the other",
-                  former.title, release.title);
-    auto changed = source.subject(former);
-    applyChanges(changed, request);
-    report.unchanged = plansOrRefusal(changed, hostCounts, node.name(), source.caveats(), remarks);
-    if (const auto objection = source.objectionOf(former))
+  const auto before = subjectBefore(source, request, plain, release, !changes.empty());
+  auto plansBefore =
+      before ? std::async(plansOf, std::cref(*before), hostCounts) : std::future<PlanReport::Plans>();
+  const auto name = request.against.value_or(node.name());
+  auto plans = plansOrRefusal([&] { return plansOf(subject, hostCounts); },
+                              name + (request.settings.empty() ? "" : " with " + request.settings.describe()),
+                              source, remarks);
+  PlanReport report{source.hardware().name.value_or(name), std::move(subject), std::move(plans),
+                    std::move(changes)};
+  if (request.against) report.file = node.name();
+  try {
+    if (before) report.unchanged = plansBefore.get();
+  } catch (const Error& error) {
+    // A change may be what makes a plan possible, such as a port's speed or a choice among too many GPUs.
+    remarks.push_back(fmt::format("there is no unchanged plan to compare with: {}", error.what()));
+  }
+  if (request.formerRelease && report.unchanged) {
+    report.formerRelease = before->release;
+    if (const auto objection = source.objectionOf(before->release))
       report.unchanged->main.doubts.push_back(doubtFrom(*objection, node.name()));
-    report.formerRelease = former;
-    if (request.against) report.file = node.name();
-  } else if (request.against) {
-    // The file is the one thing that differs.
-    const auto bare = [&] {
-      auto changed = source.subjectWithoutFile(release);
-      applyChanges(changed, request);
-      return changed;
-    };
-    report.unchanged = plansBefore(bare, hostCounts, remarks);
-    report.file = node.name();
-  } else if (!report.changes.empty() || !request.settings.empty()) {
-    report.unchanged = plansBefore([&] { return source.subject(plain); }, hostCounts, remarks);
   }
   if (!request.settings.empty()) report.changes.push_back("with " + request.settings.describe());
 
@@ -202,7 +202,8 @@ PlanReport planNode(const OpenedNode& node, const PlanRequest& request, Remarks&
   std::erase_if(report.diagnostics,
                 [&](const Finding& finding) { return request.ignored.contains(finding.rule); });
   if (request.showsSizes) report.sizes = timingsBySize(report.plans.main, report.subject.release);
-  if (request.ranksFailures) report.failures = rankFailures(report.subject, hostCounts, request.progress);
+  if (request.ranksFailures)
+    report.failures = rankFailures(report.subject, report.plans.all(), request.progress);
   return report;
 }
 

@@ -1,5 +1,6 @@
 #include "topo/plan/attempt.hpp"
 
+#include "topo/plan/capacity.hpp"
 #include "topo/plan/search_space.hpp"
 
 #include <algorithm>
@@ -13,61 +14,6 @@
 namespace topo {
 namespace {
 
-/// What is left of each link while channels are stacked on it. Amounts are whole MB/s, so that taking one and
-/// giving it back is exact.
-class Capacity {
- public:
-  /// What a transfer at one speed takes of a link, by its share.
-  using Price = std::array<std::int64_t, 3>;
-
-  explicit Capacity(const SearchSpace& space) {
-    left_.reserve(space.linkBandwidths.size());
-    for (const double bandwidth : space.linkBandwidths) left_.push_back(amountOf(bandwidth));
-  }
-
-  static Price priceOf(double speed, const Release& release) {
-    Price price{};
-    for (std::size_t share = 0; share < price.size(); ++share)
-      price[share] = amountOf(speed * factorOf(static_cast<Charge::Share>(share), release));
-    return price;
-  }
-
-  /// A quick test that ignores that a route may cross a link twice.
-  bool mayFit(const Route& route, const Price& price) const {
-    for (const auto& toll : route.tolls) {  // NOLINT(readability-use-anyofallof): the search's hottest loop
-      if (left_[toll.link] < price[static_cast<std::size_t>(toll.share)]) return false;
-    }
-    return true;
-  }
-
-  /// Takes nothing unless every link of the route has enough.
-  bool take(const Route& route, const Price& price) {
-    for (auto toll = route.tolls.begin(); toll != route.tolls.end(); ++toll) {
-      const auto amount = price[static_cast<std::size_t>(toll->share)];
-      if (left_[toll->link] < amount) {
-        giveBack({route.tolls.begin(), toll}, price);
-        return false;
-      }
-      left_[toll->link] -= amount;
-    }
-    return true;
-  }
-
-  void giveBack(std::span<const Route::Toll> tolls, const Price& price) {
-    for (const auto& toll : tolls) left_[toll.link] += price[static_cast<std::size_t>(toll.share)];
-  }
-
-  /// In whole GB/s.
-  std::int64_t leftOf(std::uint32_t link) const { return left_[link] / kPerGigabyte; }
-
- private:
-  static constexpr std::int64_t kPerGigabyte = 1000;
-
-  static std::int64_t amountOf(double gigabytes) { return std::llround(gigabytes * kPerGigabyte); }
-
-  std::vector<std::int64_t> left_;
-};
-
 constexpr int kStepsWithSameChannels = 256;
 constexpr int kSteps = 16384;
 constexpr int kStepsOfPlainStart = 1024;
@@ -78,11 +24,12 @@ enum class Order : std::uint8_t { Plain, Repeat, Free };
 class Attempt {
  public:
   Attempt(const SearchSpace& space, const AttemptSettings& settings, BestStack& best,
-          std::vector<double>& allowances)
+          std::vector<double>& allowances, const Ceiling* ceiling)
       : space_(space),
         settings_(settings),
         best_(best),
         allowances_(allowances),
+        ceiling_(ceiling),
         gpuCount_(space.gpus.size()),
         usesNetwork_(space.usesNetwork()),
         isRing_(settings.pattern == GraphPattern::Ring),
@@ -93,9 +40,10 @@ class Attempt {
                        : isBalanced_ ? 1
                                      : 0),
         capacity_(space),
-        intraPrice_(Capacity::priceOf(settings.speedIntra, space.release())),
-        entryPrice_(Capacity::priceOf(settings.speedInter, space.release())),
-        exitPrice_(Capacity::priceOf(settings.speedInter / (isBalanced_ ? 2 : 1), space.release())),
+        intraPrice_(Capacity::priceOf(settings.speedIntra, space)),
+        headPrice_(Capacity::priceOf(2 * settings.speedIntra, space)),
+        entryPrice_(Capacity::priceOf(settings.speedInter, space)),
+        exitPrice_(Capacity::priceOf(settings.speedInter / (isBalanced_ ? 2 : 1), space)),
         stack_{settings} {
     const auto most = static_cast<std::size_t>(settings.mostChannels);
     stack_.gpus.resize(most * gpuCount_);
@@ -106,18 +54,17 @@ class Attempt {
   }
 
   AttemptOutcome run() {
-    const int budget = settings_.sameChannels ? kStepsWithSameChannels : kSteps;
+    const int budget = budgetOf(settings_);
     stepsLeft_ = budget;
     startChannel();
-    return {budget, budget - stepsLeft_, isPerfect_};
+    return {budget, budget - static_cast<int>(stepsLeft_), isPerfect_, isCutShort_ && !isPerfect_};
   }
 
  private:
   /// A channel as far as it has been built.
   struct Chain {
     Order order;
-    std::size_t placed = 0;
-    GpuSet used{};
+    std::uint32_t placed = 0;
   };
 
   /// A tree sends both ways, so the reverse path must be within the limit too.
@@ -133,7 +80,7 @@ class Attempt {
           allowedGpus_[from].set(to);
       }
       for (const auto to : gpu.neighbours) {
-        if (allowedGpus_[from][to] && capacity_.mayFit(gpu.toGpus[to], intraPrice_))
+        if (allowedGpus_[from][to] && capacity_.fits(gpu.toGpus[to], intraPrice_))
           allowedNeighbours_[from].push_back(to);
       }
       for (Slot net = 0; net < static_cast<Slot>(space_.nets.size()); ++net) {
@@ -153,11 +100,13 @@ class Attempt {
   /// Goes on with `next` while the route is paid for. A hop that does not fit costs no step.
   template <class Next>
   void travel(const Route& route, const Capacity::Price& price, const Next& next) {
-    if (stepsLeft_ == 0 || !capacity_.take(route, price)) return;
-    stack_.hops += route.hops;
+    if (stepsLeft_ == 0 || !capacity_.fits(route, price)) return;
+    const auto loads = std::exchange(loads_, loads_ + capacity_.take(route, price));
+    hops_ += route.hops;
     next();
-    stack_.hops -= route.hops;
-    capacity_.giveBack(route.tolls, price);
+    loads_ = loads;
+    hops_ -= route.hops;
+    capacity_.giveBack(route, price);
   }
 
   std::size_t number() const { return static_cast<std::size_t>(stack_.count); }
@@ -180,7 +129,7 @@ class Attempt {
     const auto nets = space_.entries.upTo(settings_.limitInter);
     const double amount = std::floor(settings_.speedInter);
     // The plain starts of the first channel have steps of their own, and go on when the others are spent.
-    for (std::size_t i = 0; i < nets.size() && (stepsLeft_ > 0 || number() == 0); ++i) {
+    for (std::size_t i = 0; i < nets.size() && (stepsLeft_ > 0 || (number() == 0 && !isCutShort_)); ++i) {
       const auto net = nets[(i + number()) % nets.size()];
       if (allowances_[net] < amount || (mustSwapNets() && net != stack_.exits[number() - 1])) continue;
       stack_.entries[number()] = net;
@@ -242,9 +191,9 @@ class Attempt {
   }
 
   void startPlainly(Slot net) {
-    const int ownSteps = std::exchange(stepsLeft_, kStepsOfPlainStart);
+    const auto ownSteps = std::exchange(stepsLeft_, kStepsOfPlainStart);
     enter(net, 0, Order::Plain);
-    stepsLeft_ = isPerfect_ ? 0 : ownSteps;
+    stepsLeft_ = isPerfect_ || isCutShort_ ? 0 : ownSteps;
   }
 
   void startFromClosestGpus(Slot net) {
@@ -266,9 +215,10 @@ class Attempt {
     if (!takeStep()) return;
     const auto at = chain.placed++;
     gpuAt(number(), at) = gpu;
-    chain.used[gpu] = true;
+    used_[gpu] = true;
     const bool exitsHere = usesNetwork_ && (at == lastExitPlace_ || (isBalanced_ && at == 0));
     exitsHere ? exitFrom(gpu, chain) : goOnFrom(gpu, chain);
+    used_[gpu] = false;
   }
 
   bool mayExitBy(Slot net, const Chain& chain) const {
@@ -291,25 +241,31 @@ class Attempt {
   void goOnFrom(Slot gpu, Chain chain) {
     if (isNvls_) return joinThroughSwitch(gpu, 0);
     if (chain.placed == gpuCount_) return isRing_ && !usesNetwork_ ? closeRing(gpu) : complete();
-    if (chain.order == Order::Plain) return hop(gpu, static_cast<Slot>(chain.placed), chain);
-    if (chain.order == Order::Repeat) return hop(gpu, gpuAt(number() - 1, chain.placed), chain);
+    if (chain.order == Order::Plain) return hopIfAllowed(gpu, static_cast<Slot>(chain.placed), chain);
+    if (chain.order == Order::Repeat) return hopIfAllowed(gpu, gpuAt(number() - 1, chain.placed), chain);
     if (space_.hasGpuSwitch) return hopToCyclicNeighbours(gpu, chain);
-    const bool hasExitToMake = usesNetwork_ && chain.placed <= lastExitPlace_;
-    for (const auto next :
-         hasExitToMake ? rankForExit(gpu, chain) : std::span<const Slot>(allowedNeighbours_[gpu]))
-      hop(gpu, next, chain);
+    if (usesNetwork_ && chain.placed <= lastExitPlace_) {
+      for (const auto next : rankForExit(gpu, chain)) hop(gpu, next, chain);
+      return;
+    }
+    for (const auto next : allowedNeighbours_[gpu]) {
+      if (!used_[next]) hop(gpu, next, chain);
+    }
+  }
+
+  void hopIfAllowed(Slot from, Slot to, Chain chain) {
+    if (!used_[to] && allowedGpus_[from][to]) hop(from, to, chain);
   }
 
   void hop(Slot from, Slot to, Chain chain) {
-    if (chain.used[to] || !allowedGpus_[from][to]) return;
     travel(space_.gpus[from].toGpus[to], intraPrice_, [&] { place(to, chain); });
   }
 
   void hopToCyclicNeighbours(Slot gpu, Chain chain) {
     const auto next = static_cast<Slot>((gpu + 1) % gpuCount_);
     const auto previous = static_cast<Slot>((gpu + gpuCount_ - 1) % gpuCount_);
-    hop(gpu, isRing_ ? previous : next, chain);
-    if (next != previous && (isRing_ || isBalanced_)) hop(gpu, isRing_ ? next : previous, chain);
+    hopIfAllowed(gpu, isRing_ ? previous : next, chain);
+    if (next != previous && (isRing_ || isBalanced_)) hopIfAllowed(gpu, isRing_ ? next : previous, chain);
   }
 
   /// The GPUs that can come next, best placed for the exit first. While the exit is still some GPUs away and
@@ -319,7 +275,7 @@ class Attempt {
     auto* const ranking = &rankings_[(number() * gpuCount_ + chain.placed) * gpuCount_];
     std::size_t count = 0;
     for (const auto other : allowedNeighbours_[gpu]) {
-      if (!chain.used[other] && capacity_.mayFit(own.toGpus[other], intraPrice_)) ranking[count++] = other;
+      if (!used_[other] && capacity_.fits(own.toGpus[other], intraPrice_)) ranking[count++] = other;
     }
     if (count < 2) return {ranking, count};
 
@@ -331,17 +287,18 @@ class Attempt {
       for (; at > 0 && merits_[ranking[at - 1]] < merits_[other]; --at) ranking[at] = ranking[at - 1];
       ranking[at] = other;
     }
-    const bool areAllAsNear = (own.reached & ~chain.used & ~own.asNearAs[ranking[0]]).none();
+    const bool areAllAsNear = (own.reached & ~used_ & ~own.asNearAs[ranking[0]]).none();
     if (chain.placed < lastExitPlace_ && areAllAsNear) std::reverse(ranking, ranking + count);
     return {ranking, count};
   }
 
   /// More bandwidth from the entry, then more left of its PCI link, then fewer hops from the entry.
-  std::tuple<int, std::int64_t, int> meritForExit(Slot gpu) const {
+  std::int64_t meritForExit(Slot gpu) const {
+    constexpr std::int64_t kPlace = 1 << 20U;
     const auto& fromEntry = space_.nets[stack_.entries[number()]].toGpus[gpu];
     const auto& pci = space_.gpus[gpu].pciLink;
-    return {static_cast<int>(fromEntry.bandwidth),
-            pci ? std::min(capacity_.leftOf((*pci)[0]), capacity_.leftOf((*pci)[1])) : 0, -fromEntry.hops};
+    const auto left = pci ? std::min(capacity_.leftOf((*pci)[0]), capacity_.leftOf((*pci)[1])) : 0;
+    return (static_cast<std::int64_t>(fromEntry.bandwidth) * kPlace + left) * kPlace - fromEntry.hops;
   }
 
   void closeRing(Slot last) {
@@ -355,19 +312,61 @@ class Attempt {
     if (gpu == gpuCount_) return complete();
     const auto& each = space_.gpus[gpu];
     if (std::max(each.fromSwitch.type, each.toSwitch.type) > settings_.limitIntra) return;
-    const auto price = Capacity::priceOf(settings_.speedIntra * (gpu == head ? 2 : 1), space_.release());
+    const auto& price = gpu == head ? headPrice_ : intraPrice_;
     travel(each.fromSwitch, price,
            [&] { travel(each.toSwitch, price, [&] { joinThroughSwitch(head, gpu + 1); }); });
+  }
+
+  /// Many orders of the same channels, and many ways round a switch, leave the links alike. What follows then
+  /// takes as many steps as it did the first time, and finds nothing new.
+  void stackOnUnlessTried() {
+    const auto state = fingerprintOfStack();
+    if (tried_.empty()) tried_.resize(kStatesKept);
+    auto& tried = tried_[(state >> 32U) % kStatesKept];
+    if (tried.state == state) {
+      stepsLeft_ = std::max<std::int64_t>(stepsLeft_ - tried.steps, 0);
+      return;
+    }
+    const auto before = stepsLeft_;
+    startChannel();
+    if (stepsLeft_ > 0) tried = {state, before - stepsLeft_};
+  }
+
+  /// Of all on which the next channels, and the score of a stack with them, depend.
+  std::uint64_t fingerprintOfStack() {
+    constexpr std::uint64_t kOdd = 0x9e3779b97f4a7c15;
+    auto state = loads_;
+    const auto add = [&](auto value) {
+      state = (state ^ state >> 32U ^ static_cast<std::uint64_t>(value)) * kOdd;
+    };
+    const auto last = number() - 1;
+    add(stack_.count);
+    add(hops_);
+    if (mustSwapNets()) add(stack_.entries[last] * kMostNetsOfSearch + stack_.exits[last]);
+    const bool triesRepeat = !usesNetwork_ || space_.rules().alwaysTriesRepeat;
+    for (std::size_t place = 0; triesRepeat && place < gpuCount_; ++place) add(gpuAt(last, place));
+    int closedByGpuLinks = 0;
+    for (std::size_t channel = 0; space_.rules().prefersMoreGpuLinks && channel <= last; ++channel)
+      closedByGpuLinks +=
+          space_.gpus[gpuAt(channel, gpuCount_ - 1)].toGpus[gpuAt(channel, 0)].type == PathType::Nvl ? 1 : 0;
+    add(closedByGpuLinks);
+    return state;
   }
 
   void complete() {
     if (!takeStep()) return;
     const bool isFull = ++stack_.count == settings_.mostChannels;
-    if (best_.offer(stack_) && isFull) {
-      isPerfect_ = true;
-      stepsLeft_ = 0;
+    stack_.hops = static_cast<int>(hops_);
+    if (best_.offer(stack_)) {
+      isPerfect_ = isPerfect_ || isFull;
+      isCutShort_ = ceiling_ != nullptr && best_.isOutOfReach(settings_, *ceiling_);
+      if (isFull || isCutShort_) stepsLeft_ = 0;
     }
-    if (!isFull) startChannel();
+    if (!isFull) {
+      const auto used = std::exchange(used_, {});
+      isNvls_ || settings_.sameChannels ? startChannel() : stackOnUnlessTried();
+      used_ = used;
+    }
     --stack_.count;
   }
 
@@ -375,6 +374,7 @@ class Attempt {
   const AttemptSettings settings_;
   BestStack& best_;
   std::vector<double>& allowances_;
+  const Ceiling* ceiling_;
   const std::size_t gpuCount_;
   const bool usesNetwork_;
   const bool isRing_;
@@ -385,6 +385,7 @@ class Attempt {
 
   Capacity capacity_;
   const Capacity::Price intraPrice_;
+  const Capacity::Price headPrice_;
   const Capacity::Price entryPrice_;
   const Capacity::Price exitPrice_;
   std::vector<GpuSet> allowedGpus_ = std::vector<GpuSet>(gpuCount_);  ///< by GPU, as is the next
@@ -395,16 +396,32 @@ class Attempt {
 
   ChannelStack stack_;
   std::vector<Slot> rankings_;  ///< one for each place of each channel
-  std::array<std::tuple<int, std::int64_t, int>, kMostGpusOfSearch> merits_{};
-  int stepsLeft_ = 0;
+  std::array<std::int64_t, kMostGpusOfSearch> merits_{};
+  GpuSet used_;  ///< by the channel in hand
+  std::int64_t hops_ = 0;
+  std::uint64_t loads_ = 0;  ///< their fingerprint
+  struct Tried {
+    std::uint64_t state = 0;
+    std::int64_t steps = 0;
+  };
+  static constexpr std::size_t kStatesKept = 1024;
+  std::vector<Tried> tried_;
+  std::int64_t stepsLeft_ = 0;
   bool isPerfect_ = false;
+  bool isCutShort_ = false;
 };
 
 }  // namespace
 
+int budgetOf(const AttemptSettings& settings) {
+  return settings.sameChannels ? kStepsWithSameChannels : kSteps;
+}
+
 AttemptOutcome attempt(const SearchSpace& space, const AttemptSettings& settings, BestStack& best,
-                       std::vector<double>& allowances) {
-  return Attempt(space, settings, best, allowances).run();
+                       std::vector<double>& allowances, const Ceiling* ceiling) {
+  if (ceiling != nullptr && best.isOutOfReach(settings, *ceiling))
+    return {.budget = budgetOf(settings), .isCutShort = true};
+  return Attempt(space, settings, best, allowances, ceiling).run();
 }
 
 }  // namespace topo

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "topo/plan/ceiling.hpp"
 #include "topo/plan/ladder.hpp"
 
 namespace topo {
@@ -28,18 +29,30 @@ bool BestStack::isBeatenBy(const ChannelStack& offered) const {
   if (holdsAgainstTies_) return false;
   if (theirs.pattern == ours.pattern && theirs.crossing == ours.crossing && offered.hops < stack_.hops)
     return true;
-  return space_.rules().prefersMoreGpuLinks && offered.count == stack_.count &&
+  return space_->rules().prefersMoreGpuLinks && offered.count == stack_.count &&
          gpuLinkHopsOf(offered) > gpuLinkHopsOf(stack_);
+}
+
+bool BestStack::isOutOfReach(const AttemptSettings& settings, const Ceiling& ceiling) const {
+  const auto& ours = stack_.settings;
+  const int most = std::min(ceiling.channels, settings.mostChannels);
+  const double gain = most * settings.speedIntra - stack_.count * ours.speedIntra;
+  if (most < settings.leastChannels || gain < -kSameSpeed) return true;
+  if (gain > kSameSpeed) return false;
+  if (holdsAgainstTies_) return true;
+  const bool mayHaveFewerHops = settings.pattern == ours.pattern && settings.crossing == ours.crossing &&
+                                most * ceiling.hopsOfChannel < stack_.hops;
+  return !mayHaveFewerHops && !(space_->rules().prefersMoreGpuLinks && most == stack_.count);
 }
 
 /// Every channel is closed for this count, even a tree's.
 int BestStack::gpuLinkHopsOf(const ChannelStack& stack) const {
   int hops = 0;
   for (int number = 0; number < stack.count; ++number) {
-    const auto channel = stack.channel(number, space_.gpus.size());
+    const auto channel = stack.channel(number, space_->gpus.size());
     auto previous = channel.back();
     for (const auto gpu : channel) {
-      hops += space_.gpus[previous].toGpus[gpu].type == PathType::Nvl ? 1 : 0;
+      hops += space_->gpus[previous].toGpus[gpu].type == PathType::Nvl ? 1 : 0;
       previous = gpu;
     }
   }
@@ -55,7 +68,7 @@ void BestStack::doubleChannels() {
     std::copy_n(slots.begin(), added * perChannel,
                 slots.begin() + static_cast<std::ptrdiff_t>(had * perChannel));
   };
-  repeat(stack_.gpus, space_.gpus.size());
+  repeat(stack_.gpus, space_->gpus.size());
   repeat(stack_.entries, 1);
   repeat(stack_.exits, 1);
   stack_.settings.speedIntra /= 2;

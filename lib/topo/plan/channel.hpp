@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <compare>
 #include <vector>
 
@@ -37,17 +38,24 @@ struct ChannelStack {
   }
 };
 
+struct Ceiling;
+
 /// The best stack that a graph's attempts have found so far.
 class BestStack {
  public:
   /// Until something is found, it has no channels and the settings with which the search began.
-  BestStack(const SearchSpace& space, const AttemptSettings& first) : space_(space), stack_{first} {}
+  BestStack(const SearchSpace& space, const AttemptSettings& first) : space_(&space), stack_{first} {}
 
   /// Takes the stack if it is better, and returns whether it has.
   bool offer(const ChannelStack& offered) {
     // Nearly all fall short by far.
     return offered.count * offered.settings.speedIntra >= leastToOffer_ && takeIfBetter(offered);
   }
+  /// Whether no ring or tree with these settings, which stays within the ceiling, could replace it.
+  bool isOutOfReach(const AttemptSettings& settings, const Ceiling& ceiling) const;
+  /// From now on nothing is taken.
+  void close() { leastToOffer_ = INFINITY; }
+
   /// Splits each channel in two at half the speeds, as far as there is room.
   void doubleChannels();
   /// From now on a tie does not displace the present stack.
@@ -63,7 +71,7 @@ class BestStack {
   bool isBeatenBy(const ChannelStack& offered) const;
   int gpuLinkHopsOf(const ChannelStack& stack) const;
 
-  const SearchSpace& space_;
+  const SearchSpace* space_;
   ChannelStack stack_;
   double leastToOffer_ = 0;
   int revision_ = 0;

@@ -79,15 +79,17 @@ std::string nameOf(const Failure& failure, const Fabric& fabric) {
   return failure.kind == SwitchLink ? label + ":nvswitch" : label;
 }
 
-double allReduceOf(const PlanSubject& subject, int hosts) {
-  return hosts > subject.domainSize.value_or(1) && subject.fabric.all(NodeKind::Net).empty()
-             ? 0
-             : planJob(subject, hosts, PlanDepth::Bandwidth).allReduce;
+double allReduceAfter(const Failure& failure, const PlanSubject& failed, const Plan& before) {
+  using enum FailureClass::Kind;
+  if (failure.kind == GpuDegraded || failure.kind == NicDegraded || failure.kind == SwitchDegraded)
+    return allReduceAsTrained(failed, before);
+  const bool lacksNics = before.hosts > before.hostsInDomain && failed.fabric.all(NodeKind::Net).empty();
+  return lacksNics ? 0 : planJob(failed, before.hosts, PlanDepth::Bandwidth).allReduce;
 }
 
 }  // namespace
 
-std::vector<FailureClass> rankFailures(const PlanSubject& subject, const std::vector<int>& hostCounts,
+std::vector<FailureClass> rankFailures(const PlanSubject& subject, const std::vector<const Plan*>& plans,
                                        const FailureProgress& progress) {
   // The links, and the time for each plan, grow with the square of the GPUs.
   constexpr std::size_t kMostGpus = 16;
@@ -100,7 +102,7 @@ std::vector<FailureClass> rankFailures(const PlanSubject& subject, const std::ve
   std::size_t done = 0;
   parallelFor(failures.size(), [&](std::size_t index) {
     const auto failed = after(failures[index], subject);
-    for (const int hosts : hostCounts) figures[index].push_back(allReduceOf(failed, hosts));
+    for (const auto* plan : plans) figures[index].push_back(allReduceAfter(failures[index], failed, *plan));
     const std::lock_guard lock(mutex);
     if (progress) progress(++done);
   });

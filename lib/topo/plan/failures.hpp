@@ -32,9 +32,9 @@ struct FailureClass {
 /// Is told how many failures have been planned, by one thread at a time.
 using FailureProgress = std::function<void(std::size_t done)>;
 
-/// Plans the loss of each NIC, of each GPU link, and of half the lanes of each PCIe link, for jobs on these
-/// numbers of hosts. The costliest come first.
-std::vector<FailureClass> rankFailures(const PlanSubject& subject, const std::vector<int>& hostCounts,
+/// Plans the loss of each NIC, of each GPU link, and of half the lanes of each PCIe link, for the jobs of
+/// these plans of the subject. The costliest come first.
+std::vector<FailureClass> rankFailures(const PlanSubject& subject, const std::vector<const Plan*>& plans,
                                        const FailureProgress& progress = {});
 
 }  // namespace topo

@@ -65,8 +65,10 @@ double sustainedShareOf(const std::vector<LinkLoad>& loads) {
 /// Plans the hosts that search together.
 class Planner {
  public:
-  Planner(const PlanSubject& subject, Plan& plan, PlanDepth depth)
+  /// With `searched`, the graphs are taken from that plan.
+  Planner(const PlanSubject& subject, Plan& plan, PlanDepth depth, const Plan* searched = nullptr)
       : subject_(subject),
+        searched_(searched),
         plan_(plan),
         depth_(depth),
         paths_(plan.fabric, subject.release),
@@ -118,8 +120,9 @@ class Planner {
     const auto& policy = isWhole ? whole_ : policiesOfGroups_.emplace_back(paths, std::move(participants));
     const auto& space = spaces_.emplace_back(policy, plan_.mode);
     plan_.fit = fitModels(space);
-    const auto& group =
-        plan_.groups.emplace_back(Plan::Group{policy.gpus(), planGraphs(space, plan_.fit, depth_)});
+    const auto& group = plan_.groups.emplace_back(
+        searched_ != nullptr ? searched_->groups[plan_.groups.size()]
+                             : Plan::Group{policy.gpus(), planGraphs(space, plan_.fit, depth_)});
     if (!plan_.stop) plan_.stop = findStop(subject_, space, plan_.fit, group.graphs);
   }
 
@@ -269,6 +272,7 @@ class Planner {
   }
 
   const PlanSubject& subject_;
+  const Plan* searched_;
   Plan& plan_;
   PlanDepth depth_;
   const Paths paths_;
@@ -303,6 +307,14 @@ Plan planJob(const PlanSubject& subject, int hosts, PlanDepth depth) {
   if (hosts % joined == 0) return planDomain(subject, hosts, joined, depth, nullptr);
   const auto rest = planDomain(subject, hosts, hosts % joined, PlanDepth::Bandwidth, nullptr);
   return planDomain(subject, hosts, joined, depth, &rest);
+}
+
+double allReduceAsTrained(const PlanSubject& subject, const Plan& planned) {
+  if (planned.hosts % planned.hostsInDomain != 0)
+    return planJob(subject, planned.hosts, PlanDepth::Bandwidth).allReduce;
+  Plan plan{.fabric = planned.fabric, .hosts = planned.hosts, .hostsInDomain = planned.hostsInDomain};
+  Planner(subject, plan, PlanDepth::Bandwidth, &planned).run(nullptr);
+  return plan.allReduce;
 }
 
 double allReduceOnMoreHosts(const Plan& plan, int hosts, const Release& release) {

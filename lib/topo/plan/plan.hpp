@@ -83,6 +83,10 @@ struct Plan {
 /// A subject that lacks what a plan needs is an Error that says what.
 Plan planJob(const PlanSubject& subject, int hosts, PlanDepth depth = PlanDepth::Whole);
 
+/// The all-reduce of a subject that differs from that of `planned` only in what its links have trained to.
+/// The library does not see that, so its search is not run again.
+double allReduceAsTrained(const PlanSubject& subject, const Plan& planned);
+
 /// The figure of a larger job, whose hosts find the same graphs as those of this one across hosts.
 double allReduceOnMoreHosts(const Plan& plan, int hosts, const Release& release);
 

@@ -17,6 +17,8 @@ struct PlanReport {
   struct Plans {
     Plan main;
     std::optional<Plan> alone{};
+
+    std::vector<const Plan*> all() const { return alone ? std::vector{&main, &*alone} : std::vector{&main}; }
   };
 
   std::string name;

@@ -4,6 +4,7 @@
 #include <climits>
 #include <map>
 #include <numeric>
+#include <random>
 #include <tuple>
 
 namespace topo {
@@ -59,21 +60,38 @@ class SpaceBuilder {
   }
 
   std::uint32_t linkOf(const Hop& hop) {
-    const auto [entry, isNew] = links_.try_emplace(hop, links_.size());
-    if (isNew) {
-      const auto* link = nodes_[hop.from].linkTo(hop.to, hop.kind);
-      space_.linkBandwidths.push_back(link != nullptr ? link->bandwidth : 0);
+    auto& known = linksFrom_[hop.from];
+    const auto found = std::ranges::find(known, hop, &std::pair<Hop, std::uint32_t>::first);
+    if (found != known.end()) return found->second;
+    const auto* link = nodes_[hop.from].linkTo(hop.to, hop.kind);
+    space_.linkBandwidths.push_back(link != nullptr ? link->bandwidth : 0);
+    weights_.push_back(random_());
+    return known.emplace_back(hop, space_.linkBandwidths.size() - 1).second;
+  }
+
+  std::vector<Route::Toll> tollsOf(const std::vector<Charge>& charges) {
+    std::vector<Route::Toll> tolls;
+    tolls.reserve(charges.size());
+    for (const auto& charge : charges) {
+      const auto link = linkOf(charge.hop);
+      if (std::ranges::count(tolls, link, &Route::Toll::link) > 0) continue;
+      Tariff tariff{};
+      for (const auto& [hop, share] : charges)
+        tariff.at(static_cast<std::size_t>(share)) += hop == charge.hop ? 1 : 0;
+      auto& tariffs = space_.tariffs;
+      const auto place = std::ranges::find(tariffs, tariff) - tariffs.begin();
+      if (place == std::ssize(tariffs)) tariffs.push_back(tariff);
+      tolls.push_back({link, static_cast<std::uint32_t>(place), weights_[link]});
     }
-    return entry->second;
+    std::ranges::sort(tolls, {}, [&](const Route::Toll& toll) { return space_.linkBandwidths[toll.link]; });
+    return tolls;
   }
 
   Route routeOf(NodeId from, NodeId to) {
     const auto& path = policy_.path(from, to);
     Route route{space_.release().policy.rankOf(path.type), static_cast<int>(path.hops), path.bandwidth};
     if (from == to || path.type == PathType::Dis) return route;
-    const auto charges = chargesOf(policy_, from, to);
-    route.tolls.reserve(charges.size());
-    for (const auto& [hop, share] : charges) route.tolls.push_back({linkOf(hop), share});
+    route.tolls = tollsOf(chargesOf(policy_, from, to));
     if (space_.rules().countsCardAsHop) {
       for (const auto end : {from, to}) route.hops += nodes_[end].kind == NodeKind::Gpu ? 1 : 0;
       route.hops += path.type == PathType::Pxn ? 2 : 0;
@@ -172,7 +190,9 @@ class SpaceBuilder {
   SearchSpace& space_;
   const Policy& policy_;
   const std::vector<Node>& nodes_;
-  std::map<Hop, std::uint32_t> links_;
+  std::vector<std::vector<std::pair<Hop, std::uint32_t>>> linksFrom_{nodes_.size()};  ///< by node
+  std::vector<std::uint64_t> weights_;                                                ///< by link
+  std::mt19937_64 random_;  // NOLINT(bugprone-random-generator-seed,cert-*): each run must be like the last
 };
 
 }  // namespace

@@ -13,7 +13,7 @@
 namespace topo {
 
 /// A GPU's or a net's place among those of a search.
-using Slot = std::uint8_t;
+using Slot = std::uint16_t;
 inline constexpr std::size_t kMostGpusOfSearch = 128;
 inline constexpr std::size_t kMostNetsOfSearch = 255;
 using GpuSet = std::bitset<kMostGpusOfSearch>;
@@ -21,17 +21,21 @@ using GpuSet = std::bitset<kMostGpusOfSearch>;
 /// Whether a job has GPUs beyond those of this search, so that its channels pass through nets.
 enum class SearchMode : std::uint8_t { Local, Network };
 
+/// How often a route pays each share of a transfer on one link.
+using Tariff = std::array<int, 3>;
+
 /// A path, as the search pays for it.
 struct Route {
   struct Toll {
-    std::uint32_t link;  ///< among the search's
-    Charge::Share share;
+    std::uint32_t link;  ///< among the search's, as is the tariff
+    std::uint32_t tariff;
+    std::uint64_t weight;  ///< a random number for the link, to sum the loads of all up in one word
   };
 
   PathType type = PathType::Dis;  ///< by its rank in the release, as are the limits of a search
   int hops = 0;
   double bandwidth = 0;
-  std::vector<Toll> tolls{};
+  std::vector<Toll> tolls{};  ///< one for each link, the narrowest first
 };
 
 /// Nets in the order in which they are tried. A stricter limit on the type of path cuts the list short.
@@ -98,6 +102,7 @@ struct SearchSpace {
   NetList entries{};
   TypesPresent types{};
   std::vector<double> linkBandwidths{};
+  std::vector<Tariff> tariffs{};
 };
 
 }  // namespace topo

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "topo/plan/attempt.hpp"
+#include "topo/plan/ceiling.hpp"
 
 namespace topo {
 namespace {
@@ -49,8 +50,18 @@ class Sequence {
   /// Phase one: ever looser settings, at equal speeds within and between hosts.
   void findChannels() {
     auto settings = first_;
+    // What the library knew when it last looked whether the phase has used up its steps.
+    int stepsLeftThen = kStepsOfPhaseOne;
+    bool hadResultThen = false;
     for (int stepsLeft = kStepsOfPhaseOne;;) {
+      const auto before = best_;
       const auto outcome = attemptOnce(settings);
+      if (best_.revision() != before.revision() && hadResultThen) {
+        const int late = countStepsCutShort(stepsLeftThen);
+        stepsLeft -= late;
+        stepsLeftThen -= late;
+        if (stepsLeftThen < 0) return void(best_ = before);
+      }
       if (outcome.isPerfect || best_.stack().count * bestSettings().speedInter >= ladder_.total - kSameSpeed)
         return;
       if (mayDropSameness(settings)) {
@@ -58,22 +69,56 @@ class Sequence {
         stepsLeft -= outcome.budget;
         continue;
       }
-      stepsLeft -= outcome.stepsUsed;
+      if (outcome.isCutShort) {
+        cutShort_.push_back(essenceOf(settings));
+      } else {
+        stepsLeft -= outcome.stepsUsed;
+      }
+      stepsLeftThen = stepsLeft;
+      hadResultThen = best_.isFound();
       if ((stepsLeft < 0 && best_.isFound()) || !advance(settings)) return;
     }
   }
 
-  /// The limits step through types that no path has, so most attempts are an earlier one again. If that one
-  /// left the best as it still is, this one would do so too, in as many steps.
-  AttemptOutcome attemptOnce(const AttemptSettings& settings) {
+  /// The library has run the attempts that were cut short here, and may have given up before a later one won.
+  /// This runs as many of them as it takes to tell whether they used more than `stepsLeft`, and returns their
+  /// steps.
+  int countStepsCutShort(int stepsLeft) {
+    int most = 0;
+    for (const auto& settings : cutShort_) most += budgetOf(settings);
+    int steps = 0;
+    auto closed = best_;
+    closed.close();
+    while (steps <= stepsLeft && steps + most > stepsLeft) {
+      const auto [entry, isNew] = stepsOfFruitless_.try_emplace(cutShort_.back());
+      if (isNew) entry->second = attempt(space_, entry->first, closed, allowances_).stepsUsed;
+      steps += entry->second;
+      most -= budgetOf(entry->first);
+      cutShort_.pop_back();
+    }
+    return steps;
+  }
+
+  /// The limits step through types that no path has, so most attempts are an earlier one again.
+  AttemptSettings essenceOf(AttemptSettings settings) const {
     const auto worstWithin = [](const std::set<PathType>& present, PathType limit) {
       const auto beyond = present.upper_bound(limit);
       return beyond == present.begin() ? PathType::Loc : *std::prev(beyond);
     };
-    auto essence = settings;
-    essence.limitIntra = worstWithin(types_.withinHost, settings.limitIntra);
-    essence.limitInter =
+    settings.limitIntra = worstWithin(types_.withinHost, settings.limitIntra);
+    settings.limitInter =
         space_.usesNetwork() ? worstWithin(types_.withNets, settings.limitInter) : PathType::Loc;
+    return settings;
+  }
+
+  /// An NVLS graph has few ways to try.
+  const Ceiling* ceilingOf(const AttemptSettings& settings) {
+    return settings.pattern != GraphPattern::Nvls ? &ceilings_.of(essenceOf(settings)) : nullptr;
+  }
+
+  /// An attempt that left the best as it still is would do so again, in as many steps.
+  AttemptOutcome attemptOnce(const AttemptSettings& settings) {
+    auto essence = essenceOf(settings);
     // Without the network, crossing can only lose a tie to a best that does not cross.
     if (!space_.usesNetwork() && bestSettings().crossing == first_.crossing)
       essence.crossing = first_.crossing;
@@ -81,7 +126,7 @@ class Sequence {
 
     const int revision = best_.revision();
     const auto allowances = allowances_;
-    const auto outcome = attempt(space_, settings, best_, allowances_);
+    const auto outcome = attempt(space_, settings, best_, allowances_, ceilingOf(settings));
     if (best_.revision() == revision && allowances_ == allowances) {
       fruitless_.emplace(essence, outcome);
     } else {
@@ -187,6 +232,9 @@ class Sequence {
       } else {
         return;
       }
+      // What cannot be had at this speed cannot at a higher one either.
+      const auto* ceiling = ceilingOf(settings);
+      if (ceiling != nullptr && ceiling->channels < settings.leastChannels) return;
       if (attempt(space_, settings, best_, allowances_).isSpent()) return;
     }
   }
@@ -200,7 +248,10 @@ class Sequence {
   const AttemptSettings first_;
   BestStack best_;
   std::vector<double> allowances_;
+  Ceilings ceilings_{space_};
   std::map<AttemptSettings, AttemptOutcome> fruitless_;
+  std::vector<AttemptSettings> cutShort_;  ///< whose steps have not been counted
+  std::map<AttemptSettings, int> stepsOfFruitless_;
 };
 
 }  // namespace

@@ -234,8 +234,7 @@ class PlanText {
 
   std::string failures() const {
     Table table;
-    std::vector<const Plan*> plans{&plan_};
-    if (report_.plans.alone) plans.push_back(&*report_.plans.alone);
+    const auto plans = report_.plans.all();
     std::vector<Table::Cell> header{{""}, {"Failure", Ink::Dim}};
     for (const auto* plan : plans) header.push_back({counted(plan->hosts, "host"), Ink::Dim});
     header.push_back({"Any one of", Ink::Dim});
