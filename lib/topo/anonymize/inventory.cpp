@@ -1,29 +1,42 @@
 #include "topo/anonymize/inventory.hpp"
 
 #include "topo/anonymize/word_mask.hpp"
+#include "topo/inventory/all_fields.hpp"
 
 namespace topo {
 namespace {
 
-void maskValue(std::optional<std::string>& value, WordMask& mask) {
-  if (value) value = mask.ofValue(*value);
-}
+/// Masks a field's value as its type and its secrecy demand.
+struct FieldMasker {
+  WordMask& mask;
 
-void anonymizeDevice(Device& device, WordMask& mask) {
-  if (!device.id) device.address = mask.ofValue(device.address);
-  if (!device.accelerator) return;
-  auto& accelerator = *device.accelerator;
-  if (accelerator.uniqueId) accelerator.uniqueId = mask.ofUniqueId(*accelerator.uniqueId);
-  for (auto* value : {&accelerator.architecture, &accelerator.simulatedAs, &accelerator.clique})
-    maskValue(*value, mask);
-  for (auto& link : accelerator.links) maskValue(link.variety, mask);
-}
+  void operator()(const Field& field, std::string& text) const {
+    switch (field.secrecy) {
+      case Field::Secrecy::KnownWords: text = mask.ofValue(text); break;
+      case Field::Secrecy::Path: text = mask.ofText(text); break;
+      case Field::Secrecy::Failure: text = mask.ofFailure(text); break;
+      case Field::Secrecy::Id: text = mask.ofUniqueId(text); break;
+      case Field::Secrecy::Open: break;
+    }
+  }
 
-void anonymizePort(Port& port, WordMask& mask) {
-  if (port.name) port.name = mask.ofText(*port.name);
-  if (port.guid) port.guid = mask.standIns().forGuid(*port.guid);
-  for (auto& member : port.members) member.name = mask.ofText(member.name);
-}
+  void operator()(const Field& /*field*/, std::uint64_t& guid) const { guid = mask.standIns().forGuid(guid); }
+
+  void operator()(const Field& /*field*/, std::vector<UnreadFile>& files) const {
+    for (auto& file : files)
+      file.path =
+          file.path.starts_with("/sys/") ? mask.standIns().inKernelText(file.path) : mask.ofText(file.path);
+  }
+
+  template <class T>
+  void operator()(const Field& field, std::optional<T>& value) const {
+    if (value) (*this)(field, *value);
+  }
+
+  /// Other numbers and states tell nothing of whose node it is.
+  template <class T>
+  void operator()(const Field& /*field*/, T& /*value*/) const {}
+};
 
 }  // namespace
 
@@ -34,18 +47,10 @@ void anonymize(Inventory& node) {
   for (auto& host : node.hosts) {
     if (host.hash) host.hash = standIns.forId(*host.hash);
   }
-  for (auto& numaNode : node.numaNodes) {
-    maskValue(numaNode.cpu.arch, mask);
-    maskValue(numaNode.cpu.vendor, mask);
+  for (auto& device : node.devices) {
+    if (!device.id) device.address = mask.ofValue(device.address);
   }
-  for (auto& device : node.devices) anonymizeDevice(device, mask);
-  for (auto* ports : {&node.ports, &node.otherPorts}) {
-    for (auto& port : *ports) anonymizePort(port, mask);
-  }
-  if (node.libraryPath) node.libraryPath = mask.ofText(*node.libraryPath);
-  for (auto& failure : node.failedSources) failure.cause = mask.ofFailure(failure.cause);
-  for (auto& file : node.unreadFiles)
-    file.path = file.path.starts_with("/sys/") ? standIns.inKernelText(file.path) : mask.ofText(file.path);
+  visitAllFields(node, FieldMasker{mask});
   node.derive();
 }
 

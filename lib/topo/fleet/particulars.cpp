@@ -1,46 +1,41 @@
 #include "topo/fleet/particulars.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <utility>
 
 #include "topo/base/interface_name.hpp"
+#include "topo/inventory/all_fields.hpp"
 
 namespace topo {
 namespace {
 
-/// What stays in a value's place.
-enum class Residue : std::uint8_t { Blank, Turn, NameWithoutAddress, Sign };
+using Sharing = Field::Sharing;
 
-/// Calls `visit` with each particular text that the node has.
+/// Calls `visit` with each value of the type `T` that the node has of its own.
+template <class T>
+void forEachOwn(Inventory& node, auto visit) {
+  visitAllFields(node, [&]<class Value>(const Field& field, Value& value) {
+    if constexpr (std::same_as<Value, T>) {
+      if (field.sharing != Sharing::Common) visit(value, field.sharing);
+    } else if constexpr (std::same_as<Value, std::optional<T>>) {
+      if (field.sharing != Sharing::Common && value) visit(*value, field.sharing);
+    }
+  });
+}
+
 void forEachText(Inventory& node, auto visit) {
-  if (node.name) visit(*node.name, Residue::Blank);
-  for (auto& device : node.devices) {
-    if (!device.accelerator) continue;
-    if (auto& id = device.accelerator->uniqueId) visit(*id, Residue::Blank);
-    if (auto& clique = device.accelerator->clique) visit(*clique, Residue::Turn);
-  }
-  for (auto& port : node.ports) {
-    if (port.name) visit(*port.name, Residue::NameWithoutAddress);
-  }
+  if (node.name) visit(*node.name, Sharing::Own);
+  forEachOwn<std::string>(node, std::ref(visit));
 }
 
 void forEachNumber(Inventory& node, auto visit) {
+  forEachOwn<std::int64_t>(node, std::ref(visit));
+  // In a dump of several hosts, ranks are how a message names a device.
+  if (node.hosts.size() != 1) return;
   for (auto& device : node.devices) {
-    if (device.memoryErrors > 0) visit(*device.memoryErrors, Residue::Sign);
-    if (device.busErrors > 0) visit(*device.busErrors, Residue::Sign);
-    if (!device.accelerator) continue;
-    if (auto& minor = device.accelerator->deviceMinor) visit(*minor, Residue::Blank);
-    // In a dump of several hosts, ranks are how a message names a device.
-    if (auto& rank = device.accelerator->rank; rank && node.hosts.size() == 1) visit(*rank, Residue::Blank);
-  }
-}
-
-void forEachGuid(Inventory& node, auto visit) {
-  for (auto* ports : {&node.ports, &node.otherPorts}) {
-    for (auto& port : *ports) {
-      if (port.guid) visit(*port.guid);
-    }
+    if (device.accelerator && device.accelerator->rank) visit(*device.accelerator->rank, Sharing::Own);
   }
 }
 
@@ -54,19 +49,21 @@ std::uint64_t* ownHashOf(Inventory& node) {
 Particulars Particulars::takeFrom(Inventory& node) {
   Particulars taken;
   std::map<std::string, std::size_t> turns;
-  forEachText(node, [&](std::string& text, Residue residue) {
+  forEachText(node, [&](std::string& text, Sharing sharing) {
     const auto& own = taken.texts_.emplace_back(std::exchange(text, {}));
-    if (residue == Residue::Turn) text = std::to_string(turns.try_emplace(own, turns.size()).first->second);
-    if (residue == Residue::NameWithoutAddress) text = withoutAddress(own);
+    if (sharing == Sharing::Joint) text = std::to_string(turns.try_emplace(own, turns.size()).first->second);
+    if (sharing == Sharing::Name) text = withoutAddress(own);
   });
-  for (auto& port : node.ports) port.label = withoutAddress(port.label);
-  forEachNumber(node, [&](std::int64_t& number, Residue residue) {
-    taken.numbers_.push_back(std::exchange(number, residue == Residue::Sign ? 1 : 0));
+  for (auto* ports : {&node.ports, &node.otherPorts}) {
+    for (auto& port : *ports) port.label = withoutAddress(port.label);
+  }
+  forEachNumber(node, [&](std::int64_t& number, Sharing sharing) {
+    taken.numbers_.push_back(std::exchange(number, sharing == Sharing::FaultCount && number > 0 ? 1 : 0));
   });
   std::map<std::uint64_t, std::size_t> guidTurns;
-  forEachGuid(node, [&](std::uint64_t& guid) {
+  forEachOwn<std::uint64_t>(node, [&](std::uint64_t& guid, Sharing sharing) {
     taken.guids_.push_back(guid);
-    guid = guidTurns.try_emplace(guid, guidTurns.size()).first->second;
+    guid = sharing == Sharing::Joint ? guidTurns.try_emplace(guid, guidTurns.size()).first->second : 0;
   });
   if (auto* hash = ownHashOf(node)) taken.hash_ = std::exchange(*hash, 0);
   return taken;
@@ -74,8 +71,8 @@ Particulars Particulars::takeFrom(Inventory& node) {
 
 void Particulars::restoreTo(Inventory& node) const {
   forEachText(node,
-              [next = texts_.begin()](std::string& text, Residue /*residue*/) mutable { text = *next++; });
-  forEachNumber(node, [next = numbers_.begin()](std::int64_t& number, Residue /*residue*/) mutable {
+              [next = texts_.begin()](std::string& text, Sharing /*sharing*/) mutable { text = *next++; });
+  forEachNumber(node, [next = numbers_.begin()](std::int64_t& number, Sharing /*sharing*/) mutable {
     number = *next++;
   });
   restoreGuidsTo(node);
@@ -84,7 +81,8 @@ void Particulars::restoreTo(Inventory& node) const {
 }
 
 void Particulars::restoreGuidsTo(Inventory& node) const {
-  forEachGuid(node, [next = guids_.begin()](std::uint64_t& guid) mutable { guid = *next++; });
+  forEachOwn<std::uint64_t>(
+      node, [next = guids_.begin()](std::uint64_t& guid, Sharing /*sharing*/) mutable { guid = *next++; });
 }
 
 void Particulars::keepOnlyGuids() {

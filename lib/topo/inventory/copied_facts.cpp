@@ -7,12 +7,16 @@
 namespace topo {
 namespace {
 
-void copyAcceleratorFacts(Accelerator& own, const Accelerator& known) {
-  const auto facts = [](auto& each) {
-    return std::tie(each.renderNode, each.deviceMinor, each.runtimeOrder, each.linksPresent, each.linksUp,
-                    each.supportsP2p, each.isBusy, each.fabric, each.clique);
+template <class Part>
+void copyFieldsBeyondFile(Part& own, const Part& known) {
+  const auto copy = [](const Field& field, auto& to, const auto& from) {
+    if (field.isBeyondFile) to = from;
   };
-  facts(own) = facts(known);
+  visitFields(copy, own, known);
+}
+
+void copyAcceleratorFacts(Accelerator& own, const Accelerator& known) {
+  copyFieldsBeyondFile(own, known);
   for (auto& link : own.links) {
     const auto same = std::ranges::find(known.links, link.target, &PeerLink::target);
     if (link.technology == LinkTechnology::Xgmi && same != known.links.end())
@@ -33,12 +37,7 @@ void addFactsFrom(Inventory& node, const Inventory& source) {
     const auto found = devices.find(keyOf(device));
     if (found == devices.end()) continue;
     const auto& known = *found->second;
-    const auto facts = [](auto& each) {
-      return std::tie(each.trainedLink, each.model, each.hasDriver, each.driver, each.firmware,
-                      each.computeMode, each.memoryMode, each.iommu, each.memoryErrors, each.busErrors,
-                      each.availability, each.isAsleep);
-    };
-    facts(device) = facts(known);
+    copyFieldsBeyondFile(device, known);
     for (const auto index : known.otherPorts) {
       auto port = source.otherPorts[index];
       port.device = device.index;
@@ -52,18 +51,21 @@ void addFactsFrom(Inventory& node, const Inventory& source) {
   for (const auto& port : source.ports) ports.emplace(std::pair(source.nodeOf(port).host, port.label), &port);
   for (auto& port : node.ports) {
     const auto found = ports.find({node.nodeOf(port).host, port.label});
-    const auto facts = [](auto& each) {
-      return std::tie(each.number, each.linkLayer, each.isUp, each.shownRole, each.canBeOpened,
-                      each.awaitsManager, each.members, each.saturatedCounters);
-    };
-    if (found != ports.end()) facts(port) = facts(*found->second);
+    if (found == ports.end()) continue;
+    copyFieldsBeyondFile(port, *found->second);
+    port.shownRole = found->second->shownRole;
   }
-  const auto facts = [](auto& each) {
-    return std::tie(each.source, each.sockets, each.bridges, each.peerMemory, each.unknownAccelerators,
-                    each.isGuest, each.kernel, each.library, each.libraryPath, each.hidesDevices,
-                    each.guessesLinks, each.failedSources, each.unreadFiles);
+  for (auto& numaNode : node.numaNodes) {
+    for (const auto& known : source.numaNodes) {
+      if (known.host == numaNode.host && known.number == numaNode.number)
+        copyFieldsBeyondFile(numaNode, known);
+    }
+  }
+  copyFieldsBeyondFile(node, source);
+  const auto shaped = [](auto& each) {
+    return std::tie(each.source, each.sockets, each.bridges, each.peerMemory, each.unknownAccelerators);
   };
-  facts(node) = facts(source);
+  shaped(node) = shaped(source);
   if (node.bridges)
     std::erase_if(*node.bridges,
                   [&](const Bridge& bridge) { return node.deviceAt(bridge.accelerator) == nullptr; });

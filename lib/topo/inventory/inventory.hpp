@@ -6,14 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "topo/base/bus_id.hpp"
 #include "topo/base/cpu_set.hpp"
-#include "topo/base/pci_ids.hpp"
-#include "topo/base/pcie_link.hpp"
-#include "topo/machine/availability.hpp"
-#include "topo/machine/sysfs/iommu.hpp"
+#include "topo/inventory/device.hpp"
+#include "topo/inventory/port.hpp"
 #include "topo/machine/sysfs/peer_memory.hpp"
-#include "topo/machine/sysfs/port_role.hpp"
 
 namespace topo {
 
@@ -26,12 +22,6 @@ struct CpuModel {
 
   friend auto operator<=>(const CpuModel&, const CpuModel&) = default;
 };
-
-/// A value that either side does not know is no difference.
-template <class T>
-bool differ(const std::optional<T>& was, const std::optional<T>& is) {
-  return was && is && was != is;
-}
 
 inline bool differInModel(const CpuModel& was, const CpuModel& is) {
   return differ(was.arch, is.arch) || differ(was.vendor, is.vendor) || differ(was.family, is.family) ||
@@ -54,178 +44,21 @@ struct NumaNode {
   friend auto operator<=>(const NumaNode&, const NumaNode&) = default;
 };
 
+void visitFields(auto& visit, Is<NumaNode> auto&... node) {
+  visit(fileField("numa"), node.number...);
+  visit(fileField("cpus").compared(), node.cpus...);
+  visit(fileField("arch").compared(), node.cpu.arch...);
+  visit(fileField("vendor").compared(), node.cpu.vendor...);
+  visit(fileField("family").compared(), node.cpu.family...);
+  visit(fileField("model").compared(), node.cpu.model...);
+}
+
 struct Socket {
   std::int64_t number = 0;
   std::vector<CpuSet> cores{};   ///< each core's hardware threads
   std::vector<CpuSet> caches{};  ///< the threads that share each L3 cache; none if that is not known
 
   friend auto operator<=>(const Socket&, const Socket&) = default;
-};
-
-enum class LinkTechnology : std::uint8_t { Nvlink, Xgmi, C2c, Hccs };
-enum class FarEnd : std::uint8_t { Peer, Switch, Cpu };
-
-/// The links from an accelerator to one peer, switch or CPU.
-struct PeerLink {
-  LinkTechnology technology = LinkTechnology::Nvlink;
-  FarEnd end = FarEnd::Peer;
-  std::optional<BusId> target{};
-  std::int64_t count = 1;
-  std::optional<std::int64_t> megabytes{};  ///< per second, of each C2C or XGMI link
-  std::optional<std::string> variety{};     ///< of an HCCS link that is not a plain one
-  // A file may state what no machine does, and the library builds its graph by that.
-  std::optional<std::string> oddTarget{};   ///< as it was written, if it is no bus id
-  std::optional<std::uint32_t> oddClass{};  ///< of a peer, if it is no accelerator's
-  std::optional<std::size_t> peer{};        ///< derived: the target among the devices
-
-  friend auto operator<=>(const PeerLink&, const PeerLink&) = default;
-};
-
-/// A GPU's registration with the manager of its NVLink fabric.
-struct FabricState {
-  enum class Stage : std::uint8_t { Unknown, NotStarted, InProgress, Complete };
-  Stage stage = Stage::Unknown;
-  std::optional<std::int32_t>
-      status{};  ///< 0 for success; it means something only once the stage is complete
-  std::optional<std::uint32_t> health{};  ///< NVML's mask
-
-  /// The worst first.
-  enum class Condition : std::uint8_t { Unregistered, Refused, Unwell, Sound };
-  /// Nothing if the GPU has no fabric, or it is not known.
-  std::optional<Condition> condition() const;
-  /// What the mask says is wrong, in words.
-  std::vector<std::string> ailments() const;
-
-  friend auto operator<=>(const FabricState&, const FabricState&) = default;
-};
-
-/// What a driver says of a GPU, a partition of one, or an NPU.
-struct Accelerator {
-  std::optional<std::int64_t> statedNumber{};
-  std::optional<std::int64_t> rank{};
-  std::optional<std::int64_t> partition{};  ///< where partitions share one address, as under NVIDIA's MLOPart
-  std::optional<std::string> architecture{};  ///< `gfx942`, `Ascend910B3`
-  std::optional<std::int64_t> capability{};   ///< 10 x major + minor
-  std::optional<std::int64_t> computeUnits{};
-  std::optional<std::int64_t> features{};  ///< HIP's bits
-  std::optional<std::int64_t> aiCores{};
-  std::optional<std::int64_t> vectorCores{};
-  std::optional<std::string> simulatedAs{};
-  std::optional<std::string> uniqueId{};
-  std::optional<bool> gpuDirect{};
-  std::optional<std::int64_t> renderNode{};   ///< 128 for /dev/dri/renderD128
-  std::optional<std::int64_t> deviceMinor{};  ///< 3 for /dev/nvidia3
-  std::optional<std::int64_t>
-      runtimeOrder{};  ///< its place among the GPUs that ROCm offers, which need not be in bus order
-  std::vector<PeerLink> links{};
-
-  // What no topology file holds.
-  std::optional<int> linksPresent{};
-  std::optional<int> linksUp{};       ///< or asleep
-  std::optional<bool> supportsP2p{};  ///< with any other GPU of the node
-  std::optional<bool> isBusy{};       ///< known only where a link that leads to it has trained low
-  FabricState fabric{};
-  std::optional<std::string> clique{};
-
-  bool hasLinksDown() const { return linksUp && linksUp < linksPresent; }
-
-  friend auto operator<=>(const Accelerator&, const Accelerator&) = default;
-};
-
-/// A PCI function, a switch, or a partition of a GPU.
-struct Device {
-  DeviceKind kind = DeviceKind::Other;
-  std::string address{};  ///< as it was written, which for an invented switch may be no bus id
-  PciIds ids{};
-  std::size_t numaNode = 0;  ///< among the inventory's
-  std::optional<std::size_t> parent{};
-  PcieLink maximumLink{};  ///< the best that both ends can do
-  PcieLink trainedLink{};  ///< a file states it only where it is below the maximum
-  std::optional<Accelerator> accelerator{};
-
-  // What no topology file holds.
-  std::optional<std::string> model{};
-  std::optional<bool> hasDriver{};
-  std::optional<std::string> driver{};
-  std::optional<std::string> firmware{};
-  std::optional<std::string> computeMode{};    ///< `CPX`, `MIG`
-  std::optional<std::string> memoryMode{};     ///< `NPS4`
-  std::optional<std::int64_t> memoryErrors{};  ///< these two count the uncorrected ones
-  std::optional<std::int64_t> busErrors{};
-  IommuMode iommu = IommuMode::Unknown;
-  Availability availability = Availability::Usual;  ///< a file states Hidden and Bonded
-  bool isAsleep = false;                            ///< so the present state of its link was not read
-  bool isOnRequestOnly = false;                     ///< a virtual function beside its parent
-  bool isNumaNodeInferred = false;                  ///< sysfs names none, which is all that a library sees
-
-  // Derived by Inventory::derive.
-  std::size_t index = 0;
-  std::size_t descendantCount = 0;  ///< they follow it
-  bool leadsToAccelerator = false;  ///< it is one, or one lies behind it
-  std::size_t host = 0;
-  std::optional<BusId> id{};
-  std::size_t physical = 0;              ///< the first function or partition of the same physical device
-  std::size_t functionCount = 1;         ///< of that physical device
-  std::optional<std::int64_t> number{};  ///< of a GPU or NPU that is not hidden, within its host
-  std::vector<std::size_t> ports{};
-  std::vector<std::size_t> otherPorts{};
-
-  bool computes() const { return isAccelerator(kind); }
-  /// Whether it stands for its physical device, as its first function or partition does.
-  bool isPhysical() const { return physical == index; }
-  bool isPartition() const { return computes() && functionCount > 1; }
-  /// Whether `other` is this device or lies behind it.
-  bool contains(const Device& other) const {
-    return other.index >= index && other.index <= index + descendantCount;
-  }
-  /// The link as it runs now; the maximum where nothing lower is known.
-  PcieLink currentLink() const;
-  bool hasTrainedLow() const {
-    return currentLink().generation < maximumLink.generation || currentLink().lanes < maximumLink.lanes;
-  }
-  /// Whether its links say anything of its state: MIG turns them off, and a driver may refuse to tell them.
-  bool showsLinks() const {
-    return accelerator && computeMode != "MIG" && availability != Availability::Unknown;
-  }
-  /// Whether a driver has said anything of it.
-  bool isDescribed() const;
-  bool isUnseenAccelerator() const { return computes() && !isDescribed(); }
-  bool isHeldForOthers() const { return driver && holdsForOthers(*driver); }
-
-  friend auto operator<=>(const Device&, const Device&) = default;
-};
-
-struct Port {
-  std::optional<std::string> name{};
-  std::optional<std::size_t> device{};  ///< none for USB, Hyper-V and software interfaces
-  std::size_t numaNode = 0;
-  std::optional<std::int64_t> number{};         ///< on its adapter, from 1; 0 for an interface without RDMA
-  std::optional<std::int64_t> libraryNumber{};  ///< among the nets that a library sees
-  std::optional<bool> isUp{};
-  std::optional<std::int64_t> megabits{};
-  std::optional<std::uint64_t> guid{};
-  std::optional<bool> gpuDirect{};
-
-  // What no topology file holds.
-  std::optional<std::string> linkLayer{};
-  std::optional<PortRole> shownRole{};  ///< where the machine shows one that its speed does not tell
-  std::optional<bool> canBeOpened{};
-  bool awaitsManager = false;        ///< its link is up, and no subnet manager has brought it into the fabric
-  std::vector<Interface> members{};  ///< of a bond
-  std::vector<std::string> saturatedCounters{};
-  bool isOnRequestOnly = false;  ///< a software interface, or a port of such a virtual function
-  bool wasJoined = false;  ///< a library listed it with another under one name, and `diff` has split them
-
-  // Derived by Inventory::derive.
-  std::size_t index = 0;
-  std::string label{};  ///< its name, with the number if an adapter's ports share the name: `mlx4_0:2`
-  PortRole role = PortRole::Jobs;
-
-  bool isDown() const { return isUp == false; }
-  bool servesJobs() const { return carriesJobs(role) && !isDown(); }
-  bool isRdma() const { return number != 0; }
-
-  friend auto operator<=>(const Port&, const Port&) = default;
 };
 
 /// A PCIe port that traffic crosses between an accelerator and a NIC or peer.
@@ -242,6 +75,21 @@ struct Bridge {
 
   friend auto operator<=>(const Bridge&, const Bridge&) = default;
 };
+
+void visitFields(auto& visit, Is<Bridge> auto&... bridge) {
+  visit(machineField("busid"), bridge.id...);
+  visit(machineField("acs_redirects"), bridge.redirects...);
+  visit(machineField("from"), bridge.accelerator...);
+  visit(machineField("to"), bridge.other...);
+  visit(machineField("place"), bridge.place...);
+  visit(machineField("acs_control").hex(2), bridge.control...);
+}
+
+void visitFields(auto& visit, Is<SourceFailure> auto&... failure) {
+  visit(machineField("kind"), failure.kind...);
+  visit(machineField("source").open(), failure.source...);
+  visit(machineField("cause").as(Field::Secrecy::Failure), failure.cause...);
+}
 
 /// A PCI function that is none of the devices, such as a port of a switch or a host bridge.
 struct OtherFunction {
@@ -350,6 +198,18 @@ struct Inventory {
 
   friend auto operator<=>(const Inventory&, const Inventory&) = default;
 };
+
+/// Those of the node's own values that have no shape of their own.
+void visitFields(auto& visit, Is<Inventory> auto&... node) {
+  visit(machineField("guest").compared(), node.isGuest...);
+  visit(machineField("kernel").compared().open(), node.kernel...);
+  visit(machineField("installed_library").compared().open(), node.library...);
+  visit(machineField("installed_library_path").as(Field::Secrecy::Path), node.libraryPath...);
+  visit(machineField("hides_devices"), node.hidesDevices...);
+  visit(machineField("guesses_links"), node.guessesLinks...);
+  visit(machineField("failed_sources"), node.failedSources...);
+  visit(machineField("unread_files"), node.unreadFiles...);
+}
 
 /// The `state` of a `pci` in a topology file; empty for what no file states.
 constexpr std::string_view stateOf(Availability availability) {

@@ -7,8 +7,8 @@
 #include "topo/base/error.hpp"
 #include "topo/base/json_input.hpp"
 #include "topo/base/text.hpp"
-#include "topo/inventory/json_fields.hpp"
 #include "topo/inventory/json_format.hpp"
+#include "topo/inventory/json_names.hpp"
 #include "topo/xml/limits.hpp"
 
 namespace topo {
@@ -28,6 +28,13 @@ T valueOf(const JsonValue& stated) {
     auto cpus = stated.isText() ? CpuSet::fromList(stated.text()) : std::nullopt;
     if (!cpus) stated.refuse("", "is not a list of CPUs such as \"0-7,16\"");
     return std::move(*cpus);
+  } else if constexpr (std::is_enum_v<T>) {
+    const std::span names = kStoredNames<T>;
+    const auto found = std::ranges::find(names, stated.text());
+    if (found == names.end())
+      stated.refuse("",
+                    fmt::format("is none of {}", fmt::join(names.subspan(names[0].empty() ? 1 : 0), ", ")));
+    return static_cast<T>(found - names.begin());
   } else if constexpr (std::same_as<T, UnreadFile>) {
     return UnreadFile::parse(stated.text());
   } else {
@@ -50,44 +57,47 @@ class FieldReader {
   }
 
   template <class T>
-  void plain(std::string_view key, T& value) const {
-    value = valueOf<T>(object_.at(key));
-  }
-  template <class T>
-  void plain(std::string_view key, std::optional<T>& value) const {
-    if (const auto stated = object_.find(key)) value = valueOf<T>(*stated);
-  }
-  template <class T>
   std::optional<T> get(std::string_view key) const {
-    std::optional<T> value;
-    plain(key, value);
-    return value;
+    const auto stated = object_.find(key);
+    return stated ? std::optional(valueOf<T>(*stated)) : std::nullopt;
   }
+
+  /// A flag or an enumeration that is absent keeps its value, and any other must be there.
   template <class T>
-  void hex(std::string_view key, std::optional<T>& value, int /*digits*/) const {
-    const auto text = get<std::string_view>(key);
-    if (!text) return;
-    value = parseInteger<T>(*text, 16);
-    if (!value) refuse(key, "is not a hexadecimal number");
+  void operator()(const Field& field, T& value) const {
+    if constexpr (std::same_as<T, bool> || std::is_enum_v<T>) {
+      value = get<T>(field.key).value_or(value);
+    } else {
+      value = valueOf<T>(object_.at(field.key));
+    }
   }
-  static bool wants(bool /*isKnown*/) { return true; }
-  void flag(std::string_view key, bool& value) const { value = get<bool>(key).value_or(false); }
+
   template <class T>
-  void texts(std::string_view key, std::vector<T>& values) const {
-    for (const auto& item : object_.items(key)) values.push_back(valueOf<T>(item));
+  void operator()(const Field& field, std::optional<T>& value) const {
+    if constexpr (std::unsigned_integral<T> && !std::same_as<T, bool>) {
+      const auto text = get<std::string_view>(field.key);
+      value = text ? parseInteger<T>(*text, 16) : std::nullopt;
+      if (text && !value) refuse(field.key, "is not a hexadecimal number");
+    } else {
+      value = get<T>(field.key);
+    }
   }
+
   template <class T>
-  void records(std::string_view key, std::vector<T>& values) const {
-    for (const auto& item : items(key)) visitFields(item, values.emplace_back());
+  void operator()(const Field& field, std::vector<T>& values) const {
+    for (const auto& item : object_.items(field.key)) {
+      if constexpr (Records<std::vector<T>>) {
+        const FieldReader record(item);
+        visitFields(record, values.emplace_back());
+      } else {
+        values.push_back(valueOf<T>(item));
+      }
+    }
   }
-  template <class Enum>
-  void named(std::string_view key, Enum& value, std::span<const std::string_view> names) const {
-    const auto name = get<std::string_view>(key);
-    if (!name) return;
-    const auto found = std::find(names.begin(), names.end(), *name);
-    if (found == names.end())
-      refuse(key, fmt::format("is none of {}", fmt::join(names.subspan(names[0].empty() ? 1 : 0), ", ")));
-    value = static_cast<Enum>(found - names.begin());
+
+  template <class T>
+  void read(const char* key, T& value) const {
+    (*this)(fileField(key), value);
   }
 
  private:
@@ -108,10 +118,10 @@ class InventoryReader {
   explicit InventoryReader(FieldReader file) : file_(file) {}
 
   Inventory read() {
-    file_.plain("name", node_.name);
-    file_.named("library", node_.dialect, kDialectNames);
-    file_.named("source", node_.source, kSourceNames);
-    for (const auto& host : file_.items("hosts")) host.hex("hash", node_.hosts.emplace_back().hash, 1);
+    file_.read("name", node_.name);
+    file_.read("library", node_.dialect);
+    file_.read("source", node_.source);
+    for (const auto& host : file_.items("hosts")) host.read("hash", node_.hosts.emplace_back().hash);
     if (node_.hosts.empty()) node_.hosts.emplace_back();
     for (const auto& fields : file_.items("numa_nodes")) {
       auto& numaNode = node_.numaNodes.emplace_back(NumaNode{hostOf(fields)});
@@ -183,7 +193,7 @@ class InventoryReader {
     const auto index = node_.devices.size();
     auto& device = node_.devices.emplace_back(
         Device{.kind = listed.kind, .numaNode = listed.numaNode, .parent = parent});
-    fields.plain("busid", device.address);
+    fields.read("busid", device.address);
     if (const auto id = BusId::parse(device.address)) device.address = id->str();
     visitFields(fields, device);
     for (const auto& link : {device.maximumLink, device.trainedLink}) {
@@ -211,7 +221,7 @@ class InventoryReader {
         visitFields(fields, port);
         // The other roles are worked out again.
         auto role = PortRole::Jobs;
-        fields.named("role", role, kRoleNames);
+        fields.read("role", role);
         if (!carriesJobs(role) && role != PortRole::Management) port.shownRole = role;
       }
     }
@@ -221,9 +231,9 @@ class InventoryReader {
     if (file_.has("sockets")) node_.sockets.emplace();
     for (const auto& fields : file_.items("sockets")) {
       auto& socket = node_.sockets->emplace_back();
-      fields.plain("number", socket.number);
-      fields.texts("cores", socket.cores);
-      fields.texts("caches", socket.caches);
+      fields.read("number", socket.number);
+      fields.read("cores", socket.cores);
+      fields.read("caches", socket.caches);
     }
     if (file_.has("bridges")) node_.bridges.emplace();
     for (const auto& fields : file_.items("bridges")) visitFields(fields, node_.bridges->emplace_back());
@@ -232,7 +242,7 @@ class InventoryReader {
                          : file_.get<bool>("peer_memory_only_as_module") == true ? PeerMemory::AsModule
                                                                                  : PeerMemory::AsClient;
     visitFields(file_, node_);
-    file_.texts("unknown_accelerators", node_.unknownAccelerators);
+    file_.read("unknown_accelerators", node_.unknownAccelerators);
   }
 
   FieldReader file_;

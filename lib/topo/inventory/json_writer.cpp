@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "topo/base/json.hpp"
-#include "topo/inventory/json_fields.hpp"
 #include "topo/inventory/json_format.hpp"
+#include "topo/inventory/json_names.hpp"
 
 namespace topo {
 namespace {
@@ -11,40 +11,44 @@ struct FieldWriter {
   Json& out;
 
   template <class T>
-  void plain(const char* key, const T& value) {
-    out[key] = value;
-  }
-  void plain(const char* key, const BusId& id) { out[key] = id.str(); }
-  void plain(const char* key, const CpuSet& cpus) { out[key] = cpus.empty() ? "" : cpus.list(); }
-  template <class T>
-  void plain(const char* key, const std::optional<T>& value) {
-    out[key] = nullptr;
-    if (value) plain(key, *value);
-  }
-  template <class T>
-  void hex(const char* key, const std::optional<T>& value, int digits) {
-    out[key] = value ? Json(fmt::format("0x{:0{}x}", *value, digits)) : Json();
-  }
-  /// Rare fields are written only where they hold something.
-  static bool wants(bool isKnown) { return isKnown; }
-  void flag(const char* key, bool value) { out[key] = value; }
-  void texts(const char* key, const std::vector<std::string>& values) { out[key] = values; }
-  void texts(const char* key, const std::vector<UnreadFile>& files) {
-    auto& list = out[key] = Json::array();
-    for (const auto& file : files) list.push_back(file.str());
-  }
-  template <class T>
-  void records(const char* key, const std::vector<T>& values) {
-    auto& list = out[key] = Json::array();
-    for (const auto& value : values) {
-      FieldWriter writer{list.emplace_back()};
-      visitFields(writer, value);
+  static Json jsonOfValue(const Field& field, const T& value) {
+    if constexpr (kIsOptional<T>) {
+      return value ? jsonOfValue(field, *value) : Json();
+    } else if constexpr (std::is_enum_v<T>) {
+      return storedNameOf(value).empty() ? Json() : Json(storedNameOf(value));
+    } else if constexpr (std::unsigned_integral<T> && !std::same_as<T, bool>) {
+      return fmt::format("0x{:0{}x}", value, field.hexDigits);
+    } else if constexpr (std::same_as<T, CpuSet>) {
+      return value.empty() ? "" : value.list();
+    } else if constexpr (requires { value.str(); }) {
+      return value.str();
+    } else {
+      return value;
     }
   }
-  template <class Enum>
-  void named(const char* key, Enum value, std::span<const std::string_view> names) {
-    const auto name = names[static_cast<std::size_t>(value)];
-    out[key] = name.empty() ? Json() : Json(name);
+
+  template <class T>
+  void operator()(const Field& field, const T& value) {
+    if (auto json = jsonOfValue(field, value); !field.isRare || !json.is_null())
+      out[field.key] = std::move(json);
+  }
+
+  template <class T>
+  void operator()(const Field& field, const std::vector<T>& values) {
+    auto& list = out[field.key] = Json::array();
+    for (const auto& value : values) {
+      if constexpr (Records<std::vector<T>>) {
+        FieldWriter record{list.emplace_back()};
+        visitFields(record, value);
+      } else {
+        list.push_back(jsonOfValue(field, value));
+      }
+    }
+  }
+
+  template <class T>
+  void write(const char* key, const T& value) {
+    (*this)(fileField(key), value);
   }
 };
 
@@ -57,7 +61,7 @@ Json withFields(Json out, const T& part) {
 
 Json jsonOfPort(const Port& port) {
   auto out = withFields(Json::object(), port);
-  FieldWriter{out}.named("role", port.role, kRoleNames);
+  FieldWriter{out}.write("role", port.role);
   return out;
 }
 
@@ -65,11 +69,11 @@ Json jsonOfDevice(const Inventory& node, const Device& device, const NearestNics
   const auto& numaNode = node.nodeOf(device);
   auto out = Json::object();
   FieldWriter writer{out};
-  if (device.computes()) writer.plain("number", device.number);
+  if (device.computes()) writer.write("number", device.number);
   out["busid"] = device.address;
-  writer.plain("numa", numaNode.number);
+  writer.write("numa", numaNode.number);
   if (device.computes()) {
-    writer.plain("cpus", numaNode.cpus);
+    writer.write("cpus", numaNode.cpus);
     out["nearest_nics"] = nearestNics.at(device.index);
   }
   out["host"] = device.host;
@@ -124,14 +128,14 @@ Json jsonOfSockets(const std::vector<Socket>& sockets) {
 Json jsonOf(const Inventory& node, const NearestNics& nearestNics) {
   Json out{{"format", kInventoryFormat}, {"version", kInventoryVersion}, {"name", orNull(node.name)}};
   FieldWriter writer{out};
-  writer.named("library", node.dialect, kDialectNames);
-  writer.named("source", node.source, kSourceNames);
+  writer.write("library", node.dialect);
+  writer.write("source", node.source);
   addDevices(node, nearestNics, out);
   out["numa_nodes"] = Json::array();
   for (const auto& numaNode : node.numaNodes)
     out["numa_nodes"].push_back(withFields({{"host", numaNode.host}}, numaNode));
   out["hosts"] = Json::array();
-  for (const auto& host : node.hosts) FieldWriter{out["hosts"].emplace_back()}.hex("hash", host.hash, 1);
+  for (const auto& host : node.hosts) FieldWriter{out["hosts"].emplace_back()}.write("hash", host.hash);
   out["sockets"] = node.sockets ? jsonOfSockets(*node.sockets) : Json();
   out["bridges"] = node.bridges ? Json::array() : Json();
   for (const auto& bridge : node.bridges.value_or(std::vector<Bridge>()))

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "topo/base/text.hpp"
-#include "topo/inventory/json_fields.hpp"
+#include "topo/inventory/json_names.hpp"
 #include "topo/inventory/peer_links.hpp"
 
 namespace topo {
@@ -100,7 +100,7 @@ std::string portMetrics(const Inventory& node) {
     const auto id = node.busIdOf(port);
     const Labels labels{{"port", port.label},
                         {"device", id ? id->str() : ""},
-                        {"role", std::string(kRoleNames.at(static_cast<std::size_t>(port.role)))}};
+                        {"role", std::string(storedNameOf(port.role))}};
     up.set(labels, port.isUp);
     if (port.megabits && !port.isDown()) speed.set(labels, std::optional(netBandwidth(*port.megabits) * 1e9));
   }
