@@ -131,5 +131,39 @@ TEST_CASE("AMD SMI tells of a link that is down", "[health][live]") {
              says("GPU 0000:43:00.0 has 1 of its 3 XGMI links down"));
 }
 
+TEST_CASE("a GPU that NVML does not list is lost only if this process may open it", "[health][live]") {
+  FakeMachine machine;
+  machine.addNode(kNvidiaGpu);
+  const auto check = [&](Exit exit, const std::string& variables = "") {
+    auto line = runLive(machine, "check -f line --ignore locked-memory", "nvml:short " + variables, exit).out;
+    CHECK(run(exit, "check -f line --ignore locked-memory -",
+              runLive(machine, "snapshot --anonymize", "nvml:short " + variables).out)
+              .out == line);
+    return line;
+  };
+  shell("mkdir dev; touch dev/nvidia{0..3}", machine.root());
+  CHECK_THAT(check(Exit::Findings, "SLURM_JOB_ID=1"),
+             says("gpu-lost: GPU 0000:13:00.0 is lost") && says("(and 2 more)"));
+  shell("chmod 0 dev/nvidia{0,1}", machine.root());
+  CHECK(check(Exit::Findings) == "gpu-lost: NVML cannot reach 1 GPU\n");
+  shell("chmod 0 dev/nvidia2", machine.root());
+  CHECK(check(Exit::Clean) == "ok\n");
+  shell("rm dev/nvidia{0..2}", machine.root());
+  CHECK(check(Exit::Clean, "PBS_JOBID=1") == "ok\n");
+}
+
+TEST_CASE("a short list is undecided where nothing tells a share from a loss", "[health][live]") {
+  FakeMachine machine;
+  machine.addNode(kNvidiaGpu);
+  auto snapshot = runLive(machine, "snapshot", "nvml:short").json();
+  snapshot["confinement"][""] = "none";
+  const std::string line =
+      "not-checked: the GPUs went unchecked: NVML lists 1 of 4 GPUs, and their files do not tell";
+  CHECK_THAT(run(Exit::Trouble, "check -f line -", snapshot.dump()).out, says(line));
+  // An older snapshot lists the files, and does not say which could be opened.
+  snapshot["directories"]["/dev"] = "null/nvidia0/nvidia1/nvidia2/nvidia3";
+  CHECK_THAT(run(Exit::Trouble, "check -f line -", snapshot.dump()).out, says(line));
+}
+
 }  // namespace
 }  // namespace topo::test

@@ -40,6 +40,7 @@ class AnonymousSource : public Source {
       case Topic::ProductData:
       case Topic::Failure:
       case Topic::Library:
+      case Topic::Access:
       case Topic::Confinement: break;
     }
     return answer;

@@ -16,7 +16,8 @@ namespace {
 constexpr std::string_view kOtherKnownWords =
     "xml DOCTYPE CDATA topo-ignore amp lt gt quot GT s PCIe Unknown speed down hidden bonded switched sio ub "
     "aarch64 HygonGenuine "
-    "Shanghai sramecc xnack export true false Socket socket IB PORT kfd etc home root nccl.conf rccl.conf";
+    "Shanghai sramecc xnack export true false Socket socket IB PORT kfd null dxg nvidiactl "
+    "nvidia-caps-imex-channels etc home root nccl.conf rccl.conf";
 
 /// Beside the libraries' variables: their files, CANN's platform files, and NVIDIA's description of a GPU.
 constexpr std::string_view kOtherSettings =
@@ -32,7 +33,7 @@ constexpr std::string_view kWordsOfFailures =
     "process reach "
     "returned see Segmentation shared started status such symbol tell the their this topo tree undefined "
     "vendor version "
-    "was where with within without wrong DCMI";
+    "was where with within without wrong DCMI do files hidden lost others are whether";
 
 /// The name of a vendor's library, or of one of its functions.
 bool isOfVendorLibrary(std::string_view word) {

@@ -6,6 +6,7 @@
 #include "topo/base/vendor.hpp"
 #include "topo/inventory/peer_links.hpp"
 #include "topo/inventory/slow_links.hpp"
+#include "topo/machine/sysfs/device_files.hpp"
 #include "topo/machine/sysfs/wear.hpp"
 
 namespace topo {
@@ -84,18 +85,6 @@ void addAmdgpuState(const Inventory& node, Device& gpu, const PciFunction& funct
   if (!isBehindLowLink(node, gpu)) return;
   if (const auto load = machine.number(function.path() + "/gpu_busy_percent", Need::Detail))
     gpu.accelerator->isBusy = load >= kBusyPercent;
-}
-
-/// The number of an NVIDIA GPU's device file follows neither the bus nor NVML.
-std::optional<std::int64_t> readDeviceMinor(const Machine& machine, BusId id) {
-  constexpr std::string_view kLabel = "Device Minor:";
-  const auto text =
-      machine.value(fmt::format("/proc/driver/nvidia/gpus/{}/information", id.str()), Need::None)
-          .value_or("");
-  for (const auto line : split(text, "\n")) {
-    if (line.starts_with(kLabel)) return parseInteger<std::uint16_t>(trimmed(line.substr(kLabel.size())));
-  }
-  return std::nullopt;
 }
 
 /// ROCm numbers the GPUs as the kernel's driver lists them.

@@ -36,7 +36,7 @@ void addGapsOfSources(const Inventory& node, std::vector<Gap>& gaps) {
 void addGapsOfDevices(const Inventory& node, std::vector<Gap>& gaps) {
   const auto hidden = physicalDevicesThat(
       node, [](const Device& device) { return device.availability == Availability::Hidden; });
-  if (!hidden.empty() || node.hidesDevices)
+  if (!hidden.empty() || (node.hidesDevices && node.failedSources.empty()))
     gaps.push_back({Gap::Kind::Hidden, hidden.empty() ? "some partitions" : namesOf(node, hidden),
                     "a container or a job sees only what it was given"});
   const auto held = physicalDevicesThat(node, [](const Device& device) { return device.isHeldForOthers(); });

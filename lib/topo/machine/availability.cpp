@@ -3,31 +3,95 @@
 #include <algorithm>
 
 #include "topo/base/vendor.hpp"
+#include "topo/machine/sysfs/device_files.hpp"
 
 namespace topo {
 namespace {
 
-/// Whether the process was given fewer devices than the machine has. Nothing if neither its /dev nor its
-/// confinement is known.
-std::optional<bool> isGivenFewer(const Machine& machine, const Vendor& vendor, std::size_t onBus) {
-  const auto confinement = machine.ask(Topic::Confinement);
-  if (confinement == "none" || confinement == "job") return confinement == "job";
-  if (vendor.deviceNodes.empty() || !machine.ask(Topic::Directory, "/dev", Need::Detail))
-    return confinement ? std::optional(true) : std::nullopt;
-  const auto nodes = std::ranges::count_if(machine.list("/dev", Need::Detail), [&](std::string_view name) {
-    return name.starts_with(vendor.deviceNodes) && parseInteger(name.substr(vendor.deviceNodes.size()));
-  });
-  return static_cast<std::size_t>(nodes) < onBus;
+/// Nothing if the machine does not show its /dev.
+std::optional<std::vector<std::string>> listDeviceFilesOf(const Machine& machine, const Vendor& vendor) {
+  auto names = vendor.deviceNodes.empty() ? std::nullopt : listDeviceFiles(machine);
+  if (names) std::erase_if(*names, [&](const std::string& name) { return !isDeviceFileOf(vendor, name); });
+  return names;
 }
 
-/// A container numbers its devices from 0 and is seldom given more than half, while a lost device is one of
-/// many.
-bool looksLikeShare(const ProbeReport& report, std::size_t onBus) {
-  const auto isBeyondCount = [&](const ProbedDevice& device) {
-    return device.index >= std::ssize(report.devices);
-  };
-  return 2 * report.devices.size() <= onBus && std::ranges::none_of(report.devices, isBeyondCount);
-}
+/// Tells why a library's list of devices is shorter than the bus's. A device that this process may open is
+/// lost, and one that it may not is another job's.
+class ShortList {
+ public:
+  ShortList(const Machine& machine, const Vendor& vendor, const ProbeReport& report, std::size_t onBus)
+      : machine_(machine),
+        vendor_(vendor),
+        report_(report),
+        onBus_(onBus),
+        confinement_(readConfinement(machine)) {}
+
+  /// How many of these devices are lost; nothing if that cannot be told.
+  std::optional<std::size_t> countLost(const std::set<BusId>& unlisted) const {
+    const auto files = listDeviceFilesOf(machine_, vendor_);
+    const auto accesses = accessesOf(unlisted, files.value_or(std::vector<std::string>()));
+    if (std::ranges::count(accesses, Access::Unknown) > 0 || !files)
+      return countLostWithoutAccess(unlisted.size(), files);
+    // A file that is absent was not passed in, or its driver never made it.
+    if (std::ranges::count(accesses, Access::Absent) > 0 && !isConfined()) return std::nullopt;
+    return std::ranges::count(accesses, Access::Allowed);
+  }
+
+ private:
+  bool isConfined() const {
+    return confinement_ == Confinement::Job || confinement_ == Confinement::Container;
+  }
+
+  /// One for each device. Where the driver does not say which file is whose, only their numbers are right.
+  std::vector<Access> accessesOf(const std::set<BusId>& unlisted,
+                                 const std::vector<std::string>& files) const {
+    std::vector<Access> accesses;
+    for (const auto id : unlisted) {
+      if (const auto minor = vendor_.id == kNvidiaVendor ? readDeviceMinor(machine_, id) : std::nullopt)
+        accesses.push_back(readAccess(machine_, fmt::format("{}{}", vendor_.deviceNodes, *minor)));
+    }
+    if (accesses.size() == unlisted.size()) return accesses;
+    accesses.clear();
+    auto ofListed = report_.devices.size();
+    for (const auto& file : files) {
+      const auto access = readAccess(machine_, file);
+      if (access == Access::Allowed && ofListed > 0) {
+        --ofListed;
+      } else {
+        accesses.push_back(access);
+      }
+    }
+    // Files may be left over from devices that the node no longer has, so those that are denied count first.
+    std::stable_partition(accesses.begin(), accesses.end(),
+                          [](Access access) { return access != Access::Allowed; });
+    accesses.resize(unlisted.size(), Access::Absent);
+    return accesses;
+  }
+
+  /// An older snapshot does not say which files could be opened.
+  std::optional<std::size_t> countLostWithoutAccess(
+      std::size_t unlisted, const std::optional<std::vector<std::string>>& files) const {
+    if (confinement_ == Confinement::Job ||
+        (files && files->size() < onBus_ && confinement_ != Confinement::None))
+      return 0;
+    if (report_.lostDevices > 0 || !looksLikeShare()) return unlisted;
+    return files || confinement_ == Confinement::None ? std::nullopt : std::optional<std::size_t>(0);
+  }
+
+  /// A share is numbered from 0 and is seldom more than half, while a lost device is one of many.
+  bool looksLikeShare() const {
+    const auto isBeyondCount = [&](const ProbedDevice& device) {
+      return device.index >= std::ssize(report_.devices);
+    };
+    return 2 * report_.devices.size() <= onBus_ && std::ranges::none_of(report_.devices, isBeyondCount);
+  }
+
+  const Machine& machine_;
+  const Vendor& vendor_;
+  const ProbeReport& report_;
+  std::size_t onBus_;
+  Confinement confinement_;
+};
 
 SourceFailure failureOf(const Probe& probe, const std::optional<ProbeReport>& report) {
   using enum SourceFailure::Kind;
@@ -45,12 +109,24 @@ SourceFailure failureOf(const Probe& probe, const std::optional<ProbeReport>& re
 void judgeByReport(const Machine& machine, const Probe& probe, std::size_t onBus, Unlisted& unlisted) {
   const auto& report = *machine.report(probe);
   const auto& vendor = vendorWithId(probe.vendor);
-  const auto lost = static_cast<std::size_t>(report.lostDevices);
+  auto lost = static_cast<std::size_t>(report.lostDevices);
   unlisted.hidesAny = report.hiddenDevices > 0;
   // The kernel's files list what is hidden too; a library's list may simply be shorter.
-  if (!unlisted.hidesAny && probe.readKernel == nullptr && unlisted.devices.size() > lost)
-    unlisted.hidesAny =
-        isGivenFewer(machine, vendor, onBus).value_or(lost == 0 && looksLikeShare(report, onBus));
+  if (probe.readKernel == nullptr &&
+      unlisted.devices.size() > lost + static_cast<std::size_t>(report.hiddenDevices)) {
+    const auto found = ShortList(machine, vendor, report, onBus).countLost(unlisted.devices);
+    if (!found && lost == 0) {
+      unlisted.hidesAny = true;
+      unlisted.availability = Availability::Unknown;
+      unlisted.failure = {
+          SourceFailure::Kind::Failed, std::string(probe.title),
+          fmt::format("lists {} of {}, and their files do not tell whether the others are lost or hidden",
+                      report.devices.size(), counted(onBus, nameOf(vendor.kind)))};
+      return;
+    }
+    lost = std::max(lost, found.value_or(0));
+    unlisted.hidesAny = unlisted.hidesAny || lost < unlisted.devices.size();
+  }
   unlisted.availability = unlisted.hidesAny ? Availability::Hidden : Availability::Lost;
   if (lost > 0 && (unlisted.hidesAny || unlisted.devices.empty()))
     unlisted.failure = {SourceFailure::Kind::LostDevices, std::string(probe.title),
@@ -86,10 +162,11 @@ Unlisted findUnlisted(const Machine& machine, const PciBus& bus, std::uint32_t v
     unlisted.failure = failureOf(*first, machine.report(*first));
     const auto kind = unlisted.failure->kind;
     // A container without GPUs has neither their library nor their driver's nodes.
-    unlisted.hidesAny = !listsAny && first->readKernel == nullptr &&
-                        (kind == SourceFailure::Kind::Absent || kind == SourceFailure::Kind::NoDriver) &&
-                        machine.ask(Topic::Confinement) == "container" &&
-                        isGivenFewer(machine, vendorWithId(vendor), 1) == true;
+    unlisted.hidesAny =
+        !listsAny && first->readKernel == nullptr &&
+        (kind == SourceFailure::Kind::Absent || kind == SourceFailure::Kind::NoDriver) &&
+        readConfinement(machine) == Confinement::Container &&
+        listDeviceFilesOf(machine, vendorWithId(vendor)).value_or(std::vector<std::string>()).empty();
     unlisted.availability = unlisted.hidesAny ? Availability::Hidden : Availability::Unknown;
     if (unlisted.hidesAny) unlisted.failure.reset();
   } else {
@@ -104,8 +181,8 @@ Availability availabilityOfPortlessNic(const Machine& machine, const PciFunction
   if (std::ranges::count(entries, "net") > 0) return Availability::Hidden;
   if (entries.empty() || machine.list("/sys/class/net").empty()) return Availability::Unknown;
   if (!drivesJobs(function.driver().value_or(kPassthroughDriver))) return Availability::Usual;
-  const bool mayBeElsewhere =
-      std::ranges::count(entries, "infiniband_verbs") > 0 && machine.ask(Topic::Confinement) == "container";
+  const bool mayBeElsewhere = std::ranges::count(entries, "infiniband_verbs") > 0 &&
+                              readConfinement(machine) == Confinement::Container;
   return mayBeElsewhere ? Availability::Hidden : Availability::Lost;
 }
 

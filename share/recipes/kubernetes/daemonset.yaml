@@ -21,7 +21,7 @@ spec:
       containers:
         - name: topo
           image: busybox:1.36
-          # The empty environment keeps topo from taking a lost GPU for one that the pod was not given.
+          # With an empty environment, topo takes itself to be on the host.
           command: ["chroot", "/host", "/usr/bin/env", "-i", "PATH=/usr/local/bin:/usr/bin:/bin", "sh", "-c"]
           args:
             - |

@@ -1,7 +1,8 @@
 // Modes of its own: `mesh` links the GPUs to each other, not to switches; `grace` adds C2C; `lost` loses one;
-// `denied` hides two; `mismatch` is of another release than the driver; `down`, `dead` and `asleep` are
-// states of the links, and `wide` has 36; `unregistered`, `rejected` and `degraded` are states of the fabric;
-// `mig` refuses what concerns memory, and has no links; `busy`, `ecc` and `no-p2p` are what they say.
+// `denied` hides two, and `short` lists only one; `mismatch` is of another release than the driver; `down`,
+// `dead` and `asleep` are states of the links, and `wide` has 36; `unregistered`, `rejected` and `degraded`
+// are states of the fabric; `mig` refuses what concerns memory, and has no links; `busy`, `ecc` and `no-p2p`
+// are what they say.
 
 #include <cstdint>
 
@@ -47,7 +48,7 @@ STAND_IN_CALL int nvmlInit_v2() {
   return topo::test::misbehave("nvml") ? 9 : inMode("nvml:mismatch") ? 18 : 0;
 }
 STAND_IN_CALL int nvmlDeviceGetCount_v2(unsigned* count) {
-  *count = topo::test::kStandInDevices;
+  *count = inMode("nvml:short") ? 1 : topo::test::kStandInDevices;
   return 0;
 }
 STAND_IN_CALL int nvmlDeviceGetHandleByIndex_v2(unsigned index, const int** device) {

@@ -42,12 +42,23 @@ Answer describeProcessor() {
 #endif
 }
 
-Answer describeConfinement(const Answer& controlGroups, bool hasContainerFile) {
-  const auto isSet = [](const char* name) { return std::getenv(name) != nullptr; };
-  if (contains(controlGroups.value_or(""), "/job_")) return "job";
-  const std::array kMarks{"KUBERNETES_SERVICE_HOST", "container", "APPTAINER_CONTAINER",
-                          "SINGULARITY_CONTAINER", "ENROOT_PID"};
-  return hasContainerFile || std::ranges::any_of(kMarks, isSet) ? "container" : "none";
+/// A launcher may leave no mark, so `none` proves nothing.
+Answer describeConfinement(bool hasContainerFile) {
+  const auto isAnySet = [](std::initializer_list<const char*> names) {
+    return std::ranges::any_of(names, [](const char* name) { return std::getenv(name) != nullptr; });
+  };
+  if (isAnySet({"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID"})) return "job";
+  const bool hasMark =
+      isAnySet({"KUBERNETES_SERVICE_HOST", "container", "APPTAINER_CONTAINER", "SINGULARITY_CONTAINER"});
+  return hasContainerFile || hasMark ? "container" : "none";
+}
+
+/// The kernel applies a control group's rules on devices to this question as it does to `open`, which would
+/// also start the device, or hang on one that is lost.
+Answer describeAccess(const std::string& path) {
+  if (access(path.c_str(), R_OK | W_OK) == 0) return "allowed";
+  if (errno == EPERM || errno == EACCES) return "denied";
+  return errno == ENOENT ? Answer("absent") : std::nullopt;
 }
 
 Answer homeOfAccount() {
@@ -91,11 +102,10 @@ std::string LiveSource::reportOf(const std::string& probe) {
 Answer LiveSource::ask(Topic topic, const std::string& subject) {
   if (topic == Topic::Processor) return describeProcessor();
   if (topic == Topic::Vendor) return reportOf(subject);
-  if (topic == Topic::Confinement) {
-    return describeConfinement(
-        ask(Topic::File, "/proc/self/cgroup"),
-        ask(Topic::RealPath, "/.dockerenv") || ask(Topic::RealPath, "/run/.containerenv"));
-  }
+  if (topic == Topic::Access) return describeAccess(subject);
+  if (topic == Topic::Confinement)
+    return describeConfinement(ask(Topic::RealPath, "/.dockerenv") ||
+                               ask(Topic::RealPath, "/run/.containerenv"));
   if (topic == Topic::User) {
     const auto* account = getpwuid(parseInteger<uid_t>(subject).value_or(-1));
     return account != nullptr ? Answer(account->pw_name) : std::nullopt;

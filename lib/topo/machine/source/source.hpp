@@ -20,9 +20,10 @@ enum class Topic : std::uint8_t {
   ProductData,  ///< the model field in the vital product data of the PCI function at a path, without its
                 ///< serial numbers
   Failure,      ///< the errno with which a question about a path went unanswered, if it was not for absence
-  Confinement,  ///< what keeps this process from devices: `container`, `job` or `none`
+  Confinement,  ///< what this process seems to run in: `container`, `job` or `none`
   User,         ///< the name of a numeric user id
   Library,      ///< the release that the NCCL or RCCL at a path states of itself: `nccl-2.28.9`
+  Access,       ///< whether this process may open the device file at a path: `allowed`, `denied` or `absent`
 };
 
 /// Asked of the environment, it gives the home that the password database has for this account.

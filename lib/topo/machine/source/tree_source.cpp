@@ -117,6 +117,7 @@ Answer TreeSource::answer(Topic topic, const std::string& subject) {
       const Descriptor file(openFile(subject));
       return file ? readLibraryRelease(file.get()) : std::nullopt;
     }
+    case Topic::Access:
     case Topic::Confinement:
     case Topic::Environment:
     case Topic::Vendor: break;
