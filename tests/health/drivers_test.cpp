@@ -105,6 +105,13 @@ TEST_CASE("what NVML says of the driver, the links and the fabric", "[health][li
   CHECK_THAT(reason("degraded", Exit::Findings),
              says("fabric-degraded: ") && says("has reduced bandwidth\n"));
   CHECK_THAT(reason("ecc", Exit::Findings), says("GPU 0000:43:00.0 has counted 3 uncorrected memory errors"));
+  CHECK(reason("reset", Exit::Findings) ==
+        "gpu-needs-recovery: GPU 0000:43:00.0 needs a reset, says its driver\n");
+  CHECK_THAT(runLive(machine, "check", "nvml:reboot", Exit::Findings).out,
+             says("needs a reboot of the host"));
+  CHECK_THAT(reason("c2c-down", Exit::Findings), says("GPU 0000:13:00.0 has 1 of its 10 C2C links down"));
+  CHECK_THAT(reason("unregistered STAND_IN_PATH=old", Exit::Findings), says("fabric-registration: "));
+  CHECK(reason("idle STAND_IN_PATH=old", Exit::Clean) == "ok\n");
   CHECK_THAT(reason("no-p2p", Exit::Findings), says("no-p2p: "));
   CHECK(runLive(machine, "detect -f inventory").json()["gpus"][0]["clique"] ==
         "01020304-0000-0000-0000-000000000000:7");
@@ -163,6 +170,17 @@ TEST_CASE("a short list is undecided where nothing tells a share from a loss", "
   // An older snapshot lists the files, and does not say which could be opened.
   snapshot["directories"]["/dev"] = "null/nvidia0/nvidia1/nvidia2/nvidia3";
   CHECK_THAT(run(Exit::Trouble, "check -f line -", snapshot.dump()).out, says(line));
+}
+
+TEST_CASE("NVML is found where the GPU Operator keeps it", "[health][live]") {
+  FakeMachine machine;
+  machine.addNode(kNvidiaGpu);
+  const std::string check = TOPO_SOURCE_DIR "/tests/system/with_sys.sh . topo check -f line";
+  shell("mkdir -p run/nvidia/driver/usr/lib64; cp " TOPO_BINARY_DIR
+        "/stand_ins/libnvidia-ml.so.1 run/nvidia/driver/usr/lib64",
+        machine.root());
+  CHECK_THAT(shell(Exit::Findings, "STAND_IN=nvml:down " + check, machine.root()).out,
+             says("2 of its 18 NVLinks down"));
 }
 
 }  // namespace

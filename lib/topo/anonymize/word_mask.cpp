@@ -33,7 +33,8 @@ constexpr std::string_view kWordsOfFailures =
     "process reach "
     "returned see Segmentation shared started status such symbol tell the their this topo tree undefined "
     "vendor version "
-    "was where with within without wrong DCMI do files hidden lost others are whether";
+    "was where with within without wrong DCMI do files hidden lost others are whether fabric state which "
+    "know";
 
 /// The name of a vendor's library, or of one of its functions.
 bool isOfVendorLibrary(std::string_view word) {

@@ -35,13 +35,14 @@ std::set<const Device*> findGpusShortOfLinks(const Inventory& node, std::vector<
   }
   for (const auto& gpu : node.devices) {
     if (gpu.kind != DeviceKind::Gpu || !gpu.isPhysical() || gpu.isHeldForOthers()) continue;
-    const bool hasLinksDown = gpu.showsLinks() && gpu.accelerator->hasLinksDown();
+    const bool hasLinksDown = gpu.showsLinks() && gpu.hasLinksDown();
     // A card's links wait for bridges that it may not have.
     if (hasLinksDown && boardOf(gpu) != nullptr && gpu.accelerator->linksUp > 0 && !gpus.contains(&gpu))
-      faults.push_back(
-          fmt::format("{} has {} down", describe(node, gpu),
-                      counted(*gpu.accelerator->linksPresent - *gpu.accelerator->linksUp, "link")));
-    if (hasLinksDown || !gpu.showsLinks()) gpus.insert(&gpu);
+      faults.push_back(fmt::format("{} has {} down", describe(node, gpu),
+                                   counted(*gpu.linksDue() - *gpu.accelerator->linksUp, "link")));
+    const bool hasC2cDown = gpu.accelerator && gpu.accelerator->hasC2cLinksDown();
+    if (hasC2cDown && !gpus.contains(&gpu)) faults.push_back(describe(node, gpu) + " has C2C links down");
+    if (hasLinksDown || hasC2cDown || !gpu.showsLinks()) gpus.insert(&gpu);
   }
   return gpus;
 }

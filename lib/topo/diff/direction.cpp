@@ -48,7 +48,7 @@ Direction directionOf(const Difference& difference, bool hasOtherBonds) {
     return naturalLess(std::get<std::string>(difference.before), std::get<std::string>(difference.after))
                ? Direction::Newer
                : Direction::Other;
-  const bool isLessBetter = kind == Lost || isOfErrors(kind);
+  const bool isLessBetter = kind == Lost || kind == Recovery || isOfErrors(kind);
   return isLessBetter ? std::visit(ByAmount{}, difference.after, difference.before)
                       : std::visit(ByAmount{}, difference.before, difference.after);
 }

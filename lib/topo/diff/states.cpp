@@ -43,6 +43,7 @@ class StateComparer {
       compareAvailability(was, *is);
       compareErrors(DifferenceKind::MemoryErrors, was, was.memoryErrors, is->memoryErrors);
       compareErrors(DifferenceKind::BusErrors, was, was.busErrors, is->busErrors);
+      compareRecovery(was, *is);
       if (!was.showsLinks() || !is->showsLinks()) continue;
       compareLinksUp(was, *is);
       compareFabric(was, *is);
@@ -73,6 +74,13 @@ class StateComparer {
       ledger_.add(kind, device, *was > 0, *is > 0);
   }
 
+  void compareRecovery(const Device& was, const Device& is) {
+    if (!was.accelerator || !is.accelerator) return;
+    const bool wasAsked = isAskedFor(was.accelerator->recovery);
+    if (wasAsked != isAskedFor(is.accelerator->recovery))
+      ledger_.add(DifferenceKind::Recovery, was, wasAsked, !wasAsked);
+  }
+
   void compareLinksUp(const Device& was, const Device& is) {
     // Where the lists of links differ, that difference tells it.
     const auto listed = tallyLinks(before_, was).total();
@@ -82,7 +90,7 @@ class StateComparer {
       const std::optional<std::int64_t> up = gpu.accelerator->linksUp;
       return up || gpu.ids.vendor != kAmdVendor ? up : listed;
     };
-    const bool isAnyDown = was.accelerator->hasLinksDown() || is.accelerator->hasLinksDown();
+    const bool isAnyDown = was.hasLinksDown() || is.hasLinksDown();
     if (isAnyDown && differ(upOn(was), upOn(is)))
       ledger_.add(DifferenceKind::LinksUp, was, *upOn(was), *upOn(is));
   }
@@ -93,7 +101,7 @@ class StateComparer {
     const auto present = is.accelerator->fabric.condition();
     if (former.value_or(Sound) == present.value_or(Sound)) return;
     const auto text = [](std::optional<FabricState::Condition> condition) {
-      constexpr std::array kWords{"unregistered", "refused", "unwell", "sound"};
+      constexpr std::array kWords{"unregistered", "refused", "misconfigured", "unwell", "sound"};
       return std::string(condition ? kWords.at(static_cast<std::size_t>(*condition)) : "unknown");
     };
     ledger_.add(DifferenceKind::Fabric, was, text(former), text(present)).direction =

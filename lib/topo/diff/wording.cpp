@@ -236,6 +236,9 @@ std::string messageOf(const Difference& difference) {
     case Lost:
       return subject.name + (is<bool>(difference) ? " is lost: it no longer answers"
                                                   : " answers, where the reference's is lost");
+    case Recovery:
+      return subject.name + (is<bool>(difference) ? " needs a recovery, says its driver"
+                                                  : " needs no recovery, unlike the reference's");
     case LinksUp:
       return fmt::format("{} has {} up instead of {}", subject.name,
                          counted(is<std::int64_t>(difference), "link"), was<std::int64_t>(difference));

@@ -58,9 +58,10 @@ constexpr auto kKinds = std::to_array<KindInfo>({
   {"driver-name", "Another driver is bound to a device.", false, true},
   {"other-ports", "A NIC has another number of the ports that no library is offered, such as representors."},
   {"unknown-accelerators", "The host has another number of accelerators of a vendor that topo does not know."},
+  {"recovery", "The driver asks for a reset or another recovery of a GPU on only one host."},
 });
 // clang-format on
-static_assert(kKinds.size() == static_cast<std::size_t>(DifferenceKind::UnknownAccelerators) + 1);
+static_assert(kKinds.size() == static_cast<std::size_t>(DifferenceKind::Recovery) + 1);
 
 }  // namespace
 

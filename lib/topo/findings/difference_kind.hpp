@@ -52,7 +52,8 @@ enum class DifferenceKind : std::uint8_t {
   Guest,
   DriverName,
   OtherPorts,
-  UnknownAccelerators
+  UnknownAccelerators,
+  Recovery
 };
 
 struct KindInfo {

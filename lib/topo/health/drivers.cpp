@@ -130,11 +130,25 @@ bool reportDriverNotLoaded(const Checkup& checkup) {
   return true;
 }
 
+void checkRecoveries(const Checkup& checkup) {
+  constexpr auto kActions = std::to_array<std::string_view>(
+      {"", "", "a reset", "a reboot of the host", "an end to its peer-to-peer traffic", "a drain and a reset",
+       "a recovery of its IMEX domain", "a recovery that topo does not know"});
+  for (const auto& gpu : checkup.node.devices) {
+    if (!gpu.accelerator || !isAskedFor(gpu.accelerator->recovery)) continue;
+    checkup
+        .report(Rule::GpuNeedsRecovery, "{} needs {}, says its driver", describe(checkup.node, gpu),
+                kActions.at(static_cast<std::size_t>(gpu.accelerator->recovery)))
+        .on(gpu.id);
+  }
+}
+
 }  // namespace
 
 void checkDrivers(const Checkup& checkup) {
   const auto& node = checkup.node;
   const bool isDriverAbsent = reportDriverNotLoaded(checkup);
+  checkRecoveries(checkup);
   const bool isTemplate = node.isTemplate();
   const OtherDevices others(node);
   for (const auto* device : node.endpoints()) {

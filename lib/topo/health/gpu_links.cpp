@@ -28,7 +28,7 @@ void checkLinksAreUp(const Checkup& checkup) {
   const auto& node = checkup.node;
   std::vector<const Device*> faulty;
   for (const auto& gpu : node.devices) {
-    if (gpu.showsLinks() && gpu.accelerator->hasLinksDown() &&
+    if (gpu.showsLinks() && gpu.hasLinksDown() &&
         (gpu.accelerator->linksUp > 0 || shouldHaveAllLinksUp(node, gpu)))
       faulty.push_back(&gpu);
   }
@@ -38,19 +38,30 @@ void checkLinksAreUp(const Checkup& checkup) {
   };
   if (faulty.size() > 1 && std::ranges::all_of(faulty, isDead)) {
     checkup.report(Rule::GpuLinksDown, "all {} are down on {}, {} among them",
-                   countedLinks(*faulty.front()->accelerator->linksPresent, technologyOf(*faulty.front())),
+                   countedLinks(*faulty.front()->linksDue(), technologyOf(*faulty.front())),
                    counted(faulty.size(), "GPU"), describe(node, *faulty.front()));
     return;
   }
   for (const auto* gpu : faulty) {
     const auto& facts = *gpu->accelerator;
-    auto& finding = checkup
-                        .report(Rule::GpuLinksDown, "{} has {} of its {} down", describe(node, *gpu),
-                                *facts.linksPresent - *facts.linksUp,
-                                countedLinks(*facts.linksPresent, technologyOf(*gpu)))
-                        .on(gpu->id);
+    auto& finding =
+        checkup
+            .report(Rule::GpuLinksDown, "{} has {} of its {} down", describe(node, *gpu),
+                    *gpu->linksDue() - *facts.linksUp, countedLinks(*gpu->linksDue(), technologyOf(*gpu)))
+            .on(gpu->id);
     if (!shouldHaveAllLinksUp(node, *gpu))
       finding.note("a card may have fewer bridges than it has room for").severity = Severity::Warning;
+  }
+}
+
+void checkC2cLinksAreUp(const Checkup& checkup) {
+  for (const auto& gpu : checkup.node.devices) {
+    if (!gpu.accelerator || !gpu.accelerator->hasC2cLinksDown()) continue;
+    const auto present = *gpu.accelerator->c2cLinksPresent;
+    checkup
+        .report(Rule::GpuLinksDown, "{} has {} of its {} down", describe(checkup.node, gpu),
+                present - *gpu.accelerator->c2cLinksUp, countedLinks(present, LinkTechnology::C2c))
+        .on(gpu.id);
   }
 }
 
@@ -75,6 +86,11 @@ void checkFabric(const Checkup& checkup) {
           .report(Rule::FabricRegistration, "the fabric manager failed to register {}, with status {}", names,
                   *state.status)
           .on(gpus.front()->id);
+    } else if (condition == FabricState::Condition::Misconfigured) {
+      checkup
+          .report(Rule::FabricRegistration, "the NVLink fabric of {} is wrongly configured: {}", names,
+                  *state.misconfiguration())
+          .on(gpus.front()->id);
     } else if (condition == FabricState::Condition::Unwell) {
       checkup.report(Rule::FabricDegraded, "the NVLink fabric of {} has {}", names, listed(state.ailments()))
           .on(gpus.front()->id);
@@ -87,6 +103,7 @@ void checkFabric(const Checkup& checkup) {
 void checkGpuLinks(const Checkup& checkup) {
   checkFabric(checkup);
   checkLinksAreUp(checkup);
+  checkC2cLinksAreUp(checkup);
   // What a share of the GPUs shows of their links depends on which they are.
   if (checkup.node.hidesDevices) return;
   for (const auto& shortfall : findLinkShortfalls(checkup.node)) {

@@ -79,7 +79,7 @@ DiffOptions diffOptionsFor(const HealthOptions& options, bool isInFleet) {
   DiffOptions chosen{
       .ignored = options.ignoredKinds, .selection = options.selection, .release = options.release};
   chosen.ignored.insert({CurrentSpeed, CurrentWidth, Visibility, Lost, LinksUp, Fabric, NvlinkDomain,
-                         PortAccess, MemoryErrors, BusErrors, PortErrors});
+                         Recovery, PortAccess, MemoryErrors, BusErrors, PortErrors});
   // Beside an expected node, the rule for a port that is down looks that port up itself.
   if (!isInFleet) chosen.ignored.insert(NicState);
   return chosen;

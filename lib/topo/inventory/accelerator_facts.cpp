@@ -63,6 +63,13 @@ void addProbedState(const Inventory& node, Device& device, const ProbedDevice& p
   if (probed.fabricState >= 1 && probed.fabricState <= 3)
     facts.fabric = {static_cast<FabricState::Stage>(*probed.fabricState), probed.fabricStatus,
                     probed.fabricHealth};
+  if (probed.c2cPresent) {
+    facts.c2cLinksPresent = static_cast<int>(*probed.c2cPresent);
+    facts.c2cLinksUp = static_cast<int>(probed.c2cCount.value_or(0));
+  }
+  // NVML's numbers follow the enumeration's.
+  if (probed.recovery >= 0)
+    facts.recovery = *probed.recovery > 5 ? Recovery::Other : static_cast<Recovery>(*probed.recovery + 1);
   if (probed.linksPresent && probed.linksUp && device.ids.vendor == kAmdVendor) {
     addXgmiStates(node, device, *probed.linksUp, *probed.linksPresent - *probed.linksUp);
   } else if (probed.linksPresent && probed.linksUp) {
@@ -131,6 +138,11 @@ void addAcceleratorStates(Inventory& node, const PciBus& bus, const Machine& mac
 void addProbedStates(Inventory& node, const Machine& machine) {
   forEachReport(node, machine, [&](Device& device, const ProbedDevice& probed) {
     addProbedState(node, device, probed);
+    if (probed.fabricState > 3)
+      node.failedSources.push_back(
+          {SourceFailure::Kind::Failed, "NVML",
+           fmt::format("returned the fabric state {} for GPU {}, which topo does not know",
+                       *probed.fabricState, device.address)});
     if (!probed.linkRefusal) return;
     device.availability = Availability::Unknown;
 

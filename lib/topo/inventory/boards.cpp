@@ -21,8 +21,7 @@ std::optional<BoardShortfall> findOddGpuCount(const Inventory& node, const Board
 /// Where some have fewer than others, that is a LinkShortfall.
 std::optional<BoardShortfall> findTooFewLinks(const Inventory& node, const Board& board, BoardGpus gpus) {
   const auto onBus = gpus.size();
-  std::erase_if(gpus,
-                [](const Device* gpu) { return !gpu->showsLinks() || gpu->accelerator->hasLinksDown(); });
+  std::erase_if(gpus, [](const Device* gpu) { return !gpu->showsLinks() || gpu->hasLinksDown(); });
   if (gpus.size() < 2 || board.links == 0 || node.hidesDevices || !node.failedSources.empty())
     return std::nullopt;
   std::int64_t most = 0;
@@ -49,12 +48,12 @@ const Board* boardOf(const Device& device) {
       {"MI355X", kAmdVendor,    {0x75a3, 0x75b3}, {8}, 7, true},
       {"MI250",  kAmdVendor,    {0x7408, 0x740c}, {8}},
       {"V100",   kNvidiaVendor, {0x1db1, 0x1db5, 0x1db8}, {4, 6, 8, 16}},
-      {"A100",   kNvidiaVendor, {0x20b0, 0x20b2}, {4, 8, 16}, 12},
-      {"A800",   kNvidiaVendor, {0x20f3}, {4, 8}},
+      {"A100",   kNvidiaVendor, {0x20b0, 0x20b2, 0x20b3}, {4, 8, 16}, 12},
+      {"A800",   kNvidiaVendor, {0x20f3, 0x20bd}, {4, 8}, 8},
       {"H100",   kNvidiaVendor, {0x2330}, {4, 8}, 18},
       {"H200",   kNvidiaVendor, {0x2335}, {4, 8}, 18},
-      {"H800",   kNvidiaVendor, {0x2324}, {4, 8}},
-      {"H20",    kNvidiaVendor, {0x2329}, {8}},
+      {"H800",   kNvidiaVendor, {0x2324}, {4, 8}, 8},
+      {"H20",    kNvidiaVendor, {0x2329, 0x232c}, {8}},
       {"B200",   kNvidiaVendor, {0x2901}, {8}, 18},
       {"B300",   kNvidiaVendor, {0x3182}, {8}, 18},
       {"GB200",  kNvidiaVendor, {0x2941}, {2, 4}, 18},
@@ -65,6 +64,15 @@ const Board* boardOf(const Device& device) {
     return device.ids.vendor == board.vendor && std::ranges::count(board.devices, *device.ids.device) > 0;
   });
   return found != kBoards.end() ? &*found : nullptr;
+}
+
+std::optional<int> wiredLinksOf(const PciIds& ids) {
+  // The H100 as a card, and the A800 and H800 in every form.
+  constexpr std::array<std::uint32_t, 2> kWithTwelve{0x2321, 0x2331};
+  constexpr std::array<std::uint32_t, 7> kWithEight{0x20bd, 0x20f3, 0x20f5, 0x20f6, 0x2322, 0x2324, 0x233a};
+  if (ids.vendor != kNvidiaVendor) return std::nullopt;
+  if (std::ranges::count(kWithTwelve, ids.device) > 0) return 12;
+  return std::ranges::count(kWithEight, ids.device) > 0 ? std::optional(8) : std::nullopt;
 }
 
 std::vector<BoardShortfall> findBoardShortfalls(const Inventory& node) {

@@ -20,6 +20,10 @@ struct Board {
 /// Null for a card, and for a model that is not known.
 const Board* boardOf(const Device& device);
 
+/// The NVLinks of a model that uses fewer than its chip has, and whose driver may list the others as
+/// inactive.
+std::optional<int> wiredLinksOf(const PciIds& ids);
+
 /// The GPUs of a board are fewer or more than it has, or all have fewer links than it gives them.
 struct BoardShortfall {
   enum class Kind : std::uint8_t { Gpus, Links };

@@ -55,14 +55,32 @@ struct FabricState {
   std::optional<std::uint32_t> health{};  ///< NVML's mask
 
   /// The worst first.
-  enum class Condition : std::uint8_t { Unregistered, Refused, Unwell, Sound };
+  enum class Condition : std::uint8_t { Unregistered, Refused, Misconfigured, Unwell, Sound };
   /// Nothing if the GPU has no fabric, or it is not known.
   std::optional<Condition> condition() const;
   /// What the mask says is wrong, in words.
   std::vector<std::string> ailments() const;
+  /// The same for a fault in its configuration, which keeps the GPU out of the fabric.
+  std::optional<std::string_view> misconfiguration() const;
 
   friend auto operator<=>(const FabricState&, const FabricState&) = default;
 };
+
+/// What a driver asks for before a GPU can be used again.
+enum class Recovery : std::uint8_t {
+  Unknown,
+  None,
+  Reset,
+  Reboot,
+  DrainP2p,
+  DrainAndReset,
+  RecoverImex,
+  Other
+};
+
+constexpr bool isAskedFor(Recovery recovery) {
+  return recovery > Recovery::None;
+}
 
 /// What a driver says of a GPU, a partition of one, or an NPU.
 struct Accelerator {
@@ -86,13 +104,16 @@ struct Accelerator {
 
   // What no topology file holds.
   std::optional<int> linksPresent{};
-  std::optional<int> linksUp{};       ///< or asleep
+  std::optional<int> linksUp{};  ///< or asleep
+  std::optional<int> c2cLinksPresent{};
+  std::optional<int> c2cLinksUp{};
+  Recovery recovery = Recovery::Unknown;
   std::optional<bool> supportsP2p{};  ///< with any other GPU of the node
   std::optional<bool> isBusy{};       ///< known only where a link that leads to it has trained low
   FabricState fabric{};
   std::optional<std::string> clique{};
 
-  bool hasLinksDown() const { return linksUp && linksUp < linksPresent; }
+  bool hasC2cLinksDown() const { return c2cLinksUp && c2cLinksUp < c2cLinksPresent; }
 
   friend auto operator<=>(const Accelerator&, const Accelerator&) = default;
 };
@@ -115,6 +136,9 @@ void visitFields(auto& visit, Is<Accelerator> auto&... gpu) {
   visit(machineField("runtime_order"), gpu.runtimeOrder...);
   visit(machineField("links_present"), gpu.linksPresent...);
   visit(machineField("links_up"), gpu.linksUp...);
+  visit(machineField("c2c_links_present"), gpu.c2cLinksPresent...);
+  visit(machineField("c2c_links_up"), gpu.c2cLinksUp...);
+  visit(machineField("recovery"), gpu.recovery...);
   visit(machineField("p2p").compared(), gpu.supportsP2p...);
   visit(machineField("busy"), gpu.isBusy...);
   visit(machineField("fabric_state"), gpu.fabric.stage...);
@@ -177,6 +201,11 @@ struct Device {
   /// Whether its links say anything of its state: MIG turns them off, and a driver may refuse to tell them.
   bool showsLinks() const {
     return accelerator && computeMode != "MIG" && availability != Availability::Unknown;
+  }
+  /// How many of the links that its driver knows should be up. Some models are wired with fewer.
+  std::optional<int> linksDue() const;
+  bool hasLinksDown() const {
+    return accelerator && accelerator->linksUp && accelerator->linksUp < linksDue();
   }
   /// Whether a driver has said anything of it.
   bool isDescribed() const;

@@ -144,35 +144,6 @@ void derivePorts(Inventory& node) {
 
 }  // namespace
 
-std::vector<std::string> FabricState::ailments() const {
-  // Two bits each, of which 1 is yes and 2 is no.
-  std::vector<std::string> found;
-  auto mask = health.value_or(0);
-  for (const auto* ailment : {"reduced bandwidth", "a route that is recovering", "an unhealthy route",
-                              "a timeout that it is recovering from"}) {
-    if ((mask & 3U) == 1) found.emplace_back(ailment);
-    mask >>= 2U;
-  }
-  return found;
-}
-
-std::optional<FabricState::Condition> FabricState::condition() const {
-  if (stage == Stage::Unknown) return std::nullopt;
-  if (stage != Stage::Complete) return Condition::Unregistered;
-  if (status.value_or(0) != 0) return Condition::Refused;
-  return ailments().empty() ? Condition::Sound : Condition::Unwell;
-}
-
-PcieLink Device::currentLink() const {
-  return {trainedLink.generation ? trainedLink.generation : maximumLink.generation,
-          trainedLink.lanes ? trainedLink.lanes : maximumLink.lanes};
-}
-
-bool Device::isDescribed() const {
-  // An NPU is listed from the bus alone, so it shows a driver only if a library named its SoC.
-  return !ports.empty() || (accelerator && (kind != DeviceKind::Npu || accelerator->architecture));
-}
-
 void Inventory::derive() {
   deriveTree(*this);
   const auto sorted = sortByAddress(*this);

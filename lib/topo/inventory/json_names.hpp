@@ -41,6 +41,10 @@ template <>
 inline constexpr StoredNames<6> kStoredNames<SourceFailure::Kind>{"not-asked", "absent", "no-driver",
                                                                   "mismatch",  "failed", "lost-devices"};
 
+template <>
+inline constexpr StoredNames<8> kStoredNames<Recovery>{
+    "", "none", "reset", "reboot", "drain-p2p", "drain-and-reset", "recover-imex", "other"};
+
 template <class Enum>
 constexpr std::string_view storedNameOf(Enum value) {
   return kStoredNames<Enum>.at(static_cast<std::size_t>(value));

@@ -53,6 +53,16 @@ void addShortfalls(const Inventory& node, std::span<const Counted> peers,
   }
 }
 
+void addC2cShortfalls(const Inventory& node, std::span<const Counted> peers,
+                      std::vector<LinkShortfall>& shortfalls) {
+  const auto most = std::ranges::max(peers, {}, [](const Counted& each) { return each.tally.c2c; }).tally.c2c;
+  for (const auto& [device, tally] : peers) {
+    // A file may simply be silent on them.
+    if (tally.c2c < most && (tally.c2c > 0 || node.source == Inventory::Source::Machine))
+      shortfalls.push_back({device, LinkTechnology::C2c, tally.c2c, most});
+  }
+}
+
 }  // namespace
 
 bool staysInDevice(const Inventory& node, const Device& device, const PeerLink& link) {
@@ -114,6 +124,7 @@ std::vector<LinkShortfall> findLinkShortfalls(const Inventory& node) {
       return modelOf(*each.device) != modelOf(*first->device);
     });
     addShortfalls(node, {first, end}, shortfalls);
+    addC2cShortfalls(node, {first, end}, shortfalls);
     first = end;
   }
   std::ranges::sort(shortfalls, {}, &LinkShortfall::device);
@@ -137,6 +148,7 @@ std::vector<std::pair<const Device*, const Device*>> findMissingLinks(
     mostPeers = std::max(mostPeers, linksToPhysicalPeers(node, device).size());
   }
   for (const auto& shortfall : shortfalls) {
+    if (shortfall.technology == LinkTechnology::C2c) continue;
     const auto& one = *shortfall.device;
     // A GPU that has lost every link leaves none of the others with a link to all.
     if (mostPeers == 0 || mostPeers + 2 < acceleratorsOfHost[one.host]) continue;

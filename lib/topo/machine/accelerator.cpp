@@ -24,6 +24,8 @@ void forEachField(const auto& visit) {
                             Number{"features", &ProbedDevice::features},
                             Number{"c2c_count", &ProbedDevice::c2cCount},
                             Number{"c2c_bw", &ProbedDevice::c2cMegabytes},
+                            Number{"c2c_present", &ProbedDevice::c2cPresent},
+                            Number{"recovery", &ProbedDevice::recovery},
                             Number{"ai_cores", &ProbedDevice::aiCores},
                             Number{"vector_cores", &ProbedDevice::vectorCores},
                             Number{"render_node", &ProbedDevice::renderNode},

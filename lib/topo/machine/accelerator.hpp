@@ -35,6 +35,8 @@ struct ProbedDevice {
   std::optional<std::int64_t> features{};    ///< HIP's `arch` bits
   std::optional<std::int64_t> c2cCount{};
   std::optional<std::int64_t> c2cMegabytes{};
+  std::optional<std::int64_t> c2cPresent{};  ///< of which `c2cCount` are up
+  std::optional<std::int64_t> recovery{};    ///< that the driver asks for, in NVML's numbers
   std::optional<std::int64_t> aiCores{};
   std::optional<std::int64_t> vectorCores{};
   std::optional<std::int64_t> coresOfChip{};  ///< AI cores, as the management library has them

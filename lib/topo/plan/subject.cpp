@@ -80,7 +80,7 @@ void heedMachineFacts(PlanSubject& subject) {
   if (unseen > 0)
     subject.doubts.push_back(
         fmt::format("the plan lacks {} that no driver has described", counted(unseen, "GPU")));
-  if (count([](const Device& each) { return each.accelerator && each.accelerator->hasLinksDown(); }) > 0)
+  if (count([](const Device& each) { return each.hasLinksDown(); }) > 0)
     subject.doubts.emplace_back("some GPU links are down; see `topo check`");
   if (lacksP2p(subject.node)) {
     subject.release.settings.disablesP2p = true;

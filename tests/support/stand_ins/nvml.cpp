@@ -91,13 +91,15 @@ STAND_IN_CALL int nvmlDeviceGetNvLinkRemotePciInfo_v2(const int* device, unsigne
   return 0;
 }
 STAND_IN_CALL int nvmlDeviceGetFieldValues(const int* device, int /*count*/, Field* field) {
-  field->status = field->id == 91 || field->id == 165 || inMode("nvml:grace") ? 0 : 3;
+  const bool hasC2c = inMode("nvml:grace") || inMode("nvml:c2c-down");
+  field->status = field->id == 91 || field->id == 165 || field->id == 230 || hasC2c ? 0 : 3;
   const bool isDown =
       inMode("nvml:dead") || inMode("nvml:mig") || (inMode("nvml:down") && *device == 0 && field->scope > 15);
   if (field->id == 91) field->value = inMode("nvml:wide") ? 36 : inMode("nvml:mesh") ? 12 : 18;
   if (field->id == 165) field->value = isDown ? 0 : inMode("nvml:asleep") ? 2 : 1;
-  if (field->id == 170) field->value = 10;
+  if (field->id == 170) field->value = inMode("nvml:grace") ? 9 : 10;
   if (field->id == 171) field->value = field->scope < 9 ? 1 : 0;
+  if (field->id == 230) field->value = inMode("nvml:reboot") && *device == 0 ? 2 : 0;
   if (field->id == 172) field->value = 44712;
   return 0;
 }
@@ -112,14 +114,21 @@ STAND_IN_CALL int nvmlDeviceGetMemoryInfo_v2(const int* /*device*/, unsigned lon
   fields[4] = 80000;
   return static_cast<unsigned>(fields[0]) != 0x02000028 ? 25 : inMode("nvml:mig") ? 4 : 0;
 }
+#ifdef STAND_IN_OLD
+STAND_IN_CALL int nvmlDeviceGetGpuFabricInfo(const int* /*device*/, unsigned* words) {
+  words[6] = inMode("nvml:unregistered") ? 2 : 3;
+  return 0;
+}
+#else
 STAND_IN_CALL int nvmlDeviceGetGpuFabricInfoV(const int* /*device*/, unsigned* words) {
   words[1] = 0x04030201;
   words[5] = inMode("nvml:rejected") ? 999 : 0;
   words[6] = 7;
   words[7] = inMode("nvml:unregistered") ? 2 : 3;
-  words[8] = inMode("nvml:degraded") ? 0xa9 : 0xaa;
+  words[8] = inMode("nvml:degraded") ? 0xa9 : 0x11aa;
   return words[0] == 0x02000024 ? 0 : 25;
 }
+#endif
 STAND_IN_CALL int nvmlDeviceGetMigMode(const int* /*device*/, unsigned* current, unsigned* pending) {
   *current = *pending = inMode("nvml:mig") ? 1 : 0;
   return 0;
@@ -131,7 +140,7 @@ STAND_IN_CALL int nvmlDeviceGetUtilizationRates(const int* /*device*/, unsigned*
 STAND_IN_CALL int nvmlDeviceGetTotalEccErrors(const int* device, int type, int counter,
                                               unsigned long long* count) {
   *count = inMode("nvml:ecc") && *device == 0 && type == 1 && counter == 0 ? 3 : 0;
-  return 0;
+  return inMode("nvml:reset") && *device == 0 ? 16 : 0;
 }
 STAND_IN_CALL int nvmlDeviceGetP2PStatus(const int* /*device*/, const int* /*peer*/, int /*what*/,
                                          int* status) {
