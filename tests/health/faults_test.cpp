@@ -42,7 +42,7 @@ TEST_CASE("counters, of which the one that clears itself is never read", "[healt
   node.set("0000:13:00.0", "xgmi_error", "1");
   node.set("0000:13:00.0", "ras/umc_err_count", "ue: 0\nce: 400");
   node.set("0000:14:00.0", "aer_dev_correctable", "RxErr 2\nTOTAL_ERR_COR 2");
-  node.setPort("mlx5_1", "counters/link_downed", "254");
+  node.setPort("mlx5_1", "counters/link_downed", "25");
   node.setPort("mlx5_1", "counters/symbol_error", "N/A (no PMA)");
   node.check(Exit::Clean, "--strict");
   CHECK_THAT(run("snapshot --sysroot " + node.root()).out, says("umc_err_count") && !says("/xgmi_error\""));
@@ -155,6 +155,29 @@ TEST_CASE("the IOMMU's cure on Arm", "[health]") {
   node.write("proc/cpuinfo", "processor\t: 0\nCPU architecture: 8\n");
   node.set("0000:13:00.0", "iommu_group/type", "DMA");
   CHECK_THAT(node.check(Exit::Clean).out, says("iommu.passthrough=1") && !says("iommu=pt"));
+}
+
+TEST_CASE("a GB10's links are slow by design", "[health]") {
+  FakeMachine machine;
+  machine.addCpus(1);
+  machine.addFunction("pci000f:00", "000f:00:00.0", kBridge);
+  machine.addFunction("000f:00:00.0", "000f:01:00.0", {"0x030000", "0x10de", "0x2e12", "2.5 GT/s PCIe"});
+  machine.set("000f:01:00.0", "current_link_width", "1");
+  for (const std::string domain : {"0000", "0002"}) {
+    machine.addFunction("pci" + domain + ":00", domain + ":00:00.0", kBridge);
+    machine.addFunction(domain + ":00:00.0", domain + ":01:00.0",
+                        {"0x020000", "0x15b3", "0x1021", "32.0 GT/s PCIe", 4});
+    machine.addRdmaPort(domain + ":01:00.0", "roce" + domain, 1, "200 Gb/sec");
+  }
+  run("check --strict " + machine.root());
+  machine.write("sys/class/infiniband/roce0002/sys_image_guid", "0000:0000:0000:0002\n");
+  CHECK_THAT(run(Exit::Findings, "check --strict " + machine.root()).out, says("[narrow-uplink]"));
+}
+
+TEST_CASE("a Pollara's other functions are no accelerators", "[health]") {
+  Patient node;
+  node.addFunction("pci0000:50", "0000:53:00.0", {"0x120000", "0x1dd8", "0x1012"});
+  CHECK(node.findings("unknown-accelerator").empty());
 }
 
 }  // namespace

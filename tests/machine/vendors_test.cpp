@@ -176,5 +176,19 @@ TEST_CASE("memory takes DCMI's 64 processes, and all of NVML's once", "[machine]
   CHECK_THAT(refused.out, says("GPU 3  0000:13:00.0") && says("does not tell all of its processes"));
 }
 
+TEST_CASE("NVML is asked where the bus is hidden and /dev shows its driver", "[machine][live]") {
+  FakeMachine machine;
+  machine.addCpus(1);
+  CHECK_THAT(runLive(machine, "check").out, says("the PCI bus is hidden here") && !says("no GPU found"));
+  machine.write("dev/nvidiactl", "");
+  CHECK(runLive(machine, "detect -f inventory").json()["gpus"].size() == 4);
+  CHECK_THAT(runLive(machine, "check", "nvml:fail", Exit::Trouble).out, says("nvmlInit_v2 returned 9"));
+  machine.remove("dev/nvidiactl");
+  machine.write("dev/dxg", "");
+  machine.addFunction("pcia1b2:00", "a1b2:00:00.0", {"0x030200", "0x1414", "0x008e"});
+  CHECK_THAT(runLive(machine, "check", "nvml:down", Exit::Findings).out,
+             says("NVLinks down") && !says("unknown-accelerator"));
+}
+
 }  // namespace
 }  // namespace topo::test

@@ -13,6 +13,7 @@ inline constexpr std::uint32_t kNvidiaVendor = 0x10de;
 inline constexpr std::uint32_t kBroadcomVendor = 0x1000;
 inline constexpr std::uint32_t kMellanoxVendor = 0x15b3;
 inline constexpr std::uint32_t kHuaweiVendor = 0x19e5;
+inline constexpr std::uint32_t kPensandoVendor = 0x1dd8;
 inline constexpr std::uint32_t kConnectX7 = 0x1021;  ///< a device of Mellanox's
 
 inline constexpr std::uint32_t kGpuClass = 0x030200;
@@ -46,6 +47,10 @@ struct PciIds {
   bool hasAcceleratorClass() const { return classCode.value_or(0) >> 8U == 0x1200; }
 
   bool isConnectX8() const { return vendor == kMellanoxVendor && device == 0x1023U; }
+  /// A GPU in the CPU's own package, as on the GB10. Its PCIe link carries no data, and shows as Gen1 x1.
+  bool isIntegratedGpu() const { return vendor == kNvidiaVendor && device == 0x2e12U; }
+  /// What WSL 2 shows in place of the host's GPUs.
+  bool isParavirtualGpu() const { return vendor == 0x1414U && device == 0x008eU; }
   /// The second PCI function of a ConnectX-8, beside the GPU. Its class must do where its ids are unknown.
   bool isDataDirect() const {
     return classCode.value_or(0) >> 8U == 0x0801 && vendor.value_or(kMellanoxVendor) == kMellanoxVendor &&

@@ -21,16 +21,17 @@ namespace topo {
 namespace {
 
 /// The first library that drives any of the GPUs; RCCL if none does.
-const Release& defaultReleaseFor(const PciBus& bus) {
+const Release& defaultReleaseFor(const Machine& machine, const PciBus& bus) {
   for (const auto& release : newestReleases()) {
-    if (hasDeviceOf(bus, release.gpuVendor)) return release;
+    if (mayHaveDevicesOf(machine, bus, release.gpuVendor)) return release;
   }
   return *releaseForGpusOf(kAmdVendor);
 }
 
-Release releaseToWrite(const Document& document, const PciBus& bus, const DetectOptions& options) {
+Release releaseToWrite(const Document& document, const Machine& machine, const PciBus& bus,
+                       const DetectOptions& options) {
   const auto version = get(document.root(), Key::Version);
-  return options.release.over(version ? releaseOfFile(*version) : defaultReleaseFor(bus));
+  return options.release.over(version ? releaseOfFile(*version) : defaultReleaseFor(machine, bus));
 }
 
 bool isSelectedByAddress(const Selection& selection, BusId id) {
@@ -62,7 +63,7 @@ void remarkOnUnknownAccelerators(const std::vector<BusId>& unknown, Remarks& rem
 Release detectInto(Document& document, const Machine& machine, const DetectOptions& options,
                    Remarks& remarks) {
   const auto bus = readPciBus(machine);
-  auto release = releaseToWrite(document, bus, options);
+  auto release = releaseToWrite(document, machine, bus, options);
   if (options.marksUnplaced) release.nodeOfUnplacedDevices = -1;
   const ProbeChoice probes{options.probes, options.asksSecondOpinions};
   for (const auto vendor : {release.gpuVendor, kHuaweiVendor}) {

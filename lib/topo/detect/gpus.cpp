@@ -6,6 +6,7 @@
 #include "topo/detect/numbering.hpp"
 #include "topo/detect/survey.hpp"
 #include "topo/loader/dialect.hpp"
+#include "topo/machine/availability.hpp"
 #include "topo/xml/meaning.hpp"
 
 namespace topo {
@@ -17,7 +18,7 @@ constexpr std::int64_t kHipFeatures = 38911;
 /// The kernel may know of GPUs that the bus does not show, as in a capture of its files alone.
 bool hasGpusOf(const PciTree& tree, std::uint32_t vendor) {
   const auto* kernel = kernelProbeOf(vendor);
-  return hasDeviceOf(tree.bus(), vendor) ||
+  return mayHaveDevicesOf(tree.machine(), tree.bus(), vendor) ||
          (kernel != nullptr && !tree.machine().report(*kernel)->devices.empty());
 }
 

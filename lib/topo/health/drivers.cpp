@@ -188,7 +188,9 @@ void checkVisibility(const Checkup& checkup) {
                 counted(unknown.size(), "accelerator"), listedBusIds(unknown))
         .on(unknown.front());
   } else if (std::ranges::none_of(node.devices, &Device::computes)) {
-    checkup.report(Rule::NoGpu, "no GPU or NPU was found");
+    checkup.report(
+        Rule::NoGpu, "{}",
+        node.hidesBus ? "the PCI bus is hidden here, and no driver lists a GPU" : "no GPU or NPU was found");
   }
   const bool seesNone = std::ranges::none_of(
       node.devices, [](const Device& device) { return device.computes() && device.isDescribed(); });

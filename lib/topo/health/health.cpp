@@ -96,6 +96,7 @@ bool tellsOfFault(const Finding& finding) {
 
 Coverage coverageOf(const Inventory& node, const std::vector<Gap>& gaps) {
   if (std::ranges::any_of(gaps, &Gap::matters)) return Coverage::Failed;
+  if (node.hidesBus) return Coverage::Partial;
   if (std::ranges::none_of(node.devices, &Device::computes)) return Coverage::NoAccelerator;
   const bool missesSome = node.hidesDevices ||
                           std::ranges::any_of(node.devices, &Device::isUnseenAccelerator) ||

@@ -124,8 +124,9 @@ bool lacksP2p(const Inventory& node) {
 }
 
 bool hasC2c(const Inventory& node) {
-  return std::ranges::any_of(node.devices,
-                             [&](const Device& device) { return tallyLinks(node, device).c2c > 0; });
+  return std::ranges::any_of(node.devices, [&](const Device& device) {
+    return device.ids.isIntegratedGpu() || tallyLinks(node, device).c2c > 0;
+  });
 }
 
 }  // namespace topo

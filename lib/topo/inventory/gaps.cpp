@@ -39,6 +39,9 @@ void addGapsOfDevices(const Inventory& node, std::vector<Gap>& gaps) {
   if (!hidden.empty() || (node.hidesDevices && node.failedSources.empty()))
     gaps.push_back({Gap::Kind::Hidden, hidden.empty() ? "some partitions" : namesOf(node, hidden),
                     "a container or a job sees only what it was given"});
+  if (node.hidesBus)
+    gaps.push_back({Gap::Kind::Hidden, "the PCIe links, and any GPU that no driver lists",
+                    "the PCI bus is hidden here"});
   const auto held = physicalDevicesThat(node, [](const Device& device) { return device.isHeldForOthers(); });
   if (!held.empty())
     gaps.push_back(

@@ -91,6 +91,15 @@ void addAvailability(Inventory& node, const PciBus& bus, const Machine& machine)
   }
 }
 
+/// Where the bus hides the GPUs, only NVML tells of them.
+void addHiddenBus(Inventory& node, const PciBus& bus, const Machine& machine) {
+  node.hidesBus = hidesGpus(bus);
+  const auto& nvml = probeNamed("nvml");
+  if (!node.hidesBus || !machine.wasAsked(nvml) || !mayHaveDevicesOf(machine, bus, nvml.vendor)) return;
+  if (const auto& report = machine.report(nvml); report && !report->failure.empty())
+    node.failedSources.push_back({SourceFailure::Kind::Failed, std::string(nvml.title), report->failure});
+}
+
 void addSockets(Inventory& node, const Machine& machine) {
   for (auto& [number, cores] : readSockets(machine, readNumaNodes(machine))) {
     if (!node.sockets) node.sockets.emplace();
@@ -117,6 +126,7 @@ void addMachineFacts(Inventory& node, const Machine& machine) {
     if (const auto* function = functionOf(bus, device)) addFunctionFacts(device, *function, machine);
   }
   addAvailability(node, bus, machine);
+  addHiddenBus(node, bus, machine);
   addAcceleratorStates(node, bus, machine);
   addPortDetails(node, ports, machine);
   addPeerMemory(node, ports, machine);

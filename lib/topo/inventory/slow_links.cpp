@@ -54,6 +54,7 @@ class SlowLinkFinder {
   /// Each device after those behind it.
   void visit(const Device& device) {
     auto& behind = behind_[device.index];
+    if (device.ids.isIntegratedGpu()) return;
     if (node_.servesJobs(device)) addEndpoint(device, behind);
     if (device.isPhysical() && device.hasTrainedLow())
       add(device, SlowLink::Reason::BelowMaximum, device.currentLink(), device.maximumLink);
@@ -122,12 +123,30 @@ class SlowLinkFinder {
     for (const auto& slow : found_) {
       if (slow.reason == SlowLink::Reason::BelowPeers) bandwidths[slow.device->index].reset();
     }
-    const LinkFigureSource figures{[&](const Device& device) { return bandwidths[device.index]; },
-                                   [](const Port& port) { return netBandwidth(port.megabits.value_or(0)); }};
+    const auto linksOfAdapter = countLinksOfAdapters();
+    const auto shareOf = [&](const Port& port) {
+      const auto links = linksOfAdapter.find(port.guid);
+      return netBandwidth(port.megabits.value_or(0)) / (links != linksOfAdapter.end() ? links->second : 1);
+    };
+    const LinkFigureSource figures{[&](const Device& device) { return bandwidths[device.index]; }, shareOf};
     for (const auto& narrow : findNarrowUplinks(node_, figures)) {
       if (narrow.isOutrunByOnePort && !narrow.device->ports.empty())
         add(*narrow.device, SlowLink::Reason::BelowPort, narrow.device->maximumLink, {});
     }
+  }
+
+  /// An adapter may show each port on two PCIe links, as on the GB10 and with Socket Direct. Its devices then
+  /// have one GUID.
+  std::map<std::optional<std::uint64_t>, int> countLinksOfAdapters() const {
+    std::set<std::pair<std::uint64_t, std::size_t>> links;
+    for (const auto& port : node_.ports) {
+      if (port.guid > 0U && port.device && port.isRdma())
+        links.emplace(*port.guid, node_.deviceOf(port)->physical);
+    }
+    std::map<std::optional<std::uint64_t>, int> counts;
+    for (const auto& [guid, device] : links) ++counts[guid];
+    std::erase_if(counts, [](const auto& count) { return count.second != 2; });
+    return counts;
   }
 
   /// A NIC in a smaller slot loses nothing if its ports still fit.

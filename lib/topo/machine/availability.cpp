@@ -186,4 +186,10 @@ Availability availabilityOfPortlessNic(const Machine& machine, const PciFunction
   return mayBeElsewhere ? Availability::Hidden : Availability::Lost;
 }
 
+bool mayHaveDevicesOf(const Machine& machine, const PciBus& bus, std::uint32_t vendor) {
+  if (hasDeviceOf(bus, vendor)) return true;
+  return vendor == kNvidiaVendor && hidesGpus(bus) &&
+         (machine.exists("/dev/nvidiactl") || machine.exists("/dev/dxg"));
+}
+
 }  // namespace topo

@@ -36,4 +36,8 @@ Unlisted findUnlisted(const Machine& machine, const PciBus& bus, std::uint32_t v
 /// Of a NIC that shows no port.
 Availability availabilityOfPortlessNic(const Machine& machine, const PciFunction& function);
 
+/// Whether a vendor's probes are worth asking: the bus has its devices, or hides them and /dev shows its
+/// driver.
+bool mayHaveDevicesOf(const Machine& machine, const PciBus& bus, std::uint32_t vendor);
+
 }  // namespace topo

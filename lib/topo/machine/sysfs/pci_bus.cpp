@@ -129,9 +129,17 @@ std::vector<BusId> findUnknownAccelerators(const PciBus& bus) {
     const auto subclass = function.ids().classCode.value_or(0) >> 8U;
     const bool computes = function.ids().hasAcceleratorClass() || subclass == kControllerWithoutDisplay ||
                           (subclass == kCoprocessorSubclass && !hasKnown && function.port());
-    if (computes && function.kind() == DeviceKind::Other) found.push_back(id);
+    // The Pollara NIC has functions of the accelerators' class beside its Ethernet one.
+    const bool isKnownOtherwise =
+        function.ids().vendor == kPensandoVendor || function.ids().isParavirtualGpu();
+    if (computes && !isKnownOtherwise && function.kind() == DeviceKind::Other) found.push_back(id);
   }
   return found;
+}
+
+bool hidesGpus(const PciBus& bus) {
+  return bus.empty() ||
+         std::ranges::any_of(bus, [](const auto& entry) { return entry.second.ids().isParavirtualGpu(); });
 }
 
 PciBus readPciBus(const Machine& machine) {

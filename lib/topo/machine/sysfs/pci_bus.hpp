@@ -99,4 +99,7 @@ std::vector<BusId> findUnknownAccelerators(const PciBus& bus);
 /// Whether the bus has an accelerator of that vendor.
 bool hasDeviceOf(const PciBus& bus, std::uint32_t vendor);
 
+/// Whether it would show no GPU even if there were some, as under gVisor and WSL 2.
+bool hidesGpus(const PciBus& bus);
+
 }  // namespace topo
