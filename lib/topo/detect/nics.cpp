@@ -126,6 +126,8 @@ void addNics(PciTree& tree, const std::optional<NicSelection>& selection, bool e
     fill(net, Key::Name, port.name);
     if (!port.function || !buses.leaveNumberToLibrary(port.function->id(), port.name, port.number))
       fill(net, Key::Port, port.number);
+    if (port.isSilent)
+      remarks.push_back(fmt::format("port {} does not answer, and is taken to be down", port.name));
     if (port.isDown) {
       // Nothing more: the library would keep a stale speed after the repair.
       if (get(net, Key::Dev) || get(net, Key::Speed)) {

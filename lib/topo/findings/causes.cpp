@@ -66,6 +66,7 @@ std::vector<Causation> causationsOnHosts() {
       // Here the finding knows the cause of the difference.
       within(Reach::Device, {NoDriver, GpuLost, PortsLost}, differences({Kind::Driver})),
       within(Reach::WholeNode, {NoDriver, DriverMismatch}, differences({Kind::Driver}, true)),
+      within(Reach::Device, {PortsLost}, {PortDown, {DiffersFromFleet, {Kind::NicState}}}),
       within(Reach::Device, {GpuLinksDown}, differences({Kind::GpuLinks})),
       within(Reach::WholeNode, {NoUsablePort}, differences({Kind::NicState})),
       within(Reach::Device, {GpuLinksDown}, {GpuLinksFewer}),

@@ -386,7 +386,7 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "Jobs across hosts fail, or fall back on a slow network without a word.",
    "Check the cables, the switches and the subnet manager."},
   {Rule::PortsLost, kHealth, "ports-lost", Severity::Error, LoadResult::Loads,
-   "An adapter has a driver and shows no port or no RDMA device, or no longer answers on the bus. It is a warning unless "
+   "An adapter has a driver and shows no port or no RDMA device, or its firmware or its bus no longer answers. It is a warning unless "
    "its peers have ports or it is the InfiniBand adapter of a GPU node.",
    "Its GPUs send through another NIC.",
    "Read `dmesg` for a firmware error, and reset the adapter or reboot."},

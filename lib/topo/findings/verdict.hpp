@@ -19,7 +19,7 @@ struct Gap {
     Source,      ///< a vendor's library or a driver
     Hidden,      ///< devices that this process is not given
     Vendor,      ///< devices that topo does not know
-    Asleep,      ///< a link, since reading it would wake its device
+    Asleep,      ///< the link of a device that sleeps
     Rights,      ///< what only root or the host of a guest can see
     Template,
     Form,  ///< what this form of a node does not hold

@@ -114,6 +114,19 @@ void reportUndescribedAccelerator(const Checkup& checkup, const OtherDevices& ot
     finding->note("it may only drive the console").severity = Severity::Note;
 }
 
+void reportSilentDevice(const Checkup& checkup, const Device& device) {
+  const auto& node = checkup.node;
+  if (device.computes()) {
+    checkup.report(Rule::GpuLost, "{} is lost: it no longer answers on the bus", describe(node, device))
+        .on(device.id);
+  } else {
+    checkup
+        .report(Rule::PortsLost, "{} is lost, with {}: it no longer answers", describe(node, device),
+                describe(node, node.ports[device.ports.front()]))
+        .on(device.id);
+  }
+}
+
 /// Returns whether no accelerator has a driver, which is then one fault.
 bool reportDriverNotLoaded(const Checkup& checkup) {
   const auto accelerators = devicesThat(checkup, [](const Device& device) { return device.computes(); });
@@ -154,10 +167,7 @@ void checkDrivers(const Checkup& checkup) {
   for (const auto* device : node.endpoints()) {
     if (device->isHeldForOthers() || isTemplate) continue;
     if (device->isDescribed() && device->availability == Availability::Lost) {
-      checkup
-          .report(device->computes() ? Rule::GpuLost : Rule::PortsLost,
-                  "{} is lost: it no longer answers on the bus", describe(node, *device))
-          .on(device->id);
+      reportSilentDevice(checkup, *device);
     } else if (device->isDescribed() && hasLostRdma(node, others, *device)) {
       checkup
           .report(Rule::PortsLost, "{} has the interface {}, but no RDMA device", describe(node, *device),

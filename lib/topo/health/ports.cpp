@@ -122,18 +122,24 @@ void checkPortsAreUp(const Checkup& checkup) {
   }
   const auto dead =
       std::ranges::any_of(node.devices, &Device::computes) ? mainPortsIfAllDown(groups) : Ports();
+  const Counterparts counterparts(checkup.expected);
   if (!dead.empty()) {
     const bool lacksManager = std::ranges::any_of(dead, &Port::awaitsManager);
-    checkup.report(Rule::NoUsablePort, "no port for jobs is usable: {} {}", listedLabels(dead),
-                   lacksManager      ? "wait in INIT for a subnet manager"
-                   : dead.size() > 1 ? "are down"
-                                     : "is down");
+    const auto* const state = dead.size() > 1 ? "are down" : "is down";
+    auto& finding =
+        checkup.report(Rule::NoUsablePort, "no port for jobs is usable: {} {}", listedLabels(dead),
+                       lacksManager ? "wait in INIT for a subnet manager" : state);
+    const auto isExpectedDown = [&](const Port* port) {
+      const auto* same = counterparts.of(node, *port);
+      return same != nullptr && same->isDown();
+    };
+    if (std::ranges::all_of(dead, isExpectedDown))
+      finding.note("so is the expected node's").severity = Severity::Note;
   }
   const std::set reported(dead.begin(), dead.end());
   std::set<const Port*> spare;
   for (const auto& [group, peers] : groups)
     std::ranges::copy(sparePortsAmong(node, peers), std::inserter(spare, spare.end()));
-  const Counterparts counterparts(checkup.expected);
   for (const auto& port : node.ports) {
     if (port.isDown() && checkup.scope.covers(port) && !reported.contains(&port))
       reportDownPort(checkup, port, counterparts.of(node, port), spare.contains(&port));
@@ -202,6 +208,24 @@ void checkBond(const Checkup& checkup, const Port& bond) {
   }
 }
 
+/// The kernel's own driver says 100 Gb/s of every EFA, though those of the third generation on are faster.
+void checkEfaRates(const Checkup& checkup) {
+  const auto& node = checkup.node;
+  Ports understated;
+  for (const auto& port : node.ports) {
+    const auto* nic = node.deviceOf(port);
+    const bool isFastEfa = nic != nullptr && nic->ids.vendor == 0x1d0fU && nic->ids.device >= 0xefa2U &&
+                           nic->ids.device <= 0xefafU;
+    if (isFastEfa && port.megabits == 100000 && checkup.scope.covers(port)) understated.push_back(&port);
+  }
+  if (understated.empty()) return;
+  checkup
+      .report(Rule::PortSlow, "the driver says 100 Gb/s of {}, as the kernel's own does of every EFA",
+              listedLabels(understated))
+      .advise("install Amazon's driver, so that the library plans with the real rate")
+      .severity = Severity::Note;
+}
+
 }  // namespace
 
 void checkPorts(const Checkup& checkup) {
@@ -209,6 +233,7 @@ void checkPorts(const Checkup& checkup) {
   checkHasNic(checkup);
   checkPortsAreUp(checkup);
   checkPortsOpen(checkup);
+  checkEfaRates(checkup);
   for (const auto& slow : findSlowPorts(node))
     checkup.report(Rule::PortSlow, "{}", describe(node, slow))
         .onPort(node.busIdOf(*slow.port), slow.port->label);

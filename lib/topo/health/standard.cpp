@@ -11,9 +11,9 @@ namespace topo {
 namespace {
 
 /// These rules judge by what is usual, so a site that has blessed the same has its reason.
-constexpr std::array kByDesign{
-    Rule::LinkNarrow,      Rule::NarrowUplink,  Rule::SlowSwitch,   Rule::PortSlow, Rule::UnlikePeers,
-    Rule::BoardIncomplete, Rule::GpuLinksFewer, Rule::NoUsablePort, Rule::NoNic,    Rule::NoGpu};
+constexpr std::array kByDesign{Rule::LinkNarrow,    Rule::NarrowUplink, Rule::SlowSwitch,
+                               Rule::PortSlow,      Rule::UnlikePeers,  Rule::BoardIncomplete,
+                               Rule::GpuLinksFewer, Rule::NoNic,        Rule::NoGpu};
 
 /// A template lists only the devices that matter to it, often behind switches that it has invented.
 bool isBeyondTemplate(const Difference& difference) {
@@ -98,7 +98,9 @@ Standard::Standard(const Inventory& node, const HealthOptions& options, std::opt
 void Standard::excuseWhatItShares(const Checkup& checkup) const {
   for (auto& finding : checkup.findings.all()) {
     const auto isSame = [&](const Finding& other) {
-      return other.rule == finding.rule && other.device == finding.device;
+      // A finding about the whole node names its subject only among its values.
+      return other.rule == finding.rule && other.device == finding.device && other.port == finding.port &&
+             other.kind == finding.kind && (finding.device || other.sentence == finding.sentence);
     };
     const bool isOfCard = finding.rule == Rule::GpuLinksDown && finding.severity == Severity::Warning;
     if ((std::ranges::count(kByDesign, finding.rule) > 0 || isOfCard) && checkup.node.hosts.size() == 1 &&

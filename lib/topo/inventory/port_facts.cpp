@@ -68,6 +68,10 @@ void addPortDetails(Inventory& node, const std::vector<NetworkPort>& ports, cons
     if (!port.isOnRequestOnly) port.saturatedCounters = readSaturatedCounters(machine, real);
     if (!port.device) return;
     auto& device = node.devices[*port.device];
+    if (real.isSilent) {
+      device.availability = Availability::Lost;
+      return;
+    }
     // A virtual function that was asked for is listed like any other device.
     if (!port.isOnRequestOnly) device.isOnRequestOnly = false;
     if (const auto firmware =

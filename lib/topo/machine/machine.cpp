@@ -26,7 +26,7 @@ Machine Machine::at(const std::string& path) {
 Answer Machine::ask(Topic topic, const std::string& subject, Need need) const {
   auto answer = source_->ask(topic, subject);
   if (answer || need == Need::None) return answer;
-  const auto failure = parseInteger(source_->ask(Topic::Failure, subject).value_or(""));
+  const auto failure = failureOf(subject);
   if (!failure || (need == Need::IfAllowed && (*failure == EPERM || *failure == EACCES))) return std::nullopt;
   const auto what = topic == Topic::Processor ? "/proc/cpuinfo"
                     : topic == Topic::Symbol  ? "/proc/kallsyms"
@@ -36,6 +36,10 @@ Answer Machine::ask(Topic topic, const std::string& subject, Need need) const {
     throw Error("{}: cannot read: {}; without it the result would be wrong", what, cause);
   unreadFiles_.insert({what, cause});
   return std::nullopt;
+}
+
+std::optional<int> Machine::failureOf(const std::string& path) const {
+  return parseInteger(source_->ask(Topic::Failure, path).value_or(""));
 }
 
 Answer Machine::value(const std::string& path, Need need) const {

@@ -49,6 +49,8 @@ class Machine {
   std::optional<T> number(const std::string& path, Need need = Need::Vital) const {
     return parseInteger<T>(value(path, need).value_or(""));
   }
+  /// The errno with which the last question about a path failed, if it did for another cause than absence.
+  std::optional<int> failureOf(const std::string& path) const;
   /// The names in a directory, in natural order; none if it is missing.
   std::vector<std::string> list(const std::string& path, Need need = Need::Vital) const;
   Answer realPath(const std::string& path) const { return ask(Topic::RealPath, path); }

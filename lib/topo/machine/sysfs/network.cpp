@@ -28,22 +28,44 @@ std::optional<std::int64_t> megabitsOf(std::string_view gigabits) {
   return rate > 0 ? std::optional<std::int64_t>(std::llround(*rate * 1000)) : std::nullopt;
 }
 
+/// Asks a port for a value that comes from its adapter's firmware. Once that has failed, nothing is asked.
+Answer askFirmware(const Machine& machine, const std::string& path, NetworkPort& port) {
+  if (port.isSilent) return std::nullopt;
+  if (auto value = machine.value(path, Need::None)) return value;
+  constexpr std::array kSilences{ENOLINK, EIO, ETIMEDOUT, ENXIO, EREMOTEIO, EBUSY, EAGAIN};
+  const auto failure = machine.failureOf(path);
+  port.isSilent = std::ranges::count(kSilences, failure) > 0;
+  // Any other failure is reported as that of any file.
+  return failure && !port.isSilent ? machine.value(path) : std::nullopt;
+}
+
 void addRdmaPorts(const Machine& machine, std::vector<NetworkPort>& ports) {
   for (const auto& name : machine.list("/sys/class/infiniband")) {
     const auto directory = "/sys/class/infiniband/" + name;
     auto port = locatePort(machine, directory, PortKind::Rdma);
-    port.guid = guidOf(machine.value(directory + "/sys_image_guid").value_or(""));
+    port.guid = guidOf(askFirmware(machine, directory + "/sys_image_guid", port).value_or(""));
     for (const auto& number : machine.list(directory + "/ports")) {
       const auto files = fmt::format("{}/ports/{}/", directory, number);
-      const auto state = machine.value(files + "state");
+      const auto state = askFirmware(machine, files + "state", port);
       port.number = parseInteger(number);
-      port.isDown = state && !state->starts_with("4:");
+      port.megabits = megabitsOf(askFirmware(machine, files + "rate", port).value_or(""));
+      port.linkLayer =
+          machine.value(files + "link_layer", port.isSilent ? Need::None : Need::Vital).value_or("");
+      port.isDown = port.isSilent || (state && !state->starts_with("4:"));
       port.awaitsManager = state && (state->starts_with("2:") || state->starts_with("3:"));
-      port.megabits = megabitsOf(machine.value(files + "rate").value_or(""));
-      port.linkLayer = machine.value(files + "link_layer").value_or("");
       ports.push_back(port);
     }
   }
+}
+
+std::optional<std::int64_t> readSlingshotSpeed(const Machine& machine, const std::string& device) {
+  // Cassini 2 has the first, such as ck400G, and Cassini 1 the second, such as BS_200G.
+  for (const char* file : {"/port/0/link/speed", "/port/speed"}) {
+    if (const auto token = machine.value(device + file))
+      return megabitsOf(token->substr(std::min(token->find_first_of(kDigits), token->size())));
+  }
+  const auto megabits = machine.number<std::int64_t>(device + "/properties/speed");
+  return megabits > 0 ? megabits : std::nullopt;
 }
 
 void addSlingshotPorts(const Machine& machine, std::vector<NetworkPort>& ports) {
@@ -51,8 +73,7 @@ void addSlingshotPorts(const Machine& machine, std::vector<NetworkPort>& ports) 
     const auto directory = "/sys/class/cxi/" + name;
     auto& port = ports.emplace_back(locatePort(machine, directory, PortKind::Slingshot));
     port.linkLayer = "Slingshot";
-    const auto token = machine.value(directory + "/device/port/0/link/speed").value_or("");  // ck400G
-    port.megabits = megabitsOf(token.substr(std::min(token.find_first_of(kDigits), token.size())));
+    port.megabits = readSlingshotSpeed(machine, directory + "/device");
   }
 }
 
@@ -70,7 +91,11 @@ void addInterfaces(const Machine& machine, std::vector<NetworkPort>& ports) {
     if (const auto adapter = port.function ? adapters.find(port.function->id()) : adapters.end();
         adapter != adapters.end()) {
       auto& same = ports[adapter->second];
-      if (same.kind == PortKind::Slingshot) same.isDown = readInterfaceState(machine, name).isUp == false;
+      if (same.kind == PortKind::Slingshot) {
+        const auto state = readInterfaceState(machine, name);
+        same.isDown = state.isUp == false;
+        if (!same.megabits) same.megabits = state.megabits;
+      }
       ipSides[name] = adapter->second;
       continue;
     }

@@ -14,6 +14,7 @@ struct NetworkPort {
   std::optional<PciFunction> function{};  ///< none for USB, Hyper-V and software interfaces
   bool isSoftware = false;                ///< loopback, a bridge, a bond, a VLAN, a veth
   bool isDown = false;
+  bool isSilent = false;  ///< its adapter's firmware does not answer, so it is down too
   std::optional<std::int64_t> megabits{};
   std::optional<std::uint64_t> guid{};  ///< in the byte order that the libraries print
   std::string linkLayer{};

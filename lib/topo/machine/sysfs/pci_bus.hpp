@@ -59,7 +59,7 @@ class PciFunction {
   std::optional<PciFunction> upstream() const;
 
   LinkFigures maximumLink() const;
-  /// Unknown for a sleeping device, which the read would wake.
+  /// Unknown for a sleeping device, whose link is not as a job would find it.
   LinkFigures currentLink() const;
   bool isAsleep() const { return value("power/runtime_status") == "suspended"; }
   /// Only root can read it, and only while the function is awake.
