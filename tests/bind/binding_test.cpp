@@ -6,6 +6,7 @@
 #include "support/samples.hpp"
 #include "topo/bind/binding.hpp"
 #include "topo/detect/opener.hpp"
+#include "topo/machine/own_process.hpp"
 #include "topo/render/binding_views.hpp"
 
 namespace topo::test {
@@ -51,6 +52,18 @@ TEST_CASE("hwloc's XML without cores is named as that", "[bind]") {
       says("this XML of hwloc's has no Core objects"));
 }
 
+TEST_CASE("a rank that Open MPI has bound without a word stays so", "[bind]") {
+  const auto cpus = readOwnCpus().members();
+  const auto bindOn = [node = std::make_shared<BindableNode>()](const std::string& launcher) {
+    return shell("OMPI_COMM_WORLD_LOCAL_RANK=0 " + launcher + " sh -c 'topo bind . -- true; true'; true",
+                 node->root())
+        .err;
+  };
+  CHECK_THAT(bindOn(""), !says("--bind-to none"));
+  if (cpus.size() > 1)
+    CHECK_THAT(bindOn("taskset -c " + std::to_string(cpus.front())), says("--bind-to none"));
+}
+
 }  // namespace
 
 TEST_CASE("each rank gets a cache's cores beside its GPU, and its nearest NIC", "[bind]") {
@@ -83,25 +96,22 @@ TEST_CASE("the variables name exactly the ports, and put the runtime's GPUs in t
 }
 
 TEST_CASE("gres.conf has whole sockets in core numbers, and the GPUs' own files", "[bind]") {
-  checkCases("bind",
-             {{"slurm-gres-cores",
-               "bind node.json -f gres",
-               Exit::Clean,
-               {"NodeName=node1 AutoDetect=off Name=gpu File=/dev/nvidia0 Cores=0-7 Links=-1,0",
-                "File=/dev/nvidia1 Cores=0-7 Links=0,-1", "# Warning: the device files are guessed"}}});
   CHECK_THAT(BindableNode().bind("-f gres").out,
              says("File=/dev/dri/renderD128 Cores=0-3 Links=-1,1,1,1 Flags=amd_gpu_env") &&
                  says("renderD131 Cores=4-7 Links=1,1,1,-1"));
   CHECK_THAT(BindableNode().bind("-f gres --reserve 0").err, says("--reserve does not apply"));
 
   auto snapshot = nlohmann::json::parse(sourceFile("tests/cases/bind/slurm-gres-cores/node.json"));
+  CHECK_THAT(run(Exit::Trouble, "bind - -f gres", snapshot.dump()).err,
+             says("the device file of GPU 0000:13:00.0 is not known"));
   snapshot["files"]["/proc/driver/nvidia/gpus/0000:13:00.0/information"] =
       "Model: \t\t H100\nGPU UUID: \t GPU-secret\nDevice Minor: \t 5\n";
   snapshot["files"]["/proc/driver/nvidia/gpus/0000:23:00.0/information"] = "Device Minor: \t 2\n";
   const auto anonymous = run("snapshot --anonymize --sysroot -", snapshot.dump()).out;
   CHECK_THAT(anonymous, !says("secret"));
   CHECK_THAT(run("bind - -f gres", anonymous).out,
-             says("nvidia5 Cores=0-7 Links=-1,0") && says("nvidia2 ") && !says("Warning"));
+             says("AutoDetect=off Name=gpu File=/dev/nvidia5 Cores=0-7 Links=-1,0") &&
+                 says("nvidia2 Cores=0-7 Links=0,-1"));
 }
 
 TEST_CASE("what cannot be bound is refused with the cause", "[bind]") {
@@ -137,6 +147,10 @@ TEST_CASE("the local rank is the innermost launcher's", "[bind]") {
   auto nested = slurm;
   nested["SLURM_CPU_BIND_LIST"] = "0x1,0x2";
   CHECK(findLocalRank(environmentOf(nested)).isBoundAlready);
+  nested["FLUX_TASK_LOCAL_ID"] = "3";
+  CHECK(findLocalRank(environmentOf(nested)).number == 3);
+  nested["PALS_LOCAL_RANKID"] = "4";
+  CHECK(findLocalRank(environmentOf(nested)).number == 4);
   nested["OMPI_COMM_WORLD_LOCAL_RANK"] = "5";
   CHECK(findLocalRank(environmentOf(nested)).number == 5);
   nested["LOCAL_RANK"] = "7";

@@ -55,6 +55,30 @@ Inventory fromHwloc(const std::string& text) {
   return inventoryFromHwloc(parseNodeXml("lstopo.xml", text, remarks), remarks);
 }
 
+TEST_CASE("hwloc's odd rates for the second and the sixth generation", "[inventory]") {
+  for (const auto& [rate, link] : {std::pair("4.923077", "Gen2 x8"), std::pair("121.000000", "Gen6 x16"),
+                                   std::pair("60.500000", "Gen6 x8")})
+    CHECK_THAT(run("dump - -f tree", replaced(hwlocFile(), "31.507692", rate)).out, says(link));
+}
+
+TEST_CASE("hwloc's XML from inside a job is not the whole machine", "[inventory]") {
+  const auto file = [](const std::string& ofPackage) {
+    return fmt::format(
+        R"(<topology version="2.0"><object type="Machine" cpuset="0x3" complete_cpuset="0xf">)"
+        R"(<object type="Package" cpuset="0x3" complete_cpuset="{0}"><object type="NUMANode" os_index="0" cpuset="0x3" complete_cpuset="{0}"/>)"
+        R"(<object type="Core" cpuset="0x1" complete_cpuset="0x1"/><object type="Core" cpuset="0x2" complete_cpuset="0x2"/>{1}</object></object></topology>)",
+        ofPackage, hwlocGpu("13", 1));
+  };
+  const auto confined = run("dump - -f inventory", file("0xf")).json();
+  CHECK(confined["hides_cpus"] == true);
+  CHECK(confined["numa_nodes"][0]["cpus"] == "0-3");
+  CHECK_THAT(run(Exit::Trouble, "bind - -f gres", file("0xf")).err, says("gres.conf needs whole sockets"));
+  // Here the other two are threads that are offline.
+  CHECK(run("dump - -f inventory", file("0x3")).json()["hides_cpus"] == false);
+  CHECK_THAT(run(Exit::Trouble, "bind - -f gres", file("0x3")).err,
+             says("the device file of GPU 0000:13:00.0 is not known"));
+}
+
 }  // namespace
 
 TEST_CASE("hwloc's XML gives the tree as the libraries count it", "[inventory]") {

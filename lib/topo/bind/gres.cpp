@@ -32,12 +32,13 @@ GresGpu withFile(const Inventory& node, const Device& gpu) {
   if (gpu.computeMode == "MIG")
     throw Error("{} is in MIG mode, whose instances only Slurm's own AutoDetect=nvml describes",
                 describe(node, gpu));
-  if (gpu.ids.vendor == kNvidiaVendor)
-    return {&gpu, fmt::format("/dev/nvidia{}", facts.deviceMinor.value_or(*gpu.number)), !facts.deviceMinor};
+  if (gpu.ids.vendor == kNvidiaVendor && facts.deviceMinor)
+    return {&gpu, fmt::format("/dev/nvidia{}", *facts.deviceMinor)};
   if (gpu.ids.vendor != kAmdVendor || !facts.renderNode)
     throw Error(
-        "the device file of {} is not known; gres.conf is written for NVIDIA's GPUs, and for AMD's from a "
-        "machine whose driver is loaded",
+        "the device file of {} is not known, and a wrong one would give a job another's GPU; run this on the "
+        "node, "
+        "or on a snapshot of it, with NVIDIA's or AMD's driver loaded",
         describe(node, gpu));
   return {&gpu, fmt::format("/dev/dri/renderD{}", *facts.renderNode)};
 }
@@ -47,6 +48,10 @@ GresGpu withFile(const Inventory& node, const Device& gpu) {
 std::vector<GresGpu> describeForSlurm(const Binder& binder) {
   const auto& node = binder.node();
   requireCores(node);
+  if (node.hidesCpus)
+    throw Error(
+        "some cores are not visible here, and gres.conf needs whole sockets; run lstopo outside any job or "
+        "container");
   if (node.hidesDevices)
     throw Error(
         "some GPUs are not visible here, and gres.conf must have all; run this outside any job or container");

@@ -12,7 +12,6 @@ namespace topo {
 struct GresGpu {
   const Device* device;
   std::string file;
-  bool isFileGuessed = false;
   /// Slurm numbers cores socket by socket. Nothing if the GPU is near no one socket.
   std::optional<std::pair<std::size_t, std::size_t>> cores{};
   std::vector<std::int64_t> links{};  ///< to each of the GPUs, with -1 for itself

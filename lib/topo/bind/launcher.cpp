@@ -5,9 +5,13 @@
 
 #include "topo/base/error.hpp"
 #include "topo/base/text.hpp"
+#include "topo/machine/own_process.hpp"
 
 namespace topo {
 namespace {
+
+constexpr const char* kOpenMpiRank = "OMPI_COMM_WORLD_LOCAL_RANK";
+constexpr const char* kSlurmRank = "SLURM_LOCALID";
 
 /// This host's entry in a list of tasks such as `8(x2),4`.
 std::optional<std::size_t> slurmTasksHere(const Environment& environment) {
@@ -35,27 +39,33 @@ LocalRank findLocalRank(const Environment& environment) {
     const char* rank;
     const char* count;
   };
-  // One of Slurm's tasks may start torchrun, which then starts the ranks. Under mpirun, Slurm has started
-  // only a daemon.
-  constexpr auto kLaunchers =
-      std::to_array<Launcher>({{"LOCAL_RANK", "LOCAL_WORLD_SIZE"},
-                               {"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"},
-                               {"MPI_LOCALRANKID", "MPI_LOCALNRANKS"},
-                               {"SLURM_LOCALID", nullptr},
-                               {"PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE"}});
+  // A launcher hands on the variables of the one that started it, so the innermost comes first: any may start
+  // torchrun, and Slurm may start any.
+  constexpr auto kLaunchers = std::to_array<Launcher>({{"LOCAL_RANK", "LOCAL_WORLD_SIZE"},
+                                                       {kOpenMpiRank, "OMPI_COMM_WORLD_LOCAL_SIZE"},
+                                                       {"MPI_LOCALRANKID", "MPI_LOCALNRANKS"},
+                                                       {"PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE"},
+                                                       {"FLUX_TASK_LOCAL_ID", nullptr},
+                                                       {kSlurmRank, nullptr}});
   for (const auto& launcher : kLaunchers) {
     const auto value = environment(launcher.rank);
     if (!value) continue;
     const auto number = parseInteger<std::uint16_t>(*value);
     if (!number) throw Error("{} is \"{}\", which is not a rank", launcher.rank, *value);
-    if (launcher.count == nullptr)
+    if (launcher.rank == kSlurmRank)
       return {*number, slurmTasksHere(environment), hasSlurmBoundTasksApart(environment)};
-    const bool isBoundByMpi = std::string_view(launcher.rank).starts_with("OMPI") &&
-                              environment("OMPI_MCA_orte_bound_at_launch") == "1";
-    return {*number, parseInteger<std::uint16_t>(environment(launcher.count).value_or("")), isBoundByMpi};
+    LocalRank rank{*number};
+    if (launcher.count != nullptr)
+      rank.count = parseInteger<std::uint16_t>(environment(launcher.count).value_or(""));
+    // From its fifth release, Open MPI does not say that it has bound a rank.
+    if (launcher.rank == kOpenMpiRank)
+      rank.isBoundAlready =
+          environment("OMPI_MCA_orte_bound_at_launch") == "1" || hasFewerCpusThanLauncher(kOpenMpiRank);
+    return rank;
   }
   throw Error(
-      "no launcher has set a local rank; start this with srun, mpirun or torchrun, or set LOCAL_RANK");
+      "no launcher has set a local rank; start this with srun, mpirun, flux run or torchrun, or set "
+      "LOCAL_RANK");
 }
 
 }  // namespace topo

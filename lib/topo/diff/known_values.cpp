@@ -51,7 +51,7 @@ std::size_t countKnownValues(const Inventory& node) {
 
 bool learnUnknownValues(Inventory& reference, const Inventory& host) {
   std::size_t learnt = learn(reference, host);
-  if (!reference.sockets && host.sockets) {
+  if (!reference.sockets && host.sockets && !host.hidesCpus) {
     reference.sockets = host.sockets;
     ++learnt;
   }

@@ -36,7 +36,7 @@ void compareFactsOfDevice(Ledger& ledger, const Device& was, const Device& is) {
 }
 
 std::optional<std::string> coresOf(const Inventory& node) {
-  if (!node.sockets) return std::nullopt;
+  if (!node.sockets || node.hidesCpus) return std::nullopt;
   std::size_t cores = 0;
   for (const auto& socket : *node.sockets) cores += socket.cores.size();
   return fmt::format("{} in {}", counted(cores, "core"), counted(node.sockets->size(), "socket"));

@@ -39,6 +39,8 @@ void addGapsOfDevices(const Inventory& node, std::vector<Gap>& gaps) {
   if (!hidden.empty() || (node.hidesDevices && node.failedSources.empty()))
     gaps.push_back({Gap::Kind::Hidden, hidden.empty() ? "some partitions" : namesOf(node, hidden),
                     "a container or a job sees only what it was given"});
+  if (node.hidesCpus)
+    gaps.push_back({Gap::Kind::Hidden, "the cores", "a container or a job sees only what it was given"});
   if (node.hidesBus)
     gaps.push_back({Gap::Kind::Hidden, "the PCIe links, and any GPU that no driver lists",
                     "the PCI bus is hidden here"});

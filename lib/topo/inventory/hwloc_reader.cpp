@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "topo/base/text.hpp"
 #include "topo/inventory/hwloc_links.hpp"
@@ -29,8 +30,16 @@ PcieLink linkOfObject(pugi::xml_node object) {
   constexpr double kThirdGenerationLane = 8.0 * 128 / 130 / 8;
   const double rate = leadingNumber(textOf(object, "pci_link_speed")).value_or(0);
   if (rate <= 0) return {};
-  const double lanes = rate / kThirdGenerationLane;
   constexpr double kTolerance = 0.005;
+  // Without root it takes the second generation for one of the later, and as root it knows the sixth's
+  // encoding.
+  for (const auto& [generation, lane] :
+       {std::pair(2, 5.0 * 128 / 130 / 8), std::pair(6, 64.0 * 242 / 256 / 8)}) {
+    for (int width = 1; width <= 16; width *= 2) {
+      if (std::abs(rate / (lane * width) - 1) < kTolerance) return {generation, width};
+    }
+  }
+  const double lanes = rate / kThirdGenerationLane;
   const bool isLater = std::abs(lanes / std::round(lanes) - 1) < kTolerance;
   if (isLater && lanes < 15) return {3, static_cast<int>(std::round(lanes))};
   return PcieLink::carrying(pcieBandwidth(3, isLater ? std::round(lanes) : rate));
@@ -55,6 +64,10 @@ class HwlocReader {
     node_.hosts.emplace_back();
     node_.guessesLinks = true;
     if (const auto name = machineInfo("HostName"); !name.empty()) node_.name = name;
+    node_.hidesCpus = lacksCores();
+    if (node_.hidesCpus)
+      remarks.push_back(file_.source().name() +
+                        ": it was taken in a job or container, and lists only the cores given to that");
     readNumaNodes();
     readSockets();
     const auto devices = objectsBelow(machine_, "PCIDev");
@@ -91,6 +104,25 @@ class HwlocReader {
     return cpu;
   }
 
+  /// Whether whole cores are left out. With hardware threads turned off CPUs are missing too, but the same
+  /// number from every core, and no package or NUMA node knows of them.
+  bool lacksCores() const {
+    const auto countIn = [](const std::vector<pugi::xml_node>& objects) {
+      std::set<unsigned> cpus;
+      for (const auto object : objects)
+        std::ranges::copy(setOf(object, "complete_cpuset").value_or(CpuSet()).members(),
+                          std::inserter(cpus, cpus.end()));
+      return cpus.size();
+    };
+    const auto cores = objectsBelow(machine_, "Core");
+    const auto shown = countIn(cores);
+    const auto all = countIn({machine_});
+    if (shown == 0 || shown >= all) return false;
+    const auto ofPackages =
+        std::max(countIn(objectsBelow(machine_, "Package")), countIn(objectsBelow(machine_, "NUMANode")));
+    return shown < ofPackages || all % cores.size() != 0;
+  }
+
   /// A node of memory alone repeats the CPUs of the one beside it, and is left out.
   void readNumaNodes() {
     const auto cpu = cpuModel();
@@ -98,7 +130,7 @@ class HwlocReader {
     std::ranges::stable_sort(objects, {},
                              [](pugi::xml_node each) { return each.attribute("os_index").as_int(); });
     for (const auto object : objects) {
-      const auto cpus = setOf(object, "cpuset");
+      const auto cpus = setOf(object, node_.hidesCpus ? "complete_cpuset" : "cpuset");
       const auto overlaps = [&](const NumaNode& known) {
         return cpus && known.cpus && !(*cpus & *known.cpus).empty();
       };

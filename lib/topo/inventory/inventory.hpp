@@ -126,6 +126,7 @@ struct Inventory {
   std::optional<std::string> library{};  ///< the installed NCCL or RCCL, as `--for` takes it
   std::optional<std::string> libraryPath{};
   bool hidesDevices = false;  ///< this process may not use some of the accelerators, or of their partitions
+  bool hidesCpus = false;     ///< its sockets list only the cores that a job or container was given
   bool hidesBus = false;      ///< its PCI bus would show no GPU even if there were some
   bool guessesLinks =
       false;  ///< its source gave one rate for each PCIe link, and not its generation and width
@@ -207,6 +208,7 @@ void visitFields(auto& visit, Is<Inventory> auto&... node) {
   visit(machineField("installed_library").compared().open(), node.library...);
   visit(machineField("installed_library_path").as(Field::Secrecy::Path), node.libraryPath...);
   visit(machineField("hides_devices"), node.hidesDevices...);
+  visit(machineField("hides_cpus"), node.hidesCpus...);
   visit(machineField("hides_bus"), node.hidesBus...);
   visit(machineField("guesses_links"), node.guessesLinks...);
   visit(machineField("failed_sources"), node.failedSources...);

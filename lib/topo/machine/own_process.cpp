@@ -9,6 +9,8 @@
 
 #include "topo/base/error.hpp"
 #include "topo/base/file.hpp"
+#include "topo/base/text.hpp"
+#include "topo/machine/machine.hpp"
 
 namespace topo {
 namespace {
@@ -22,17 +24,40 @@ std::vector<unsigned long> kernelMaskOf(const std::vector<unsigned>& members) {
   return words;
 }
 
-}  // namespace
-
-CpuSet readOwnCpus() {
+std::optional<CpuSet> readCpusOf(pid_t process) {
   auto words = kernelMaskOf({});
-  if (sched_getaffinity(0, CpuSet::kCapacity / CHAR_BIT, reinterpret_cast<cpu_set_t*>(words.data())) != 0)
-    throw Error("cannot read this process's CPUs: {}", lastSystemError());
+  if (sched_getaffinity(process, CpuSet::kCapacity / CHAR_BIT, reinterpret_cast<cpu_set_t*>(words.data())) !=
+      0)
+    return std::nullopt;
   CpuSet cpus;
   for (unsigned cpu = 0; cpu < CpuSet::kCapacity; ++cpu) {
     if ((words[cpu / kBitsOfWord] >> (cpu % kBitsOfWord) & 1U) != 0) cpus.add(cpu);
   }
   return cpus;
+}
+
+}  // namespace
+
+CpuSet readOwnCpus() {
+  const auto cpus = readCpusOf(0);
+  if (!cpus) throw Error("cannot read this process's CPUs: {}", lastSystemError());
+  return *cpus;
+}
+
+bool hasFewerCpusThanLauncher(std::string_view variable) {
+  const auto machine = Machine::live();
+  const auto fileOf = [&](pid_t process, const char* name) {
+    return machine.ask(Topic::File, fmt::format("/proc/{}/{}", process, name), Need::None).value_or("");
+  };
+  auto ancestor = getppid();
+  while (ancestor > 0 && contains('\0' + fileOf(ancestor, "environ"), '\0' + std::string(variable) + '=')) {
+    const auto status = fileOf(ancestor, "status");
+    const auto words = split(status, kWhitespace);
+    const auto label = std::ranges::find(words, "PPid:");
+    ancestor = words.end() - label > 1 ? parseInteger(label[1]).value_or(0) : 0;
+  }
+  const auto launchers = ancestor > 0 ? readCpusOf(ancestor) : std::nullopt;
+  return launchers && readOwnCpus().members().size() < launchers->members().size();
 }
 
 void setOwnCpus(const CpuSet& cpus) {

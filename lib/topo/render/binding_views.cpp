@@ -120,7 +120,7 @@ std::string bindingAsVariables(const Binder& binder, const Caveats& /*caveats*/,
 }
 
 std::string bindingAsGres(const Binder& binder, const Caveats& /*caveats*/, const Style& /*style*/,
-                          Remarks& remarks) {
+                          Remarks& /*remarks*/) {
   const auto gpus = describeForSlurm(binder);
   const auto host = binder.node().name.value_or("");
   const auto name = host.substr(0, host.find('.'));
@@ -128,13 +128,6 @@ std::string bindingAsGres(const Binder& binder, const Caveats& /*caveats*/, cons
   const auto start =
       !name.empty() && std::ranges::all_of(name, isOfName) ? fmt::format("NodeName={} ", name) : "";
   auto out = fmt::format("# slurm.conf needs GresTypes=gpu, and Gres=gpu:{} for this node.\n", gpus.size());
-  if (std::ranges::any_of(gpus, &GresGpu::isFileGuessed)) {
-    constexpr const char* kGuess =
-        "the device files are guessed from the GPUs' numbers; compare Device Minor in "
-        "/proc/driver/nvidia/gpus/*/information";
-    remarks.push_back(fmt::format("warning: {}", kGuess));
-    out += fmt::format("# Warning: {}.\n", kGuess);
-  }
   if (start.empty()) out += "AutoDetect=off\n";
   for (const auto& gpu : gpus) {
     out += fmt::format(

@@ -2,7 +2,8 @@
 // `denied` hides two, and `short` lists only one; `mismatch` is of another release than the driver; `down`,
 // `dead` and `asleep` are states of the links, and `wide` has 36; `unregistered`, `rejected` and `degraded`
 // are states of the fabric; `mig` refuses what concerns memory, and has no links; `busy`, `ecc` and `no-p2p`
-// are what they say.
+// are what they say, as are `c2c-down`, `reset` and `reboot`. The old one has only the fabric call of driver
+// 535.
 
 #include <cstdint>
 
