@@ -190,9 +190,9 @@ class DeviceComparer {
     if (differ(was.canBeOpened, is.canBeOpened))
       ledger_.add(DifferenceKind::PortAccess, was, &is, *was.canBeOpened, *is.canBeOpened);
     const bool bothCount = pairing_.before().source == pairing_.after().source;
-    if (bothCount && was.saturatedCounters.empty() != is.saturatedCounters.empty())
-      ledger_.add(DifferenceKind::PortErrors, was, &is, !was.saturatedCounters.empty(),
-                  !is.saturatedCounters.empty());
+    if (bothCount && was.counts.saturated.empty() != is.counts.saturated.empty())
+      ledger_.add(DifferenceKind::PortErrors, was, &is, !was.counts.saturated.empty(),
+                  !is.counts.saturated.empty());
     const auto membersUp = [](const Port& port) {
       return std::ssize(port.members) - std::ranges::count(port.members, false, &Interface::isUp);
     };

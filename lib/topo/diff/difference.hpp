@@ -12,6 +12,7 @@
 #include "topo/fabric/paths.hpp"
 #include "topo/findings/difference_kind.hpp"
 #include "topo/inventory/inventory.hpp"
+#include "topo/inventory/wear.hpp"
 #include "topo/loader/release_choice.hpp"
 #include "topo/trim/selection.hpp"
 
@@ -58,7 +59,7 @@ using ModelTraits = std::map<std::string, std::string>;
 
 /// One side of a difference. Its kind decides which of these it is, and nothing stands for absence.
 using Compared = std::variant<std::monostate, bool, std::int64_t, std::string, PcieLink, CpuSet, CpuModel,
-                              Parts, std::vector<std::int64_t>, Place, LinkCounts, ModelTraits>;
+                              Parts, std::vector<std::int64_t>, Place, LinkCounts, ModelTraits, Wear>;
 
 // What follows from a difference.
 struct NearestNicChanged {

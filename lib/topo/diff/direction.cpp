@@ -32,7 +32,8 @@ bool joinsOrLeavesBond(const Difference& difference) {
 
 bool isOfErrors(DifferenceKind kind) {
   return kind == DifferenceKind::MemoryErrors || kind == DifferenceKind::BusErrors ||
-         kind == DifferenceKind::PortErrors;
+         kind == DifferenceKind::PortErrors || kind == DifferenceKind::BlockErrors ||
+         kind == DifferenceKind::Wear;
 }
 
 Direction directionOf(const Difference& difference, bool hasOtherBonds) {

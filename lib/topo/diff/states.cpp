@@ -39,10 +39,13 @@ class StateComparer {
   void run() {
     for (const auto& was : before_.devices) {
       const auto* is = ledger_.pairing.afterOf(was);
-      if (is == nullptr || !was.isPhysical()) continue;
+      if (is == nullptr) continue;
+      if (relation_ == Relation::SameHost) compareWear(was, *is);
+      if (!was.isPhysical()) continue;
       compareAvailability(was, *is);
       compareErrors(DifferenceKind::MemoryErrors, was, was.memoryErrors, is->memoryErrors);
       compareErrors(DifferenceKind::BusErrors, was, was.busErrors, is->busErrors);
+      compareErrors(DifferenceKind::BlockErrors, was, countOtherErrors(was), countOtherErrors(*is));
       compareRecovery(was, *is);
       if (!was.showsLinks() || !is->showsLinks()) continue;
       compareLinksUp(was, *is);
@@ -72,6 +75,34 @@ class StateComparer {
       ledger_.add(kind, device, *is > *was ? *was : 0, *is);
     if (relation_ != Relation::SameHost && (*was > 0) != (*is > 0))
       ledger_.add(kind, device, *was > 0, *is > 0);
+  }
+
+  void compareWear(const Device& was, const Device& is) {
+    forEachGrowth(wearOf(was), wearOf(is), [&](const Wear& from, const Wear& to) -> Difference& {
+      return ledger_.add(DifferenceKind::Wear, was, from, to);
+    });
+    for (const auto* former : before_.portsOf(was)) {
+      for (const auto* present : after_.portsOf(is)) {
+        if (former->label != present->label) continue;
+        forEachGrowth(wearOf(*former), wearOf(*present),
+                      [&](const Wear& from, const Wear& to) -> Difference& {
+                        return ledger_.add(DifferenceKind::Wear, *former, present, from, to);
+                      });
+      }
+    }
+  }
+
+  static void forEachGrowth(std::vector<Wear> before, const std::vector<Wear>& after, const auto& add) {
+    for (auto& from : before) {
+      const auto to =
+          std::ranges::find_if(after, [&](const Wear& each) { return each.isOfSameEvents(from); });
+      if (to == after.end() || to->count == from.count || to->count <= 0) continue;
+      // A count that has fallen was reset, so all of it is new.
+      if (to->count < from.count || from.count < 0) from.count = 0;
+      auto& difference = add(from, *to);
+      difference.direction = Direction::Worse;
+      difference.isNote = to->count - from.count < to->many;
+    }
   }
 
   void compareRecovery(const Device& was, const Device& is) {

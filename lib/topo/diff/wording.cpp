@@ -252,6 +252,13 @@ std::string messageOf(const Difference& difference) {
              (is<bool>(difference) ? " can be opened, unlike on the reference" : " cannot be opened");
     case MemoryErrors: return errorsMessage(difference, subject.name, "uncorrected memory error");
     case BusErrors: return errorsMessage(difference, "the PCIe link of " + subject.name, "uncorrected error");
+    case BlockErrors:
+      return errorsMessage(difference, "outside its memory, " + subject.name, "uncorrected error");
+    case Wear: {
+      const auto& wear = is<topo::Wear>(difference);
+      return fmt::format("{} has counted {}{}, up from {}", subject.name, counted(wear.count, wear.noun),
+                         wear.place(), was<topo::Wear>(difference).count);
+    }
     case PortErrors:
       return subject.name + (is<bool>(difference) ? " has filled an error counter"
                                                   : " has no full error counter, unlike the reference's");

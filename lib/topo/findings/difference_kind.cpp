@@ -59,9 +59,11 @@ constexpr auto kKinds = std::to_array<KindInfo>({
   {"other-ports", "A NIC has another number of the ports that no library is offered, such as representors."},
   {"unknown-accelerators", "The host has another number of accelerators of a vendor that topo does not know."},
   {"recovery", "The driver asks for a reset or another recovery of a GPU on only one host."},
+  {"block-errors", "As `memory-errors`, for the other blocks of an AMD GPU."},
+  {"wear", "A count of link drops or corrected errors has grown on the same host. It is a note unless it has grown by as many as `worn-device` takes for many."},
 });
 // clang-format on
-static_assert(kKinds.size() == static_cast<std::size_t>(DifferenceKind::Recovery) + 1);
+static_assert(kKinds.size() == static_cast<std::size_t>(DifferenceKind::Wear) + 1);
 
 }  // namespace
 

@@ -53,7 +53,9 @@ enum class DifferenceKind : std::uint8_t {
   DriverName,
   OtherPorts,
   UnknownAccelerators,
-  Recovery
+  Recovery,
+  BlockErrors,
+  Wear
 };
 
 struct KindInfo {

@@ -414,7 +414,7 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "Jobs run at the pace of the odd one, or cannot use it.",
    "Set it as its peers are set. With `--expect`, this is a note if the good node is the same."},
   {Rule::UncorrectedErrors, kHealth, "uncorrected-errors", Severity::Warning, LoadResult::Loads,
-   "A GPU's memory, or a PCIe link, has counted errors that could not be corrected. The counts run from when the driver "
+   "A GPU's memory or another of its blocks, or a PCIe link, has counted errors that could not be corrected. The counts run from when the driver "
    "was loaded, so they do not say when.",
    "Jobs may crash, or compute wrongly.",
    "Read `dmesg`. If the count grows again after a reset, replace the part."},
@@ -475,6 +475,10 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "NVIDIA's driver asks for a reset of the GPU, a reboot or another recovery.",
    "Jobs on it fail, or will.",
    "Drain the node, and do what the finding names. Read `dmesg` for the Xid."},
+  {Rule::WornDevice, kHealth, "worn-device", Severity::Warning, LoadResult::Loads,
+   "A port or device has counted ten times as many link drops or corrected errors as its peers, and at least 10 drops, 20 retrainings or 1,000 errors. One without peers needs ten times those numbers. It is a note if jobs do not use it.",
+   "A link that drops stops jobs, and one that retries slows them. Corrected errors often come before worse.",
+   "Reseat or replace the cable or the card. `topo diff --baseline` shows whether the count still grows."},
 
   {Rule::PlanAborts, kPlans, "plan-aborts", Severity::Error, LoadResult::Loads,
    "The library gives up on this node under these settings: for one, where NVLink joins two GPUs through a third that it has put in another group, where a graph names a net that it lacks, or where NCCL_ALGO and NCCL_PROTO leave no way to do an all-reduce.", kStops,

@@ -79,7 +79,8 @@ DiffOptions diffOptionsFor(const HealthOptions& options, bool isInFleet) {
   DiffOptions chosen{
       .ignored = options.ignoredKinds, .selection = options.selection, .release = options.release};
   chosen.ignored.insert({CurrentSpeed, CurrentWidth, Visibility, Lost, LinksUp, Fabric, NvlinkDomain,
-                         Recovery, PortAccess, MemoryErrors, BusErrors, PortErrors});
+                         Recovery, PortAccess, MemoryErrors, BusErrors, PortErrors,
+                         DifferenceKind::BlockErrors, DifferenceKind::Wear});
   // Beside an expected node, the rule for a port that is down looks that port up itself.
   if (!isInFleet) chosen.ignored.insert(NicState);
   return chosen;

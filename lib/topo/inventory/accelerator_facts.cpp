@@ -7,6 +7,7 @@
 #include "topo/inventory/peer_links.hpp"
 #include "topo/inventory/slow_links.hpp"
 #include "topo/machine/sysfs/device_files.hpp"
+#include "topo/machine/sysfs/gpu_metrics.hpp"
 #include "topo/machine/sysfs/wear.hpp"
 
 namespace topo {
@@ -52,6 +53,7 @@ void addProbedState(const Inventory& node, Device& device, const ProbedDevice& p
   if (!device.firmware) device.firmware = probed.firmware;
   if (!device.computeMode) device.computeMode = probed.mode;
   if (!device.memoryErrors) device.memoryErrors = probed.uncorrectedErrors;
+  if (!device.correctedMemoryErrors) device.correctedMemoryErrors = probed.correctedErrors;
   if (probed.clique) facts.clique = probed.clique;
   if (probed.busyPercent && isBehindLowLink(node, device)) facts.isBusy = probed.busyPercent >= kBusyPercent;
   if (probed.peersWithoutP2p) {
@@ -86,9 +88,16 @@ void addProbedState(const Inventory& node, Device& device, const ProbedDevice& p
 void addAmdgpuState(const Inventory& node, Device& gpu, const PciFunction& function, const Machine& machine) {
   // These reads would wake it.
   if (function.isAsleep()) return;
-  gpu.memoryErrors = readUncorrectedMemoryErrors(machine, function);
-  if (const auto states = gpu.accelerator->links.empty() ? std::nullopt : readXgmiStates(function, machine))
+  gpu.blockErrors = readBlockErrors(machine, function);
+  if (const auto memory = std::ranges::find_if(gpu.blockErrors, &BlockErrors::isMemory);
+      memory != gpu.blockErrors.end()) {
+    gpu.memoryErrors = memory->notCorrected();
+    gpu.correctedMemoryErrors = memory->corrected;
+  }
+  if (const auto states = gpu.accelerator->links.empty() ? std::nullopt : readXgmiStates(function, machine)) {
     addXgmiStates(node, gpu, states->up, states->down);
+    gpu.accelerator->unknownMetrics = states->unknownFormat;
+  }
   if (!isBehindLowLink(node, gpu)) return;
   if (const auto load = machine.number(function.path() + "/gpu_busy_percent", Need::Detail))
     gpu.accelerator->isBusy = load >= kBusyPercent;

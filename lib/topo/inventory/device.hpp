@@ -11,6 +11,7 @@
 #include "topo/inventory/field.hpp"
 #include "topo/machine/availability.hpp"
 #include "topo/machine/sysfs/iommu.hpp"
+#include "topo/machine/sysfs/wear.hpp"
 
 namespace topo {
 
@@ -108,6 +109,8 @@ struct Accelerator {
   std::optional<int> c2cLinksPresent{};
   std::optional<int> c2cLinksUp{};
   Recovery recovery = Recovery::Unknown;
+  std::optional<std::string>
+      unknownMetrics{};               ///< the format of amdgpu's `gpu_metrics`, if it is newer than topo
   std::optional<bool> supportsP2p{};  ///< with any other GPU of the node
   std::optional<bool> isBusy{};       ///< known only where a link that leads to it has trained low
   FabricState fabric{};
@@ -139,12 +142,20 @@ void visitFields(auto& visit, Is<Accelerator> auto&... gpu) {
   visit(machineField("c2c_links_present"), gpu.c2cLinksPresent...);
   visit(machineField("c2c_links_up"), gpu.c2cLinksUp...);
   visit(machineField("recovery"), gpu.recovery...);
+  visit(machineField("unknown_metrics_format").rare(), gpu.unknownMetrics...);
   visit(machineField("p2p").compared(), gpu.supportsP2p...);
   visit(machineField("busy"), gpu.isBusy...);
   visit(machineField("fabric_state"), gpu.fabric.stage...);
   visit(machineField("fabric_status"), gpu.fabric.status...);
   visit(machineField("fabric_health").hex(1), gpu.fabric.health...);
   visit(machineField("clique").compared().as(Field::Sharing::Joint), gpu.clique...);
+}
+
+void visitFields(auto& visit, Is<BlockErrors> auto&... block) {
+  visit(machineField("block").open(), block.name...);
+  visit(machineField("corrected").as(Field::Sharing::Own), block.corrected...);
+  visit(machineField("uncorrected").as(Field::Sharing::FaultCount), block.uncorrected...);
+  visit(machineField("deferred").as(Field::Sharing::FaultCount), block.deferred...);
 }
 
 /// A PCI function, a switch, or a partition of a GPU.
@@ -167,6 +178,9 @@ struct Device {
   std::optional<std::string> memoryMode{};     ///< `NPS4`
   std::optional<std::int64_t> memoryErrors{};  ///< these two count the uncorrected ones
   std::optional<std::int64_t> busErrors{};
+  std::optional<std::int64_t> correctedMemoryErrors{};
+  std::optional<std::int64_t> correctedBusErrors{};
+  std::vector<BlockErrors> blockErrors{};
   IommuMode iommu = IommuMode::Unknown;
   Availability availability = Availability::Usual;  ///< a file states Hidden and Bonded
   bool isAsleep = false;                            ///< so the present state of its link was not read
@@ -228,6 +242,8 @@ void visitFields(auto& visit, Is<Device> auto&... device) {
   visit(machineField("current_link_lanes"), device.trainedLink.lanes...);
   visit(machineField("asleep"), device.isAsleep...);
   visit(machineField("bus_errors").compared().as(Field::Sharing::FaultCount), device.busErrors...);
+  visit(machineField("corrected_bus_errors").counting("corrected PCIe error", 1000),
+        device.correctedBusErrors...);
   if (firstOf(device...).kind == DeviceKind::Switch) return;
   visit(machineField("availability"), device.availability...);
   visit(machineField("has_driver"), device.hasDriver...);
@@ -238,6 +254,9 @@ void visitFields(auto& visit, Is<Device> auto&... device) {
   visit(machineField("compute_mode").compared().open(), device.computeMode...);
   visit(machineField("memory_mode").compared().open(), device.memoryMode...);
   visit(machineField("memory_errors").compared().as(Field::Sharing::FaultCount), device.memoryErrors...);
+  visit(machineField("corrected_memory_errors").counting("corrected memory error", 1000),
+        device.correctedMemoryErrors...);
+  visit(machineField("errors_by_block"), device.blockErrors...);
 }
 
 }  // namespace topo

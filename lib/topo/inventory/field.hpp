@@ -37,6 +37,11 @@ struct Field {
   int hexDigits = 0;    ///< at least; an unsigned number is written in hexadecimal
   Sharing sharing = Sharing::Common;
   Secrecy secrecy = Secrecy::KnownWords;
+  /// Of a count of events that a sound device has a few of.
+  struct Wear {
+    const char* noun = nullptr;
+    std::int64_t many = 0;  ///< fewer say nothing
+  } wear{};
 
   constexpr Field compared() const { return with(&Field::isCompared, true); }
   constexpr Field rare() const { return with(&Field::isRare, true); }
@@ -46,6 +51,9 @@ struct Field {
   constexpr Field open() const { return as(Secrecy::Open); }
   /// It tells one device or host from all others.
   constexpr Field identifying() const { return as(Sharing::Own).as(Secrecy::Id); }
+  constexpr Field counting(const char* noun, std::int64_t many) const {
+    return as(Sharing::Own).with(&Field::wear, Wear{noun, many});
+  }
   constexpr Field naming() const { return as(Sharing::Name).as(Secrecy::Path); }
 
  private:

@@ -58,6 +58,15 @@ void addGapsOfDevices(const Inventory& node, std::vector<Gap>& gaps) {
     gaps.push_back({Gap::Kind::Vendor,
                     fmt::format("{} ({})", counted(unknown.size(), "accelerator"), listedBusIds(unknown)),
                     "topo does not know the vendor"});
+  const auto unparsed = physicalDevicesThat(node, [](const Device& device) {
+    return device.accelerator && device.accelerator->unknownMetrics && !device.accelerator->linksUp;
+  });
+  if (!unparsed.empty())
+    gaps.push_back(
+        {Gap::Kind::Source, "the XGMI links of " + namesOf(node, unparsed),
+         fmt::format("the driver's gpu_metrics {} is newer than topo, and AMD SMI did not tell; install that",
+                     *unparsed.front()->accelerator->unknownMetrics),
+         true});
   const auto asleep = physicalDevicesThat(
       node, [&](const Device& device) { return device.isAsleep && leadsToJobDevice(node, device); });
   if (!asleep.empty())

@@ -56,7 +56,9 @@ void addFunctionFacts(Device& device, const PciFunction& function, const Machine
     device.trainedLink.generation = now.generation;
   if (now.lanes && now.lanes == device.maximumLink.lanes) device.trainedLink.lanes = now.lanes;
   device.isAsleep = function.isAsleep();
-  device.busErrors = readUncorrectedBusErrors(function);
+  const auto errors = readBusErrors(function);
+  device.busErrors = errors.uncorrected;
+  device.correctedBusErrors = errors.corrected;
   if (!device.computes()) return;
   device.iommu = readIommuMode(machine, function);
   device.firmware = unlessEmpty(function.value("vbios_version", Need::Detail));

@@ -7,6 +7,7 @@
 
 #include "topo/inventory/field.hpp"
 #include "topo/machine/sysfs/port_role.hpp"
+#include "topo/machine/sysfs/wear.hpp"
 
 namespace topo {
 
@@ -33,7 +34,7 @@ struct Port {
   std::optional<bool> canBeOpened{};
   bool awaitsManager = false;        ///< its link is up, and no subnet manager has brought it into the fabric
   std::vector<Interface> members{};  ///< of a bond
-  std::vector<std::string> saturatedCounters{};
+  PortCounts counts{};
   bool isOnRequestOnly = false;  ///< a software interface, or a port of such a virtual function
   bool wasJoined = false;  ///< a library listed it with another under one name, and `diff` has split them
 
@@ -60,7 +61,11 @@ void visitFields(auto& visit, Is<Port> auto&... port) {
   visit(fileField("gpudirect").compared(), port.gpuDirect...);
   visit(machineField("can_be_opened").compared(), port.canBeOpened...);
   visit(machineField("awaits_subnet_manager"), port.awaitsManager...);
-  visit(machineField("saturated_counters"), port.saturatedCounters...);
+  visit(machineField("saturated_counters"), port.counts.saturated...);
+  visit(machineField("link_drops").counting("link drop", 10), port.counts.linkDrops...);
+  visit(machineField("link_recoveries").counting("link retraining", 20), port.counts.linkRecoveries...);
+  visit(machineField("symbol_errors").counting("symbol error", 1000), port.counts.symbolErrors...);
+  visit(machineField("receive_errors").counting("receive error", 1000), port.counts.receiveErrors...);
   visit(machineField("members"), port.members...);
 }
 

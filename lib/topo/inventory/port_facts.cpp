@@ -65,7 +65,7 @@ void addPortRoles(Inventory& node, const std::vector<NetworkPort>& ports, const 
 
 void addPortDetails(Inventory& node, const std::vector<NetworkPort>& ports, const Machine& machine) {
   forEachRealPort(node, ports, [&](Port& port, const NetworkPort& real) {
-    if (!port.isOnRequestOnly) port.saturatedCounters = readSaturatedCounters(machine, real);
+    if (!port.isOnRequestOnly) port.counts = readPortCounts(machine, real);
     if (!port.device) return;
     auto& device = node.devices[*port.device];
     if (real.isSilent) {

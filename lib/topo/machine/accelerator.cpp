@@ -40,6 +40,7 @@ void forEachField(const auto& visit) {
                             Number{"fabric_health", &ProbedDevice::fabricHealth},
                             Number{"peers_without_p2p", &ProbedDevice::peersWithoutP2p},
                             Number{"busy_percent", &ProbedDevice::busyPercent},
+                            Number{"corrected_errors", &ProbedDevice::correctedErrors},
                             Number{"uncorrected_errors", &ProbedDevice::uncorrectedErrors}}) {
     visit(field);
   }

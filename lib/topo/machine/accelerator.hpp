@@ -48,8 +48,9 @@ struct ProbedDevice {
   std::optional<std::int64_t> peersWithoutP2p{};
   std::optional<std::int64_t> busyPercent{};
   std::optional<std::int64_t> uncorrectedErrors{};  ///< of its memory, since the driver was loaded
-  std::optional<std::int64_t> memoryReserved{};     ///< by the driver; not part of `memoryUsed`
-  std::optional<std::int64_t> memoryTotal{};        ///< bytes
+  std::optional<std::int64_t> correctedErrors{};
+  std::optional<std::int64_t> memoryReserved{};  ///< by the driver; not part of `memoryUsed`
+  std::optional<std::int64_t> memoryTotal{};     ///< bytes
   std::optional<std::int64_t> memoryUsed{};
   std::optional<std::int64_t> renderNode{};
   std::optional<std::string> firmware{};

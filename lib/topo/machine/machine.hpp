@@ -63,6 +63,8 @@ class Machine {
   bool wasAsked(const Probe& probe) const { return reports_.contains(&probe); }
 
   Answer hostName() const;
+  /// For a detail whose file could be read, and does not hold it.
+  void noteUnread(UnreadFile file) const { unreadFiles_.insert(std::move(file)); }
   /// The details that could not be read so far.
   const std::set<UnreadFile>& unreadFiles() const { return unreadFiles_; }
 

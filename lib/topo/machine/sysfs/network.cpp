@@ -96,10 +96,12 @@ void addInterfaces(const Machine& machine, std::vector<NetworkPort>& ports) {
         same.isDown = state.isUp == false;
         if (!same.megabits) same.megabits = state.megabits;
       }
+      if (!same.interface) same.interface = name;
       ipSides[name] = adapter->second;
       continue;
     }
     port.number = 0;
+    port.interface = name;
     port.linkLayer = "Ethernet";
     const auto state = readInterfaceState(machine, name);
     port.isDown = state.isUp == false;

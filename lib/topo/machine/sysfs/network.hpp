@@ -18,6 +18,7 @@ struct NetworkPort {
   std::optional<std::int64_t> megabits{};
   std::optional<std::uint64_t> guid{};  ///< in the byte order that the libraries print
   std::string linkLayer{};
+  std::vector<std::string> interfaces{};  ///< of its function, or itself if it is one
   bool awaitsManager = false;      ///< its link is up, and no subnet manager has brought it into the fabric
   std::optional<PortRole> role{};  ///< where the machine shows one that its speed does not tell
   std::optional<bool> canBeOpened{};  ///< whether this process has its verbs device

@@ -1,76 +1,107 @@
 #include "topo/machine/sysfs/wear.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
+#include "topo/base/text.hpp"
+
 namespace topo {
 namespace {
+
+/// No count of events comes near it, and a few can be added up without overflow.
+constexpr std::uint64_t kMostEvents = 1ULL << 48U;
+
+std::optional<std::int64_t> parseCount(std::string_view text) {
+  const auto count = parseInteger<std::uint64_t>(text);
+  return count ? std::optional<std::int64_t>(std::min(*count, kMostEvents)) : std::nullopt;
+}
 
 /// The number after `label` in a file of labels and numbers.
 std::optional<std::int64_t> countAfter(const Answer& text, std::string_view label) {
   const auto words = text ? split(*text, " \n") : std::vector<std::string_view>();
   const auto found = std::ranges::find(words, label);
-  return words.end() - found > 1 ? parseInteger<std::uint32_t>(found[1]) : std::nullopt;
+  return words.end() - found > 1 ? parseCount(found[1]) : std::nullopt;
 }
 
 void addCount(std::optional<std::int64_t>& total, std::optional<std::int64_t> count) {
   if (count) total = total.value_or(0) + *count;
 }
 
-}  // namespace
-
-std::optional<std::int64_t> readUncorrectedMemoryErrors(const Machine& machine, const PciFunction& function) {
-  std::optional<std::int64_t> total;
-  for (const auto& name : machine.list(function.path() + "/ras", Need::Detail)) {
-    if (name.ends_with("_err_count"))
-      addCount(total, countAfter(function.value("ras/" + name, Need::Detail), "ue:"));
-  }
-  return total;
+/// Newer drivers name the files otherwise. Empty if the file holds no counts.
+std::string_view blockOfFile(std::string_view name) {
+  constexpr std::string_view kSuffix = "_err_count";
+  if (name.starts_with("aca_")) return name.substr(4);
+  return name.ends_with(kSuffix) ? name.substr(0, name.size() - kSuffix.size()) : "";
 }
 
-std::optional<std::int64_t> readUncorrectedBusErrors(const PciFunction& function) {
-  std::optional<std::int64_t> total;
+void addRdmaCounts(const Machine& machine, const NetworkPort& port, PortCounts& counts) {
+  struct Counter {
+    const char* name;
+    std::int64_t limit;
+    std::optional<std::int64_t> PortCounts::*kept;
+  };
+  constexpr auto kCounters =
+      std::to_array<Counter>({{"symbol_error", 65535, &PortCounts::symbolErrors},
+                              {"port_rcv_errors", 65535, &PortCounts::receiveErrors},
+                              {"port_xmit_discards", 65535, nullptr},
+                              {"link_downed", 255, &PortCounts::linkDrops},
+                              {"link_error_recovery", 255, &PortCounts::linkRecoveries},
+                              {"local_link_integrity_errors", 15, nullptr}});
+  for (const auto& [name, limit, kept] : kCounters) {
+    const auto path =
+        fmt::format("/sys/class/infiniband/{}/ports/{}/counters/{}", port.name, *port.number, name);
+    const auto count = parseCount(machine.value(path, Need::Detail).value_or(""));
+    if (count == limit) counts.saturated.emplace_back(name);
+    if (kept != nullptr) counts.*kept = count;
+  }
+}
+
+}  // namespace
+
+std::vector<BlockErrors> readBlockErrors(const Machine& machine, const PciFunction& function) {
+  std::vector<BlockErrors> blocks;
+  for (const auto& name : machine.list(function.path() + "/ras", Need::Detail)) {
+    const auto text = blockOfFile(name).empty() ? std::nullopt : function.value("ras/" + name, Need::Detail);
+    if (const auto uncorrected = countAfter(text, "ue:")) {
+      blocks.push_back({.name = std::string(blockOfFile(name)),
+                        .corrected = countAfter(text, "ce:").value_or(0),
+                        .uncorrected = *uncorrected,
+                        .deferred = countAfter(text, "de:").value_or(0)});
+    } else if (text) {
+      machine.noteUnread({function.path() + "/ras/" + name, "the driver gives no counts in it"});
+    }
+  }
+  return blocks;
+}
+
+BusErrors readBusErrors(const PciFunction& function) {
+  BusErrors errors;
   for (const auto& end :
        {std::optional(function), function.id().function == 0 ? function.port() : std::nullopt}) {
     if (!end) continue;
-    addCount(total, countAfter(end->value("aer_dev_fatal", Need::Detail), "TOTAL_ERR_FATAL"));
-    addCount(total, countAfter(end->value("aer_dev_nonfatal", Need::Detail), "TOTAL_ERR_NONFATAL"));
+    addCount(errors.corrected, countAfter(end->value("aer_dev_correctable", Need::Detail), "TOTAL_ERR_COR"));
+    addCount(errors.uncorrected, countAfter(end->value("aer_dev_fatal", Need::Detail), "TOTAL_ERR_FATAL"));
+    addCount(errors.uncorrected,
+             countAfter(end->value("aer_dev_nonfatal", Need::Detail), "TOTAL_ERR_NONFATAL"));
   }
-  return total;
+  return errors;
 }
 
-std::vector<std::string> readSaturatedCounters(const Machine& machine, const NetworkPort& port) {
-  constexpr auto kLimits = std::to_array<std::pair<const char*, int>>({{"symbol_error", 65535},
-                                                                       {"port_rcv_errors", 65535},
-                                                                       {"port_xmit_discards", 65535},
-                                                                       {"link_downed", 255},
-                                                                       {"link_error_recovery", 255},
-                                                                       {"local_link_integrity_errors", 15}});
-  std::vector<std::string> saturated;
-  if (port.kind != PortKind::Rdma || !port.number || port.isDown) return saturated;
-  for (const auto& [name, limit] : kLimits) {
-    if (machine.number(
-            fmt::format("/sys/class/infiniband/{}/ports/{}/counters/{}", port.name, *port.number, name),
-            Need::Detail) == limit)
-      saturated.emplace_back(name);
-  }
-  return saturated;
-}
-
-std::optional<LinkStates> readXgmiStates(const PciFunction& function, const Machine& machine) {
-  constexpr std::size_t kFirstState = 264;
-  constexpr std::size_t kStates = 8;
-  const auto metrics = machine.ask(Topic::File, function.path() + "/gpu_metrics", Need::Detail).value_or("");
-  // After its size come its format and revision. Only 1.7 and 1.8 have the states at a fixed place.
-  if (metrics.size() < kFirstState + 2 * kStates || metrics[2] != 1 || (metrics[3] != 7 && metrics[3] != 8))
-    return std::nullopt;
-  LinkStates states;
-  for (std::size_t at = kFirstState; at < kFirstState + 2 * kStates; at += 2) {
-    if (metrics[at + 1] == 0 && metrics[at] == 1) ++states.up;
-    if (metrics[at + 1] == 0 && metrics[at] == 0) ++states.down;
-  }
-  return states;
+PortCounts readPortCounts(const Machine& machine, const NetworkPort& port) {
+  PortCounts counts;
+  if (port.isDown) return counts;
+  if (port.kind == PortKind::Rdma && port.number) addRdmaCounts(machine, port, counts);
+  if (port.linkLayer == "InfiniBand" || !port.interface) return counts;
+  // On Ethernet it is the interface that counts these.
+  const auto countIn = [&](const char* file) {
+    return parseCount(
+        machine.value(fmt::format("/sys/class/net/{}/{}", *port.interface, file), Need::Detail).value_or(""));
+  };
+  counts.linkDrops = std::max(counts.linkDrops, countIn("carrier_down_count"));
+  counts.receiveErrors = std::max(counts.receiveErrors, countIn("statistics/rx_crc_errors"));
+  return counts;
 }
 
 }  // namespace topo

@@ -1,27 +1,46 @@
-// Counters and states of the moment. All are running totals, and none is cleared by reading; amdgpu's
-// `xgmi_error`, which is, is never read.
 #pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "topo/machine/sysfs/network.hpp"
 #include "topo/machine/sysfs/pci_bus.hpp"
 
 namespace topo {
 
-/// The uncorrected errors in an AMD GPU's memories and other blocks.
-std::optional<std::int64_t> readUncorrectedMemoryErrors(const Machine& machine, const PciFunction& function);
+// Counts of errors. All are running totals, and none is cleared by reading; amdgpu's `xgmi_error`, which is,
+// is never read.
 
-/// The uncorrected PCIe errors at both ends of a function's link.
-std::optional<std::int64_t> readUncorrectedBusErrors(const PciFunction& function);
+/// The errors in one block of an AMD GPU.
+struct BlockErrors {
+  std::string name{};
+  std::int64_t corrected = 0;
+  std::int64_t uncorrected = 0;
+  std::int64_t deferred = 0;  ///< uncorrected too, in data that nothing has used yet
 
-/// The names of a port's error counters that have reached the most that they can hold.
-std::vector<std::string> readSaturatedCounters(const Machine& machine, const NetworkPort& port);
-
-struct LinkStates {
-  std::int64_t up = 0;
-  std::int64_t down = 0;
+  bool isMemory() const { return name == "umc"; }
+  std::int64_t notCorrected() const { return uncorrected + deferred; }
+  friend auto operator<=>(const BlockErrors&, const BlockErrors&) = default;
 };
-/// The XGMI links as they are now, where the GPU's metrics have them; KFD lists those that the board should
-/// have.
-std::optional<LinkStates> readXgmiStates(const PciFunction& function, const Machine& machine);
+std::vector<BlockErrors> readBlockErrors(const Machine& machine, const PciFunction& function);
+
+/// The PCIe errors at both ends of a function's link.
+struct BusErrors {
+  std::optional<std::int64_t> corrected{};
+  std::optional<std::int64_t> uncorrected{};
+};
+BusErrors readBusErrors(const PciFunction& function);
+
+struct PortCounts {
+  std::optional<std::int64_t> linkDrops{};
+  std::optional<std::int64_t> linkRecoveries{};
+  std::optional<std::int64_t> symbolErrors{};
+  std::optional<std::int64_t> receiveErrors{};
+  std::vector<std::string> saturated{};  ///< the counters that have reached the most that they can hold
+
+  friend auto operator<=>(const PortCounts&, const PortCounts&) = default;
+};
+PortCounts readPortCounts(const Machine& machine, const NetworkPort& port);
 
 }  // namespace topo
