@@ -8,6 +8,10 @@
 namespace topo {
 namespace {
 
+/// Beside sysfs, these hold only what the kernel has written.
+constexpr std::array<std::string_view, 3> kPlainFiles{"/proc/sys/kernel/osrelease",
+                                                      "/proc/sys/kernel/numa_balancing", "/proc/self/limits"};
+
 std::vector<std::string> portNamesOf(const Machine& machine) {
   auto names = machine.list("/sys/class/net", Need::None);
   std::ranges::move(machine.list("/sys/class/infiniband", Need::None), std::back_inserter(names));
@@ -22,7 +26,7 @@ class AnonymousSource : public Source {
   Answer ask(Topic topic, const std::string& subject) override {
     auto answer = source_->ask(topic, standIns_.restore(subject));
     if (!answer) return answer;
-    const bool isKernels = subject.starts_with("/sys/") || subject == "/proc/sys/kernel/osrelease";
+    const bool isKernels = subject.starts_with("/sys/") || std::ranges::count(kPlainFiles, subject) > 0;
     switch (topic) {
       case Topic::File:
         return isKernels ? standIns_.inKernelText(*answer) : ofFile(subject, std::move(*answer));

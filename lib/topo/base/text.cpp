@@ -170,4 +170,11 @@ std::string formatNumber(double value) {
   return text;
 }
 
+std::string_view valueAfter(std::string_view text, std::string_view label) {
+  const auto at = text.find(label);
+  if (at == std::string_view::npos) return "";
+  const auto rest = trimmed(text.substr(at + label.size()));
+  return rest.substr(0, rest.find_first_of(kWhitespace));
+}
+
 }  // namespace topo

@@ -67,6 +67,9 @@ constexpr std::string_view takeUpTo(std::string_view& text, char separator) {
 /// The pieces between any of `separators`, without the empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
+/// The word that follows the first `label`, past any white space; empty if there is none.
+std::string_view valueAfter(std::string_view text, std::string_view label);
+
 /// The whole of `text` as an integer. In base 16, `0x` is optional.
 template <class T = int>
 std::optional<T> parseInteger(std::string_view text, int base = 10) {

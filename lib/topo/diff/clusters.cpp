@@ -12,15 +12,17 @@ namespace topo {
 namespace {
 
 /// Whether a host is so much the better for a difference that the others should be like it. Any host may
-/// have an extra NIC, cable or module, so those count only if they shorten a GPU's path or are not rare.
+/// have an extra NIC, cable, module or memory, so those count only if they shorten a GPU's path or are not
+/// rare.
 bool setsStandard(const Difference& difference, const Prevalence& prevalence) {
   using enum DifferenceKind;
   if (difference.direction != Direction::Better) return false;
   if (3 * prevalence.hostsWith(difference) >= 2 * prevalence.hosts()) return true;
   if (difference.isMinor) return false;
   const auto kind = difference.kind;
-  const bool mayBeExtra =
-      (kind == Added || kind == Driver || kind == NicState || kind == Gdr) && !difference.isOfAccelerator();
+  const bool mayBeExtra = (kind == Added || kind == Driver || kind == NicState || kind == Gdr ||
+                           !infoOf(kind).measure.noun.empty()) &&
+                          !difference.isOfAccelerator();
   const bool changesPath = std::ranges::any_of(difference.consequences, [](const Consequence& each) {
     return std::holds_alternative<NearestNicChanged>(each);
   });

@@ -175,6 +175,7 @@ Comparison HostComparer::compare(const Inventory& host) const {
 Comparison HostComparer::compareAsListed(const Inventory& host) const {
   const auto finish = [&](Ledger& ledger) {
     compareMachineFacts(ledger, release_);
+    compareMeasuredFields(ledger);
     compareStates(ledger, options_.relation);
     if (ledger.pairing.method() == Pairing::Method::Structure) noteShiftedBusIds(ledger);
     noteRenamedNeighbours(ledger, access_);

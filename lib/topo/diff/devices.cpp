@@ -189,6 +189,7 @@ class DeviceComparer {
       ledger_.add(DifferenceKind::LinkLayer, was, &is, *was.linkLayer, *is.linkLayer);
     if (differ(was.canBeOpened, is.canBeOpened))
       ledger_.add(DifferenceKind::PortAccess, was, &is, *was.canBeOpened, *is.canBeOpened);
+    compareMeasuredFields(ledger_, was, is);
     const bool bothCount = pairing_.before().source == pairing_.after().source;
     if (bothCount && was.counts.saturated.empty() != is.counts.saturated.empty())
       ledger_.add(DifferenceKind::PortErrors, was, &is, !was.counts.saturated.empty(),

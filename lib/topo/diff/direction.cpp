@@ -45,7 +45,9 @@ Direction directionOf(const Difference& difference, bool hasOtherBonds) {
   if (kind == Visibility || kind == Guest || kind == OtherPorts || joinsOrLeavesBond(difference) ||
       isOfBondsInterface)
     return Direction::Other;
-  if (kind == Firmware || kind == Kernel || kind == Library)
+  const auto& measure = infoOf(kind).measure;
+  if (!measure.noun.empty() && measure.better == Measure::Better::Neither) return Direction::Other;
+  if (kind == Firmware || kind == Kernel || kind == Library || measure.better == Measure::Better::Newer)
     return naturalLess(std::get<std::string>(difference.before), std::get<std::string>(difference.after))
                ? Direction::Newer
                : Direction::Other;

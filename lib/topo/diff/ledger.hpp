@@ -42,6 +42,10 @@ void compareDevices(Ledger& ledger);
 void comparePeerLinks(Ledger& ledger);
 /// Firmware, modes, link rates, ACS, the IOMMU and peer memory, as `release` sees it.
 void compareMachineFacts(Ledger& ledger, const Release& release);
+/// The fields that name their kind of difference: those of the host, its NUMA nodes and its devices, and
+/// those of a port.
+void compareMeasuredFields(Ledger& ledger);
+void compareMeasuredFields(Ledger& ledger, const Port& was, const Port& is);
 /// What may change while a host runs: whether devices answer, links, fabrics and error counts.
 void compareStates(Ledger& ledger, DiffOptions::Relation relation);
 

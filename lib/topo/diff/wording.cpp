@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "topo/base/text.hpp"
+#include "topo/inventory/measures.hpp"
 #include "topo/inventory/names.hpp"
 
 namespace topo {
@@ -162,6 +163,23 @@ std::string errorsMessage(const Difference& difference, const std::string& count
                               : fmt::format("{} has counted no {}, unlike the reference's", counter, noun);
 }
 
+std::string measureMessage(const Difference& difference, const Measure& measure) {
+  const auto subjects = difference.subject.kind == Part::Kind::Node ? "the host" : subjectsOf(difference);
+  if (measure.unit == Measure::Unit::Presence)
+    return fmt::format("{} {} {}{}, unlike the reference", subjects,
+                       difference.alike.empty() ? "has" : "have", is<bool>(difference) ? "its " : "no ",
+                       measure.noun);
+  if (measure.unit == Measure::Unit::OnOff)
+    return fmt::format("{} is {}, unlike on the reference", measure.noun,
+                       is<bool>(difference) ? "on" : "off");
+  const auto textOf = [&](const Compared& value) {
+    const auto* amount = std::get_if<std::int64_t>(&value);
+    return amount != nullptr ? amountText(measure, *amount) : std::get<std::string>(value);
+  };
+  return fmt::format("the {} of {} is {} instead of {}", measure.noun, subjects, textOf(difference.after),
+                     textOf(difference.before));
+}
+
 std::string numaMessage(const Difference& difference) {
   using Numbers = std::vector<std::int64_t>;
   if (difference.subject.kind == Part::Kind::Node)
@@ -282,6 +300,7 @@ std::string messageOf(const Difference& difference) {
       return fmt::format("the host has {} of a vendor that topo does not know, instead of {}",
                          counted(is<std::int64_t>(difference), "accelerator"), was<std::int64_t>(difference));
     case Order: break;
+    default: return measureMessage(difference, infoOf(difference.kind).measure);
   }
   const auto& order = is<Parts>(difference);
   return fmt::format("the devices under {} are in a different order: {} comes before {}", subject.name,

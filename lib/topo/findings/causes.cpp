@@ -79,9 +79,12 @@ std::vector<Causation> causationsOnHosts() {
   addSameFault(table, {PortSlow}, {Kind::NicSpeed});
   addSameFault(table, {PortDown}, {Kind::NicState});
   addSameFault(table, {LinkNarrow, NarrowUplink, SlowSwitch}, {Kind::LinkSpeed, Kind::LinkWidth});
+  for (const auto kind : {Kind::Kfd, Kind::ImexChannel})
+    addSameFault(table, {{DeviceFileMissing, {kind}}}, {kind});
   addSameFault(table, {BondDegraded}, {Kind::Bond});
   addSameFault(table, {GpuLinksFewer, BoardIncomplete}, {Kind::GpuLinks}, Reach::Anywhere);
-  for (const auto kind : {Kind::Firmware, Kind::Mode, Kind::LinkLayer, Kind::LinkRate, Kind::P2p})
+  for (const auto kind : {Kind::Firmware, Kind::Mode, Kind::LinkLayer, Kind::LinkRate, Kind::P2p,
+                          Kind::GpuModel, Kind::GpuMemory, Kind::NumaMemory})
     addSameFault(table, {{UnlikePeers, {kind}}}, {kind});
   return table;
 }

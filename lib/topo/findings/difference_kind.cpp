@@ -11,6 +11,9 @@
 namespace topo {
 namespace {
 
+using Unit = Measure::Unit;
+using Better = Measure::Better;
+
 // clang-format off
 constexpr auto kKinds = std::to_array<KindInfo>({
   {"missing", "A device, port or switch of the reference is not there. A switch is one difference with all behind it.", true},
@@ -61,9 +64,17 @@ constexpr auto kKinds = std::to_array<KindInfo>({
   {"recovery", "The driver asks for a reset or another recovery of a GPU on only one host."},
   {"block-errors", "As `memory-errors`, for the other blocks of an AMD GPU."},
   {"wear", "A count of link drops or corrected errors has grown on the same host. It is a note unless it has grown by as many as `worn-device` takes for many."},
+  {"driver-version", "A device's driver is of another version.", false, true, {"driver version", Unit::None, Better::Newer}},
+  {"bios", "The BIOS is of another version.", false, false, {"BIOS", Unit::None, Better::Newer}},
+  {"numa-memory", "A NUMA node has more than 4% more or less memory.", false, true, {"memory", Unit::Bytes, Better::More, 0.04}},
+  {"gpu-memory", "A GPU has more than 2% more or less memory.", false, true, {"memory", Unit::Bytes, Better::More, 0.02}},
+  {"balancing", "`kernel.numa_balancing` is on for only one host.", false, false, {"kernel.numa_balancing", Unit::OnOff}},
+  {"memlock", "The process that read the host could lock another amount of memory.", false, false, {"limit on locked memory", Unit::Bytes}},
+  {"imex-channel", "Only one host has an IMEX channel in `/dev`.", false, false, {"IMEX channel", Unit::Presence, Better::More}},
+  {"kfd", "Only one host has `/dev/kfd`.", false, false, {"/dev/kfd", Unit::Presence, Better::More}},
 });
 // clang-format on
-static_assert(kKinds.size() == static_cast<std::size_t>(DifferenceKind::Wear) + 1);
+static_assert(kKinds.size() == static_cast<std::size_t>(DifferenceKind::Kfd) + 1);
 
 }  // namespace
 

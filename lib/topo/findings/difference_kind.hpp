@@ -55,7 +55,27 @@ enum class DifferenceKind : std::uint8_t {
   UnknownAccelerators,
   Recovery,
   BlockErrors,
-  Wear
+  Wear,
+  DriverVersion,
+  Bios,
+  NumaMemory,
+  GpuMemory,
+  NumaBalancing,
+  LockedMemory,
+  ImexChannel,
+  Kfd
+};
+
+/// How a plain value is compared and spoken of. A field of the inventory that names such a kind needs no code
+/// of its own.
+struct Measure {
+  enum class Unit : std::uint8_t { None, Bytes, OnOff, Presence };
+  enum class Better : std::uint8_t { Neither, More, Newer };
+
+  std::string_view noun{};
+  Unit unit = Unit::None;
+  Better better = Better::Neither;
+  double tolerance = 0;  ///< the share by which sound hosts differ
 };
 
 struct KindInfo {
@@ -63,6 +83,7 @@ struct KindInfo {
   std::string_view meaning;
   bool changesPaths = false;  ///< from a GPU to the network
   bool isGathered = false;    ///< the devices that have the same values are one difference
+  Measure measure{};
 };
 
 /// In the order of the enumeration.

@@ -24,7 +24,7 @@ void reportBoardShortfall(const Checkup& checkup, const BoardShortfall& shortfal
   } else if (shortfall.mayBeShare) {
     finding.note("that is usual only for a virtual machine with a share of a board");
     if (checkup.node.isGuest != false) finding.severity = Severity::Note;
-  } else if (shortfall.found == 0 && checkup.node.isGuest != true) {
+  } else if (4 * shortfall.found <= 3 * shortfall.due && checkup.node.isGuest != true) {
     finding.severity = Severity::Error;
   }
 }

@@ -26,6 +26,7 @@ struct Checkup {
 // From the inventory, as far as it knows.
 void checkSourcesAnswered(const Checkup& checkup);
 void checkDrivers(const Checkup& checkup);
+void checkHost(const Checkup& checkup);
 void checkVisibility(const Checkup& checkup);
 void checkPcieLinks(const Checkup& checkup);
 void checkGpuLinks(const Checkup& checkup);

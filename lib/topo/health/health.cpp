@@ -134,7 +134,7 @@ const Release& releaseFor(const Inventory& node, const HealthOptions& options) {
 /// Causes come before what follows from them.
 void checkDevices(const Checkup& checkup) {
   for (const auto check :
-       {checkSourcesAnswered, checkDrivers, checkPcieLinks, checkGpuLinks, checkBoards, checkPorts,
+       {checkSourcesAnswered, checkDrivers, checkHost, checkPcieLinks, checkGpuLinks, checkBoards, checkPorts,
         checkPeersAreAlike, checkVisibility, checkTransfers, checkAcs, checkIommu})
     check(checkup);
   checkNpus(checkup.node, nowhere, checkup.findings);

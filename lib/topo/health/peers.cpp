@@ -3,6 +3,7 @@
 
 #include "topo/base/text.hpp"
 #include "topo/health/checks.hpp"
+#include "topo/inventory/measures.hpp"
 #include "topo/inventory/names.hpp"
 #include "topo/inventory/peer_links.hpp"
 #include "topo/inventory/peers.hpp"
@@ -50,6 +51,35 @@ void compareDevices(const Checkup& checkup, DifferenceKind kind, Wording wording
           {describe(checkup.node, device), device.id, *value});
   }
   for (const auto& [group, peers] : groups) reportOddOnes(checkup, kind, peers, wording);
+}
+
+/// A GPU has no more of anything than its model gives it, so there the most is the usual.
+void compareAmounts(const Checkup& checkup, DifferenceKind kind, const Measure& measure,
+                    const auto& amountOf) {
+  if (checkup.options.ignoredKinds.contains(kind)) return;
+  const auto& node = checkup.node;
+  const auto groupOf = [&](const Device& gpu) {
+    return std::tuple(peerGroupOf(node, gpu), gpu.computeMode, gpu.functionCount);
+  };
+  std::map<decltype(groupOf(Device{})), std::int64_t> most;
+  std::vector<const Device*> known;
+  for (const auto& gpu : node.devices) {
+    // Without ids, a file's GPUs may be of different models.
+    if (!gpu.accelerator || !gpu.ids.device || !amountOf(gpu)) continue;
+    known.push_back(&gpu);
+    most[groupOf(gpu)] = std::max(most[groupOf(gpu)], *amountOf(gpu));
+  }
+  for (const auto* gpu : known) {
+    const auto usual = most.at(groupOf(*gpu));
+    if (!differBy(measure, usual, *amountOf(*gpu))) continue;
+    checkup
+        .report(Rule::UnlikePeers, "{} has {} {} where its peers have {}", describe(node, *gpu),
+                amountText(measure, *amountOf(*gpu)),
+                measure.unit == Measure::Unit::Bytes ? "of memory" : "compute units",
+                amountText(measure, usual))
+        .on(gpu->id)
+        .about(kind);
+  }
 }
 
 /// A node may have two networks by design, so only a single port among several counts.
@@ -114,6 +144,8 @@ void checkPeersAreAlike(const Checkup& checkup) {
                    return *device.accelerator->supportsP2p ? "peer-to-peer support"
                                                            : "no peer-to-peer support";
                  });
+  compareAmounts(checkup, GpuModel, {}, [](const Device& gpu) { return gpu.accelerator->computeUnits; });
+  compareAmounts(checkup, GpuMemory, infoOf(GpuMemory).measure, [](const Device& gpu) { return gpu.memory; });
   compareLinkLayers(checkup);
   if (!checkup.options.ignoredKinds.contains(LinkRate)) compareLinkRates(checkup);
 }

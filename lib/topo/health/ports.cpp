@@ -156,10 +156,21 @@ void checkPortsOpen(const Checkup& checkup) {
     }
   }
   if (closed.empty()) return;
-  checkup
-      .report(Rule::PortUnopenable, "{} cannot be opened here: /dev/infiniband has no node for {}",
-              listedLabels(closed), closed.size() > 1 ? "them" : "it")
-      .on(node.busIdOf(*closed.front()));
+  auto& finding =
+      checkup
+          .report(Rule::PortUnopenable, "{} cannot be opened here: /dev/infiniband has no node for {}",
+                  listedLabels(closed), closed.size() > 1 ? "them" : "it")
+          .on(node.busIdOf(*closed.front()));
+  // A job or a container may simply not have been given them.
+  if (node.confinement == Confinement::Job || node.confinement == Confinement::Container) return;
+  const Counterparts counterparts(checkup.expected);
+  const auto opensOnExpected = [&](const Port* port) {
+    const auto* same = counterparts.of(node, *port);
+    return same != nullptr && same->canBeOpened != false;
+  };
+  const bool opensNone = std::ranges::count(node.ports, true, &Port::canBeOpened) == 0;
+  if (opensNone && (node.confinement == Confinement::None || std::ranges::any_of(closed, opensOnExpected)))
+    finding.note("so jobs fall back on sockets").severity = Severity::Error;
 }
 
 /// A node with one GPU may be a workstation, a selection says itself what it misses, and a library's dump

@@ -103,8 +103,9 @@ void Standard::excuseWhatItShares(const Checkup& checkup) const {
       return other.rule == finding.rule && other.device == finding.device && other.port == finding.port &&
              other.kind == finding.kind && (finding.device || other.sentence == finding.sentence);
     };
-    const bool isOfCard = finding.rule == Rule::GpuLinksDown && finding.severity == Severity::Warning;
-    if ((std::ranges::count(kByDesign, finding.rule) > 0 || isOfCard) && checkup.node.hosts.size() == 1 &&
+    const bool mayBeMeant = (finding.rule == Rule::GpuLinksDown || finding.rule == Rule::DeviceFileMissing) &&
+                            finding.severity == Severity::Warning;
+    if ((std::ranges::count(kByDesign, finding.rule) > 0 || mayBeMeant) && checkup.node.hosts.size() == 1 &&
         std::ranges::any_of(own_.all(), isSame))
       finding.note("so is the expected node's").severity = Severity::Note;
   }

@@ -54,6 +54,7 @@ void addProbedState(const Inventory& node, Device& device, const ProbedDevice& p
   if (!device.computeMode) device.computeMode = probed.mode;
   if (!device.memoryErrors) device.memoryErrors = probed.uncorrectedErrors;
   if (!device.correctedMemoryErrors) device.correctedMemoryErrors = probed.correctedErrors;
+  if (!device.memory) device.memory = probed.memoryTotal;
   if (probed.clique) facts.clique = probed.clique;
   if (probed.busyPercent && isBehindLowLink(node, device)) facts.isBusy = probed.busyPercent >= kBusyPercent;
   if (probed.peersWithoutP2p) {
@@ -86,6 +87,7 @@ void addProbedState(const Inventory& node, Device& device, const ProbedDevice& p
 }
 
 void addAmdgpuState(const Inventory& node, Device& gpu, const PciFunction& function, const Machine& machine) {
+  gpu.memory = machine.number<std::int64_t>(function.path() + "/mem_info_vram_total", Need::Detail);
   // These reads would wake it.
   if (function.isAsleep()) return;
   gpu.blockErrors = readBlockErrors(machine, function);

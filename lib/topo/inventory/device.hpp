@@ -173,7 +173,9 @@ struct Device {
   std::optional<std::string> model{};
   std::optional<bool> hasDriver{};
   std::optional<std::string> driver{};
+  std::optional<std::string> driverVersion{};
   std::optional<std::string> firmware{};
+  std::optional<std::int64_t> memory{};        ///< bytes
   std::optional<std::string> computeMode{};    ///< `CPX`, `MIG`
   std::optional<std::string> memoryMode{};     ///< `NPS4`
   std::optional<std::int64_t> memoryErrors{};  ///< these two count the uncorrected ones
@@ -248,11 +250,14 @@ void visitFields(auto& visit, Is<Device> auto&... device) {
   visit(machineField("availability"), device.availability...);
   visit(machineField("has_driver"), device.hasDriver...);
   visit(machineField("driver").compared().open(), device.driver...);
+  visit(machineField("driver_version").comparedAs(DifferenceKind::DriverVersion).open(),
+        device.driverVersion...);
   visit(machineField("firmware").compared().open(), device.firmware...);
   if (!firstOf(device...).computes()) return;
   visit(machineField("iommu"), device.iommu...);
   visit(machineField("compute_mode").compared().open(), device.computeMode...);
   visit(machineField("memory_mode").compared().open(), device.memoryMode...);
+  visit(machineField("memory_bytes").comparedAs(DifferenceKind::GpuMemory), device.memory...);
   visit(machineField("memory_errors").compared().as(Field::Sharing::FaultCount), device.memoryErrors...);
   visit(machineField("corrected_memory_errors").counting("corrected memory error", 1000),
         device.correctedMemoryErrors...);

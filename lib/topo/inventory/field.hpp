@@ -6,6 +6,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "topo/findings/difference_kind.hpp"
+
 namespace topo {
 
 /// All that must be known of one value that an inventory stores. Each part of a node lists its fields in a
@@ -33,8 +35,9 @@ struct Field {
   const char* key;            ///< in JSON; it never changes
   bool isBeyondFile = false;  ///< no topology file holds it
   bool isCompared = false;
-  bool isRare = false;  ///< it is written only where it is known
-  int hexDigits = 0;    ///< at least; an unsigned number is written in hexadecimal
+  std::optional<DifferenceKind> measuredAs{};  ///< otherwise its comparison is written out in `diff`
+  bool isRare = false;                         ///< it is written only where it is known
+  int hexDigits = 0;                           ///< at least; an unsigned number is written in hexadecimal
   Sharing sharing = Sharing::Common;
   Secrecy secrecy = Secrecy::KnownWords;
   /// Of a count of events that a sound device has a few of.
@@ -44,6 +47,9 @@ struct Field {
   } wear{};
 
   constexpr Field compared() const { return with(&Field::isCompared, true); }
+  constexpr Field comparedAs(DifferenceKind kind) const {
+    return compared().with(&Field::measuredAs, std::optional(kind));
+  }
   constexpr Field rare() const { return with(&Field::isRare, true); }
   constexpr Field hex(int digits) const { return with(&Field::hexDigits, digits); }
   constexpr Field as(Sharing how) const { return with(&Field::sharing, how); }

@@ -9,6 +9,7 @@
 #include "topo/base/cpu_set.hpp"
 #include "topo/inventory/device.hpp"
 #include "topo/inventory/port.hpp"
+#include "topo/machine/sysfs/device_files.hpp"
 #include "topo/machine/sysfs/peer_memory.hpp"
 
 namespace topo {
@@ -40,6 +41,8 @@ struct NumaNode {
   std::optional<std::int64_t> number{};  ///< nothing for the devices whose node the machine does not name
   std::optional<CpuSet> cpus{};
   CpuModel cpu{};
+  std::optional<std::int64_t>
+      memory{};  ///< bytes, rounded to GiB, since the kernel keeps back a little more or less at each boot
 
   friend auto operator<=>(const NumaNode&, const NumaNode&) = default;
 };
@@ -51,6 +54,7 @@ void visitFields(auto& visit, Is<NumaNode> auto&... node) {
   visit(fileField("vendor").compared(), node.cpu.vendor...);
   visit(fileField("family").compared(), node.cpu.family...);
   visit(fileField("model").compared(), node.cpu.model...);
+  visit(machineField("memory_bytes").comparedAs(DifferenceKind::NumaMemory), node.memory...);
 }
 
 struct Socket {
@@ -123,7 +127,14 @@ struct Inventory {
   std::optional<PeerMemory> peerMemory{};
   std::optional<bool> isGuest{};
   std::optional<std::string> kernel{};
-  std::optional<std::string> library{};  ///< the installed NCCL or RCCL, as `--for` takes it
+  std::optional<std::string> bios{};
+  std::optional<bool> balancesNuma{};
+  std::optional<std::int64_t>
+      lockedMemory{};  ///< bytes that the process which read it could lock; -1 for any number
+  std::optional<bool> hasImexChannel{};            ///< known only where NVLink leads out of the host
+  std::optional<bool> hasKfd{};                    ///< known only where AMD's driver offers GPUs
+  Confinement confinement = Confinement::Unknown;  ///< of the process that read it
+  std::optional<std::string> library{};            ///< the installed NCCL or RCCL, as `--for` takes it
   std::optional<std::string> libraryPath{};
   bool hidesDevices = false;  ///< this process may not use some of the accelerators, or of their partitions
   bool hidesCpus = false;     ///< its sockets list only the cores that a job or container was given
@@ -205,6 +216,12 @@ struct Inventory {
 void visitFields(auto& visit, Is<Inventory> auto&... node) {
   visit(machineField("guest").compared(), node.isGuest...);
   visit(machineField("kernel").compared().open(), node.kernel...);
+  visit(machineField("bios").comparedAs(DifferenceKind::Bios).open(), node.bios...);
+  visit(machineField("numa_balancing").comparedAs(DifferenceKind::NumaBalancing), node.balancesNuma...);
+  visit(machineField("locked_memory_bytes").comparedAs(DifferenceKind::LockedMemory), node.lockedMemory...);
+  visit(machineField("imex_channel").comparedAs(DifferenceKind::ImexChannel), node.hasImexChannel...);
+  visit(machineField("kfd").comparedAs(DifferenceKind::Kfd), node.hasKfd...);
+  visit(machineField("confinement"), node.confinement...);
   visit(machineField("installed_library").compared().open(), node.library...);
   visit(machineField("installed_library_path").as(Field::Secrecy::Path), node.libraryPath...);
   visit(machineField("hides_devices"), node.hidesDevices...);

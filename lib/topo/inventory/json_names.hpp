@@ -45,6 +45,9 @@ template <>
 inline constexpr StoredNames<8> kStoredNames<Recovery>{
     "", "none", "reset", "reboot", "drain-p2p", "drain-and-reset", "recover-imex", "other"};
 
+template <>
+inline constexpr StoredNames<4> kStoredNames<Confinement>{"", "none", "job", "container"};
+
 template <class Enum>
 constexpr std::string_view storedNameOf(Enum value) {
   return kStoredNames<Enum>.at(static_cast<std::size_t>(value));

@@ -7,10 +7,10 @@
 #include "topo/base/text.hpp"
 #include "topo/inventory/accelerator_facts.hpp"
 #include "topo/inventory/bridges.hpp"
+#include "topo/inventory/host_facts.hpp"
 #include "topo/inventory/port_facts.hpp"
 #include "topo/machine/installed_library.hpp"
 #include "topo/machine/sysfs/network.hpp"
-#include "topo/machine/sysfs/platform.hpp"
 #include "topo/machine/sysfs/processors.hpp"
 #include "topo/machine/sysfs/wear.hpp"
 
@@ -135,8 +135,7 @@ void addMachineFacts(Inventory& node, const Machine& machine) {
   addSockets(node, machine);
   node.bridges = readBridgesOnDirectPaths(node, bus);
   node.unknownAccelerators = findUnknownAccelerators(bus);
-  node.isGuest = isGuest(machine);
-  node.kernel = readKernelRelease(machine);
+  addHostFacts(node, machine);
   if (auto installed = findInstalledLibrary(machine, libraryOf(node.dialect))) {
     node.library = std::move(installed->release);
     node.libraryPath = std::move(installed->path);

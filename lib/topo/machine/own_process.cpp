@@ -51,10 +51,7 @@ bool hasFewerCpusThanLauncher(std::string_view variable) {
   };
   auto ancestor = getppid();
   while (ancestor > 0 && contains('\0' + fileOf(ancestor, "environ"), '\0' + std::string(variable) + '=')) {
-    const auto status = fileOf(ancestor, "status");
-    const auto words = split(status, kWhitespace);
-    const auto label = std::ranges::find(words, "PPid:");
-    ancestor = words.end() - label > 1 ? parseInteger(label[1]).value_or(0) : 0;
+    ancestor = parseInteger(valueAfter(fileOf(ancestor, "status"), "PPid:")).value_or(0);
   }
   const auto launchers = ancestor > 0 ? readCpusOf(ancestor) : std::nullopt;
   return launchers && readOwnCpus().members().size() < launchers->members().size();

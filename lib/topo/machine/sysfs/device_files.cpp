@@ -31,14 +31,25 @@ bool isDeviceFileOf(const Vendor& vendor, std::string_view name) {
 }
 
 std::optional<std::int64_t> readDeviceMinor(const Machine& machine, BusId id) {
-  constexpr std::string_view kLabel = "Device Minor:";
   const auto text =
       machine.value(fmt::format("/proc/driver/nvidia/gpus/{}/information", id.str()), Need::None)
           .value_or("");
-  for (const auto line : split(text, "\n")) {
-    if (line.starts_with(kLabel)) return parseInteger<std::uint16_t>(trimmed(line.substr(kLabel.size())));
-  }
-  return std::nullopt;
+  return parseInteger<std::uint16_t>(valueAfter(text, "Device Minor:"));
+}
+
+std::optional<bool> hasDeviceFile(const Machine& machine, std::string_view name) {
+  const auto names = listDeviceFiles(machine);
+  // A capture may keep only some, and an older anonymized snapshot has stand-ins for these names.
+  if (!names || std::ranges::count(*names, "null") == 0) return std::nullopt;
+  return std::ranges::count(*names, name) > 0;
+}
+
+std::optional<bool> hasImexChannel(const Machine& machine) {
+  const std::string name = "nvidia-caps-imex-channels";
+  const auto hasFolder = hasDeviceFile(machine, name);
+  if (hasFolder != true) return hasFolder;
+  const auto channels = machine.ask(Topic::Directory, "/dev/" + name, Need::Detail);
+  return channels ? std::optional(!channels->empty()) : std::nullopt;
 }
 
 }  // namespace topo

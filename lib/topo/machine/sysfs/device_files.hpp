@@ -28,4 +28,9 @@ bool isDeviceFileOf(const Vendor& vendor, std::string_view name);
 /// 3 for /dev/nvidia3. It follows neither the bus nor NVML.
 std::optional<std::int64_t> readDeviceMinor(const Machine& machine, BusId id);
 
+/// These two give nothing if the machine does not show its /dev.
+std::optional<bool> hasDeviceFile(const Machine& machine, std::string_view name);
+/// Whether there is a channel through which GPUs of different hosts can share their memory.
+std::optional<bool> hasImexChannel(const Machine& machine);
+
 }  // namespace topo

@@ -20,9 +20,7 @@ std::optional<std::int64_t> parseCount(std::string_view text) {
 
 /// The number after `label` in a file of labels and numbers.
 std::optional<std::int64_t> countAfter(const Answer& text, std::string_view label) {
-  const auto words = text ? split(*text, " \n") : std::vector<std::string_view>();
-  const auto found = std::ranges::find(words, label);
-  return words.end() - found > 1 ? parseCount(found[1]) : std::nullopt;
+  return text ? parseCount(valueAfter(*text, label)) : std::nullopt;
 }
 
 void addCount(std::optional<std::int64_t>& total, std::optional<std::int64_t> count) {
