@@ -20,7 +20,19 @@ struct FieldMasker {
     }
   }
 
-  void operator()(const Field& /*field*/, std::uint64_t& guid) const { guid = mask.standIns().forGuid(guid); }
+  /// An adapter's GUID is in the libraries' order of bytes, and a port's own in the fabric's.
+  void operator()(const Field& field, std::uint64_t& guid) const {
+    guid =
+        field.sharing == Field::Sharing::Joint ? mask.standIns().forGuid(guid) : mask.standIns().forId(guid);
+  }
+
+  void operator()(const Field& /*field*/, IpAddress& address) const {
+    address = mask.standIns().forAddress(address);
+  }
+
+  void operator()(const Field& /*field*/, Subnet& subnet) const {
+    subnet = Subnet::around(mask.standIns().forAddress(subnet.start), subnet.length);
+  }
 
   void operator()(const Field& /*field*/, std::vector<UnreadFile>& files) const {
     for (auto& file : files)

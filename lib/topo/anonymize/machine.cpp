@@ -45,6 +45,7 @@ class AnonymousSource : public Source {
       case Topic::Failure:
       case Topic::Library:
       case Topic::Access:
+      case Topic::PrefixLength:
       case Topic::Confinement: break;
     }
     return answer;

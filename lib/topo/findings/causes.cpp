@@ -81,10 +81,11 @@ std::vector<Causation> causationsOnHosts() {
   addSameFault(table, {LinkNarrow, NarrowUplink, SlowSwitch}, {Kind::LinkSpeed, Kind::LinkWidth});
   for (const auto kind : {Kind::Kfd, Kind::ImexChannel})
     addSameFault(table, {{DeviceFileMissing, {kind}}}, {kind});
+  addSameFault(table, {NoRoutableGid}, {Kind::RoutableGid});
   addSameFault(table, {BondDegraded}, {Kind::Bond});
   addSameFault(table, {GpuLinksFewer, BoardIncomplete}, {Kind::GpuLinks}, Reach::Anywhere);
   for (const auto kind : {Kind::Firmware, Kind::Mode, Kind::LinkLayer, Kind::LinkRate, Kind::P2p,
-                          Kind::GpuModel, Kind::GpuMemory, Kind::NumaMemory})
+                          Kind::GpuModel, Kind::GpuMemory, Kind::NumaMemory, Kind::Mtu, Kind::GidIndex})
     addSameFault(table, {{UnlikePeers, {kind}}}, {kind});
   return table;
 }

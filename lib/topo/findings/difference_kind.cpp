@@ -72,9 +72,12 @@ constexpr auto kKinds = std::to_array<KindInfo>({
   {"memlock", "The process that read the host could lock another amount of memory.", false, false, {"limit on locked memory", Unit::Bytes}},
   {"imex-channel", "Only one host has an IMEX channel in `/dev`.", false, false, {"IMEX channel", Unit::Presence, Better::More}},
   {"kfd", "Only one host has `/dev/kfd`.", false, false, {"/dev/kfd", Unit::Presence, Better::More}},
+  {"mtu", "An Ethernet port has another MTU.", false, true, {"MTU", Unit::None, Better::More}},
+  {"routable-gid", "A RoCE port has a routable GID on only one host.", false, true, {"routable GID", Unit::Presence, Better::More}},
+  {"gid-index", "A RoCE port has its routable GID at another index.", false, true, {"GID index"}},
 });
 // clang-format on
-static_assert(kKinds.size() == static_cast<std::size_t>(DifferenceKind::Kfd) + 1);
+static_assert(kKinds.size() == static_cast<std::size_t>(DifferenceKind::GidIndex) + 1);
 
 }  // namespace
 

@@ -63,7 +63,10 @@ enum class DifferenceKind : std::uint8_t {
   NumaBalancing,
   LockedMemory,
   ImexChannel,
-  Kfd
+  Kfd,
+  Mtu,
+  RoutableGid,
+  GidIndex
 };
 
 /// How a plain value is compared and spoken of. A field of the inventory that names such a kind needs no code

@@ -65,6 +65,12 @@ Particulars Particulars::takeFrom(Inventory& node) {
     taken.guids_.push_back(guid);
     guid = sharing == Sharing::Joint ? guidTurns.try_emplace(guid, guidTurns.size()).first->second : 0;
   });
+  forEachOwn<IpAddress>(node, [&](IpAddress& address, Sharing /*sharing*/) {
+    taken.addresses_.push_back({std::exchange(address, {})});
+  });
+  forEachOwn<Subnet>(node, [&](Subnet& subnet, Sharing /*sharing*/) {
+    taken.addresses_.push_back(std::exchange(subnet, {}));
+  });
   if (auto* hash = ownHashOf(node)) taken.hash_ = std::exchange(*hash, 0);
   return taken;
 }
@@ -75,6 +81,9 @@ void Particulars::restoreTo(Inventory& node) const {
   forEachNumber(node, [next = numbers_.begin()](std::int64_t& number, Sharing /*sharing*/) mutable {
     number = *next++;
   });
+  auto address = addresses_.begin();
+  forEachOwn<IpAddress>(node, [&](IpAddress& own, Sharing /*sharing*/) { own = address++->start; });
+  forEachOwn<Subnet>(node, [&](Subnet& own, Sharing /*sharing*/) { own = *address++; });
   restoreGuidsTo(node);
   if (auto* hash = ownHashOf(node)) *hash = hash_;
   node.derive();
@@ -88,6 +97,7 @@ void Particulars::restoreGuidsTo(Inventory& node) const {
 void Particulars::keepOnlyGuids() {
   texts_ = std::vector<std::string>();
   numbers_ = std::vector<std::int64_t>();
+  addresses_ = std::vector<Subnet>();
 }
 
 }  // namespace topo

@@ -27,6 +27,7 @@ class Particulars {
   std::vector<std::string> texts_;
   std::vector<std::int64_t> numbers_;
   std::vector<std::uint64_t> guids_;
+  std::vector<Subnet> addresses_;
   std::uint64_t hash_ = 0;
 };
 

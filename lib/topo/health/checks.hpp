@@ -32,6 +32,7 @@ void checkPcieLinks(const Checkup& checkup);
 void checkGpuLinks(const Checkup& checkup);
 void checkBoards(const Checkup& checkup);
 void checkPorts(const Checkup& checkup);
+void checkAddresses(const Checkup& checkup);
 void checkPeersAreAlike(const Checkup& checkup);
 void checkDomainsAreAlike(const Checkup& checkup);
 void checkCounters(const Checkup& checkup);
@@ -50,6 +51,8 @@ bool raiseCostlyFaults(const Checkup& checkup);
 
 // From the machine.
 void checkSourcesAgree(const Checkup& checkup, const Machine& machine);
+void checkNetworkSettings(const Checkup& checkup, const Machine& machine, std::span<const Setting> lines,
+                          const Settings& settings);
 std::vector<FileReport> checkConfiguration(const Checkup& checkup, const Machine& machine);
 
 }  // namespace topo

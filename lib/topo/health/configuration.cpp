@@ -105,6 +105,7 @@ std::vector<FileReport> checkConfiguration(const Checkup& checkup, const Machine
   const auto lines = readSettingsFiles(machine, checkup.release.settingsFiles);
   const auto release = applySettingsOf(machine, lines, checkup);
   checkSettingsLeaveHardwareOn(checkup, machine, lines, release);
+  checkNetworkSettings(checkup, machine, lines, release.settings);
   auto ignoredInFiles = checkup.options.ignored;
   ignoredInFiles.insert(Rule::SettingIgnored);
   std::vector<FileReport> reports;

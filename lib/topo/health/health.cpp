@@ -135,7 +135,7 @@ const Release& releaseFor(const Inventory& node, const HealthOptions& options) {
 void checkDevices(const Checkup& checkup) {
   for (const auto check :
        {checkSourcesAnswered, checkDrivers, checkHost, checkPcieLinks, checkGpuLinks, checkBoards, checkPorts,
-        checkPeersAreAlike, checkVisibility, checkTransfers, checkAcs, checkIommu})
+        checkAddresses, checkPeersAreAlike, checkVisibility, checkTransfers, checkAcs, checkIommu})
     check(checkup);
   checkNpus(checkup.node, nowhere, checkup.findings);
 }

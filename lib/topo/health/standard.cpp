@@ -11,9 +11,9 @@ namespace topo {
 namespace {
 
 /// These rules judge by what is usual, so a site that has blessed the same has its reason.
-constexpr std::array kByDesign{Rule::LinkNarrow,    Rule::NarrowUplink, Rule::SlowSwitch,
-                               Rule::PortSlow,      Rule::UnlikePeers,  Rule::BoardIncomplete,
-                               Rule::GpuLinksFewer, Rule::NoNic,        Rule::NoGpu};
+constexpr std::array kByDesign{
+    Rule::LinkNarrow,      Rule::NarrowUplink,  Rule::SlowSwitch,    Rule::PortSlow, Rule::UnlikePeers,
+    Rule::BoardIncomplete, Rule::GpuLinksFewer, Rule::NoRoutableGid, Rule::NoNic,    Rule::NoGpu};
 
 /// A template lists only the devices that matter to it, often behind switches that it has invented.
 bool isBeyondTemplate(const Difference& difference) {

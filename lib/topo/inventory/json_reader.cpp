@@ -28,6 +28,12 @@ T valueOf(const JsonValue& stated) {
     auto cpus = stated.isText() ? CpuSet::fromList(stated.text()) : std::nullopt;
     if (!cpus) stated.refuse("", "is not a list of CPUs such as \"0-7,16\"");
     return std::move(*cpus);
+  } else if constexpr (std::same_as<T, IpAddress> || std::same_as<T, Subnet>) {
+    const auto address = T::parse(stated.text());
+    if (!address)
+      stated.refuse(
+          "", std::same_as<T, Subnet> ? "is not a subnet such as \"192.0.2.0/24\"" : "is not an IP address");
+    return *address;
   } else if constexpr (std::is_enum_v<T>) {
     const std::span names = kStoredNames<T>;
     const auto found = std::ranges::find(names, stated.text());

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "topo/inventory/field.hpp"
+#include "topo/machine/sysfs/gids.hpp"
 #include "topo/machine/sysfs/port_role.hpp"
 #include "topo/machine/sysfs/wear.hpp"
 
@@ -15,6 +16,12 @@ void visitFields(auto& visit, Is<Interface> auto&... member) {
   visit(machineField("name").naming(), member.name...);
   visit(machineField("up"), member.isUp...);
   visit(machineField("megabits"), member.megabits...);
+}
+
+void visitFields(auto& visit, Is<Gid> auto&... gid) {
+  visit(machineField("index"), gid.index...);
+  visit(machineField("address").as(Field::Sharing::Own), gid.address...);
+  visit(machineField("roce_version"), gid.version...);
 }
 
 struct Port {
@@ -35,6 +42,12 @@ struct Port {
   bool awaitsManager = false;        ///< its link is up, and no subnet manager has brought it into the fabric
   std::vector<Interface> members{};  ///< of a bond
   PortCounts counts{};
+  std::optional<std::string> interfaceName{};  ///< its IP side
+  std::optional<std::int64_t> mtu{};           ///< of that, on Ethernet
+  PortAddresses addresses{};
+  std::optional<bool>
+      isRoutable{};  ///< these two are what its GIDs say, of which a fleet's variant keeps no address
+  std::optional<std::int64_t> gidIndex{};
   bool isOnRequestOnly = false;  ///< a software interface, or a port of such a virtual function
   bool wasJoined = false;  ///< a library listed it with another under one name, and `diff` has split them
 
@@ -66,6 +79,13 @@ void visitFields(auto& visit, Is<Port> auto&... port) {
   visit(machineField("link_recoveries").counting("link retraining", 20), port.counts.linkRecoveries...);
   visit(machineField("symbol_errors").counting("symbol error", 1000), port.counts.symbolErrors...);
   visit(machineField("receive_errors").counting("receive error", 1000), port.counts.receiveErrors...);
+  visit(machineField("interface").naming(), port.interfaceName...);
+  visit(machineField("mtu").comparedAs(DifferenceKind::Mtu), port.mtu...);
+  visit(machineField("port_guid").hex(16).as(Field::Sharing::Own), port.addresses.guid...);
+  visit(machineField("subnet").as(Field::Sharing::Own), port.addresses.subnet...);
+  visit(machineField("gids"), port.addresses.gids...);
+  visit(machineField("routable").comparedAs(DifferenceKind::RoutableGid), port.isRoutable...);
+  visit(machineField("gid_index").comparedAs(DifferenceKind::GidIndex), port.gidIndex...);
   visit(machineField("members"), port.members...);
 }
 

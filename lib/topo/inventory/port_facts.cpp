@@ -51,6 +51,17 @@ void addOtherPorts(Inventory& node, const std::vector<NetworkPort>& ports) {
   std::ranges::stable_sort(node.otherPorts, {}, &Port::device);
 }
 
+void addAddresses(Port& port, const NetworkPort& real, const Machine& machine) {
+  port.interfaceName = findInterfaceOf(machine, real);
+  if (port.interfaceName && real.linkLayer != "InfiniBand")
+    port.mtu = machine.number("/sys/class/net/" + *port.interfaceName + "/mtu", Need::Detail);
+  port.addresses = readPortAddresses(machine, real);
+  if (port.addresses.gids.empty()) return;
+  const auto* best = bestRoutableGid(port.addresses.gids);
+  port.isRoutable = best != nullptr;
+  if (best != nullptr) port.gidIndex = best->index;
+}
+
 }  // namespace
 
 void addPortRoles(Inventory& node, const std::vector<NetworkPort>& ports, const Machine& machine) {
@@ -65,7 +76,10 @@ void addPortRoles(Inventory& node, const std::vector<NetworkPort>& ports, const 
 
 void addPortDetails(Inventory& node, const std::vector<NetworkPort>& ports, const Machine& machine) {
   forEachRealPort(node, ports, [&](Port& port, const NetworkPort& real) {
-    if (!port.isOnRequestOnly) port.counts = readPortCounts(machine, real);
+    if (!port.isOnRequestOnly) {
+      port.counts = readPortCounts(machine, real);
+      addAddresses(port, real, machine);
+    }
     if (!port.device) return;
     auto& device = node.devices[*port.device];
     if (real.isSilent) {

@@ -57,8 +57,9 @@ std::optional<std::string> readLevel(std::string_view value, Release& release) {
   return complaintAboutNumber(value, number);
 }
 
+template <auto kList>
 std::optional<std::string> readPortList(std::string_view value, Release& release) {
-  release.settings.rdmaPorts.emplace(value, NicSelection::Reader::Library);
+  (release.settings.*kList).emplace(value, NicSelection::Reader::Library);
   if (value.find_first_of(" \t\r\"'") == std::string_view::npos) return std::nullopt;
   return "takes its spaces, quotes or carriage return for part of a name, which then matches no adapter";
 }
@@ -123,7 +124,9 @@ constexpr auto kVariables = std::to_array<Variable>({
     {"NCCL_NET_DISABLE_INTRA", readSwitch<&Settings::disablesNetWithinHost>},
     {"NCCL_NVB_DISABLE", readFlag<&Settings::disablesNvb>},
     {"NCCL_IB_DISABLE", readRdmaDisabled},
-    {"NCCL_IB_HCA", readPortList},
+    {"NCCL_IB_HCA", readPortList<&Settings::rdmaPorts>},
+    {"NCCL_SOCKET_IFNAME", readPortList<&Settings::socketInterfaces>},
+    {"NCCL_IB_GID_INDEX", readCount<&Settings::gidIndex>},
     {"NCCL_IB_MERGE_VFS", readFlag<&Settings::mergesVirtualFunctions>},
     {"NCCL_IB_MERGE_NICS", readFlag<&Settings::mergesPorts>},
     {"NCCL_NET", readNetwork},

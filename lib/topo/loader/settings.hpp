@@ -27,6 +27,8 @@ struct Settings {
   bool disablesRdma = false;
   bool namesSockets = false;  ///< that is by naming the network, and not by NCCL_IB_DISABLE
   std::optional<NicSelection> rdmaPorts{};
+  std::optional<NicSelection> socketInterfaces{};
+  std::optional<int> gidIndex{};
   bool mergesVirtualFunctions = true;
   bool mergesPorts = true;
 

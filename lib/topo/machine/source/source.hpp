@@ -8,22 +8,23 @@ namespace topo {
 
 /// The kinds of question that can be put to a machine. Paths are absolute, as seen on that machine.
 enum class Topic : std::uint8_t {
-  File,         ///< the contents of a path
-  Directory,    ///< the names in a path, sorted, joined by '/'
-  RealPath,     ///< a path with every link followed
-  LinkTarget,   ///< what a symbolic link says, whether or not that exists
-  Symbol,       ///< an empty answer if the kernel has a symbol of that name
-  Acs,          ///< the ACS control word of the PCI function at a path, in hex; 0 if it has none
-  Processor,    ///< what the CPU says of itself, in the lines of /proc/cpuinfo
-  Environment,  ///< the value of a variable
-  Vendor,       ///< a probe's report, encoded
-  ProductData,  ///< the model field in the vital product data of the PCI function at a path, without its
-                ///< serial numbers
-  Failure,      ///< the errno with which a question about a path went unanswered, if it was not for absence
-  Confinement,  ///< what this process seems to run in: `container`, `job` or `none`
-  User,         ///< the name of a numeric user id
-  Library,      ///< the release that the NCCL or RCCL at a path states of itself: `nccl-2.28.9`
-  Access,       ///< whether this process may open the device file at a path: `allowed`, `denied` or `absent`
+  File,          ///< the contents of a path
+  Directory,     ///< the names in a path, sorted, joined by '/'
+  RealPath,      ///< a path with every link followed
+  LinkTarget,    ///< what a symbolic link says, whether or not that exists
+  Symbol,        ///< an empty answer if the kernel has a symbol of that name
+  Acs,           ///< the ACS control word of the PCI function at a path, in hex; 0 if it has none
+  Processor,     ///< what the CPU says of itself, in the lines of /proc/cpuinfo
+  Environment,   ///< the value of a variable
+  Vendor,        ///< a probe's report, encoded
+  ProductData,   ///< the model field in the vital product data of the PCI function at a path, without its
+                 ///< serial numbers
+  Failure,       ///< the errno with which a question about a path went unanswered, if it was not for absence
+  Confinement,   ///< what this process seems to run in: `container`, `job` or `none`
+  User,          ///< the name of a numeric user id
+  Library,       ///< the release that the NCCL or RCCL at a path states of itself: `nccl-2.28.9`
+  Access,        ///< whether this process may open the device file at a path: `allowed`, `denied` or `absent`
+  PrefixLength,  ///< of the subnet of the address in the GID file at a path, without the routes that tell it
 };
 
 /// Asked of the environment, it gives the home that the password database has for this account.

@@ -26,6 +26,27 @@ std::uint64_t StandIns::forId(std::uint64_t real) {
   return real == 0 ? 0 : ids_.try_emplace(real, kStandInBase + ids_.size() + 1).first->second;
 }
 
+IpAddress StandIns::forAddress(const IpAddress& real) {
+  constexpr int kHalf = IpAddress::kBits / 2;
+  constexpr int kLinkLocalBits = 16;
+  const int start = real.isIpv4() ? IpAddress::kBitsBeforeIpv4 : 0;
+  if (real.isZero()) return real;
+  auto masked = real.isLinkLocal() ? real.prefix(start + kLinkLocalBits)
+                                   : *IpAddress::parse(real.isIpv4() ? "10.160.160.161" : "fda0:a0a0::");
+  // The first address to be seen with a prefix gets the pattern's next bit, and any that parts from it there
+  // the other.
+  for (int place = start + (real.isLinkLocal() ? kLinkLocalBits : 0);
+       place < (real.isIpv4() ? IpAddress::kBits : kHalf); ++place) {
+    const bool first = firstBits_.try_emplace({place, real.prefix(place)}, real.bit(place)).first->second;
+    if (first != real.bit(place)) masked.setBit(place, !masked.bit(place));
+  }
+  // The lower half is a GUID, or is made from a MAC address.
+  const auto lower = real.isIpv4() ? masked.lowerHalf() : forId(real.lowerHalf());
+  for (int place = 0; place < kHalf; ++place)
+    masked.setBit(kHalf + place, (lower >> (kHalf - 1 - place) & 1U) != 0);
+  return masked;
+}
+
 std::string StandIns::forWord(std::string_view real) {
   const auto entry =
       words_.try_emplace(std::string(real), fmt::format("{}{}", kWordStandIn, words_.size() + 1)).first;
@@ -73,6 +94,10 @@ std::size_t StandIns::replaceShape(std::string_view text, std::string_view shape
 
 /// If an identifier starts here, appends its stand-in and returns how much of `text` that replaces.
 std::size_t StandIns::replaceIdAt(std::string_view text, std::string& out) {
+  if (constexpr std::string_view kGid = "xxxx:xxxx:xxxx:xxxx:xxxx:xxxx:xxxx:xxxx"; hasShape(text, kGid)) {
+    out += forAddress(*IpAddress::parse(text.substr(0, kGid.size()))).inFull();
+    return kGid.size();
+  }
   for (const std::string_view shape :
        {"xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx", "xxxx:xxxx:xxxx:xxxx", "xx:xx:xx:xx:xx:xx"}) {
     if (hasShape(text, shape)) return replaceShape(text, shape, out);

@@ -14,6 +14,7 @@
 #include "topo/base/error.hpp"
 #include "topo/base/text.hpp"
 #include "topo/machine/source/library_version.hpp"
+#include "topo/machine/source/routes.hpp"
 #include "topo/machine/sysfs/acs.hpp"
 
 namespace topo {
@@ -111,6 +112,14 @@ Answer TreeSource::answer(Topic topic, const std::string& subject) {
     case Topic::Failure: {
       const auto failure = failures_.find(subject);
       return failure != failures_.end() ? Answer(std::to_string(failure->second)) : std::nullopt;
+    }
+    case Topic::PrefixLength: {
+      const auto address = IpAddress::parse(trimmed(read(subject, kMostFileBytes).value_or("")));
+      const auto table =
+          address ? read(address->isIpv4() ? "/proc/net/route" : "/proc/net/if_inet6", kMostSymbolBytes)
+                  : std::nullopt;
+      const auto length = table ? findPrefixLength(*address, *table) : std::nullopt;
+      return length ? Answer(std::to_string(*length)) : std::nullopt;
     }
     case Topic::User: return nameOfUser(subject);
     case Topic::Library: {

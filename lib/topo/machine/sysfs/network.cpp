@@ -96,12 +96,13 @@ void addInterfaces(const Machine& machine, std::vector<NetworkPort>& ports) {
         same.isDown = state.isUp == false;
         if (!same.megabits) same.megabits = state.megabits;
       }
-      if (!same.interface) same.interface = name;
+      for (auto each = adapter->second; each < ports.size() && ports[each].name == same.name; ++each)
+        ports[each].interfaces.push_back(name);
       ipSides[name] = adapter->second;
       continue;
     }
     port.number = 0;
-    port.interface = name;
+    port.interfaces = {name};
     port.linkLayer = "Ethernet";
     const auto state = readInterfaceState(machine, name);
     port.isDown = state.isUp == false;
@@ -131,6 +132,18 @@ std::vector<NetworkPort> readNetworkPorts(const Machine& machine) {
   addSlingshotPorts(machine, ports);
   addInterfaces(machine, ports);
   return ports;
+}
+
+Answer findInterfaceOf(const Machine& machine, const NetworkPort& port) {
+  if (port.interfaces.size() == 1 && port.number <= 1) return port.interfaces.front();
+  // A function may have several ports, whose interfaces count them from 0, and representors beside them.
+  for (const auto& name : port.interfaces) {
+    const auto directory = "/sys/class/net/" + name;
+    if (machine.number(directory + "/dev_port", Need::Detail).value_or(0) == port.number.value_or(1) - 1 &&
+        !contains(machine.value(directory + "/phys_port_name", Need::Detail).value_or(""), "pf"))
+      return name;
+  }
+  return std::nullopt;
 }
 
 Answer readAdapterFirmware(const Machine& machine, const std::string& rdmaName) {

@@ -39,6 +39,9 @@ inline bool hasRdma(const std::vector<NetworkPort>& ports) {
   return !ports.empty() && ports.front().kind == PortKind::Rdma;
 }
 
+/// The interface that is a port's IP side, if this process sees it.
+Answer findInterfaceOf(const Machine& machine, const NetworkPort& port);
+
 Interface readInterfaceState(const Machine& machine, const std::string& name);
 Answer readAdapterFirmware(const Machine& machine, const std::string& rdmaName);
 

@@ -91,11 +91,12 @@ PortCounts readPortCounts(const Machine& machine, const NetworkPort& port) {
   PortCounts counts;
   if (port.isDown) return counts;
   if (port.kind == PortKind::Rdma && port.number) addRdmaCounts(machine, port, counts);
-  if (port.linkLayer == "InfiniBand" || !port.interface) return counts;
+  const auto interface = port.linkLayer != "InfiniBand" ? findInterfaceOf(machine, port) : std::nullopt;
+  if (!interface) return counts;
   // On Ethernet it is the interface that counts these.
   const auto countIn = [&](const char* file) {
     return parseCount(
-        machine.value(fmt::format("/sys/class/net/{}/{}", *port.interface, file), Need::Detail).value_or(""));
+        machine.value(fmt::format("/sys/class/net/{}/{}", *interface, file), Need::Detail).value_or(""));
   };
   counts.linkDrops = std::max(counts.linkDrops, countIn("carrier_down_count"));
   counts.receiveErrors = std::max(counts.receiveErrors, countIn("statistics/rx_crc_errors"));
