@@ -16,6 +16,7 @@ struct FieldMasker {
       case Field::Secrecy::Path: text = mask.ofText(text); break;
       case Field::Secrecy::Failure: text = mask.ofFailure(text); break;
       case Field::Secrecy::Id: text = mask.ofUniqueId(text); break;
+      case Field::Secrecy::Label: text = mask.standIns().forWord(text); break;
       case Field::Secrecy::Open: break;
     }
   }

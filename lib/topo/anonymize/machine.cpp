@@ -4,6 +4,9 @@
 #include "topo/base/encoding.hpp"
 #include "topo/base/file.hpp"
 #include "topo/base/text.hpp"
+#include "topo/machine/sysfs/nameplates.hpp"
+
+#include <fmt/format.h>
 
 namespace topo {
 namespace {
@@ -29,12 +32,16 @@ class AnonymousSource : public Source {
     const bool isKernels = subject.starts_with("/sys/") || std::ranges::count(kPlainFiles, subject) > 0;
     switch (topic) {
       case Topic::File:
+        if (isOfNameplate(subject)) return ofNameplate(*answer);
         return isKernels ? standIns_.inKernelText(*answer) : ofFile(subject, std::move(*answer));
       case Topic::RealPath:
         if (answer == subject) return answer;
         [[fallthrough]];
       case Topic::Directory:
+        if (subject == kSlotsFolder) return ofSlots(*answer);
+        [[fallthrough]];
       case Topic::LinkTarget: return isKernels ? standIns_.inKernelText(*answer) : mask_.ofText(*answer);
+      case Topic::SerialNumber: return ofNameplate(*answer);
       case Topic::Environment: return mask_.ofValue(*answer);
       case Topic::User: return standIns_.forWord(*answer);
       case Topic::Vendor: return ofReport(*answer);
@@ -54,6 +61,26 @@ class AnonymousSource : public Source {
   void prepare(Topic topic, const std::string& subject) override { source_->prepare(topic, subject); }
 
  private:
+  static bool isOfNameplate(const std::string& path) {
+    return path == kHostModelFile || path.ends_with("/product_serial") || path.ends_with("/serial_number");
+  }
+
+  /// The words by which a model tells whether it is a virtual machine stay.
+  std::string ofNameplate(const std::string& text) {
+    if (!unlessPlaceholder(text)) return text;
+    auto masked = standIns_.forWord(trimmed(text));
+    for (const char* word : {".metal", "Virtual", "KVM"}) {
+      if (contains(text, word)) masked += fmt::format(" {}", word);
+    }
+    return masked;
+  }
+
+  std::string ofSlots(std::string_view names) {
+    std::vector<std::string> masked;
+    for (const auto name : split(names, "/")) masked.push_back(standIns_.forWord(name));
+    return fmt::format("{}", fmt::join(masked, "/"));
+  }
+
   std::string ofFile(const std::string& path, std::string text) {
     if (baseName(path) == "hostname") return std::string(kAnonymousHost) + '\n';
     const bool isXml =
@@ -66,6 +93,7 @@ class AnonymousSource : public Source {
     report.failure = mask_.ofFailure(report.failure);
     for (auto& device : report.devices) {
       if (device.uniqueId) device.uniqueId = mask_.ofUniqueId(*device.uniqueId);
+      if (device.serial) device.serial = ofNameplate(*device.serial);
       if (device.clique) device.clique = mask_.ofValue(*device.clique);
       for (auto* refusal : {&device.memoryRefusal, &device.processRefusal, &device.linkRefusal}) {
         if (*refusal) *refusal = mask_.ofFailure(**refusal);

@@ -20,7 +20,7 @@ BindOptions withinThisProcess(BindOptions options) {
 /// What detection remarks on matters to a topology file, and not to a binding.
 Inventory inventoryToBind(const OpenedNode& node) {
   Remarks unused;
-  return node.inventory(unused);
+  return node.inventory(unused, Listing::WithoutNameplates);
 }
 
 /// An idle node's GPUs sleep, and no binding depends on their links.

@@ -66,6 +66,8 @@ Inventory inventoryToShow(const ViewRequest& request, OpenedNode::Facts facts) {
 
 std::string viewInventory(const ViewRequest& request, Remarks& remarks) {
   auto node = inventoryToShow(request, OpenedNode::Facts::All);
+  if (request.source != nullptr && request.source->machine() != nullptr)
+    addNameplates(node, *request.source->machine());
 
   for (const auto& file : node.unreadFiles) {
     if (const auto remark = "could not read " + file.str(); std::ranges::count(remarks, remark) == 0)

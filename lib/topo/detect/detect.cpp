@@ -111,6 +111,7 @@ Inventory inventoryOf(const Machine& machine, Listing listing, Remarks& remarks)
       remarks);
   auto node = inventoryOf(document);
   addMachineFacts(node, machine);
+  if (listing == Listing::Usual) addNameplates(node, machine);
   if (listing == Listing::WithVirtualOnes) addRestOfBus(node, machine);
   return node;
 }

@@ -36,7 +36,11 @@ Release detectInto(Document& document, const Machine& machine, const DetectOptio
                    Remarks& remarks);
 
 /// Which of a machine's devices and ports an inventory lists.
-enum class Listing : std::uint8_t { Usual, WithVirtualOnes };
+enum class Listing : std::uint8_t {
+  Usual,
+  WithVirtualOnes,
+  WithoutNameplates,  ///< the usual ones, as fast as can be
+};
 
 /// All that a machine tells of itself.
 Inventory inventoryOf(const Machine& machine, Listing listing, Remarks& remarks);

@@ -33,6 +33,15 @@ struct FindingKey {
   friend auto operator<=>(const FindingKey&, const FindingKey&) = default;
 };
 
+/// What a repair ticket needs of a host, and of one of its devices. What is not known is empty.
+struct Nameplate {
+  std::string host{};
+  std::string hostModel{};
+  std::string hostSerial{};
+  std::string slot{};
+  std::string serial{};
+};
+
 /// A finding. The setters return it, so that a rule states one in a single expression.
 struct Finding {
   Rule rule;
@@ -48,9 +57,11 @@ struct Finding {
   std::string port{};  ///< its label, if it is about one port
   /// The fact that it is about, where its rule covers several.
   std::optional<DifferenceKind> kind{};
-  bool isOfAccelerator = false;  ///< of a difference: it concerns a GPU or NPU
-  std::string affectedGpus{};    ///< those that suffer from a fault in a NIC
-  std::vector<Span> repeats{};   ///< the other places for which it stands
+  bool isOfAccelerator = false;         ///< of a difference: it concerns a GPU or NPU
+  std::string affectedGpus{};           ///< those that suffer from a fault in a NIC
+  std::string formerSlot{};             ///< of a device that is missing, on a host that has it
+  std::vector<Nameplate> nameplates{};  ///< one for each of its hosts that has any
+  std::vector<Span> repeats{};          ///< the other places for which it stands
   /// What it was concluded from, beside its own span. A fault there may be its cause.
   std::vector<Span> evidence{};
   /// Of the findings of one rule that have the same key, only the first is shown, with a count of the others.

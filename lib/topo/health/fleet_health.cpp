@@ -15,10 +15,17 @@ namespace {
 /// Checks each host's particulars as it is read, and files the rest of it to be judged with its like.
 class ParticularsChecker : public HostVisitor {
  public:
-  /// What a ticket stands for.
+  /// What hosts with the same findings share.
   struct Record {
     Ticket filed;
     HealthReport particulars;
+  };
+  /// What a ticket stands for.
+  struct Host {
+    Ticket record;
+    HostNameplates nameplates;
+
+    friend auto operator<=>(const Host&, const Host&) = default;
   };
 
   ParticularsChecker(Catalogue& catalogue, const HealthOptions& options)
@@ -28,6 +35,7 @@ class ParticularsChecker : public HostVisitor {
     Remarks saidByFindings;
     auto inventory = node.inventory(saidByFindings);
     auto particulars = checkParticulars(inventory, node.machine(), options_);
+    auto nameplates = HostNameplates::of(inventory);
     auto taken = catalogue_.file(std::move(inventory));
     Identity identity{taken.ticket, {}, particulars.gaps.size()};
     for (const auto* finding : particulars.allFindings())
@@ -35,11 +43,15 @@ class ParticularsChecker : public HostVisitor {
     const std::lock_guard lock(mutex_);
     const auto [entry, isNew] = tickets_.try_emplace(std::move(identity), records_.size());
     if (isNew) records_.push_back({taken.ticket, std::move(particulars)});
-    taken.ticket = entry->second;
+    const auto [host, isNewHost] =
+        hostTickets_.try_emplace({entry->second, std::move(nameplates)}, hosts_.size());
+    if (isNewHost) hosts_.push_back(&host->first);
+    taken.ticket = host->second;
     return taken;
   }
 
-  /// Only once all hosts have been read.
+  /// These two are only for when all hosts have been read.
+  const Host& hostWith(Ticket ticket) const { return *hosts_[ticket]; }
   std::deque<Record> takeRecords() {
     tickets_.clear();
     return std::move(records_);
@@ -53,17 +65,21 @@ class ParticularsChecker : public HostVisitor {
   std::mutex mutex_;
   std::map<Identity, Ticket> tickets_;
   std::deque<Record> records_;
+  std::map<Host, Ticket> hostTickets_;
+  std::deque<const Host*> hosts_;
 };
 
 class FleetJudge {
  public:
-  FleetJudge(NodeOrFleet& operand, const HealthOptions& options) : options_(options) {
-    ParticularsChecker checker(fleet_.catalogue, options);
-    static_cast<HostList&>(fleet_) = operand.readHosts(checker);
-    records_ = checker.takeRecords();
+  FleetJudge(NodeOrFleet& operand, const HealthOptions& options)
+      : options_(options), checker_(fleet_.catalogue, options) {
+    static_cast<HostList&>(fleet_) = operand.readHosts(checker_);
+    records_ = checker_.takeRecords();
     for (auto& host : fleet_.hosts) {
-      recordOfHost_.push_back(host.ticket);
-      host.ticket = records_[host.ticket].filed;
+      const auto& own = checker_.hostWith(host.ticket);
+      recordOfHost_.push_back(own.record);
+      nameplates_.push_back(&own.nameplates);
+      host.ticket = records_[own.record].filed;
     }
   }
 
@@ -84,7 +100,7 @@ class FleetJudge {
   FleetHealth finish(std::vector<std::string> expectedHosts) {
     assessor_.addUnreadable(fleet_.unreadable);
     assessor_.addAbsent(fleet_, std::move(expectedHosts));
-    return {shared_.finish(fleet_), std::move(outcomes_), fleet_.unreadable, assessor_.finish()};
+    return {shared_.finish(fleet_, nameplates_), std::move(outcomes_), fleet_.unreadable, assessor_.finish()};
   }
 
  private:
@@ -114,7 +130,9 @@ class FleetJudge {
 
   const HealthOptions& options_;
   Fleet fleet_;
+  ParticularsChecker checker_;
   std::deque<ParticularsChecker::Record> records_;
+  std::vector<const HostNameplates*> nameplates_;  ///< of each host
   std::vector<Ticket> recordOfHost_;
   SharedFindings shared_;
   FleetAssessor assessor_;

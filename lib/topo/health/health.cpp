@@ -5,6 +5,7 @@
 #include "topo/base/text.hpp"
 #include "topo/findings/causes.hpp"
 #include "topo/health/checks.hpp"
+#include "topo/health/nameplates.hpp"
 #include "topo/health/standard.hpp"
 #include "topo/inventory/gaps.hpp"
 #include "topo/inventory/names.hpp"
@@ -219,6 +220,8 @@ HealthReport checkHealth(Inventory node, const Machine* machine, const Standard*
   const auto particulars = checkParticulars(node, machine, options);
   auto report = checkHardware(node, standard, options);
   report.add(particulars);
+  const auto nameplates = HostNameplates::of(node);
+  for (auto& finding : report.diagnostics) nameplates.addTo(finding, report.name);
   report.node = std::make_shared<const Inventory>(std::move(node));
   return report;
 }

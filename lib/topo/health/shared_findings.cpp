@@ -27,7 +27,8 @@ void SharedFindings::add(Key key, const Finding& finding, const std::vector<std:
   widened[shape].widenTo(finding.sentence);
 }
 
-std::vector<FleetHealth::Shared> SharedFindings::finish(const Fleet& fleet) {
+std::vector<FleetHealth::Shared> SharedFindings::finish(
+    const Fleet& fleet, const std::vector<const HostNameplates*>& nameplates) {
   const auto namesOf = [&](std::vector<std::size_t> hosts) {
     std::ranges::sort(hosts);
     return fleet.namesOf(hosts);
@@ -37,6 +38,9 @@ std::vector<FleetHealth::Shared> SharedFindings::finish(const Fleet& fleet) {
     auto& gathered = gathered_[index];
     auto& shared = all.emplace_back(FleetHealth::Shared{std::move(gathered.first), byKey_[index].key->file,
                                                         namesOf(byKey_[index].hosts)});
+    auto hosts = byKey_[index].hosts;
+    std::ranges::sort(hosts);
+    for (const auto host : hosts) nameplates[host]->addTo(shared.diagnostic, fleet.hosts[host].name);
     auto& wordings = shared.otherWordings;
     for (std::size_t shape = 0; shape < gathered.widened.size(); ++shape)
       wordings.push_back({std::move(gathered.widened[shape]), namesOf(gathered.byShape[shape].hosts)});

@@ -7,6 +7,7 @@
 #include "topo/fleet/fleet.hpp"
 #include "topo/fleet/host_groups.hpp"
 #include "topo/health/fleet_health.hpp"
+#include "topo/health/nameplates.hpp"
 
 namespace topo {
 
@@ -15,7 +16,9 @@ class SharedFindings {
  public:
   /// `hosts` all have this report, and are indices into the fleet's.
   void add(const HealthReport& report, const std::vector<std::size_t>& hosts);
-  std::vector<FleetHealth::Shared> finish(const Fleet& fleet);
+  /// `nameplates` are those of the fleet's hosts, in their order.
+  std::vector<FleetHealth::Shared> finish(const Fleet& fleet,
+                                          const std::vector<const HostNameplates*>& nameplates);
 
  private:
   /// A host may have several findings of one key, which are then told apart by their turn.

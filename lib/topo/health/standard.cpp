@@ -157,6 +157,9 @@ std::vector<PlanCost> Standard::compare(const Checkup& checkup) const {
     auto& finding =
         checkup.report(rule, "{}", messageOf(difference)).on(difference.device).about(difference.kind);
     if (difference.subject.kind == Part::Kind::Port) finding.port = difference.subject.id;
+    if (const auto* gone =
+            difference.kind == DifferenceKind::Missing ? node_.deviceAt(difference.device) : nullptr)
+      finding.formerSlot = gone->slot.value_or("");
     finding.isOfAccelerator = difference.isOfAccelerator();
     finding.notes = consequencesOf(difference);
     finding.severity = severityOf(difference, isGrave);

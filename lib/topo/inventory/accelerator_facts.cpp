@@ -8,6 +8,7 @@
 #include "topo/inventory/slow_links.hpp"
 #include "topo/machine/sysfs/device_files.hpp"
 #include "topo/machine/sysfs/gpu_metrics.hpp"
+#include "topo/machine/sysfs/nameplates.hpp"
 #include "topo/machine/sysfs/wear.hpp"
 
 namespace topo {
@@ -21,7 +22,9 @@ void forEachReport(Inventory& node, const Machine& machine, const auto& visit) {
   for (auto& device : node.devices) {
     const auto* vendor = vendorOf(device.ids);
     for (const auto& probe : allProbes()) {
-      if (!device.accelerator || vendor == nullptr || probe.vendor != vendor->id || !machine.wasAsked(probe))
+      // A GPU that the bus does not show has no ids.
+      if (!device.accelerator || (vendor != nullptr && probe.vendor != vendor->id) ||
+          !machine.wasAsked(probe))
         continue;
       const auto& report = machine.report(probe);
       if (!report) continue;
@@ -55,6 +58,7 @@ void addProbedState(const Inventory& node, Device& device, const ProbedDevice& p
   if (!device.memoryErrors) device.memoryErrors = probed.uncorrectedErrors;
   if (!device.correctedMemoryErrors) device.correctedMemoryErrors = probed.correctedErrors;
   if (!device.memory) device.memory = probed.memoryTotal;
+  if (!device.serial) device.serial = unlessPlaceholder(probed.serial);
   if (probed.clique) facts.clique = probed.clique;
   if (probed.busyPercent && isBehindLowLink(node, device)) facts.isBusy = probed.busyPercent >= kBusyPercent;
   if (probed.peersWithoutP2p) {

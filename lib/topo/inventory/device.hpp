@@ -171,6 +171,8 @@ struct Device {
 
   // What no topology file holds.
   std::optional<std::string> model{};
+  std::optional<std::string> serial{};
+  std::optional<std::string> slot{};  ///< as the firmware names it
   std::optional<bool> hasDriver{};
   std::optional<std::string> driver{};
   std::optional<std::string> driverVersion{};
@@ -247,6 +249,8 @@ void visitFields(auto& visit, Is<Device> auto&... device) {
   visit(machineField("corrected_bus_errors").counting("corrected PCIe error", 1000),
         device.correctedBusErrors...);
   if (firstOf(device...).kind == DeviceKind::Switch) return;
+  visit(machineField("serial").identifying().as(Field::Secrecy::Label), device.serial...);
+  visit(machineField("slot").as(Field::Secrecy::Label), device.slot...);
   visit(machineField("availability"), device.availability...);
   visit(machineField("has_driver"), device.hasDriver...);
   visit(machineField("driver").compared().open(), device.driver...);

@@ -28,7 +28,8 @@ struct Field {
     KnownWords,  ///< and short numbers
     Path,        ///< only known words
     Failure,     ///< the usual words of a library that fails
-    Id,          ///< nothing
+    Id,          ///< that it is a number, if it is
+    Label,       ///< nothing
     Open,        ///< all of it
   };
 

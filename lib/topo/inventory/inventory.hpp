@@ -127,6 +127,8 @@ struct Inventory {
   std::optional<PeerMemory> peerMemory{};
   std::optional<bool> isGuest{};
   std::optional<std::string> kernel{};
+  std::optional<std::string> model{};
+  std::optional<std::string> serial{};
   std::optional<std::string> bios{};
   std::optional<bool> balancesNuma{};
   std::optional<std::int64_t>
@@ -216,6 +218,8 @@ struct Inventory {
 void visitFields(auto& visit, Is<Inventory> auto&... node) {
   visit(machineField("guest").compared(), node.isGuest...);
   visit(machineField("kernel").compared().open(), node.kernel...);
+  visit(machineField("model").as(Field::Secrecy::Label), node.model...);
+  visit(machineField("serial").identifying().as(Field::Secrecy::Label), node.serial...);
   visit(machineField("bios").comparedAs(DifferenceKind::Bios).open(), node.bios...);
   visit(machineField("numa_balancing").comparedAs(DifferenceKind::NumaBalancing), node.balancesNuma...);
   visit(machineField("locked_memory_bytes").comparedAs(DifferenceKind::LockedMemory), node.lockedMemory...);

@@ -10,6 +10,7 @@
 #include "topo/inventory/host_facts.hpp"
 #include "topo/inventory/port_facts.hpp"
 #include "topo/machine/installed_library.hpp"
+#include "topo/machine/sysfs/nameplates.hpp"
 #include "topo/machine/sysfs/network.hpp"
 #include "topo/machine/sysfs/processors.hpp"
 #include "topo/machine/sysfs/wear.hpp"
@@ -141,6 +142,31 @@ void addMachineFacts(Inventory& node, const Machine& machine) {
     node.libraryPath = std::move(installed->path);
   }
   node.unreadFiles.assign(machine.unreadFiles().begin(), machine.unreadFiles().end());
+}
+
+void addNameplates(Inventory& node, const Machine& machine) {
+  node.model = readHostModel(machine);
+  node.serial = readHostSerial(machine);
+  const auto bus = readPciBus(machine);
+  const auto slots = readSlots(machine);
+  for (auto& device : node.devices) {
+    const auto* function =
+        device.kind != DeviceKind::Switch && device.isPhysical() ? functionOf(bus, device) : nullptr;
+    if (function == nullptr) continue;
+    if (!device.serial && device.availability != Availability::Lost)
+      device.serial = readSerialNumber(machine, *function);
+    // A card may have switches of its own, of which the first is in the slot. One with more behind it is the
+    // server's.
+    const auto isOfCard = [&](const Device& each) {
+      return each.kind == DeviceKind::Switch || each.physical == device.index;
+    };
+    for (const auto* top = &device;
+         top != nullptr && !device.slot && std::ranges::all_of(node.branchOf(*top), isOfCard);
+         top = node.parentOf(*top)) {
+      if (const auto slot = top->id ? slots.find(top->id->firstFunction()) : slots.end(); slot != slots.end())
+        device.slot = slot->second;
+    }
+  }
 }
 
 void addRestOfBus(Inventory& node, const Machine& machine) {

@@ -15,6 +15,10 @@ void addFactsForViews(Inventory& node, const Machine& machine);
 /// what is hidden.
 void addMachineFacts(Inventory& node, const Machine& machine);
 
+/// The host's model and serial number, and each device's serial number and slot. It is slow for root, who can
+/// read the NICs'.
+void addNameplates(Inventory& node, const Machine& machine);
+
 /// What a library may come upon when it merges a file: the other functions, and which NUMA nodes sysfs names.
 void addRestOfBus(Inventory& node, const Machine& machine);
 /// The facts of a machine, taken from the inventory out of which the topology was made.

@@ -44,12 +44,12 @@ void forEachField(const auto& visit) {
                             Number{"uncorrected_errors", &ProbedDevice::uncorrectedErrors}}) {
     visit(field);
   }
-  for (const auto& field :
-       {Text{"model", &ProbedDevice::model}, Text{"unique_id", &ProbedDevice::uniqueId},
-        Text{"firmware", &ProbedDevice::firmware}, Text{"mode", &ProbedDevice::mode},
-        Text{"clique", &ProbedDevice::clique}, Text{"memory_refusal", &ProbedDevice::memoryRefusal},
-        Text{"process_refusal", &ProbedDevice::processRefusal},
-        Text{"link_refusal", &ProbedDevice::linkRefusal}}) {
+  for (const auto& field : {Text{"model", &ProbedDevice::model}, Text{"unique_id", &ProbedDevice::uniqueId},
+                            Text{"serial", &ProbedDevice::serial}, Text{"firmware", &ProbedDevice::firmware},
+                            Text{"mode", &ProbedDevice::mode}, Text{"clique", &ProbedDevice::clique},
+                            Text{"memory_refusal", &ProbedDevice::memoryRefusal},
+                            Text{"process_refusal", &ProbedDevice::processRefusal},
+                            Text{"link_refusal", &ProbedDevice::linkRefusal}}) {
     visit(field);
   }
 }

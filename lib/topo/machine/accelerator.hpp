@@ -56,6 +56,7 @@ struct ProbedDevice {
   std::optional<std::string> firmware{};
   std::optional<std::string> model{};  ///< `gfx942`, `Ascend910B3`
   std::optional<std::string> uniqueId{};
+  std::optional<std::string> serial{};
   std::optional<std::string> mode{};    ///< `MIG`
   std::optional<std::string> clique{};  ///< the NVLink domain's UUID, a colon and the clique's number
   /// Why a question went unanswered: `nvmlDeviceGetMemoryInfo returned 4`.

@@ -36,6 +36,19 @@ std::string excerpt(const Finding& finding, const SourceText& source, const Styl
                      number.size(), "", characterCount(before), style(inkOf(finding.severity), marker));
 }
 
+std::string nameplateLines(const std::vector<Nameplate>& plates) {
+  constexpr std::size_t kMostHosts = 3;
+  return firstFew(plates, kMostHosts, "      = ", "host", [&](const Nameplate& plate) {
+    std::vector<std::string> parts;
+    for (const auto& [label, value] :
+         {std::pair("slot", &plate.slot), std::pair("serial", &plate.serial),
+          std::pair("host model", &plate.hostModel), std::pair("host serial", &plate.hostSerial)}) {
+      if (!value->empty()) parts.push_back(fmt::format("{} {}", label, printable(*value)));
+    }
+    return fmt::format("      = on {}: {}\n", printable(plate.host), fmt::join(parts, ", "));
+  });
+}
+
 /// The user knows what they have typed, and the default.
 std::string originUnlessPlain(const ReleaseOrigin& origin) {
   using enum ReleaseOrigin::Kind;
@@ -139,6 +152,7 @@ std::string renderFinding(const Finding& finding, std::string_view place, const 
       printable(finding.message()), style(Ink::Dim, fmt::format("[{}]", infoOf(finding.rule).name)));
   if (source != nullptr) out += excerpt(finding, *source, style);
   for (const auto& note : finding.notes) out += fmt::format("      = {}\n", printable(note));
+  out += nameplateLines(finding.nameplates);
   if (!finding.fix.empty())
     out += fmt::format("      = {} {}\n", style(Ink::Green, fmt::format("{}:", finding.adviceLabel())),
                        printable(finding.fix));

@@ -43,6 +43,14 @@ Json jsonOf(const Finding& finding) {
   if (finding.device) out["device"] = finding.device->str();
   if (!finding.port.empty()) out["port"] = finding.port;
   if (finding.kind) out["kind"] = nameOf(*finding.kind);
+  for (const auto& plate : finding.nameplates) {
+    const auto known = [](const std::string& value) { return value.empty() ? Json() : Json(value); };
+    out["nameplates"].push_back({{"host", plate.host},
+                                 {"host_model", known(plate.hostModel)},
+                                 {"host_serial", known(plate.hostSerial)},
+                                 {"slot", known(plate.slot)},
+                                 {"serial", known(plate.serial)}});
+  }
   if (!finding.fix.empty()) out["fix"] = finding.fix;
   out["fixable"] = !finding.edits.empty();
   return out;

@@ -14,8 +14,9 @@ constexpr int kSnapshotVersion = 1;
 /// The file's sections, in the order of `Topic`.
 constexpr auto kSections = std::to_array<const char*>(
     {"files", "directories", "real_paths", "link_targets", "symbols", "acs", "processor", "environment",
-     "vendors", "product_data", "failures", "confinement", "users", "libraries", "access", "prefix_lengths"});
-static_assert(kSections.size() == static_cast<std::size_t>(Topic::PrefixLength) + 1);
+     "vendors", "product_data", "failures", "confinement", "users", "libraries", "access", "prefix_lengths",
+     "serial_numbers"});
+static_assert(kSections.size() == static_cast<std::size_t>(Topic::SerialNumber) + 1);
 
 // JSON holds only Unicode, and files and names are any bytes. As Latin-1 each byte is one character, so
 // all of them survive, and sysfs's ASCII stays readable.

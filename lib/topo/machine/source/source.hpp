@@ -25,6 +25,7 @@ enum class Topic : std::uint8_t {
   Library,       ///< the release that the NCCL or RCCL at a path states of itself: `nccl-2.28.9`
   Access,        ///< whether this process may open the device file at a path: `allowed`, `denied` or `absent`
   PrefixLength,  ///< of the subnet of the address in the GID file at a path, without the routes that tell it
+  SerialNumber,  ///< in the vital product data of the PCI function at a path
 };
 
 /// Asked of the environment, it gives the home that the password database has for this account.

@@ -38,6 +38,24 @@ bool listsSymbol(std::string_view symbols, std::string_view name) {
   return false;
 }
 
+/// Vital product data is a list of resources, each a tag and two bytes of length. The read-only one is a list
+/// of fields, each two letters and one byte of length.
+Answer serialNumberIn(std::string_view data) {
+  constexpr std::size_t kHead = 3;
+  const auto byteAt = [&](std::size_t at) {
+    return static_cast<std::size_t>(static_cast<unsigned char>(data[at]));
+  };
+  while (data.size() >= kHead && byteAt(0) > 0x80 && byteAt(0) != 0x90)
+    data.remove_prefix(std::min(data.size(), kHead + byteAt(1) + 256 * byteAt(2)));
+  if (data.size() < kHead || byteAt(0) != 0x90) return std::nullopt;
+  data = data.substr(kHead, byteAt(1) + 256 * byteAt(2));
+  while (data.size() >= kHead && !data.starts_with("SN"))
+    data.remove_prefix(std::min(data.size(), kHead + byteAt(2)));
+  if (data.size() < kHead) return std::nullopt;
+  const auto value = data.substr(kHead, byteAt(2));
+  return Answer(trimmed(value.substr(0, value.find('\0'))));
+}
+
 }  // namespace
 
 TreeSource::TreeSource(std::string root)
@@ -121,6 +139,7 @@ Answer TreeSource::answer(Topic topic, const std::string& subject) {
       const auto length = table ? findPrefixLength(*address, *table) : std::nullopt;
       return length ? Answer(std::to_string(*length)) : std::nullopt;
     }
+    case Topic::SerialNumber: return serialNumberIn(read(subject + "/vpd", kMostFileBytes).value_or(""));
     case Topic::User: return nameOfUser(subject);
     case Topic::Library: {
       const Descriptor file(openFile(subject));

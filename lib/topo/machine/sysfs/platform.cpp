@@ -1,5 +1,7 @@
 #include "topo/machine/sysfs/platform.hpp"
 
+#include "topo/machine/sysfs/nameplates.hpp"
+
 #include <fmt/format.h>
 #include <algorithm>
 #include <array>
@@ -10,7 +12,7 @@ std::optional<bool> isGuest(const Machine& machine) {
   if (contains(machine.ask(Topic::Processor).value_or(""), " hypervisor")) return true;
   const auto maker = machine.value("/sys/class/dmi/id/sys_vendor", Need::Detail);
   if (!maker) return std::nullopt;
-  const auto product = machine.value("/sys/class/dmi/id/product_name", Need::Detail).value_or("");
+  const auto product = machine.value(kHostModelFile, Need::Detail).value_or("");
   constexpr std::array kHypervisors{
       "QEMU",       "VMware", "Xen",           "innotek",       "Red Hat",      "OpenStack",       "Nutanix",
       "Amazon EC2", "Google", "Alibaba Cloud", "Tencent Cloud", "DigitalOcean", "Cloud Hypervisor"};
