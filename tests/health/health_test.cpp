@@ -75,7 +75,7 @@ TEST_CASE("a GPU with fewer links than its peers", "[health]") {
   node.cutXgmiLink(2, 3);
   CHECK(node.findings("gpu-links-fewer").empty());
   CHECK(node.findings("board-incomplete") ==
-        "warning: no GPU has more than 2 XGMI links, where the MI300X has 3\n");
+        "error: no GPU has more than 2 XGMI links, where the MI300X has 3\n");
 }
 
 TEST_CASE("ACS between a GPU and its NIC; unknown is never off", "[health]") {
@@ -125,6 +125,7 @@ TEST_CASE("NPUs that contradict their SoC", "[health]") {
 TEST_CASE("a node without a GPU is not simply called healthy", "[health]") {
   FakeMachine machine;
   machine.addCpus(1);
+  machine.addFunction("pci0000:00", "0000:00:01.0", kBridge);
   CHECK_THAT(run("check " + machine.root()).out,
              says("[no-gpu]") && says("no GPU found") && !says("healthy"));
 }

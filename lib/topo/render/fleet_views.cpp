@@ -43,6 +43,7 @@ struct ComparedAsJson {
     if (place.numaNode) out["numa"] = *place.numaNode >= 0 ? Json(*place.numaNode) : Json();
     return out;
   }
+  Json operator()(const Wear& wear) const { return wear.count; }
   Json operator()(const LinkCounts& links) const {
     auto out = Json::object();
     for (const auto& [end, count] : links.byFarEnd) out[end.id] = count;
