@@ -1,7 +1,11 @@
+#include <fmt/format.h>
+
 #include "support/diagnoses.hpp"
 #include "support/job_logs.hpp"
 #include "support/run.hpp"
 #include "support/text.hpp"
+
+#include <array>
 
 namespace topo::test {
 namespace {
@@ -70,6 +74,45 @@ TEST_CASE("a slow link that sets one host apart is still reported for others", "
       replacedAll(replacedAll(hostLog("a1", 0, 2) + hostLog("a2", 1, 2), fast, slow), "c0ffee", "decaf");
   CHECK(rulesFor(oneOdd + bothSlow) == "warning job-hosts-differ\nwarning job-slow-link\n");
   CHECK(slowLinksLoggedIn(oneOdd + bothSlow) == "a[1-2]: the PCIe link of GPU 0000:23:00.0 has 0.19 GB/s\n");
+}
+
+TEST_CASE("hosts that share any communicator are compared, in whatever order their ranks log", "[job]") {
+  const auto logOf = [](bool isLastReversed) {
+    std::string log;
+    for (int place = 0; place < 3; ++place) {
+      auto lines = hostLog("n" + std::to_string(place + 1), place, 3);
+      if (place == 2) lines = replacedAll(lines, " [1]mlx5_1:1/IB", "");
+      const std::array ranks{
+          shell("grep :4100: <<'END'\n" + lines + "END").out,
+          replacedAll(shell("grep :4101: <<'END'\n" + lines + "END").out, "c0ffee", "beef")};
+      log += place == 2 && isLastReversed ? ranks[1] + ranks[0] : ranks[0] + ranks[1];
+    }
+    return log;
+  };
+  for (const bool isLastReversed : {false, true}) {
+    const auto outcome = run("log -", logOf(isLastReversed));
+    CHECK_THAT(outcome.out, says("n3 differs from the other hosts: 1 NIC instead of 2"));
+    CHECK(outcome.err.empty());
+  }
+}
+
+TEST_CASE("another choice of GPUs is no fault, and hides none", "[job]") {
+  const auto other = jobLogWith(3, "GPU/0-23000", "GPU/0-27000");
+  CHECK(rulesFor(other).empty());
+  const auto last = other.find("n3:");
+  CHECK_THAT(run("log -", other.substr(0, last) + replacedAll(other.substr(last), "PCI[48.0] - PCI/0-11000",
+                                                              "PCI[24.0] - PCI/0-11000"))
+                 .out,
+             says("n3 differs"));
+}
+
+TEST_CASE("what all hosts' trees lack alike is found by the rules of check", "[job]") {
+  CHECK_THAT(run("log -", replacedAll(jobLog(2), "PCI[48.0] - NIC", "PCI[24.0] - NIC")).out,
+             says("which is less than its port"));
+  auto h100 = replacedAll(jobLog(2), "NVL[370.8]", "NVL[350.2]");
+  for (const char* rank : {"0", "1", "2", "3"})
+    h100 = replacedAll(h100, fmt::format("3000 ({})", rank), "3000 (10de233010de16c1)");
+  CHECK_THAT(run("log -", h100).out, says("no GPU has more than 17 NVLinks, where the H100 has 18"));
 }
 
 }  // namespace

@@ -6,9 +6,16 @@
 
 namespace topo {
 
-/// The sets of hosts that share their largest communicator. Without ids, its size must do; and hosts that
-/// show neither join the one communicator that spans hosts, if there is just one.
+/// The sets of hosts that share any communicator, also through other hosts. Without ids, the size of the
+/// largest must do; and hosts that show neither join the one communicator that spans hosts, if there is just
+/// one.
 std::vector<HostSet> hostsByCommunicator(const JobLog& job);
+
+/// Trees and rings are those of one communicator, so they are compared within these parts of such a set.
+std::vector<HostSet> byLargestCommunicator(const HostSet& hosts);
+
+/// Those that have ranks elsewhere, and share no communicator with any other host of the log.
+std::vector<std::string> hostsNotCompared(const JobLog& job);
 
 std::string rangeOf(const HostSet& hosts);
 

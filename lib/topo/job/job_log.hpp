@@ -44,6 +44,7 @@ struct CommunicatorLog {
   std::optional<int> hosts{};
   std::optional<int> channels{};
   std::set<int> ownRanks{};
+  std::set<int> localRanks{};  ///< the same, within the host or its NVLink domain
   std::set<std::uint32_t> processes{};
   bool isComplete = false;        ///< some rank has finished setting it up
   const LogTree* tree = nullptr;  ///< the largest that any of them printed whole
@@ -104,16 +105,23 @@ struct HostLog {
   DeviceList socketDevices{};
   std::map<int, std::string> virtualDevices{};
   std::set<BusId> gpus{};
+  std::optional<std::string> nvlinkDomain{};
+  bool usesNvlinkToOthers = false;  ///< the library then counts the hosts of its domain as one
   Connections connections{};
   std::map<Sign, Sightings> signs{};
   std::map<std::string, Sightings> warnings{};    ///< by their text without its numbers
   std::set<std::string> warningsOfFailedCalls{};  ///< those after which a call returned an error
 
-  CommunicatorLog largest{};     ///< the first of its largest communicators, which is usually the whole job's
-  std::set<RingResult> rings{};  ///< of all of them
+  /// The first of its largest communicators, which is usually the whole job's. Of several that its processes
+  /// make side by side, it is the one with the lowest id, so that all hosts take the same.
+  CommunicatorLog largest{};
+  std::set<std::string> communicatorIds{};  ///< of all that have several ranks
+  std::set<RingResult> rings{};             ///< of all of them
   std::set<std::uint32_t> singleRankProcesses{};
   std::map<int, Evidence> unfinishedRanks{};
-  bool hasSeveralRuns = false;  ///< other processes have later made a communicator as large
+  std::map<BusId, std::pair<std::uint32_t, std::string>>
+      firstUseOfGpu{};          ///< by a process, for the communicator of that id
+  bool hasSeveralRuns = false;  ///< another process has later used one of those for another
 
   /// Null if the log does not show it.
   const Evidence* signOf(Sign sign) const;
@@ -130,7 +138,8 @@ struct HostLog {
   bool spansHosts() const;
   /// Whether it shows that there are none.
   bool isAlone() const {
-    return largest.hosts == 1 || (largest.ranks && largest.ranks <= std::ssize(largest.ownRanks));
+    return (largest.hosts == 1 && !usesNvlinkToOthers) ||
+           (largest.ranks && largest.ranks <= std::ssize(largest.ownRanks));
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -33,6 +34,7 @@ constexpr auto kEntryLinks =
     std::to_array<std::pair<std::string_view, EntryLink>>({{"PCI", EntryLink::Pci},
                                                            {"NVL", EntryLink::Nvlink},
                                                            {"XGMI", EntryLink::Xgmi},
+                                                           {"C2C", EntryLink::C2c},
 
                                                            {"NET", EntryLink::Net}});
 
@@ -43,6 +45,27 @@ std::string traitsOf(EntryKind kind, std::string_view inParentheses) {
   if (kind != EntryKind::Net) return std::string(inParentheses);
   const auto speed = inParentheses.rfind('/');
   return std::string(inParentheses.substr(inParentheses.substr(0, speed).rfind('/') + 1));
+}
+
+/// The hosts are numbered by their lowest ranks.
+std::uint64_t systemOfRanks(const LogTree& tree, const std::set<int>& localRanks) {
+  if (localRanks.empty()) return 0;
+  std::map<std::uint64_t, int> gpusOfSystem;
+  for (const auto& entry : tree) {
+    if (entry.link == EntryLink::Pci && entry.kind == EntryKind::Gpu) ++gpusOfSystem[entry.system];
+  }
+  int lowest = *localRanks.begin();
+  // A launcher that deals ranks out in turn gives the first of them to each host.
+  const bool isDealt =
+      localRanks.size() > 1 && std::ranges::all_of(localRanks, [&](int rank) {
+        return (rank - lowest) % static_cast<int>(std::max<std::size_t>(gpusOfSystem.size(), 1)) == 0;
+      });
+  if (isDealt && gpusOfSystem.contains(lowest)) return lowest;
+  for (const auto& [system, gpus] : gpusOfSystem) {
+    if (lowest < gpus) return system;
+    lowest -= gpus;
+  }
+  return 0;
 }
 
 }  // namespace
@@ -83,10 +106,25 @@ bool isWhole(const LogTree& tree) {
   std::set<std::tuple<EntryKind, std::uint64_t, std::uint64_t>> parts;
   return !tree.empty() && tree.front().link == EntryLink::None &&
          std::ranges::all_of(tree, [&](const TreeEntry& entry) {
-           const bool isPart = entry.link == EntryLink::None || entry.link == EntryLink::Net ||
+           const bool isPart = entry.link == EntryLink::None ||
+                               (entry.link == EntryLink::Net && entry.kind == EntryKind::Net) ||
                                (entry.link == EntryLink::Pci && entry.kind == EntryKind::Gpu);
            return !isPart || parts.emplace(entry.kind, entry.system, entry.id).second;
          });
+}
+
+LogTree ownPartOf(const LogTree& tree, const std::set<int>& localRanks, std::vector<std::size_t>& lines) {
+  const auto own = systemOfRanks(tree, localRanks);
+  LogTree part;
+  bool isOwn = false;
+  for (std::size_t index = 0; index < tree.size(); ++index) {
+    if (tree[index].link == EntryLink::None) isOwn = tree[index].system == own;
+    if (!isOwn) continue;
+    lines[part.size()] = lines[index];
+    part.emplace_back(tree[index]).system = 0;
+  }
+  lines.resize(part.size());
+  return part;
 }
 
 }  // namespace topo

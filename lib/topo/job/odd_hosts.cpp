@@ -9,6 +9,7 @@
 #include "topo/diff/compare.hpp"
 #include "topo/diff/costs.hpp"
 #include "topo/diff/wording.hpp"
+#include "topo/inventory/edits.hpp"
 #include "topo/job/communicators.hpp"
 
 namespace topo {
@@ -19,12 +20,49 @@ struct Departure {
   std::optional<std::vector<std::string>> nics{};
   std::vector<Difference> tree{};
   std::optional<RingResult> ring{};
+  RingResult usualRing{};
   std::optional<std::size_t> roceCount{};
 
   friend bool operator<(const Departure& a, const Departure& b) {
-    return std::tie(a.nics, a.tree, a.ring, a.roceCount) < std::tie(b.nics, b.tree, b.ring, b.roceCount);
+    return std::tie(a.nics, a.tree, a.ring, a.usualRing, a.roceCount) <
+           std::tie(b.nics, b.tree, b.ring, b.usualRing, b.roceCount);
   }
 };
+
+/// The lists of devices are compared by themselves, and a CPU is no part of a job's paths.
+DiffOptions treeOptions() {
+  return {.ignored = {DifferenceKind::NicName, DifferenceKind::CpuModel}};
+}
+
+std::set<std::string> addressesOf(const Inventory& node, DeviceKind kind) {
+  std::set<std::string> addresses;
+  for (const auto* device : node.inOrder(kind)) addresses.insert(device->address);
+  return addresses;
+}
+
+/// A tree holds only the GPUs that the job was given, and every NIC.
+bool hasOtherChoiceOfGpus(const Inventory& reference, const Inventory& host) {
+  const auto gpus = addressesOf(reference, DeviceKind::Gpu);
+  const auto nics = addressesOf(reference, DeviceKind::Nic);
+  const auto ownGpus = addressesOf(host, DeviceKind::Gpu);
+  const auto ownNics = addressesOf(host, DeviceKind::Nic);
+  const bool hasLikeNics = std::ranges::includes(nics, ownNics) || std::ranges::includes(ownNics, nics);
+  return gpus != ownGpus && gpus.size() == ownGpus.size() && hasLikeNics;
+}
+
+/// Compares what is left without the GPUs that only one of them has.
+std::vector<Difference> compareWithoutChoice(Inventory reference, Inventory host) {
+  const auto keepOnly = [](Inventory& node, const std::set<std::string>& gpus) {
+    removeDevices(node, [&](const Device& each) { return each.computes() && !gpus.contains(each.address); });
+  };
+  const auto gpus = addressesOf(reference, DeviceKind::Gpu);
+  keepOnly(reference, addressesOf(host, DeviceKind::Gpu));
+  keepOnly(host, gpus);
+  auto options = treeOptions();
+  // A NUMA node or a switch may show only for the sake of a GPU.
+  options.ignored.insert({DifferenceKind::Numa, DifferenceKind::Moved});
+  return HostComparer(reference, options).compare(host).differences;
+}
 
 class HostsComparer {
  public:
@@ -32,10 +70,11 @@ class HostsComparer {
       : job_(job), communicator_(communicator), findings_(findings) {}
 
   void run() {
-    pollRings();
+    const auto parts = byLargestCommunicator(communicator_);
+    for (const auto& part : parts) pollRings(part);
     pollNics();
     pollLinkLayers();
-    pollTrees();
+    for (const auto& part : parts) pollTrees(part);
     HostsBy<Departure> groups;
     for (const auto* host : communicator_) {
       if (const auto found = departures_.find(host); found != departures_.end())
@@ -96,9 +135,9 @@ class HostsComparer {
     }
   }
 
-  void pollTrees() {
+  void pollTrees(const HostSet& part) {
     HostsBy<LogTree> poll;
-    for (const auto* host : communicator_) {
+    for (const auto* host : part) {
       if (host->largest.tree != nullptr && !job_.dropsLines) poll.add(*host->largest.tree, host);
     }
     if (poll.size() < 2) return;
@@ -108,29 +147,32 @@ class HostsComparer {
       return bandwidth;
     });
     const auto reference = job_.inventoryOfTree(*usualHosts.front());
-    // The lists of devices are compared by themselves, and a CPU is no part of a job's paths.
-    const HostComparer comparer(reference, {.ignored = {DifferenceKind::NicName, DifferenceKind::CpuModel}});
+    const HostComparer comparer(reference, treeOptions());
     for (const auto& [tree, hosts] : poll) {
       if (tree == usualTree) continue;
-      auto differences = comparer.compare(job_.inventoryOfTree(*hosts.front())).differences;
+      const auto own = job_.inventoryOfTree(*hosts.front());
+      auto differences = hasOtherChoiceOfGpus(reference, own) ? compareWithoutChoice(reference, own)
+                                                              : comparer.compare(own).differences;
       dropNotes(differences);
       for (const auto* host : differences.empty() ? HostSet() : hosts) departures_[host].tree = differences;
     }
   }
 
-  void pollRings() {
+  void pollRings(const HostSet& part) {
     HostsBy<RingResult> poll;
-    for (const auto* host : communicator_) {
+    for (const auto* host : part) {
       if (const auto* ring = host->slowestRing())
         poll.add({ring->first.channels, ring->first.speedIntra, ring->first.speedInter}, host);
     }
     if (poll.size() < 2) return;
     const auto& fastest = *std::ranges::max_element(
         poll, {}, [](const auto& group) { return std::pair(group.key->bandwidth(), group.hosts.size()); });
-    usualRing_ = *fastest.key;
     fastest_.insert(fastest.hosts.begin(), fastest.hosts.end());
     for (const auto& [ring, hosts] : poll) {
-      for (const auto* host : *ring != usualRing_ ? hosts : HostSet()) departures_[host].ring = *ring;
+      for (const auto* host : ring != fastest.key ? hosts : HostSet()) {
+        departures_[host].ring = *ring;
+        departures_[host].usualRing = *fastest.key;
+      }
     }
   }
 
@@ -185,7 +227,7 @@ class HostsComparer {
           fmt::format("{} instead of {}", counted(*departure.roceCount, "RoCE port"), usualRoceCount_));
     if (departure.ring)
       ways.push_back(
-          fmt::format("rings of {} instead of {}", ringText(*departure.ring), ringText(usualRing_)));
+          fmt::format("rings of {} instead of {}", ringText(*departure.ring), ringText(departure.usualRing)));
     if (!departure.tree.empty()) ways.emplace_back("another tree");
     auto& finding = findings_.addNaming(Rule::JobHostsDiffer, hosts, evidenceOf(departure, *hosts.front()),
                                         "{} {} from the other hosts: {}", rangeOf(hosts),
@@ -199,13 +241,14 @@ class HostsComparer {
     if (std::ranges::any_of(departure.tree, isOfLink))
       finding.note("the log gives only the GB/s; generations and widths are guesses that fit them");
     if (!departure.tree.empty()) finding.on(departure.tree.front().device);
-    const double shared = departure.ring ? std::min(departure.ring->channels, usualRing_.channels) *
-                                               std::min(departure.ring->speedInter, usualRing_.speedInter)
-                                         : 0;
-    if (departure.ring && shared < usualRing_.bandwidth())
+    const double shared = departure.ring
+                              ? std::min(departure.ring->channels, departure.usualRing.channels) *
+                                    std::min(departure.ring->speedInter, departure.usualRing.speedInter)
+                              : 0;
+    if (departure.ring && shared < departure.usualRing.bandwidth())
       finding.note(
           "cost: every host takes the fewest and slowest rings, so all-reduce falls from {} to {} GB/s",
-          formatNumber(usualRing_.bandwidth()), formatNumber(shared));
+          formatNumber(departure.usualRing.bandwidth()), formatNumber(shared));
     const bool isOnlyRenamed =
         departure.nics && departure.nics->size() == usualNics_.size() && ways.size() == 1;
     if (isOnlyRenamed) finding.severity = Severity::Note;
@@ -219,7 +262,6 @@ class HostsComparer {
   std::map<const HostLog*, Departure> departures_;
   std::set<const HostLog*> fastest_;  ///< empty if all rings are alike
   std::vector<std::string> usualNics_;
-  RingResult usualRing_;
   std::size_t usualRoceCount_ = 0;
 };
 

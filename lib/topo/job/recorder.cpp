@@ -45,16 +45,16 @@ void addDevices(DeviceList& list, std::vector<std::string> names, std::uint32_t 
 void addCommunicator(HostLog& host, CommunicatorLog own) {
   auto& kept = host.largest;
   if (own.ranks > kept.ranks && kept.ranks) kept = {};
-  const auto isOfEarlierRank = [&](int rank) { return kept.ownRanks.contains(rank); };
-  if (own.ranks == kept.ranks && own.id != kept.id && !own.processes.empty() &&
-      !kept.processes.contains(*own.processes.begin()) && std::ranges::any_of(own.ownRanks, isOfEarlierRank))
-    host.hasSeveralRuns = true;
+  const bool isBeside = own.ranks == kept.ranks && !host.hasSeveralRuns && !own.processes.empty() &&
+                        !kept.processes.contains(*own.processes.begin());
+  if (isBeside && own.id && own.id < kept.id) kept = {};
   if ((own.ranks && own.ranks < kept.ranks) || (own.id && kept.id && own.id != kept.id)) return;
   if (!kept.id) kept.id = std::move(own.id);
   kept.ranks = std::max(kept.ranks, own.ranks);
   kept.hosts = std::max(kept.hosts, own.hosts);
   if (!kept.channels) kept.channels = own.channels;
   kept.ownRanks.merge(own.ownRanks);
+  kept.localRanks.merge(own.localRanks);
   kept.processes.merge(own.processes);
   kept.isComplete = kept.isComplete || own.isComplete;
   const auto sizeOf = [](const CommunicatorLog& each) {
@@ -126,6 +126,13 @@ void LogRecorder::takeMessage(const LogLine& line, HostLog& host) {
     auto& communicator = setupOf(line, host).communicator;
     communicator.ranks = parseInteger(wordAfter(message, " nRanks "));
     communicator.hosts = parseInteger(wordAfter(message, " nNodes "));
+    if (const auto rank = parseInteger<std::uint16_t>(wordAfter(message, " localRank ")))
+      communicator.localRanks.insert(*rank);
+    host.usesNvlinkToOthers = host.usesNvlinkToOthers || wordAfter(message, " MNNVL ") == "1";
+  } else if (message.starts_with("MNNVL busId")) {
+    if (const auto fabric = wordAfter(message, " UUID ");
+        fabric.find_first_not_of("0.") != std::string_view::npos)
+      host.nvlinkDomain = fmt::format("{}:{}", fabric, wordAfter(message, " cliqueId "));
   } else if (contains(message, " coll channels")) {
     setupOf(line, host).communicator.channels = parseInteger(message.substr(0, message.find(' ')));
   } else if (message.starts_with("NCCL_") || message.starts_with("RCCL_")) {
@@ -181,6 +188,14 @@ bool LogRecorder::takeGraphLine(const LogLine& line, HostLog& host) {
 
 void LogRecorder::takeInitialisation(const Initialisation& step, const LogLine& line, HostLog& host) {
   if (step.gpu) host.gpus.insert(*step.gpu);
+  if (step.gpu && step.ranks > 1 && !step.id.empty()) {
+    const auto& [process, id] =
+        host.firstUseOfGpu.try_emplace(*step.gpu, line.process, step.id).first->second;
+    host.hasSeveralRuns = host.hasSeveralRuns || (process != line.process && id != step.id &&
+                                                  !host.communicatorIds.contains(std::string(step.id)));
+    constexpr std::size_t kMostIds = 1024;
+    if (host.communicatorIds.size() < kMostIds) host.communicatorIds.emplace(step.id);
+  }
   if (step.ranks == 1) {
     host.singleRankProcesses.insert(line.process);
     sight(host.signs[Sign::SingleRank], line);
@@ -271,6 +286,12 @@ JobLog LogRecorder::finish() {
       host.unfinishedRanks.try_emplace(unfinished.rank, std::move(unfinished.evidence));
   }
   job_.hosts = hosts_.finish();
+  for (auto& host : job_.hosts) {
+    auto& own = host.largest;
+    if (own.tree != nullptr &&
+        std::ranges::any_of(*own.tree, [](const TreeEntry& entry) { return entry.system > 0; }))
+      own.tree = &*job_.trees.insert(ownPartOf(*own.tree, own.localRanks, own.treeLines)).first;
+  }
   return std::move(job_);
 }
 

@@ -25,12 +25,14 @@ CpuModel cpuOf(std::string_view traits) {
 /// GB/s of one GPU link: the first of the libraries' rates of which every link's is a multiple. Logs come
 /// from releases older than the table of releases too, and the order settles which rate is the likelier.
 double linkRateOf(const LogTree& tree, TreeEntry::Link kind) {
-  static const std::vector<double> kNvlinkRates{20.6, 40.1, 20, 21, 22, 18, 25, 12};
+  static const std::vector<double> kNvlinkRates{20.6, 40.1, 20, 40, 21, 22, 18, 25, 12};
   static const std::vector<double> kXgmiRates{48, 36, 24};
   const auto& rates = kind == TreeEntry::Link::Xgmi ? kXgmiRates : kNvlinkRates;
   const auto found = std::ranges::find_if(rates, [&](double rate) {
     return std::ranges::all_of(tree, [&](const TreeEntry& entry) {
-      return entry.link != kind || std::abs(std::remainder(entry.bandwidth, rate)) < 0.06;
+      constexpr double kMostLinks = 18.5;
+      return entry.link != kind || (std::abs(std::remainder(entry.bandwidth, rate)) < 0.06 &&
+                                    (rate > 40 || entry.bandwidth / rate < kMostLinks));
     });
   });
   return found != rates.end() ? *found : rates.back();
@@ -48,12 +50,10 @@ class TreeReader {
   }
 
   Inventory read() {
-    bool isOwnHost = false;
     for (const auto& entry : tree_) {
       while (!open_.empty() && (open_.back().column >= entry.column || entry.link == TreeEntry::Link::None))
         open_.pop_back();
-      if (entry.link == TreeEntry::Link::None) isOwnHost = entry.system == 0;
-      if (isOwnHost) add(entry);
+      add(entry);
     }
     node_.derive();
     return std::move(node_);
@@ -72,7 +72,9 @@ class TreeReader {
     switch (entry.link) {
       case TreeEntry::Link::None: return addCpu(entry);
       case TreeEntry::Link::Pci: return addDevice(entry);
-      case TreeEntry::Link::Net: return addNet(entry);
+      // Newer releases list each net again for their other ways to use it.
+      case TreeEntry::Link::Net: return entry.kind == TreeEntry::Kind::Net ? addNet(entry) : void();
+      case TreeEntry::Link::C2c: return addC2cLink(entry);
       case TreeEntry::Link::Nvlink:
       case TreeEntry::Link::Xgmi: return addGpuLink(entry);
       default: return;
@@ -122,6 +124,13 @@ class TreeReader {
     if (const auto name = netNames_.find(static_cast<int>(entry.id)); name != netNames_.end())
       port.name = name->second;
     node_.ports.push_back(std::move(port));
+  }
+
+  void addC2cLink(const TreeEntry& entry) {
+    constexpr double kRate = 44.712;
+    if (holder() && node_.devices[*holder()].accelerator)
+      node_.devices[*holder()].accelerator->links.push_back(
+          {LinkTechnology::C2c, FarEnd::Cpu, std::nullopt, std::llround(entry.bandwidth / kRate)});
   }
 
   void addGpuLink(const TreeEntry& entry) {

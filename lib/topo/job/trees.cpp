@@ -5,6 +5,7 @@
 #include <set>
 #include "topo/base/text.hpp"
 #include "topo/findings/causes.hpp"
+#include "topo/inventory/boards.hpp"
 #include "topo/inventory/names.hpp"
 #include "topo/inventory/peer_links.hpp"
 #include "topo/inventory/slow_links.hpp"
@@ -22,20 +23,38 @@ struct TreeFault {
   friend auto operator<=>(const TreeFault&, const TreeFault&) = default;
 };
 
+/// Whether a port that outruns its NIC's link is held back by it. A tree does not show the second link that
+/// the fastest adapters and those beside Arm CPUs have, and it adds up the ports that the library has fused.
+bool isSurelyHeldBack(const Inventory& node, const Device& nic) {
+  constexpr std::int64_t kWithSecondLink = 800000;
+  return node.nodeOf(nic).cpu.arch != "arm64" &&
+         std::ranges::all_of(node.portsOf(nic), [&](const Port* port) {
+           return port->name && !contains(*port->name, "+") && port->megabits < kWithSecondLink;
+         });
+}
+
+std::optional<Sentence> describeSlowLink(const Inventory& node, const SlowLink& slow, bool spansHosts) {
+  using enum SlowLink::Reason;
+  const auto& device = *slow.device;
+  const auto branch = node.branchOf(device);
+  const bool isUsed = std::ranges::any_of(
+      branch, [&](const Device& each) { return each.computes() || (spansHosts && node.servesJobs(each)); });
+  if (!isUsed || (slow.reason == BelowPort && !isSurelyHeldBack(node, device))) return std::nullopt;
+  std::string beside;
+  if (slow.reason == BelowPort) beside = ", which is less than its port";
+  if (const auto expected = slow.expected.bandwidth())
+    beside = fmt::format(", and {} {}", slow.reason == BelowPeers ? "most like it" : "a device behind it",
+                         formatNumber(*expected));
+  return Sentence("the PCIe link of {} has {} GB/s{}", describe(node, device),
+                  formatNumber(slow.actual.bandwidth().value_or(0)), beside);
+}
+
 /// A tree has neither models nor roles, so only a device that falls short of most of its kind counts.
 std::vector<TreeFault> faultsIn(const Inventory& node, bool spansHosts) {
   std::vector<TreeFault> faults;
   for (const auto& slow : findSlowLinks(node)) {
-    const auto& device = *slow.device;
-    const bool matters = device.kind != DeviceKind::Nic || (spansHosts && node.servesJobs(device));
-    if (!matters ||
-        (slow.reason != SlowLink::Reason::BelowPeers && slow.reason != SlowLink::Reason::Emulated))
-      continue;
-    const auto expected = slow.expected.bandwidth();
-    faults.push_back({Sentence("the PCIe link of {} has {} GB/s{}", describe(node, device),
-                               formatNumber(slow.actual.bandwidth().value_or(0)),
-                               expected ? fmt::format(", and most like it {}", formatNumber(*expected)) : ""),
-                      device.id});
+    if (auto sentence = describeSlowLink(node, slow, spansHosts))
+      faults.push_back({std::move(*sentence), slow.device->id});
   }
   for (const auto& slow : spansHosts ? findSlowPorts(node) : std::vector<SlowPort>()) {
     const auto peers = std::ranges::count(node.ports, slow.peersMegabits, &Port::megabits);
@@ -59,6 +78,13 @@ std::vector<TreeFault> faultsIn(const Inventory& node, bool spansHosts) {
     }
   }
   if (isLopsided) return faults;
+  // A GPU has all of its links to the switches, whichever others the job has.
+  const bool isSwitched = std::ranges::any_of(
+      node.devices, [&](const Device& gpu) { return tallyLinks(node, gpu).toSwitch > 0; });
+  for (const auto& shortfall : isSwitched ? findBoardShortfalls(node) : std::vector<BoardShortfall>()) {
+    if (shortfall.kind == BoardShortfall::Kind::Links)
+      faults.push_back({Sentence("{}", describe(shortfall)), std::nullopt});
+  }
   // A job on some of a host's GPUs shows only the direct links among those.
   const auto gpus = std::ranges::count(node.devices, DeviceKind::Gpu, &Device::kind);
   for (const auto& shortfall : findLinkShortfalls(node)) {

@@ -28,6 +28,7 @@ class JobSummary {
     row("Release", release());
     row("Hosts", hosts());
     row("Ranks", ranks());
+    row("NVLink", domains());
     row("Network", byHost(networkOf));
     row("Transports", transports());
     row("GPUDirect", gpuDirect());
@@ -99,9 +100,26 @@ class JobSummary {
                                : "");
   }
 
+  std::string domains() const {
+    constexpr std::size_t kMostDomains = 4;
+    HostGroups<std::string> byDomain;
+    for (const auto& host : job_.hosts) {
+      if (host.nvlinkDomain) byDomain.add(*host.nvlinkDomain, host.name);
+    }
+    if (std::ranges::none_of(job_.hosts, &HostLog::usesNvlinkToOthers)) return "";
+    if (byDomain.size() == 0) return "joins hosts";
+    std::vector<std::string> ranges;
+    for (const auto& [domain, hosts] : byDomain) ranges.push_back(foldHosts(hosts, kMostNamed));
+    return fmt::format("{}: {}", counted(ranges.size(), "NVLink domain"), listed(ranges, kMostDomains));
+  }
+
   std::string ranks() const {
     const auto all = largest().ranks;
     if (!all) return "";
+    std::ptrdiff_t gpus = 0;
+    for (const auto& host : job_.hosts) gpus += std::ssize(host.gpus);
+    if (gpus > *all && *all > 1)
+      return fmt::format("{} in the largest communicator, and {} GPUs in all", *all, gpus);
     const auto shown = shownRanks();
     return shown < *all && shown > 0 ? fmt::format("{}, of which the log shows {}", *all, shown)
                                      : std::to_string(*all);
@@ -119,7 +137,9 @@ class JobSummary {
     const auto used = host.connections.devices.size();
     if (used > 0 && used < devices.size() && host.virtualDevices.size() <= devices.size())
       text += fmt::format(", of which connections use {}", used);
-    return text + (!text.empty() && host.isAlone() && used == 0 ? " (not used on one host)" : "");
+    if (text.empty() || used > 0) return text;
+    if (host.isAlone()) return text + " (not used on one host)";
+    return text + (host.largest.hosts == 1 ? " (not used, since NVLink joins the hosts)" : "");
   }
 
   static std::string ringsOf(const HostLog& host) {

@@ -65,6 +65,7 @@ Json jsonOfHost(const HostLog& host) {
           {"versions", keysOf(host.versions)},
           {"networks", keysOf(host.networks)},
           {"ranks", host.largest.ownRanks},
+          {"nvlink_domain", orNull(host.nvlinkDomain)},
           {"job_ranks", orNull(host.largest.ranks)},
           {"channels", orNull(host.largest.channels)},
           {"settings", std::move(settings)},
