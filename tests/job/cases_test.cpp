@@ -30,5 +30,12 @@ TEST_CASE("each host has its own tree, in every release and in an NVLink domain"
        {"nvlink-domains", "log job.log", Exit::Clean, {"2 NVLink domains: node[01,03] and node[02,04]"}}});
 }
 
+TEST_CASE("a fleet's NVLink domains are listed", "[job]") {
+  checkCases("log", {{"nvlink-domains",
+                      "diff trays --strict",
+                      Exit::Clean,
+                      {"2 NVLink domains\n  tray[1-3]: 3 hosts\n  tray4: 1 host\n"}}});
+}
+
 }  // namespace
 }  // namespace topo::test

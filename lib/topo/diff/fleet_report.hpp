@@ -66,7 +66,8 @@ struct FleetReport {
   bool isByKind = false;  ///< each host was compared with its own design, and not all with the first
   std::vector<UnreadableHost> unreadable{};
   Assessment assessment{};
-  std::vector<std::string> unpaired{};  ///< have no namesake among the baseline's hosts
+  std::vector<std::vector<std::string>> domains{};  ///< the hosts that NVLink joins
+  std::vector<std::string> unpaired{};              ///< have no namesake among the baseline's hosts
 };
 
 /// The accelerators that are on the bus and not described, unless it is a template.

@@ -83,7 +83,7 @@ FleetReport groupFleet(const Fleet& fleet, const std::vector<Baseline>& baseline
     return comesFirst(a.clustering.clusters.front().hosts, b.clustering.clusters.front().hosts);
   });
 
-  FleetReport report{.isByKind = byKind, .unreadable = fleet.unreadable};
+  FleetReport report{.isByKind = byKind, .unreadable = fleet.unreadable, .domains = fleet.domains()};
   for (auto& design : designs) {
     if (!byKind && &design != &designs.front() && design.baseline == nullptr)
       compareWithFirst(design.clustering, HostComparer(designs.front().clustering.reference, options), fleet);

@@ -10,18 +10,6 @@ namespace {
 
 using Relation = DiffOptions::Relation;
 
-/// The domain of most of a node's GPUs.
-std::optional<std::string> mainCliqueOf(const Inventory& node) {
-  std::map<std::string, int> counts;
-  const std::string* main = nullptr;
-  for (const auto& device : node.devices) {
-    if (!device.accelerator || !device.accelerator->clique) continue;
-    const auto& clique = *device.accelerator->clique;
-    if (++counts[clique]; main == nullptr || counts[clique] > counts[*main]) main = &clique;
-  }
-  return main != nullptr ? std::optional(*main) : std::nullopt;
-}
-
 /// A fault on one host is a difference even where the other host does not say, since it would otherwise pass
 /// for none.
 class StateComparer {

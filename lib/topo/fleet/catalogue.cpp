@@ -7,6 +7,7 @@
 #include "topo/base/file.hpp"
 #include "topo/base/text.hpp"
 #include "topo/detect/opener.hpp"
+#include "topo/inventory/peer_links.hpp"
 #include "topo/loader/own_release.hpp"
 
 namespace topo {
@@ -19,8 +20,10 @@ HostVisitor::Taken Catalogue::take(const OpenedNode& node) {
 HostVisitor::Taken Catalogue::file(Inventory node) {
   auto systemName = node.name.value_or("");
   node = withUnplacedAsInFile(std::move(node));
+  const auto clique = mainCliqueOf(node);
   auto particulars = Particulars::takeFrom(node);
   const std::lock_guard lock(mutex_);
+  const auto domain = clique ? domains_.try_emplace(*clique, domains_.size() + 1).first->second : 0;
   Variant variant{};
   std::vector<const Device*> devices;
   devices.reserve(node.devices.size());
@@ -34,10 +37,10 @@ HostVisitor::Taken Catalogue::file(Inventory node) {
   const auto ticket = static_cast<Ticket>(entries_.size());
   const auto [entry, isNew] = variants_.try_emplace(std::move(variant), ticket);
   const bool staysWhole = ticket < wholeHosts_;
-  if (!isNew && !staysWhole) return {entry->second, std::move(systemName)};
+  if (!isNew && !staysWhole) return {entry->second, std::move(systemName), domain};
   if (!staysWhole) particulars.keepOnlyGuids();
   entries_.push_back({&*entry, std::move(particulars)});
-  return {ticket, std::move(systemName)};
+  return {ticket, std::move(systemName), domain};
 }
 
 Inventory Catalogue::whole(Ticket host) const {

@@ -55,6 +55,7 @@ class Catalogue : public HostVisitor {
   std::set<std::vector<const Device*>> deviceLists_;
   std::set<Port> ports_;
   std::map<Variant, Ticket> variants_;
+  std::map<std::string, std::uint32_t> domains_;
   std::deque<Entry> entries_;  ///< by ticket
 };
 

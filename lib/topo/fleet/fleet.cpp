@@ -28,4 +28,15 @@ std::vector<std::string> Fleet::namesOf(const std::vector<std::size_t>& indices)
   return names;
 }
 
+std::vector<std::vector<std::string>> Fleet::domains() const {
+  HostGroups<std::uint32_t> byDomain;
+  for (const auto& host : hosts) {
+    if (host.domain != 0) byDomain.add(host.domain, host.name);
+  }
+  std::vector<std::vector<std::string>> all;
+  if (byDomain.size() == 0 || byDomain.commonest().hosts.size() == 1) return all;
+  for (const auto& [domain, members] : byDomain) all.push_back(members);
+  return all;
+}
+
 }  // namespace topo

@@ -28,6 +28,8 @@ struct Fleet : HostList {
   /// The commonest first.
   std::vector<Variant> variants() const;
   Inventory inventoryOf(const Variant& variant) const;
+  /// The hosts of each NVLink domain; nothing unless some domain has several.
+  std::vector<std::vector<std::string>> domains() const;
   std::vector<std::string> namesOf(const std::vector<std::size_t>& indices) const;
 };
 

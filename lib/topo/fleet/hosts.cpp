@@ -26,6 +26,7 @@ struct Reading {
   std::string name;
   std::optional<std::uint32_t> ticket{};
   std::string cause{};
+  std::uint32_t domain = 0;
   bool isWithoutText = false;
   std::unique_ptr<NodeText> stream{};  ///< if the file turned out to hold many
 };
@@ -70,7 +71,8 @@ class HostReader {
         // child.
         readFiles(std::exchange(paths, {}));
         const auto taken = takeMachine(operand);
-        list_.hosts.push_back({taken.systemName.empty() ? operand : taken.systemName, taken.ticket});
+        list_.hosts.push_back(
+            {taken.systemName.empty() ? operand : taken.systemName, taken.ticket, taken.domain});
       } else if (!std::filesystem::is_directory(operand, ignored)) {
         paths.add(operand);
       } else if (OpenedNode::namesMachine(operand)) {
@@ -144,7 +146,7 @@ class HostReader {
  private:
   void add(Reading reading) {
     if (reading.ticket) {
-      list_.hosts.push_back({std::move(reading.name), *reading.ticket});
+      list_.hosts.push_back({std::move(reading.name), *reading.ticket, reading.domain});
     } else {
       list_.unreadable.push_back({std::move(reading.name), std::move(reading.cause)});
     }
@@ -186,6 +188,7 @@ class HostReader {
       }
       auto taken = input ? takeText(path, std::move(input->text)) : takeMachine(path);
       reading.ticket = taken.ticket;
+      reading.domain = taken.domain;
       // The shell's <(...) gives a path that is no name, and so do . and /.
       const bool isNoName = (path.starts_with("/dev/") && contains(path, "/fd/")) ||
                             reading.name.find_first_not_of('.') == std::string::npos;
@@ -240,6 +243,7 @@ class HostReader {
     try {
       auto taken = takeText(reading.name, std::move(sent.text));
       reading.ticket = taken.ticket;
+      reading.domain = taken.domain;
       if (!isNamed && !taken.systemName.empty()) reading.name = std::move(taken.systemName);
     } catch (const Error& error) {
       reading.cause = error.what();

@@ -24,6 +24,7 @@ class HostVisitor {
   struct Taken {
     std::uint32_t ticket;  ///< stands for what has been made of the host
     std::string systemName;
+    std::uint32_t domain = 0;  ///< hosts that NVLink joins have the same one; 0 for none
   };
 
   virtual ~HostVisitor() = default;
@@ -34,6 +35,7 @@ struct HostList {
   struct Host {
     std::string name;
     std::uint32_t ticket;
+    std::uint32_t domain = 0;
   };
 
   std::vector<Host> hosts;  ///< files in the order given, a stream's hosts by name

@@ -168,4 +168,15 @@ std::vector<std::pair<const Device*, const Device*>> findMissingLinks(
   return missing;
 }
 
+std::optional<std::string> mainCliqueOf(const Inventory& node) {
+  std::map<std::string, int> counts;
+  const std::string* main = nullptr;
+  for (const auto& device : node.devices) {
+    if (!device.accelerator || !device.accelerator->clique) continue;
+    const auto& clique = *device.accelerator->clique;
+    if (++counts[clique]; main == nullptr || counts[clique] > counts[*main]) main = &clique;
+  }
+  return main != nullptr ? std::optional(*main) : std::nullopt;
+}
+
 }  // namespace topo

@@ -51,4 +51,7 @@ std::string describe(const Inventory& node, const LinkShortfall& shortfall);
 std::vector<std::pair<const Device*, const Device*>> findMissingLinks(
     const Inventory& node, const std::vector<LinkShortfall>& shortfalls);
 
+/// The NVLink domain of most of a node's GPUs.
+std::optional<std::string> mainCliqueOf(const Inventory& node);
+
 }  // namespace topo

@@ -116,6 +116,12 @@ class FleetText {
                       [&](const HostGroup& group) { return '\n' + outlierText(group, *first); });
       first = end;
     }
+    if (report_.domains.size() > 1)
+      out += fmt::format("\n{}\n", counted(report_.domains.size(), "NVLink domain")) +
+             firstFew(report_.domains, kMostPerGroup, "  ", "domain", [](const auto& hosts) {
+               return fmt::format("  {}: {}\n", printable(foldHosts(hosts, kMostNamed)),
+                                  counted(hosts.size(), "host"));
+             });
     if (!report_.unpaired.empty())
       out += fmt::format("\n{}: not in the baseline\n",
                          style_(Ink::Yellow, foldHosts(report_.unpaired, kMostNamed)));
@@ -242,6 +248,7 @@ std::string fleetAsJson(const FleetReport& report, const Style& /*style*/) {
               {"causes", jsonOf(report.unreadable)},
               {"silent", hostsWith(Gap::Kind::Silent, report.assessment)},
               {"designs", std::move(designs)},
+              {"nvlink_domains", report.domains},
               {"unpaired", report.unpaired}},
              report.assessment)) +
          '\n';
