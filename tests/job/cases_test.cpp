@@ -37,5 +37,19 @@ TEST_CASE("a fleet's NVLink domains are listed", "[job]") {
                       {"2 NVLink domains\n  tray[1-3]: 3 hosts\n  tray4: 1 host\n"}}});
 }
 
+TEST_CASE("the cause of a slow transport is named in each release's wording", "[job]") {
+  checkCases(
+      "log",
+      {{"causes", "log net-socket.log", Exit::Clean, {"NCCL_NET is probably Socket"}},
+       {"causes", "log no-verbs.log", Exit::Clean, {"libibverbs is missing"}},
+       {"causes", "log ofi-no-gdr.log", Exit::Clean, {"the network plugin offers no GPUDirect"}},
+       {"causes", "log p2p-disable.log", Exit::Clean, {"NCCL_P2P_DISABLE=1"}},
+       {"causes", "log rccl-channels.log", Exit::Clean, {"Channels    32"}},
+       {"tcp-as-rdma", "log ofi-tcp.log", Exit::Clean, {"8 over sockets", "its tcp provider"}, {"by RDMA"}},
+       {"tcp-as-rdma", "log fastsocket.log", Exit::Clean, {"FastSocket sends over TCP"}, {"by RDMA"}},
+       {"summary-slips", "log merged.log", Exit::Clean, {"3 devices of 6 ports (RoCE)"}},
+       {"summary-slips", "log one-rank.log", Exit::Clean, {}, {"GB/s"}}});
+}
+
 }  // namespace
 }  // namespace topo::test

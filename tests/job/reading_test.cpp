@@ -105,4 +105,22 @@ TEST_CASE("a host's tree is shown through the usual views", "[job]") {
   CHECK_THAT(run(Exit::Trouble, "log - -f tree --host n9", log).err, says("no host \"n9\""));
 }
 
+TEST_CASE("lines that Docker or a log service has wrapped give the plain log's report", "[job]") {
+  const auto reportOf = [](const std::string& file) {
+    return shell(Exit::Findings, "topo log - --strict <" + file + " | tr -d 0-9",
+                 TOPO_SOURCE_DIR "/tests/cases/log/wrapped-lines")
+        .out;
+  };
+  CHECK(reportOf("docker-json.log") == reportOf("plain.log"));
+  CHECK(reportOf("export.csv") == reportOf("plain.log"));
+  const auto log = replacedAll(jobLog(2), "<0>", "\\u003c0\\u003e");
+  CHECK(diagnosisOf(withEachLine(log, R"({"time": "12:00", "jsonPayload": {"message": ")", R"("}})")) ==
+        diagnosisOf(jobLog(2)));
+}
+
+TEST_CASE("connections that cannot be read are a gap, and the summary does not speak for them", "[job]") {
+  const auto out = run(Exit::Trouble, "log -", jobLogWith(2, "/GDRDMA", ",stdout")).out;
+  CHECK_THAT(out, says("4 connections went unchecked") && says("could not tell") && !says("GPUDirect   yes"));
+}
+
 }  // namespace topo::test

@@ -22,7 +22,8 @@ struct Gap {
     Asleep,      ///< the link of a device that sleeps
     Rights,      ///< what only root or the host of a guest can see
     Template,
-    Form,  ///< what this form of a node does not hold
+    Form,     ///< what this form of a node does not hold
+    Damaged,  ///< lines of a log
     NotLogged,
   };
 

@@ -71,6 +71,7 @@ struct Connections {
   Sightings directSends{};
   Sightings stagedReceives{};  ///< without GPUDirect
   Sightings stagedSends{};
+  Sightings unread{};       ///< lines of connections that are damaged, or in a form that is not known
   std::set<int> devices{};  ///< by the library's number
 
   std::size_t direct() const { return directReceives.count + directSends.count; }
@@ -83,6 +84,7 @@ enum class Sign : std::uint8_t {
   NoRdmaDevice,
   NoVerbsLibrary,
   NoPlugin,
+  PluginOverTcp,
   GpuDirectUnsupported,
   FileNotOpened,
   FileLoaded,
@@ -151,6 +153,8 @@ struct JobLog {
 
   std::vector<HostLog> hosts{};                ///< by name
   std::map<std::string, Evidence> versions{};  ///< with those that no host's name stands before
+  Sightings linesWithoutSender{};
+  std::size_t damagedTrees = 0;
   bool isRccl = false;
   bool dropsLines = false;    ///< the launcher has folded similar lines into one
   bool showsEnd = false;      ///< the job has been stopped, or has failed

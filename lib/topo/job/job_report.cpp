@@ -1,11 +1,40 @@
 #include "topo/job/job_report.hpp"
 
+#include "topo/fleet/host_range.hpp"
+#include "topo/job/communicators.hpp"
+
 #include <algorithm>
 #include <tuple>
 
 namespace topo {
 
 namespace {
+
+void addGapsOfUnreadLines(const JobLog& job, std::vector<Gap>& gaps) {
+  Sightings unread;
+  bool matters = false;
+  for (const auto& host : job.hosts) {
+    const auto& all = host.connections;
+    if (!unread) unread.first = all.unread.first;
+    unread.count += all.unread.count;
+    // A few lines are damaged in any log that many processes write.
+    matters = matters || (all.unread.count > 0 &&
+                          all.unread.count >= all.p2p.count + all.sharedMemory.count + all.overNetwork());
+  }
+  const auto placeOf = [](const Evidence& line) {
+    return fmt::format("the first is {}:{}", line.file, line.line);
+  };
+  if (unread)
+    gaps.push_back({Gap::Kind::Damaged, counted(unread.count, "connection"),
+                    "their lines could not be read; " + placeOf(unread.first), matters});
+  if (const auto& lines = job.linesWithoutSender)
+    gaps.push_back({Gap::Kind::Damaged, counted(lines.count, "line"),
+                    "they name no host and process; " + placeOf(lines.first)});
+  if (job.damagedTrees > 0 &&
+      std::ranges::any_of(job.hosts, [](const HostLog& host) { return host.largest.tree == nullptr; }))
+    gaps.push_back({Gap::Kind::Damaged, counted(job.damagedTrees, "tree"),
+                    "their lines could not be read; NCCL_DEBUG_FILE=%h.%p.log keeps processes apart"});
+}
 
 /// A log that could not be read is a subject of its own, since it may hold what explains the rest.
 Assessment assessJob(const JobReport& report) {
@@ -17,6 +46,10 @@ Assessment assessJob(const JobReport& report) {
                     fmt::format("the log lacks the lines of NCCL_DEBUG_SUBSYS={}", blank.subsystem)});
   if (report.logs.job.dropsLines)
     gaps.push_back({Gap::Kind::NotLogged, "trees and unfinished ranks", "the launcher has folded lines"});
+  addGapsOfUnreadLines(report.logs.job, gaps);
+  if (auto alone = hostsNotCompared(report.logs.job); !alone.empty())
+    gaps.push_back({Gap::Kind::Unpaired, "the likeness of " + foldHosts(alone) + " to the others",
+                    "the log shows no communicator that they share", false, alone});
   Assessment assessment(counts, std::move(gaps));
   for (const auto& trouble : report.logs.troubles)
     assessment.add({{}, {{Gap::Kind::Unreadable, "a log", trouble, true}}});
@@ -63,16 +96,19 @@ std::vector<Blank> blanksIn(const JobLog& job) {
   const auto blankUnless = [&](std::string_view subject, std::string_view subsystem, const auto& shows) {
     if (std::ranges::none_of(job.hosts, shows)) blanks.push_back({subject, subsystem});
   };
-  const bool mayUseNetwork = !std::ranges::all_of(job.hosts, &HostLog::isAlone);
+  const bool mayUseNetwork = !std::ranges::all_of(
+      job.hosts, [](const HostLog& host) { return host.isAlone() || host.largest.hosts == 1; });
   blankUnless("the ranks and their GPUs", "INIT", [](const HostLog& host) { return !host.gpus.empty(); });
   blankUnless("how GPUs of one host are connected", "INIT", [](const HostLog& host) {
     return host.connections.p2p || host.connections.sharedMemory || host.gpus.size() == 1;
   });
   if (mayUseNetwork)
-    blankUnless("whether hosts are connected by RDMA, and with GPUDirect", "INIT",
-                [](const HostLog& host) { return host.connections.overNetwork() > 0; });
-  blankUnless("the hosts' trees, and the speed of their links", "GRAPH",
-              [](const HostLog& host) { return host.largest.tree != nullptr; });
+    blankUnless("whether hosts are connected by RDMA, and with GPUDirect", "INIT", [](const HostLog& host) {
+      return host.connections.overNetwork() > 0 || host.connections.unread;
+    });
+  if (job.damagedTrees == 0)
+    blankUnless("the hosts' trees, and the speed of their links", "GRAPH",
+                [](const HostLog& host) { return host.largest.tree != nullptr; });
   blankUnless("the rings' bandwidth", "GRAPH", [](const HostLog& host) { return !host.rings.empty(); });
   return blanks;
 }

@@ -15,7 +15,7 @@ std::optional<Connection> parseNetConnection(std::string_view text, bool isSend)
   text = trimmed(text.substr(0, text.find(" comm 0x")));
   const auto slash = text.find('/');
   if (slash == std::string_view::npos) return std::nullopt;
-  const bool isSocket = text.substr(0, slash) == "Socket";
+  const bool isSocket = isSocketNetwork(text.substr(0, slash));
   text.remove_prefix(slash + 1);
   const auto digits = std::min(text.find_first_not_of(kDigits), text.size());
   const auto device = parseInteger(text.substr(0, digits));
@@ -28,6 +28,10 @@ std::optional<Connection> parseNetConnection(std::string_view text, bool isSend)
 }
 
 }  // namespace
+
+bool isSocketNetwork(std::string_view name) {
+  return name == "Socket" || name == "FastSocket";
+}
 
 std::optional<Connection> parseConnection(std::string_view message) {
   constexpr std::string_view kVia = " via ";
@@ -117,9 +121,14 @@ std::optional<Sign> signIn(std::string_view message) {
   static constexpr auto kPhrases = std::to_array<Phrase>({
       {"NET/IB", "No device found", Sign::NoRdmaDevice},
       {"Failed to open libibverbs", "", Sign::NoVerbsLibrary},
+      // From 2.30 each name that is tried gets a line, and this one is the last.
+      {"Count not open libibverbs.so.1", "", Sign::NoVerbsLibrary},
+      {"Could not open libibverbs.so.1", "", Sign::NoVerbsLibrary},
+      {"NET/OFI Selected ", "rovider is tcp", Sign::PluginOverTcp},
+      {"NET/OFI Selected ", "rovider is sockets", Sign::PluginOverTcp},
       {"NET/Plugin", "No plugin found", Sign::NoPlugin},
       {"NET/Plugin", "Could not find", Sign::NoPlugin},
-      {"NET/IB", "GPU Direct RDMA Disabled for HCA", Sign::GpuDirectUnsupported},
+      {"NET/", "GPU Direct RDMA Disabled for HCA", Sign::GpuDirectUnsupported},
       {"Could not open XML topology file", "", Sign::FileNotOpened},
       {"Loading topology file", "", Sign::FileLoaded},
       {"Mismatched NCCL version detected", "", Sign::VersionMismatch},

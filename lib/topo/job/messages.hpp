@@ -22,6 +22,9 @@ struct Connection {
 };
 std::optional<Connection> parseConnection(std::string_view message);
 
+/// Whether a network is TCP by its name. Another may be too.
+bool isSocketNetwork(std::string_view name);
+
 /// `comm 0x1 rank 3 nranks 16 cudaDev 3 busId 5d000 commId 0x2 - Init COMPLETE`.
 struct Initialisation {
   bool isComplete;

@@ -1,5 +1,6 @@
 #include "topo/job/recorder.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -7,6 +8,7 @@
 #include "topo/base/text.hpp"
 #include "topo/fleet/line_label.hpp"
 #include "topo/job/known_warnings.hpp"
+#include "topo/job/wrapped_lines.hpp"
 
 namespace topo {
 namespace {
@@ -71,11 +73,27 @@ void addCommunicator(HostLog& host, CommunicatorLog own) {
   kept.rings.merge(own.rings);
 }
 
+/// A plugin's connections have its name, whatever carries them.
+void countAsSockets(Connections& all) {
+  for (auto* staged : {&all.stagedReceives, &all.stagedSends}) {
+    if (!all.sockets) all.sockets.first = staged->first;
+    all.sockets.count += std::exchange(*staged, {}).count;
+  }
+}
+
 }  // namespace
 
 bool LogRecorder::take(std::string_view line, bool isWhole, const std::string& file, std::size_t number) {
   file_ = &file;
   lineNumber_ = number;
+  const auto inner = unwrapLine(line);
+  if (!inner) return takePlain(line, isWhole);
+  bool hasMessage = false;
+  for (const auto each : split(*inner, "\r\n")) hasMessage = takePlain(each, true) || hasMessage;
+  return hasMessage;
+}
+
+bool LogRecorder::takePlain(std::string_view line, bool isWhole) {
   std::string plain;
   if (line.find('\x1b') != std::string_view::npos) line = plain = withoutColour(line);
   if (line.ends_with(']') || line.ends_with(')')) {
@@ -88,6 +106,7 @@ bool LogRecorder::take(std::string_view line, bool isWhole, const std::string& f
     message->isWhole = message->isWhole && isWhole;
     takeMessage(*message, hosts_.hostOf(*message));
   }
+  if (!hasMessage && contains(line, "NCCL INFO ")) sight(job_.linesWithoutSender, {.text = line});
   if (!hasMessage && isWhole) takeVersion(line, line, nullptr);
   return hasMessage;
 }
@@ -107,7 +126,10 @@ void LogRecorder::takeMessage(const LogLine& line, HostLog& host) {
   // The commonest kinds of line are told first.
   if (trimmed(message).starts_with('+') && takeGraphLine(line, host)) return;
   if (message.starts_with("Channel ") || message.starts_with("Ring ")) {
-    if (const auto connection = parseConnection(message)) takeConnection(*connection, line, host);
+    if (const auto connection = parseConnection(message)) return takeConnection(*connection, line, host);
+    // The other such lines list a ring's ranks. CollNet has connections of its own, which nothing judges.
+    if (contains(message, "] -> ") && !contains(message, " via COLLNET"))
+      sight(host.connections.unread, line);
     return;
   }
   // The tables of paths and of channels are most of a log with GRAPH.
@@ -133,6 +155,8 @@ void LogRecorder::takeMessage(const LogLine& line, HostLog& host) {
     if (const auto fabric = wordAfter(message, " UUID ");
         fabric.find_first_not_of("0.") != std::string_view::npos)
       host.nvlinkDomain = fmt::format("{}:{}", fabric, wordAfter(message, " cliqueId "));
+  } else if (message.starts_with("comm:")) {
+    setupOf(line, host).communicator.channels = parseInteger(wordAfter(message, " coll channels:"));
   } else if (contains(message, " coll channels")) {
     setupOf(line, host).communicator.channels = parseInteger(message.substr(0, message.find(' ')));
   } else if (message.starts_with("NCCL_") || message.starts_with("RCCL_")) {
@@ -169,6 +193,7 @@ bool LogRecorder::takeGraphLine(const LogLine& line, HostLog& host) {
                      ? parseTreeEntry(message)
                      : std::nullopt;
     if (!entry) {
+      job_.damagedTrees += setup.openTree ? 1 : 0;
       setup.openTree.reset();
       return true;
     }
@@ -223,7 +248,7 @@ void LogRecorder::takeConnection(const Connection& connection, const LogLine& li
   auto& all = host.connections;
   if (connection.way == P2p || connection.way == SharedMemory)
     return sight(connection.way == P2p ? all.p2p : all.sharedMemory, line);
-  if (connection.way == Rdma && !connection.isDirect && !line.isWhole) return;
+  if (connection.way == Rdma && !connection.isDirect && !line.isWhole) return sight(all.unread, line);
   auto& direct = connection.isSend ? all.directSends : all.directReceives;
   auto& staged = connection.isSend ? all.stagedSends : all.stagedReceives;
   sight(connection.way == Socket ? all.sockets : connection.isDirect ? direct : staged, line);
@@ -287,6 +312,7 @@ JobLog LogRecorder::finish() {
   }
   job_.hosts = hosts_.finish();
   for (auto& host : job_.hosts) {
+    if (host.signs.contains(Sign::PluginOverTcp)) countAsSockets(host.connections);
     auto& own = host.largest;
     if (own.tree != nullptr &&
         std::ranges::any_of(*own.tree, [](const TreeEntry& entry) { return entry.system > 0; }))

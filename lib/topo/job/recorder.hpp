@@ -34,6 +34,7 @@ class LogRecorder {
   using ThreadKey = std::tuple<HostLog*, std::uint32_t, std::uint32_t>;
   using RankKey = std::tuple<HostLog*, std::uint32_t, std::string>;
 
+  bool takePlain(std::string_view line, bool isWhole);
   void takeMessage(const LogLine& line, HostLog& host);
   bool takeGraphLine(const LogLine& line, HostLog& host);
   void takeInitialisation(const Initialisation& step, const LogLine& line, HostLog& host);

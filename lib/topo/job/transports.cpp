@@ -39,11 +39,19 @@ bool isOn(const HostLog& host, const std::string& variable) {
 }
 
 Cause causeOfSockets(const HostLog& host) {
+  if (host.signs.contains(Sign::PluginOverTcp))
+    return {"libfabric has chosen its tcp provider, and not efa or cxi",
+            "see that `fi_info -p efa` or `-p cxi` finds the devices inside the job, and check FI_PROVIDER"};
+  if (host.networks.contains("FastSocket"))
+    return {"the plugin FastSocket sends over TCP", "on hosts that have RDMA, remove the plugin"};
   if (isOn(host, "NCCL_IB_DISABLE")) return {"NCCL_IB_DISABLE is set", "unset it"};
   if (lowerCase(host.settingOf("NCCL_NET").value_or("")) == "socket")
     return {"NCCL_NET is Socket", "unset it"};
   if (host.signOf(Sign::NoVerbsLibrary) != nullptr)
     return {"libibverbs is missing", "install rdma-core's libraries in the job's image"};
+  if (!host.rdmaDevices.names.empty())
+    return {"RDMA devices were found, so NCCL_NET is probably Socket, which the library never logs",
+            "unset it"};
   const bool foundNone = host.signOf(Sign::NoRdmaDevice) != nullptr ||
                          (!host.rdmaDevices.processes.empty() && host.rdmaDevices.names.empty());
   if (const auto wanted = host.settingOf("NCCL_IB_HCA"); wanted && foundNone)
@@ -87,6 +95,10 @@ Cause causeOfStaging(const HostLog& host) {
   if (all.stagedReceives.count <= 1 && all.directReceives)
     return {"only sends lack it, which is the default where reading a GPU over PCIe is slow",
             "measure whether NCCL_NET_GDR_READ=1 is faster", Severity::Note};
+  if (const auto* line = host.signOf(Sign::GpuDirectUnsupported);
+      line != nullptr && !contains(line->text, "NET/IB"))
+    return {"the network plugin offers no GPUDirect on these devices",
+            "see what the plugin logs of it under NCCL_DEBUG_SUBSYS=NET, and run `topo check` on the host"};
   if (host.signOf(Sign::GpuDirectUnsupported) != nullptr)
     return {"the kernel offers neither a peer-memory module nor DMA-BUF, or the GPU has no GPUDirect",
             "load the module; `topo check` on the host says which is missing"};
@@ -123,6 +135,9 @@ bool linksEveryGpu(const LogTree& tree) {
 Cause causeOfSharedMemory(const HostLog& host) {
   if (isOn(host, "NCCL_P2P_DISABLE"))
     return {"NCCL_P2P_DISABLE is set", "unset it, unless it works around a known fault"};
+  if (host.settingOf("NCCL_P2P_LEVEL") == "LOC")
+    return {"NCCL_P2P_LEVEL is LOC, which is also how releases to 2.22 log NCCL_P2P_DISABLE=1",
+            "unset it, unless it works around a known fault"};
   if (const auto level = host.settingOf("NCCL_P2P_LEVEL"); level && level != "SYS")
     return {"NCCL_P2P_LEVEL is " + *level, "unset it, unless it was measured to be faster"};
   const std::string cure = "`topo check` on the host says whether P2P can work";

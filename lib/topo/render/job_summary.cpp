@@ -132,8 +132,10 @@ class JobSummary {
     if (!devices.empty())
       text += (text.empty() ? "" : " with ") +
               (devices.size() > 2 ? counted(devices.size(), "device") : listed(devices));
+    const auto ports = portNamesIn(devices).size();
+    if (ports > devices.size() && devices.size() > 2) text += " of " + counted(ports, "port");
     if (const auto roce = host.devices().roceCount)
-      text += roce == devices.size() ? " (RoCE)" : fmt::format(" ({} of them RoCE)", roce);
+      text += roce >= ports ? " (RoCE)" : fmt::format(" ({} of them RoCE)", roce);
     const auto used = host.connections.devices.size();
     if (used > 0 && used < devices.size() && host.virtualDevices.size() <= devices.size())
       text += fmt::format(", of which connections use {}", used);
@@ -144,7 +146,8 @@ class JobSummary {
 
   static std::string ringsOf(const HostLog& host) {
     const auto* ring = host.slowestRing();
-    return ring == nullptr
+    // A rank that talks to nobody searches too.
+    return ring == nullptr || host.largest.ranks == 1
                ? ""
                : ringsText(ring->first) + (host.signs.contains(Sign::BuiltInModel) ? ", built in" : "");
   }
@@ -171,6 +174,9 @@ class JobSummary {
     const auto direct = total([](const Connections& each) { return each.direct(); });
     const auto staged = total([](const Connections& each) { return each.staged(); });
     if (direct + staged == 0) return "";
+    if (const auto unread = total([](const Connections& each) { return each.unread.count; }))
+      return fmt::format("on {} of {} connections; {} could not be read", direct, direct + staged,
+                         counted(unread, "more line"));
     return staged == 0   ? "yes"
            : direct == 0 ? "no"
                          : fmt::format("on {} of {} connections", direct, direct + staged);

@@ -33,13 +33,29 @@ std::string blanksText(const JobLog& job, const Style& style) {
       style(Ink::Bold, "This log does not show"), out);
 }
 
+/// Those that the list of what the log does not show has no place for.
+std::string otherGapsText(const JobReport& report) {
+  std::string out;
+  for (const auto& gap : report.assessment.gaps()) {
+    if (gap.kind == Gap::Kind::Damaged || gap.kind == Gap::Kind::Unpaired)
+      out += printable(describe(gap)) + '\n';
+  }
+  return out.empty() ? out : '\n' + out;
+}
+
+std::string closingOf(const Assessment& assessment) {
+  const auto counts = countsText(assessment.counts());
+  if (assessment.verdict() == Verdict::Undecided)
+    return "could not tell" + (counts.empty() ? "" : " (" + counts + ")");
+  return counts.empty() ? "no finding in what the log shows" : counts;
+}
+
 std::string jobAsText(const JobViewRequest& request, Remarks& /*remarks*/) {
   const auto& report = request.report;
   const auto findings = renderJobFindings(report, request.style);
-  const auto counts = countsText(report.assessment.counts());
   return renderJobSummary(report, request.style) + (findings.empty() ? "" : '\n' + findings) +
-         blanksText(report.logs.job, request.style) + '\n' +
-         (counts.empty() ? "no finding in what the log shows" : counts) + '\n';
+         otherGapsText(report) + blanksText(report.logs.job, request.style) + '\n' +
+         closingOf(report.assessment) + '\n';
 }
 
 Json jsonOfRing(const RingResult& ring) {
