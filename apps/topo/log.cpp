@@ -20,7 +20,7 @@ struct LogArguments {
 
 ExitStatus runLog(const LogArguments& arguments, Remarks& remarks) {
   const auto& view = chosenFormat(arguments.format, allJobViews());
-  if (arguments.host && view.includesFindings)
+  if (arguments.host && !view.isOfOneHost)
     throw Error("--host chooses whose tree is shown, so it needs --format tree or svg");
   const auto report = diagnoseLogs({arguments.inputs, arguments.against, arguments.findings.ignoredRules(),
                                     arguments.release.choice(remarks)},

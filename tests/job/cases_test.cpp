@@ -51,5 +51,50 @@ TEST_CASE("the cause of a slow transport is named in each release's wording", "[
        {"summary-slips", "log one-rank.log", Exit::Clean, {}, {"GB/s"}}});
 }
 
+TEST_CASE("a job that the log shows to have failed is an error, with its first cause", "[job]") {
+  checkCases(
+      "log",
+      {{"attn-level",
+        "log job.log --strict",
+        Exit::Findings,
+        {"warning: the NVLink fabric reports reduced bandwidth", "warning: the library ignores a setting"}},
+       {"blames-reporters-not-peer",
+        "log job.log",
+        Exit::Findings,
+        {"gpu002 did not answer gpu[001,003-004] on mlx5_0"}},
+       {"causes", "log port-error.log", Exit::Clean, {"warning: an RDMA port went down"}},
+       {"causes", "log imex.log", Exit::Findings, {"nvidia-imex"}},
+       {"fatal-warning-unknown",
+        "log imex.log",
+        Exit::Findings,
+        {"nvidia-imex", "1 error"},
+        {"firewall", "does not know"}},
+       {"fatal-warning-unknown", "log nvls-warn.log", Exit::Findings, {"NCCL_NVLS_ENABLE=0"}, {"firewall"}},
+       {"fatal-warning-unknown", "log nvls-old.log", Exit::Findings, {"error: NVLS could not be set up"}},
+       {"fatal-warning-unknown", "log per-task.log", Exit::Findings, {"--gpus-per-task"}, {"firewall"}},
+       {"fatal-warning-unknown", "log memlock-cq.log", Exit::Findings, {"ulimit -l"}},
+       {"fatal-warning-unknown", "log loopback.log", Exit::Findings, {"leave lo out"}},
+       {"fatal-warning-unknown",
+        "log flap-new.log",
+        Exit::Clean,
+        {"warning: an RDMA port went down", "note: an RDMA port came up"}},
+       {"host-dropped-as-damaged", "log job.log", Exit::Findings, {"10.0.0.2 did not answer gpunode1"}},
+       {"lost-output",
+        "log lost-output.log",
+        Exit::Findings,
+        {"rank 0 on node01 gave up waiting for BROADCAST number 3", "some ranks of node02 went unchecked"},
+        {"job-ranks-stalled"}},
+       {"no-finding-on-bad-job", "log watchdog.log", Exit::Findings, {"rank 1 on gpu002 gave up"}},
+       {"ports-on-other-subnets",
+        "log ring-cable.log",
+        Exit::Findings,
+        {"198.51.100.1 of rocep1s0f0:1", "different subnets", "NCCL_CROSS_NIC"}},
+       {"rccl-fatal",
+        "log oom.log",
+        Exit::Findings,
+        {"error: a GPU had no memory left", "error: the network has failed"}},
+       {"rccl-fatal", "log scratch.log", Exit::Findings, {"set HSA_NO_SCRATCH_RECLAIM=1"}}});
+}
+
 }  // namespace
 }  // namespace topo::test

@@ -173,18 +173,6 @@ TEST_CASE("the warnings with which jobs commonly end are errors, each with its c
     CHECK_THAT(run("log -", warningLine(warning)).out, says("warning: ") && !says("the library warns"));
 }
 
-TEST_CASE("an unknown warning is more than a note if its call returns an error", "[job]") {
-  const auto odd = warningLine("Something odd");
-  for (const auto* trace : {"init.cc:82 -> 3", "transport/net.cc:1298 -> 6 [Progress Thread]"}) {
-    CHECK_THAT(
-        run(Exit::Findings, "log - --strict", odd + infoLine("Using network IB", "n2") + infoLine(trace)).out,
-        says("the call then returned an error") && says("troubleshooting guide"));
-  }
-  for (const auto& sequel : {infoLine("init.cc:82 -> 3", "n2"), infoLine("Ring 00 : 0 -> 1 -> 2"),
-                             infoLine("Using network IB") + infoLine("init.cc:82 -> 3")})
-    CHECK(rulesFor(odd + sequel) == "note job-library-warning\n");
-}
-
 TEST_CASE("a library's warning says where it was logged, whichever host it names", "[job]") {
   // The name n10 holds that of n1, which logs the warning.
   for (const std::string peer : {"n2", "n10"}) {

@@ -52,7 +52,7 @@ enum class Rule : std::uint8_t {
   // Plans
   PlanAborts, PlanFallback, PlanCapped, PlanModelLost, PlanSplit, PlanNicsIdle, PlanOverloaded,
   // A job's log
-  JobLibraryWarning, JobOverSockets, JobWithoutGpuDirect, JobHostsDiffer, JobThroughHostMemory, JobFileNotOpened, JobVersionsDiffer,
+  JobLibraryWarning, JobFailed, JobOverSockets, JobWithoutGpuDirect, JobHostsDiffer, JobThroughHostMemory, JobFileNotOpened, JobVersionsDiffer,
   JobSettingsDiffer, JobRanksStalled, JobSingleRanks, JobSlowLink, JobNicFar, JobCollNetFailed, JobPortsUnused, JobChannelsCapped,
   JobBelowPlan,
 };

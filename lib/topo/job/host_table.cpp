@@ -18,7 +18,9 @@ bool intersect(const Sorted& one, const Sorted& other) {
 /// real hosts have the same process ids too, but never the same ranks.
 bool isDamagedName(const HostLog& rare, const HostLog& common) {
   constexpr std::size_t kLinesOfRealHost = 4;
-  if (!intersect(rare.processes, common.processes)) return false;
+  if (!intersect(rare.processes, common.processes) ||
+      (rare.isNameSure && rare.name.size() > common.name.size()))
+    return false;
   const auto& ranks = rare.largest.ownRanks;
   if (ranks.empty() || common.largest.ownRanks.empty()) return 2 * rare.lines < common.lines;
   return intersect(ranks, common.largest.ownRanks) ? rare.largest.id == common.largest.id
@@ -40,16 +42,22 @@ HostLog& HostTable::hostOf(const LogLine& line) {
 }
 
 std::vector<HostLog> HostTable::finish() {
-  std::set<const HostLog*> damaged;
-  for (const auto& [name, longer] : hosts_) {
+  std::map<HostLog*, HostLog*> damaged;
+  for (auto& [name, longer] : hosts_) {
     for (std::size_t start = 1; start < name.size(); ++start) {
       const auto shorter = hosts_.find(name.substr(start));
       if (shorter == hosts_.end()) continue;
-      const auto* rare = &longer;
-      const auto* common = &std::as_const(shorter->second);
+      auto* rare = &longer;
+      auto* common = &shorter->second;
       if (common->lines < rare->lines) std::swap(rare, common);
-      if (isDamagedName(*rare, *common)) damaged.insert(rare);
+      if (isDamagedName(*rare, *common)) damaged.emplace(rare, common);
     }
+  }
+  for (auto [rare, common] : damaged) {
+    // Each step leads to a name with more lines, or to a shorter one with as many.
+    while (damaged.contains(common)) common = damaged.at(common);
+    for (auto& [shape, warning] : rare->warnings) common->warnings[shape].merge(std::move(warning));
+    common->signs.merge(rare->signs);
   }
   std::vector<HostLog> hosts;
   for (auto& [name, host] : hosts_) {

@@ -16,7 +16,7 @@ class HostTable {
  public:
   /// The reference holds until `finish`.
   HostLog& hostOf(const LogLine& line);
-  /// By name, without the damaged ones. Their lines are lost, which proves nothing.
+  /// By name, without the damaged ones. Their warnings go to the hosts that they are taken for.
   std::vector<HostLog> finish();
 
  private:

@@ -15,7 +15,8 @@ struct JobFinding {
   Finding diagnostic;
   Evidence evidence;
   std::vector<std::string> hosts;
-  bool namesHosts = false;  ///< its sentence says which they are
+  bool namesHosts = false;   ///< its sentence says which they are
+  bool blamesHosts = false;  ///< they are to be looked at even if they are all of the job's
 };
 
 using HostSet = std::vector<const HostLog*>;
@@ -48,7 +49,9 @@ class JobFindings {
   static std::vector<std::string> namesOf(const HostSet& hosts) {
     std::vector<std::string> names;
     names.reserve(hosts.size());
-    for (const auto* host : hosts) names.push_back(host->name);
+    for (const auto* host : hosts) {
+      if (!host->name.empty()) names.push_back(host->name);
+    }
     return names;
   }
 
@@ -66,8 +69,12 @@ HostSet hostsWhere(const JobLog& job, const auto& holds) {
 }
 
 // The diagnoses, a file for each family.
+/// It comes first, and adds the failures in the order of their causes. Returns whether the job has failed.
+bool checkFailures(const JobLog& job, JobFindings& findings);
+/// Adds the program's own word of its failure, which is only a note where the library has told the cause.
+void reportProgramFailure(const JobLog& job, bool hasCause, JobFindings& findings);
 void checkTransports(const JobLog& job, JobFindings& findings);
-void checkStart(const JobLog& job, JobFindings& findings);
+void checkStart(const JobLog& job, bool hasFailed, JobFindings& findings);
 void checkOddHosts(const JobLog& job, JobFindings& findings);
 void checkTrees(const JobLog& job, JobFindings& findings);
 

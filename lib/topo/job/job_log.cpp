@@ -68,4 +68,28 @@ std::optional<Release> JobLog::releaseOf(const std::string& version) const {
   }
 }
 
+void LoggedWarning::merge(LoggedWarning other) {
+  if (!lines || other.lines.first.order < lines.first.order) std::swap(*this, other);
+  lines.count += other.lines.count;
+  hasReturnedError = hasReturnedError || other.hasReturnedError;
+  hasEndedRank = hasEndedRank || other.hasEndedRank;
+  peers.merge(other.peers);
+}
+
+const HostLog* JobLog::hostNamed(std::string_view name) const {
+  const auto found = std::ranges::lower_bound(hosts, name, naturalLess, &HostLog::name);
+  return found != hosts.end() && found->name == name ? &*found : nullptr;
+}
+
+const HostLog* JobLog::hostOfRank(int rank) const {
+  const HostLog* found = nullptr;
+  for (const auto& host : hosts) {
+    if (!host.largest.ownRanks.contains(rank)) continue;
+    // Only a communicator of all ranks numbers them as the launcher does.
+    if (found != nullptr) return nullptr;
+    found = &host;
+  }
+  return found;
+}
+
 }  // namespace topo

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "topo/job/known_warnings.hpp"
+#include "topo/job/log_line.hpp"
 #include "topo/job/log_tree.hpp"
 #include "topo/loader/release.hpp"
 
@@ -16,6 +18,8 @@ struct Evidence {
   std::string file{};
   std::size_t line = 0;
   std::string text{};
+  std::size_t order = 0;  ///< among the lines that were read, over all files
+  std::string time{};     ///< `2026-01-02 03:04:05`, if the line starts with one
 };
 
 /// Lines of one kind: how many there are, and the first.
@@ -24,6 +28,34 @@ struct Sightings {
   Evidence first{};
 
   explicit operator bool() const { return count > 0; }
+};
+
+/// A host's warnings of one kind.
+struct LoggedWarning {
+  Sightings lines{};
+  std::string message{};  ///< of the first
+  LogLine::Level level = LogLine::Level::Warning;
+  const KnownWarning* known = nullptr;
+  bool hasReturnedError = false;  ///< the call did, after one of them
+  bool hasEndedRank = false;  ///< and its process got no further, or the program has quoted it as it failed
+  std::map<std::string, std::string>
+      peers{};  ///< the addresses or names that they complain of, each with the port that failed to reach it
+
+  std::set<int> ranks{};  ///< that the program quotes it for, where no host is named
+
+  void merge(LoggedWarning other);
+};
+
+/// A failure that the program or its launcher tells of.
+struct ProgramFailure {
+  /// The earlier ones say more.
+  enum class Kind : std::uint8_t { LibraryError, Timeout, Exit };
+
+  Kind kind;
+  Evidence evidence{};
+  std::optional<int> rank{};
+  std::string host{};  ///< if the line names it
+  std::string what{};  ///< the error, the collective that was waited for, or how a process ended
 };
 
 /// What a host's search has found for its rings.
@@ -111,9 +143,10 @@ struct HostLog {
   bool usesNvlinkToOthers = false;  ///< the library then counts the hosts of its domain as one
   Connections connections{};
   std::map<Sign, Sightings> signs{};
-  std::map<std::string, Sightings> warnings{};    ///< by their text without its numbers
-  std::set<std::string> warningsOfFailedCalls{};  ///< those after which a call returned an error
-
+  std::map<std::string, LoggedWarning> warnings{};  ///< by their text without its numbers
+  bool hasInfoLines = false;
+  bool isNameSure = false;  ///< a warning, which starts a new line, has it at the very start
+  std::set<std::string> addresses{};
   /// The first of its largest communicators, which is usually the whole job's. Of several that its processes
   /// make side by side, it is the one with the lowest id, so that all hosts take the same.
   CommunicatorLog largest{};
@@ -121,6 +154,7 @@ struct HostLog {
   std::set<RingResult> rings{};             ///< of all of them
   std::set<std::uint32_t> singleRankProcesses{};
   std::map<int, Evidence> unfinishedRanks{};
+  bool hasLostOutput = false;  ///< a rank has no last line of a start that others have finished
   std::map<BusId, std::pair<std::uint32_t, std::string>>
       firstUseOfGpu{};          ///< by a process, for the communicator of that id
   bool hasSeveralRuns = false;  ///< another process has later used one of those for another
@@ -153,6 +187,8 @@ struct JobLog {
 
   std::vector<HostLog> hosts{};                ///< by name
   std::map<std::string, Evidence> versions{};  ///< with those that no host's name stands before
+  HostLog unknownHost{};                       ///< has the warnings that name none
+  std::vector<ProgramFailure> failures{};
   Sightings linesWithoutSender{};
   std::size_t damagedTrees = 0;
   bool isRccl = false;
@@ -163,6 +199,9 @@ struct JobLog {
   /// Nothing if the version is none that a release could have.
   std::optional<Release> releaseOf(const std::string& version) const;
 
+  /// These give null if the log does not show it.
+  const HostLog* hostNamed(std::string_view name) const;
+  const HostLog* hostOfRank(int rank) const;
   /// The hardware in a host's tree, which it must have.
   Inventory inventoryOfTree(const HostLog& host) const;
 };

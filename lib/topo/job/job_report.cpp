@@ -47,6 +47,11 @@ Assessment assessJob(const JobReport& report) {
   if (report.logs.job.dropsLines)
     gaps.push_back({Gap::Kind::NotLogged, "trees and unfinished ranks", "the launcher has folded lines"});
   addGapsOfUnreadLines(report.logs.job, gaps);
+  if (const auto cut = hostsWhere(report.logs.job, [](const HostLog& host) { return host.hasLostOutput; });
+      !cut.empty())
+    gaps.push_back({Gap::Kind::Damaged, "some ranks of " + rangeOf(cut),
+                    "their output is incomplete, as when a process is killed", false,
+                    JobFindings::namesOf(cut)});
   if (auto alone = hostsNotCompared(report.logs.job); !alone.empty())
     gaps.push_back({Gap::Kind::Unpaired, "the likeness of " + foldHosts(alone) + " to the others",
                     "the log shows no communicator that they share", false, alone});
@@ -69,11 +74,11 @@ JobReport diagnoseJob(ReadLogs logs, const LogOptions& options, Remarks& remarks
     if (const auto release = job.releaseOf(version)) remarkIfPastKnown(*release, remarks);
   }
   JobFindings findings;
-  checkStart(job, findings);
+  checkStart(job, checkFailures(job, findings), findings);
   checkTransports(job, findings);
   checkOddHosts(job, findings);
   checkTrees(job, findings);
-  if (options.node != nullptr)
+  if (options.node != nullptr && !job.hosts.empty())
     report.beside = compareWithNode(job, *options.node, options.nodeName, options.release, findings, remarks);
   for (const auto& fault : options.faultsOfNode)
     findings.all().push_back({fault, {.file = options.nodeName}, {}});
@@ -89,6 +94,19 @@ JobReport diagnoseJob(ReadLogs logs, const LogOptions& options, Remarks& remarks
   });
   report.assessment = assessJob(report);
   return report;
+}
+
+std::vector<std::string> hostsToLookAt(const JobReport& report) {
+  const auto worst = report.findings.empty() ? Severity::Note : report.findings.front().diagnostic.severity;
+  std::set<std::string> hosts;
+  for (const auto& finding : report.findings) {
+    // What all hosts share is no fault of theirs.
+    const bool isOfSome =
+        finding.blamesHosts || finding.hosts.size() < std::max<std::size_t>(report.logs.job.hosts.size(), 2);
+    if (finding.diagnostic.severity == worst && worst != Severity::Note && isOfSome)
+      hosts.insert(finding.hosts.begin(), finding.hosts.end());
+  }
+  return {hosts.begin(), hosts.end()};
 }
 
 std::vector<Blank> blanksIn(const JobLog& job) {

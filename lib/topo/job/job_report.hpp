@@ -31,6 +31,9 @@ struct LogOptions {
 
 JobReport diagnoseJob(ReadLogs logs, const LogOptions& options, Remarks& remarks);
 
+/// The hosts that its errors point to, or if it has none its warnings.
+std::vector<std::string> hostsToLookAt(const JobReport& report);
+
 /// What a log does not show, with the subsystem of NCCL_DEBUG_SUBSYS that would.
 struct Blank {
   std::string_view subject;

@@ -12,14 +12,25 @@ constexpr std::size_t kLevelLength = std::string_view("NCCL INFO").size();
 
 constexpr std::size_t kLongestHostName = 253;
 
-std::size_t findLevel(std::string_view line, std::size_t from) {
-  for (auto at = line.find('N', from); at != kNotFound; at = line.find('N', at + 1)) {
-    if (line.size() - at < kLevelLength) break;
+/// Where a level is named in a line.
+struct LevelMark {
+  std::size_t start = kNotFound;
+  std::size_t end = kNotFound;
+  LogLine::Level level = LogLine::Level::Info;
+};
+
+LevelMark findLevel(std::string_view line, std::size_t from) {
+  for (auto at = line.find('N', from); at != kNotFound && line.size() - at >= kLevelLength;
+       at = line.find('N', at + 1)) {
     // With a length that is known here, the comparisons need no call.
     const std::string_view level(line.data() + at, kLevelLength);
-    if (level == "NCCL INFO" || level == "NCCL WARN") return at;
+    if (level == "NCCL INFO") return {at, at + kLevelLength};
+    if (level == "NCCL WARN") return {at, at + kLevelLength, LogLine::Level::Warning};
+    if (level == "NCCL ATTN") return {at, at + kLevelLength, LogLine::Level::Attention};
   }
-  return kNotFound;
+  // RCCL's has no name of the library.
+  const auto at = from == 0 ? line.find(kFatalMark) : kNotFound;
+  return at != kNotFound ? LevelMark{at, at + kFatalMark.size(), LogLine::Level::Fatal} : LevelMark{};
 }
 
 /// Takes `:123` off the end.
@@ -50,22 +61,28 @@ std::optional<LogLine> findSender(std::string_view before) {
 }  // namespace
 
 std::optional<LogLine> takeMessage(std::string_view& line) {
-  for (auto level = findLevel(line, 0); level != kNotFound; level = findLevel(line, 0)) {
-    auto found = findSender(line.substr(0, level));
-    const auto start = std::min(level + kLevelLength + 1, line.size());
+  for (auto mark = findLevel(line, 0); mark.start != kNotFound; mark = findLevel(line, 0)) {
+    auto found = findSender(line.substr(0, mark.start));
+    const auto start = std::min(mark.end + 1, line.size());
+    // A warning counts even without its sender, if its place in the library's source shows that it is one.
+    const auto before = line.substr(0, mark.start);
+    if (!found && mark.level != LogLine::Level::Info && mark.level != LogLine::Level::Fatal &&
+        (trimmed(before).empty() || contains(before, ".c") || contains(before, ".h")))
+      found = LogLine{.host = line.substr(0, 0)};
     if (!found) {
       line.remove_prefix(start);
       continue;
     }
     // Where the next message's host begins cannot be told from the end of this one, so that one gets the
     // whole word.
-    const auto nextLevel = findLevel(line, start);
+    const auto nextLevel = findLevel(line, start).start;
     const auto next =
         nextLevel != kNotFound ? findSender(line.substr(start, nextLevel - start)) : std::nullopt;
     const auto end =
         next ? static_cast<std::size_t>(next->host.data() - line.data()) : std::min(nextLevel, line.size());
     const auto hostStart = static_cast<std::size_t>(found->host.data() - line.data());
-    found->isWarning = line[level + kLevelLength - 1] == 'N';
+    found->level = mark.level;
+    found->startsLine = hostStart == 0;
     found->message = line.substr(start, end - start);
     found->text = line.substr(hostStart, end - hostStart);
     found->isWhole = end == line.size();

@@ -6,14 +6,19 @@
 
 namespace topo {
 
+inline constexpr std::string_view kFatalMark = "[FATAL ERROR]:";
+
 /// One message of the library, wherever in a line of output it stands.
 struct LogLine {
-  std::string_view host;
+  enum class Level : std::uint8_t { Info, Attention, Warning, Fatal };
+
+  std::string_view host;  ///< empty if a warning has lost it
   std::uint32_t process = 0;
   std::uint32_t thread = 0;
-  bool isWarning = false;
+  Level level = Level::Info;
   std::string_view message;  ///< after `NCCL INFO `
   std::string_view text;     ///< from the host's name on
+  bool startsLine = false;
   bool isWhole =
       true;  ///< it ran to the end of its line, and not into another message or the end of the file
 };

@@ -22,15 +22,34 @@ void refusePackedLog(const std::string& name, std::string_view start) {
     throw Error("{}: it is {}; read it with `{} FILE | topo log -`", name, packing->name, packing->unpacker);
 }
 
-/// The search that is fast over long stretches is slow to start, and in a dense log the name is close by.
-std::size_t findName(std::string_view text, std::size_t from) {
-  constexpr std::string_view kName = "CCL ";
-  constexpr std::size_t kNear = 128;
-  const auto near = text.substr(0, from + kNear).find(kName, from);
-  return near != std::string_view::npos ? near : findIn(text, kName, from);
-}
+/// Finds the marks of lines that matter in one piece of text. Each mark is searched for once between two of
+/// its kind.
+class MarkFinder {
+ public:
+  explicit MarkFinder(std::string_view text) : text_(text) {
+    for (std::size_t kind = 0; kind < next_.size(); ++kind) next_[kind] = find(LogRecorder::kMarks[kind], 0);
+  }
 
-/// Passes on the lines that name the library, and skips the rest without looking at them one by one.
+  std::size_t firstFrom(std::size_t from) {
+    for (std::size_t kind = 0; kind < next_.size(); ++kind) {
+      if (next_[kind] < from) next_[kind] = find(LogRecorder::kMarks[kind], from);
+    }
+    return std::ranges::min(next_);
+  }
+
+ private:
+  /// The search that is fast over long stretches is slow to start, and in a dense log the mark is close by.
+  std::size_t find(std::string_view mark, std::size_t from) const {
+    constexpr std::size_t kNear = 128;
+    const auto near = text_.substr(0, from + kNear).find(mark, from);
+    return near != std::string_view::npos ? near : findIn(text_, mark, from);
+  }
+
+  std::string_view text_;
+  std::array<std::size_t, LogRecorder::kMarks.size()> next_{};
+};
+
+/// Passes on the lines that may matter, and skips the rest without looking at them one by one.
 class LogScanner {
  public:
   LogScanner(const std::string& path, LogRecorder& recorder) : file_(path), recorder_(recorder) {}
@@ -51,13 +70,13 @@ class LogScanner {
       buffer.resize(kept + got);
     }
     scan(buffer);
-    recorder_.takeEnd(tail + buffer);
+    recorder_.takeEnd(tail + buffer, file_.name(), lineNumber_);
     return hasMessages_;
   }
 
  private:
   static void keepEnd(std::string& tail, std::string_view more) {
-    constexpr std::size_t kTail = 16384;
+    constexpr std::size_t kTail = 32768;
     tail += more.substr(more.size() - std::min(more.size(), kTail));
     tail.erase(0, tail.size() - std::min(tail.size(), kTail));
   }
@@ -70,7 +89,11 @@ class LogScanner {
       lineNumber_ = 1;
     }
     std::size_t done = 0;
-    for (auto at = findName(text, 0); at != std::string_view::npos; at = findName(text, done)) {
+    MarkFinder marks(text);
+    const auto findNext = [&] {
+      return recorder_.wantsNextLine() ? text.find_first_not_of("\r\n", done) : marks.firstFrom(done);
+    };
+    for (auto at = findNext(); at != std::string_view::npos; at = findNext()) {
       auto start = at;
       while (start > done && text[start - 1] != '\n' && text[start - 1] != '\r') --start;
       auto end = std::min(text.find('\n', at), text.size());
@@ -110,6 +133,7 @@ std::vector<std::string> filesBelow(const std::string& directory) {
 ReadLogs readLogs(const std::vector<std::string>& operands, Remarks& remarks) {
   LogRecorder recorder;
   std::vector<std::string> troubles;
+  bool hasAnyMessage = false;
   for (const auto& operand : operands) {
     std::error_code ignored;
     const bool isDirectory = std::filesystem::is_directory(operand, ignored);
@@ -117,7 +141,9 @@ ReadLogs readLogs(const std::vector<std::string>& operands, Remarks& remarks) {
     std::vector<std::string> silent;
     for (const auto& path : paths) {
       try {
-        if (!LogScanner(path, recorder).run()) silent.push_back(inputName(path));
+        const bool hasMessages = LogScanner(path, recorder).run();
+        if (!hasMessages) silent.push_back(inputName(path));
+        hasAnyMessage = hasAnyMessage || hasMessages;
       } catch (const Error& error) {
         troubles.emplace_back(error.what());
       }
@@ -132,7 +158,7 @@ ReadLogs readLogs(const std::vector<std::string>& operands, Remarks& remarks) {
     }
   }
   ReadLogs logs{recorder.finish(), std::move(troubles)};
-  if (logs.job.hosts.empty()) throw Error("{}", listed(logs.troubles, 1));
+  if (!hasAnyMessage) throw Error("{}", listed(logs.troubles, 1));
   return logs;
 }
 

@@ -105,6 +105,13 @@ std::vector<std::string> parseDeviceList(std::string_view list) {
   return names;
 }
 
+std::string_view ownAddressIn(std::string_view message) {
+  if (!message.ends_with("<0>") || !contains(message, "Using")) return "";
+  const auto word = message.substr(message.rfind(' ') + 1);
+  const auto address = word.substr(word.find(':') + 1);
+  return address.substr(0, address.find('<'));
+}
+
 bool isReturnOfError(std::string_view message) {
   const auto place = message.substr(0, message.find(' '));
   const auto colon = place.rfind(':');

@@ -49,6 +49,9 @@ std::optional<LoggedSetting> parseSetting(std::string_view message);
 /// The names in `[0]mlx5_0:1/IB [1]={[1] a:1/RoCE, [2] b:1/RoCE}`, where merged ones become `a+b`.
 std::vector<std::string> parseDeviceList(std::string_view list);
 
+/// The address at which the other ranks reach this one, from `OOB eth0:10.0.0.1<0>`; empty if it has none.
+std::string_view ownAddressIn(std::string_view message);
+
 std::optional<Sign> signIn(std::string_view message);
 
 /// Whether it is like `init.cc:82 -> 3`, which the library logs as it hands an error up to the caller.

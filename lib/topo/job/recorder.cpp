@@ -7,26 +7,22 @@
 
 #include "topo/base/text.hpp"
 #include "topo/fleet/line_label.hpp"
-#include "topo/job/known_warnings.hpp"
+#include "topo/job/program_lines.hpp"
 #include "topo/job/wrapped_lines.hpp"
 
 namespace topo {
 namespace {
 
-/// A host's unknown warnings beyond this many kinds are counted as one kind.
-constexpr std::size_t kMostKindsOfWarning = 32;
+constexpr std::size_t kMostFailures = 65536;
 
-/// A warning's text without what varies between ranks: any word with a digit in it.
-std::string shapeOf(std::string_view message) {
-  constexpr std::size_t kMostWords = 8;
-  if (const auto* known = findKnownWarning(message)) return std::string(known->phrase);
-  std::string shape;
-  std::size_t count = 0;
-  for (const auto word : split(message, " ")) {
-    if (word.find_first_of(kDigits) == std::string_view::npos && count++ < kMostWords)
-      shape.append(word).append(1, ' ');
-  }
-  return shape;
+/// Newer releases start a warning with the time, as may a launcher any line.
+std::string timeAtStartOf(std::string_view line) {
+  constexpr std::size_t kLength = std::string_view("2026-01-02 03:04:05").size();
+  const auto start = line.substr(0, 2 * kLength).find("20");
+  std::string time(start != std::string_view::npos ? line.substr(start, kLength) : "");
+  if (time.size() < kLength || time[4] != '-' || time[13] != ':') return "";
+  time[10] = ' ';
+  return time;
 }
 
 void addDevices(DeviceList& list, std::vector<std::string> names, std::uint32_t process, Evidence evidence) {
@@ -86,6 +82,7 @@ void countAsSockets(Connections& all) {
 bool LogRecorder::take(std::string_view line, bool isWhole, const std::string& file, std::size_t number) {
   file_ = &file;
   lineNumber_ = number;
+  ++order_;
   const auto inner = unwrapLine(line);
   if (!inner) return takePlain(line, isWhole);
   bool hasMessage = false;
@@ -101,19 +98,51 @@ bool LogRecorder::takePlain(std::string_view line, bool isWhole) {
     job_.dropsLines = job_.dropsLines || folded != std::string_view::npos;
     line = line.substr(0, folded);
   }
+  line_ = line;
   bool hasMessage = false;
   for (auto rest = line; auto message = topo::takeMessage(rest); hasMessage = true) {
     message->isWhole = message->isWhole && isWhole;
-    takeMessage(*message, hosts_.hostOf(*message));
+    takeMessage(*message, message->host.empty() ? job_.unknownHost : hosts_.hostOf(*message));
   }
-  if (!hasMessage && contains(line, "NCCL INFO ")) sight(job_.linesWithoutSender, {.text = line});
-  if (!hasMessage && isWhole) takeVersion(line, line, nullptr);
-  return hasMessage;
+  if (hasMessage) return true;
+  if (contains(line, "NCCL INFO ")) sight(job_.linesWithoutSender, {.text = line});
+  if (isWhole) takeVersion(line, line, nullptr);
+  return takeProgramLine(line);
+}
+
+bool LogRecorder::takeProgramLine(std::string_view line) {
+  constexpr int kLinesToLastError = 4;
+  linesAfterError_ = std::max(linesAfterError_ - 1, 0);
+  if (std::exchange(isAtLastError_, trimmed(line).ends_with("Last error:"))) {
+    const auto rank = rankBefore(line);
+    const auto message = trimmed(rank ? line.substr(std::min(line.find("]:") + 2, line.size())) : line);
+    if (message.empty() || contains(message, "Exception raised")) return false;
+    auto& warning = warnings_.take({.level = LogLine::Level::Warning, .message = message, .text = message},
+                                   job_.unknownHost, evidenceOf(line));
+    warning.hasEndedRank = true;
+    if (rank && warning.ranks.size() < kMostFailures) warning.ranks.insert(*rank);
+    return true;
+  }
+  if (isAtLastError_) linesAfterError_ = 1;
+  auto failure = parseProgramFailure(line);
+  if (!failure) return false;
+  if (failure->kind == ProgramFailure::Kind::LibraryError) linesAfterError_ = kLinesToLastError;
+  addFailure(std::move(*failure), line);
+  return true;
+}
+
+void LogRecorder::addFailure(ProgramFailure failure, std::string_view line) {
+  job_.showsEnd = true;
+  if (job_.failures.size() >= kMostFailures) return;
+  // Only the first of each kind is ever quoted.
+  const bool isFirst = job_.failures.empty() || job_.failures.back().kind != failure.kind;
+  failure.evidence = evidenceOf(isFirst ? line : "");
+  job_.failures.push_back(std::move(failure));
 }
 
 Evidence LogRecorder::evidenceOf(std::string_view text) const {
   constexpr std::size_t kLongest = 400;
-  return {*file_, lineNumber_, std::string(trimmed(text).substr(0, kLongest))};
+  return {*file_, lineNumber_, std::string(trimmed(text).substr(0, kLongest)), order_, timeAtStartOf(line_)};
 }
 
 void LogRecorder::sight(Sightings& sightings, const LogLine& line) const {
@@ -122,7 +151,9 @@ void LogRecorder::sight(Sightings& sightings, const LogLine& line) const {
 
 void LogRecorder::takeMessage(const LogLine& line, HostLog& host) {
   const auto message = line.message;
-  if (!lastWarnings_.empty()) takeSequelOfWarning(line, host);
+  if (line.level != LogLine::Level::Info) return takeWarning(line, host);
+  host.hasInfoLines = true;
+  if (warnings_.isFollowing() && !isReturnOfError(message)) warnings_.takeOtherMessage(line, host);
   // The commonest kinds of line are told first.
   if (trimmed(message).starts_with('+') && takeGraphLine(line, host)) return;
   if (message.starts_with("Channel ") || message.starts_with("Ring ")) {
@@ -138,10 +169,12 @@ void LogRecorder::takeMessage(const LogLine& line, HostLog& host) {
       takeGraphLine(line, host))
     return;
   if (const auto sign = signIn(message)) return sight(host.signs[*sign], line);
-  if (line.isWarning || isFormerWarning(message)) return takeWarning(line, host);
+  if (isFormerWarning(message)) return takeWarning(line, host);
+  if (isReturnOfError(message)) return warnings_.takeReturnOfError(line, host, evidenceOf(line.text));
   if (const auto step = parseInitialisation(message)) return takeInitialisation(*step, line, host);
   if (!line.isWhole) return;
 
+  if (const auto address = ownAddressIn(message); !address.empty()) host.addresses.emplace(address);
   if (message.starts_with("NET/") || message.starts_with("Using network "))
     return takeNetworkLine(line, host);
   if (message.starts_with("comm ") && contains(message, " nNodes ")) {
@@ -239,6 +272,7 @@ void LogRecorder::takeInitialisation(const Initialisation& step, const LogLine& 
     return void(unfinished_.insert_or_assign(
         std::move(rank), Unfinished{step.rank, std::string(step.id), evidenceOf(line.text)}));
   unfinished_.erase(rank);
+  if (!step.id.empty()) completedIds_.emplace(step.id);
   addCommunicator(host, std::move(communicator));
   setups_.erase(thread);
 }
@@ -276,25 +310,59 @@ void LogRecorder::takeNetworkLine(const LogLine& line, HostLog& host) const {
 }
 
 void LogRecorder::takeWarning(const LogLine& line, HostLog& host) {
-  auto shape = shapeOf(line.message);
-  const bool isKept = host.warnings.size() < kMostKindsOfWarning || host.warnings.contains(shape) ||
-                      findKnownWarning(line.message) != nullptr;
-  if (!isKept) shape.clear();
-  sight(host.warnings[shape], line);
-  lastWarnings_[{&host, line.process, line.thread}] = std::move(shape);
+  host.isNameSure = host.isNameSure || line.startsLine;
+  // These have findings of their own, for which a host must be known.
+  if (const auto sign = line.host.empty() ? std::nullopt : signIn(line.message)) {
+    sight(host.signs[*sign], line);
+    if (sign != Sign::NoVerbsLibrary && sign != Sign::NoRdmaDevice && sign != Sign::NoPlugin) return;
+  }
+  warnings_.take(line, host, evidenceOf(line.text));
 }
 
-void LogRecorder::takeSequelOfWarning(const LogLine& line, HostLog& host) {
-  const auto warning = lastWarnings_.extract({&host, line.process, line.thread});
-  if (warning && isReturnOfError(line.message)) host.warningsOfFailedCalls.insert(warning.mapped());
+void LogRecorder::takeEnd(std::string_view tail, const std::string& file, std::size_t lastLine) {
+  file_ = &file;
+  lineNumber_ = lastLine - std::min<std::size_t>(std::ranges::count(tail, '\n'), lastLine - 1);
+  std::optional<Evidence> traceback;
+  int linesAfterTraceback = 0;
+  bool isCancelled = false;
+  for (; !tail.empty(); ++lineNumber_) {
+    const auto raw = takeUpTo(tail, '\n');
+    const auto text = withoutColour(unwrapLine(raw).value_or(std::string(raw)));
+    line_ = text;
+    ++order_;
+    // Processes that are being stopped end badly as a matter of course.
+    if (auto exit = isCancelled ? std::nullopt : parseExit(text)) addFailure(std::move(*exit), text);
+    isCancelled = isCancelled || tellsOfCancellation(text);
+    job_.showsEnd = job_.showsEnd || contains(text, "imed out") || contains(text, "Killed") ||
+                    contains(text, "Terminated");
+    if (contains(text, "Traceback (most recent call last)")) {
+      traceback = evidenceOf(text);
+      linesAfterTraceback = 0;
+    } else if (!contains(text, "  ") && !trimmed(text).empty()) {
+      ++linesAfterTraceback;
+    }
+  }
+  line_ = {};
+  // A program may print the traceback of an error that it has caught, but it then goes on.
+  constexpr int kLinesOfException = 3;
+  if (traceback && linesAfterTraceback <= kLinesOfException && !isCancelled && job_.failures.empty())
+    job_.failures.push_back(
+        {.kind = ProgramFailure::Kind::Exit, .evidence = *traceback, .what = "an exception"});
+  job_.showsEnd = job_.showsEnd || isCancelled || traceback;
+  linesAfterError_ = 0;
+  isAtLastError_ = false;
 }
 
-void LogRecorder::takeEnd(std::string_view tail) {
-  constexpr std::array kSignsOfEnd{
-      "CANCELLED", "DUE TO TIME LIMIT", "Watchdog caught",       "imed out",         "Traceback (most recent",
-      "Killed",    "Terminated",        "Exited with exit code", "exited on signal", "SIGTERM"};
-  job_.showsEnd = job_.showsEnd ||
-                  std::ranges::any_of(kSignsOfEnd, [&](const char* sign) { return contains(tail, sign); });
+/// No rank finishes its start before all have come that far, so if one has, the others' lines have been lost.
+void LogRecorder::settleUnfinishedRanks() {
+  for (auto& [key, unfinished] : unfinished_) {
+    auto& host = *std::get<HostLog*>(key);
+    if (completedIds_.contains(unfinished.id)) {
+      host.hasLostOutput = true;
+    } else if (!unfinished.id.empty() || !host.largest.isComplete) {
+      host.unfinishedRanks.try_emplace(unfinished.rank, std::move(unfinished.evidence));
+    }
+  }
 }
 
 JobLog LogRecorder::finish() {
@@ -304,12 +372,8 @@ JobLog LogRecorder::finish() {
   std::ranges::sort(open, {}, &std::pair<ThreadKey, Setup>::first);
   for (auto& [thread, setup] : open)
     addCommunicator(*std::get<HostLog*>(thread), std::move(setup.communicator));
-  for (auto& [key, unfinished] : unfinished_) {
-    // A host's ranks finish together, so if one has, the other's line has been lost.
-    auto& host = *std::get<HostLog*>(key);
-    if (!host.largest.isComplete || host.largest.id != unfinished.id)
-      host.unfinishedRanks.try_emplace(unfinished.rank, std::move(unfinished.evidence));
-  }
+  settleUnfinishedRanks();
+  warnings_.finish();
   job_.hosts = hosts_.finish();
   for (auto& host : job_.hosts) {
     if (host.signs.contains(Sign::PluginOverTcp)) countAsSockets(host.connections);

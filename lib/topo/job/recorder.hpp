@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <string_view>
@@ -8,6 +9,7 @@
 
 #include "topo/job/host_table.hpp"
 #include "topo/job/messages.hpp"
+#include "topo/job/warning_recorder.hpp"
 
 namespace topo {
 
@@ -19,8 +21,12 @@ class LogRecorder {
 
   /// `line` has no line ending, and `isWhole` says that it had one. Returns whether it held a message.
   bool take(std::string_view line, bool isWhole, const std::string& file, std::size_t number);
-  /// Looks in a file's last lines for how the job ended.
-  void takeEnd(std::string_view tail);
+  /// Whether the next line may matter whatever it holds. Otherwise only those with one of `kMarks` do.
+  bool wantsNextLine() const { return linesAfterError_ > 0; }
+  static constexpr auto kMarks = std::to_array<std::string_view>({"CCL", kFatalMark});
+  /// Looks in a file's last lines for how the job ended. `lastLine` is the number of the last of them.
+  void takeEnd(std::string_view tail, const std::string& file, std::size_t lastLine);
+
   JobLog finish();
 
  private:
@@ -41,7 +47,9 @@ class LogRecorder {
   void takeConnection(const Connection& connection, const LogLine& line, HostLog& host) const;
   void takeNetworkLine(const LogLine& line, HostLog& host) const;
   void takeWarning(const LogLine& line, HostLog& host);
-  void takeSequelOfWarning(const LogLine& line, HostLog& host);
+  bool takeProgramLine(std::string_view line);
+  void addFailure(ProgramFailure failure, std::string_view line);
+  void settleUnfinishedRanks();
   void takeVersion(std::string_view message, std::string_view text, HostLog* host);
   Setup& setupOf(const LogLine& line, HostLog& host) { return setups_[{&host, line.process, line.thread}]; }
   Evidence evidenceOf(std::string_view text) const;
@@ -56,8 +64,12 @@ class LogRecorder {
   };
 
   std::unordered_map<ThreadKey, Setup, ThreadHash> setups_;
-  /// The threads whose last message is a warning, and its key among the host's warnings.
-  std::unordered_map<ThreadKey, std::string, ThreadHash> lastWarnings_;
+  WarningRecorder warnings_;
+  std::set<std::string, std::less<>> completedIds_;
+  int linesAfterError_ = 0;  ///< in which the program may still quote the library's last warning
+  bool isAtLastError_ = false;
+  std::size_t order_ = 0;
+  std::string_view line_;
   struct Unfinished {
     int rank;
     std::string id;

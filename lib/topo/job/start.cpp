@@ -5,7 +5,6 @@
 
 #include "topo/base/text.hpp"
 #include "topo/job/job_finding.hpp"
-#include "topo/job/known_warnings.hpp"
 #include "topo/job/log_line.hpp"
 #include "topo/loader/release.hpp"
 
@@ -29,7 +28,7 @@ void checkFile(const JobLog& job, JobFindings& findings) {
       .advise("correct NCCL_TOPO_FILE; `topo plan FILE --against live` shows what the file is worth");
 }
 
-void checkUnfinished(const JobLog& job, JobFindings& findings) {
+void checkUnfinished(const JobLog& job, bool hasFailed, JobFindings& findings) {
   const auto hosts = hostsWhere(job, [](const HostLog& host) { return !host.unfinishedRanks.empty(); });
   if (hosts.empty() || job.dropsLines) return;
   std::vector<std::string> ranks;
@@ -37,10 +36,14 @@ void checkUnfinished(const JobLog& job, JobFindings& findings) {
     for (const auto& [rank, evidence] : host->unfinishedRanks) ranks.push_back(std::to_string(rank));
   }
   std::ranges::sort(ranks, naturalLess);
-  auto& finding =
-      findings.add(Rule::JobRanksStalled, hosts, hosts.front()->unfinishedRanks.begin()->second,
-                   "{} began to set up a communicator and {}: {}", counted(ranks.size(), "rank"),
-                   job.showsEnd ? "never finished" : "had not finished where the log ends", listed(ranks, 8));
+  auto& finding = findings.add(
+      Rule::JobRanksStalled, hosts, hosts.front()->unfinishedRanks.begin()->second,
+      "{} began to set up a communicator and {}: {}", counted(ranks.size(), "rank"),
+      job.showsEnd || hasFailed ? "never finished" : "had not finished where the log ends", listed(ranks, 8));
+  if (hasFailed) {
+    finding.note("that follows from the first error").severity = Severity::Note;
+    return;
+  }
   std::set<int> begun;
   const auto& first = hosts.front()->largest;
   for (const auto& host : job.hosts) {
@@ -59,8 +62,9 @@ void checkUnfinished(const JobLog& job, JobFindings& findings) {
                     *first.ranks - std::distance(begun.lower_bound(0), begun.lower_bound(*first.ranks))),
                 "other"),
         fmt::join(absent, ", "));
-  finding.advise(absent.empty() ? "check NCCL_SOCKET_IFNAME and the firewall between the hosts"
-                                : "look at what those ranks printed last");
+  if (!absent.empty()) finding.advise("look at what those ranks printed last");
+  if (absent.empty() && !hosts.front()->isAlone())
+    finding.advise("check NCCL_SOCKET_IFNAME and the firewall between the hosts");
   if (!job.showsEnd) finding.note("a log that was cut short looks the same").severity = Severity::Note;
 }
 
@@ -82,58 +86,11 @@ void checkSingleRanks(const JobLog& job, JobFindings& findings) {
       .advise("build nccl-tests with MPI=1, or check the launcher's --mpi and WORLD_SIZE");
 }
 
-/// It is only a note unless its words, or the line after it, tell of a failure.
-void judgeUnknownWarning(Finding& finding, std::string_view message, const std::string& shape,
-                         const HostSet& hosts) {
-  const bool hasCallFailed = std::ranges::any_of(
-      hosts, [&](const HostLog* host) { return host->warningsOfFailedCalls.contains(shape); });
-  if (hasCallFailed) finding.note("the call then returned an error");
-  const auto lower = lowerCase(message);
-  if (hasCallFailed || contains(lower, "error") || contains(lower, "fail")) {
-    finding.advise(
-        "topo does not know this warning; look its words up in the library's troubleshooting guide");
-  } else {
-    finding.severity = Severity::Note;
-  }
-}
-
-void checkWarnings(const JobLog& job, JobFindings& findings) {
-  constexpr std::size_t kMostUnknown = 10;
-  HostsBy<std::string> byShape;
-  for (const auto& host : job.hosts) {
-    for (const auto& [shape, sightings] : host.warnings) byShape.add(shape, &host);
-  }
-  std::vector inOrder(byShape.begin(), byShape.end());
-  // The first warning is the likeliest cause of the others.
-  std::ranges::stable_sort(
-      inOrder, {}, [](const auto& each) { return each.hosts.front()->warnings.at(*each.key).first.line; });
-  std::size_t unknown = 0;
-  Finding* lastUnknown = nullptr;
-  for (const auto& [key, hosts] : inOrder) {
-    const auto& shape = *key;
-    const auto& evidence = hosts.front()->warnings.at(shape).first;
-    if (const auto* known = findKnownWarning(shape)) {
-      findings.add(Rule::JobLibraryWarning, hosts, evidence, "{}", known->meaning)
-          .advise(std::string(known->cure))
-          .severity = known->severity;
-    } else if (unknown++ < kMostUnknown) {
-      std::string_view text = evidence.text;
-      const auto message = takeMessage(text).value_or(LogLine{.message = evidence.text}).message;
-      lastUnknown = &findings.add(Rule::JobLibraryWarning, hosts, evidence, "the library warns: {}", message);
-      judgeUnknownWarning(*lastUnknown, message, shape, hosts);
-    }
-  }
-  if (unknown > kMostUnknown)
-    lastUnknown->note("the log has {} of warning; search it for \"NCCL WARN\"",
-                      counted(unknown - kMostUnknown, "more kind"));
-}
-
 }  // namespace
 
-void checkStart(const JobLog& job, JobFindings& findings) {
-  checkWarnings(job, findings);
+void checkStart(const JobLog& job, bool hasFailed, JobFindings& findings) {
   checkFile(job, findings);
-  checkUnfinished(job, findings);
+  checkUnfinished(job, hasFailed, findings);
   checkSingleRanks(job, findings);
 }
 

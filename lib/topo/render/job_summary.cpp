@@ -72,6 +72,7 @@ class JobSummary {
   }
 
   const CommunicatorLog& largest() const {
+    if (job_.hosts.empty()) return job_.unknownHost.largest;
     return std::ranges::max_element(
                job_.hosts, {},
                [](const HostLog& host) { return std::pair(host.largest.ranks, host.largest.hosts); })

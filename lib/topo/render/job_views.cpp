@@ -101,6 +101,7 @@ std::string jobAsJson(const JobViewRequest& request, Remarks& /*remarks*/) {
             {"versions", keysOf(job.versions)},
             {"diagnostics", Json::array()},
             {"hosts", Json::array()},
+            {"hosts_to_look_at", hostsToLookAt(report)},
             {"not_shown", Json::array()},
             {"unreadable", report.logs.troubles}};
   for (const auto& finding : report.findings) {
@@ -120,6 +121,11 @@ std::string jobAsJson(const JobViewRequest& request, Remarks& /*remarks*/) {
                        {"planned", beside->planned ? jsonOfRing(*beside->planned) : Json()},
                        {"certain", beside->isCertain}};
   return jsonText(withVerdict(std::move(json), report.assessment)) + '\n';
+}
+
+std::string jobAsHosts(const JobViewRequest& request, Remarks& /*remarks*/) {
+  const auto hosts = hostsToLookAt(request.report);
+  return hosts.empty() ? "" : printable(foldHosts(hosts)) + '\n';
 }
 
 Inventory treeToShow(const JobViewRequest& request, Remarks& remarks) {
@@ -155,8 +161,9 @@ std::string jobAsSvg(const JobViewRequest& request, Remarks& remarks) {
 std::span<const JobView> allJobViews() {
   static constexpr auto kViews = std::to_array<JobView>({{"text", jobAsText, true},
                                                          {"json", jobAsJson, true},
-                                                         {"tree", jobAsTree, false},
-                                                         {"svg", jobAsSvg, false}});
+                                                         {"hosts", jobAsHosts, false},
+                                                         {"tree", jobAsTree, false, true},
+                                                         {"svg", jobAsSvg, false, true}});
   return kViews;
 }
 

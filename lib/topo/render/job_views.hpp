@@ -20,6 +20,7 @@ struct JobView {
   std::string_view name;
   std::string (*render)(const JobViewRequest& request, Remarks& remarks);
   bool includesFindings;
+  bool isOfOneHost = false;
 };
 
 /// The first is the default.
