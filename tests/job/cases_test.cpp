@@ -96,5 +96,24 @@ TEST_CASE("a job that the log shows to have failed is an error, with its first c
        {"rccl-fatal", "log scratch.log", Exit::Findings, {"set HSA_NO_SCRATCH_RECLAIM=1"}}});
 }
 
+TEST_CASE("what holds a job back is named", "[job]") {
+  checkCases(
+      "log",
+      {{"cpu-affinity",
+        "log one-core.log --strict",
+        Exit::Findings,
+        {"8 ranks are each confined to one core", "4 ranks run on no core near their GPUs", "topo bind"}},
+       {"cpu-affinity", "log one-core-old.log --strict", Exit::Findings, {"2 ranks are each confined"}},
+       {"nvls-lost", "log nvls-silent.log --strict", Exit::Findings, {"[job-nvls-lost]"}},
+       {"no-finding-on-bad-job",
+        "log one-nic.log --strict",
+        Exit::Findings,
+        {"NCCL_IB_HCA=mlx5_0 leaves 1 port for 8 GPUs"}},
+       {"no-finding-on-bad-job",
+        "log settings.log --strict",
+        Exit::Findings,
+        {"NCCL_PROTO=LL leaves", "leaves the job 2 channels"}}});
+}
+
 }  // namespace
 }  // namespace topo::test

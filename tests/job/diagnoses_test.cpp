@@ -29,7 +29,8 @@ TEST_CASE("sockets between hosts are a fault, and on one host none", "[job]") {
              says("libibverbs is missing"));
   CHECK_THAT(run("log -", infoLine("NCCL_IB_DISABLE set by environment to 1.") + overSockets(2)).out,
              says("NCCL_IB_DISABLE is set"));
-  CHECK(rulesFor(warningLine("Failed to open libibverbs.so[.1]") + overSockets(1)).empty());
+  CHECK(rulesFor(warningLine("Failed to open libibverbs.so[.1]") + overSockets(1)) ==
+        "note job-library-warning\n");
   run(Exit::Findings, "log - --strict", overSockets(2));
   run("log - --strict --ignore job-over-sockets", overSockets(2));
 }
@@ -47,7 +48,7 @@ TEST_CASE("connections without GPUDirect are a fault, and lines that were cut sh
   for (const auto& end : {std::string(), std::string("/GDR\n"), std::string("step 7 loss\n"),
                           infoLine("Connected all rings")}) {
     INFO(end);
-    CHECK_THAT(rulesFor(jobLog(2).append(line).append(end)), !says("gpudirect"));
+    CHECK_THAT(rulesFor(jobLog(2).append(line).append(end), Exit::Trouble), !says("gpudirect"));
   }
   CHECK(rulesFor(replaced(jobLog(2), "/GDRDMA", "")).empty());
   CHECK(rulesFor(infoLine("NET/IB : GPU Direct RDMA Disabled for HCA 0 'mlx5_0'") + jobLog(1)).empty());
@@ -118,13 +119,13 @@ TEST_CASE("releases and settings must agree within a communicator", "[job]") {
   CHECK(rulesFor(infoLine("NCCL_ALGO set by environment to Ring") + jobLog(3)).empty());
 }
 
-TEST_CASE("ranks that never finish are a warning only if the log shows the job's end", "[job]") {
+TEST_CASE("ranks that never finish are an error only if the log shows the job's end", "[job]") {
   const auto waiting = replacedAll(hostLog("n1", 0, 2), "Init COMPLETE", "waiting");
   CHECK(rulesFor(waiting) == "note job-ranks-stalled\n");
   const auto stopped =
       waiting + "slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2026-01-02 DUE TO TIME LIMIT ***\n";
-  CHECK(rulesFor(stopped) == "warning job-ranks-stalled\n");
-  CHECK_THAT(run("log -", stopped).out, says("no start of 2 others, from rank 2, 3"));
+  CHECK(rulesFor(stopped, Exit::Findings) == "error job-ranks-stalled\n");
+  CHECK_THAT(run(Exit::Findings, "log -", stopped).out, says("no start of 2 others, from rank 2, 3"));
   CHECK(rulesFor(replaced(jobLog(1), "Init COMPLETE", "Init COM") + "DUE TO TIME LIMIT\n").empty());
   CHECK(rulesFor(stopped + "n1:4100:4200 [0] NCCL INFO Connected all rings [repeated 7x across cluster]\n")
             .empty());
@@ -229,6 +230,23 @@ TEST_CASE("a log of several runs, or of hosts with one name, says so", "[job]") 
       says("several runs"));
   CHECK(run("log -", jobLog(2) + replacedAll(jobLog(2), "c0ffee", "decaf")).err.empty());
   CHECK_THAT(run("log -", hostLog("worker", 0, 2) + hostLog("worker", 1, 2)).out, says("share names"));
+}
+
+TEST_CASE("a rank's CPUs are read as a mask or as a list", "[job]") {
+  const auto rulesUnder = [](const std::string& cpus) {
+    return rulesFor(jobLog(1) + infoLine("Setting affinity for GPU 0 to " + cpus));
+  };
+  for (const char* oneCore : {"01", "0100,00000000,00000001", "7", "3,67"})
+    CHECK(rulesUnder(oneCore) == "warning job-ranks-pinned\n");
+  for (const char* several : {"ff", "0-31", "0,2,4,6", "55555555,55555555", "03", "12"})
+    CHECK(rulesUnder(several).empty());
+}
+
+TEST_CASE("a host that lacks the NVLS of the others is named", "[job]") {
+  const auto log = jobLog(2) + infoLine("NVLS multicast support is not available on dev 0", "n2");
+  CHECK(rulesFor(log).empty());
+  CHECK_THAT(run("log -", log + infoLine("NVLS multicast support is available on dev 0")).out,
+             says("NVLS is not available on n2"));
 }
 
 }  // namespace topo::test

@@ -53,7 +53,7 @@ enum class Rule : std::uint8_t {
   PlanAborts, PlanFallback, PlanCapped, PlanModelLost, PlanSplit, PlanNicsIdle, PlanOverloaded,
   // A job's log
   JobLibraryWarning, JobFailed, JobOverSockets, JobWithoutGpuDirect, JobHostsDiffer, JobThroughHostMemory, JobFileNotOpened, JobVersionsDiffer,
-  JobSettingsDiffer, JobRanksStalled, JobSingleRanks, JobSlowLink, JobNicFar, JobCollNetFailed, JobPortsUnused, JobChannelsCapped,
+  JobSettingsDiffer, JobRanksStalled, JobSingleRanks, JobSlowLink, JobNicFar, JobCollNetFailed, JobPortsUnused, JobChannelsCapped, JobSettingSlows, JobRanksPinned, JobNvlsLost,
   JobBelowPlan,
 };
 // clang-format on

@@ -75,6 +75,7 @@ bool checkFailures(const JobLog& job, JobFindings& findings);
 void reportProgramFailure(const JobLog& job, bool hasCause, JobFindings& findings);
 void checkTransports(const JobLog& job, JobFindings& findings);
 void checkStart(const JobLog& job, bool hasFailed, JobFindings& findings);
+void checkLimits(const JobLog& job, JobFindings& findings);
 void checkOddHosts(const JobLog& job, JobFindings& findings);
 void checkTrees(const JobLog& job, JobFindings& findings);
 

@@ -125,6 +125,11 @@ enum class Sign : std::uint8_t {
   SharpFailed,
   P2pUnsupported,
   BuiltInModel,
+  NvlsAvailable,
+  NvlsUnavailable,
+  NvlsGivenUp,
+  OneCore,
+  OtherSocket,
   SingleRank
 };
 

@@ -76,6 +76,7 @@ JobReport diagnoseJob(ReadLogs logs, const LogOptions& options, Remarks& remarks
   JobFindings findings;
   checkStart(job, checkFailures(job, findings), findings);
   checkTransports(job, findings);
+  checkLimits(job, findings);
   checkOddHosts(job, findings);
   checkTrees(job, findings);
   if (options.node != nullptr && !job.hosts.empty())

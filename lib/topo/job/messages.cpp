@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "topo/base/cpu_set.hpp"
 #include "topo/base/text.hpp"
 #include "topo/job/log_line.hpp"
 
@@ -25,6 +26,24 @@ std::optional<Connection> parseNetConnection(std::string_view text, bool isSend)
   const bool isDirect = text.starts_with("/GDRDMA");
   if (!device || !(isDirect || isSocket || text.empty() || text == "/Shared")) return std::nullopt;
   return Connection{isSocket ? Connection::Way::Socket : Connection::Way::Rdma, isSend, isDirect, *device};
+}
+
+/// Older releases print a mask, whose words have two digits for each byte, and newer ones a list. Nothing
+/// where it may be either.
+std::optional<CpuSet> parseMaskOrList(std::string_view text) {
+  const auto words = split(text, ",");
+  if (words.empty()) return std::nullopt;
+  const auto first = words.front();
+  const bool isMask =
+      first.size() % 2 == 0 && !contains(text, "-") &&
+      std::all_of(words.begin() + 1, words.end(), [](std::string_view word) { return word.size() == 8; });
+  const bool isList =
+      text.find_first_not_of("0123456789,-") == std::string_view::npos &&
+      std::ranges::none_of(words, [](std::string_view word) {
+        return !contains(word, "-") && (word.size() > 4 || (word.size() > 1 && word[0] == '0'));
+      });
+  if (isMask == isList) return std::nullopt;
+  return isMask ? CpuSet::fromMask(text) : CpuSet::fromList(text);
 }
 
 }  // namespace
@@ -72,6 +91,27 @@ std::optional<RingResult> parseRingResult(std::string_view message) {
   const auto inter = leadingNumber(speeds[1]);
   if (!(intra > 0 && inter > 0)) return std::nullopt;
   return RingResult{*channels, *intra, *inter, types[1] == "PHB" || types[1] == "SYS"};
+}
+
+std::optional<Affinity> parseAffinity(std::string_view message) {
+  std::optional<CpuSet> cpus;
+  bool isFar = false;
+  if (message.starts_with("Setting affinity for GPU ")) {
+    cpus = parseMaskOrList(trimmed(message.substr(message.rfind(' ') + 1)));
+  } else if (contains(message, "Affinity for GPU ") && contains(message, "CPU affinity = ")) {
+    const auto own = message.substr(message.find("CPU affinity = "));
+    const auto lists = split(own, " =)");
+    cpus = lists.size() > 2 ? CpuSet::fromList(lists[2]) : std::nullopt;
+    // A GPU without a NUMA node has no CPUs of its own.
+    isFar = contains(message, " is empty") &&
+            isDigit((std::string(wordAfter(message, "GPU affinity = ")) + ' ').front());
+  }
+  if (!cpus || cpus->empty()) return std::nullopt;
+  // The second thread of a core is numbered far from the first.
+  constexpr unsigned kFewestCores = 8;
+  const auto members = cpus->members();
+  return Affinity{members.size() == 1 || (members.size() == 2 && members[1] - members[0] >= kFewestCores),
+                  isFar};
 }
 
 std::optional<LoggedSetting> parseSetting(std::string_view message) {
@@ -142,6 +182,9 @@ std::optional<Sign> signIn(std::string_view message) {
       {"Cannot initialize CollNet", "", Sign::CollNetFailed},
       {"NET/IB", "SHARP coll init error", Sign::SharpFailed},
       {"P2P not supported", "", Sign::P2pUnsupported},
+      {"NVLS multicast support is available", "", Sign::NvlsAvailable},
+      {"NVLS multicast support is not available", "", Sign::NvlsUnavailable},
+      {"Failed to bind NVLink SHARP", "Proceeding without NVLS", Sign::NvlsGivenUp},
       {"Found matching Rome model", "", Sign::BuiltInModel},
   });
   for (const auto& [start, part, sign] : kPhrases) {

@@ -39,6 +39,13 @@ std::optional<Initialisation> parseInitialisation(std::string_view message);
 /// `Pattern 4, crossNic 0, nChannels 1, bw 24.0/24.0, type NVL/PIX, sameChannels 1`.
 std::optional<RingResult> parseRingResult(std::string_view message);
 
+/// Where a rank may run, from `Setting affinity for GPU 0 to ff` and its later wordings.
+struct Affinity {
+  bool isOneCore;
+  bool isFarFromGpu;
+};
+std::optional<Affinity> parseAffinity(std::string_view message);
+
 /// `NCCL_X set by environment to 1.`
 struct LoggedSetting {
   std::string_view name;

@@ -188,6 +188,10 @@ void LogRecorder::takeMessage(const LogLine& line, HostLog& host) {
     if (const auto fabric = wordAfter(message, " UUID ");
         fabric.find_first_not_of("0.") != std::string_view::npos)
       host.nvlinkDomain = fmt::format("{}:{}", fabric, wordAfter(message, " cliqueId "));
+  } else if (const auto affinity =
+                 contains(message, "ffinity for GPU ") ? parseAffinity(message) : std::nullopt) {
+    if (affinity->isOneCore) sight(host.signs[Sign::OneCore], line);
+    if (affinity->isFarFromGpu) sight(host.signs[Sign::OtherSocket], line);
   } else if (message.starts_with("comm:")) {
     setupOf(line, host).communicator.channels = parseInteger(wordAfter(message, " coll channels:"));
   } else if (contains(message, " coll channels")) {

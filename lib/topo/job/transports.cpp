@@ -180,28 +180,6 @@ void checkCollNet(const JobLog& job, JobFindings& findings) {
       .advise("ask the fabric's operators, or unset NCCL_COLLNET_ENABLE");
 }
 
-void checkChannelCap(const JobLog& job, JobFindings& findings) {
-  for (const std::string variable : {"NCCL_MAX_NCHANNELS", "NCCL_MAX_CTAS"}) {
-    const auto hosts = hostsWhere(job, [&](const HostLog& host) {
-      const auto cap = parseInteger(host.settingOf(variable).value_or(""));
-      const auto* ring = host.slowestRing();
-      return cap && ring != nullptr && host.largest.channels.value_or(*cap) <= *cap &&
-             host.largest.channels.value_or(*cap) < ring->first.channels;
-    });
-    if (hosts.empty()) continue;
-    const auto& first = *hosts.front();
-    const auto& [value, evidence] = *first.settings.at(variable).begin();
-    const auto& ring = first.slowestRing()->first;
-    const int channels = std::max(first.largest.channels.value_or(parseInteger(value).value_or(0)), 1);
-    findings
-        .add(Rule::JobChannelsCapped, hosts, evidence, "{}={} leaves the job {} for its {} rings", variable,
-             value, counted(channels, "channel"), ring.channels)
-        .note("cost: those carry {} GB/s, where all would carry {}", formatNumber(channels * ring.speedInter),
-              formatNumber(ring.bandwidth()))
-        .advise("unset it, unless the job needs the GPUs' cores more than their links");
-  }
-}
-
 }  // namespace
 
 void checkTransports(const JobLog& job, JobFindings& findings) {
@@ -209,7 +187,6 @@ void checkTransports(const JobLog& job, JobFindings& findings) {
   checkGpuDirect(job, findings);
   checkSharedMemory(job, findings);
   checkCollNet(job, findings);
-  checkChannelCap(job, findings);
 }
 
 }  // namespace topo
