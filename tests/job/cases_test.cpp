@@ -115,5 +115,17 @@ TEST_CASE("what holds a job back is named", "[job]") {
         {"NCCL_PROTO=LL leaves", "leaves the job 2 channels"}}});
 }
 
+TEST_CASE("a measurement stands beside the model, and wrong values are an error", "[job]") {
+  checkCases("log",
+             {{"summary-slips",
+               "log table.log",
+               Exit::Clean,
+               {"80 GB/s by all_reduce at 8 GiB; 192 modelled by the log's rings", "[job-below-model]"}},
+              {"no-finding-on-bad-job",
+               "log failed-test.log",
+               Exit::Findings,
+               {"41.12 GB/s", "[job-wrong-results]"}}});
+}
+
 }  // namespace
 }  // namespace topo::test

@@ -54,7 +54,7 @@ enum class Rule : std::uint8_t {
   // A job's log
   JobLibraryWarning, JobFailed, JobOverSockets, JobWithoutGpuDirect, JobHostsDiffer, JobThroughHostMemory, JobFileNotOpened, JobVersionsDiffer,
   JobSettingsDiffer, JobRanksStalled, JobSingleRanks, JobSlowLink, JobNicFar, JobCollNetFailed, JobPortsUnused, JobChannelsCapped, JobSettingSlows, JobRanksPinned, JobNvlsLost,
-  JobBelowPlan,
+  JobBelowPlan, JobBelowModel, JobSlowHost, JobWrongResults,
 };
 // clang-format on
 

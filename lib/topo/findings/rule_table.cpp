@@ -595,6 +595,18 @@ constexpr auto kRules = std::to_array<RuleInfo>({
   {Rule::JobBelowPlan, kJobs, "job-below-plan", Severity::Warning, LoadResult::Loads,
    "The job's rings carry less than `topo plan` expects of the node of `--against`. It is a note if that plan is not certain.",
    "The job is that much slower.", "Compare `topo log --format tree` with `topo dump NODE --format tree`."},
+  {Rule::JobBelowModel, kJobs, "job-below-model", Severity::Warning, LoadResult::Loads,
+   "A table of nccl-tests or rccl-tests peaks below 60% of what the log's graphs model, or the plan for `--against`. It is a note if its largest size is below 512 MiB.",
+   "Jobs are that much slower than the hardware allows.",
+   "Run `topo check` on the hosts, and look at the network between them."},
+  {Rule::JobSlowHost, kJobs, "job-slow-host", Severity::Warning, LoadResult::Loads,
+   "Among runs of one collective and size, all that a host takes part in are slow: by a tenth, or by up to three tenths where the others vary much.",
+   "Every job that includes it runs at its pace.",
+   "Run `topo check` there."},
+  {Rule::JobWrongResults, kJobs, "job-wrong-results", Severity::Error, LoadResult::Loads,
+   "A table of nccl-tests or rccl-tests counts wrong values.",
+   "Jobs compute wrongly without a word.",
+   "Take the hosts out of service, and run the test on each alone."},
 });
 // clang-format on
 

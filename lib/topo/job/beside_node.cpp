@@ -100,8 +100,8 @@ std::optional<std::string> mismatchOf(const JobLog& job, const std::vector<BusId
 }
 
 /// With the job's release and GPUs, but not its settings, since those may be what holds it back.
-Plan planLike(const JobLog& job, const HostLog& host, const std::vector<BusId>& gpus, const Inventory& node,
-              const ReleaseChoice& choice) {
+PlanSubject subjectLike(const JobLog& job, const HostLog& host, const std::vector<BusId>& gpus,
+                        const Inventory& node, const ReleaseChoice& choice) {
   const auto& versions = host.versions.empty() ? job.versions : host.versions;
   const auto logged = versions.empty() ? std::nullopt : job.releaseOf(versions.begin()->first);
   auto subject = subjectOf(node, logged.value_or(choice.over(releaseOf(node))));
@@ -110,7 +110,7 @@ Plan planLike(const JobLog& job, const HostLog& host, const std::vector<BusId>& 
     for (const auto gpu : gpus) list += gpu.str() + ',';
     keepOnly(subject, {GpuSelection(list)});
   }
-  return planJob(subject, host.spansHosts() ? 2 : 1);
+  return subject;
 }
 
 }  // namespace
@@ -131,7 +131,7 @@ JobBesidePlan compareWithNode(const JobLog& job, const Inventory& node, const st
   }
   checkPorts(host, node, findings);
   try {
-    const auto plan = planLike(job, host, gpus, node, release);
+    const auto plan = planJob(subjectLike(job, host, gpus, node, release), host.spansHosts() ? 2 : 1);
     const auto& planned = plan.groups.front().graphs.front();
     beside.planned = {planned.channelCount, planned.settings.speedIntra, planned.settings.speedInter};
     beside.isCertain = plan.isCertain();
@@ -149,6 +149,27 @@ JobBesidePlan compareWithNode(const JobLog& job, const Inventory& node, const st
       "--env`");
   if (!beside.isCertain) finding.note("that plan is not certain; see `topo plan`").severity = Severity::Note;
   return beside;
+}
+
+std::optional<ModelledBandwidth> planRun(const JobLog& job, const TestRun& run, const Inventory& node,
+                                         const std::string& name, const ReleaseChoice& release) {
+  const auto& host = job.hosts.empty() ? job.unknownHost : job.hosts.front();
+  auto gpus = loggedGpusOf(job, host);
+  const auto hosts = std::max(run.hosts.size(), run.hosts.empty() ? job.hosts.size() : 1);
+  if (hosts == 0 || mismatchOf(job, gpus, node)) return std::nullopt;
+  // Without the library's lines, a run with fewer ranks than GPUs is taken to use the first ones.
+  for (const auto* gpu : gpus.empty() ? node.inOrder(DeviceKind::Gpu) : std::vector<const Device*>()) {
+    if (gpu->id && gpus.size() * hosts < run.ranks) gpus.push_back(*gpu->id);
+  }
+  try {
+    const auto plan =
+        planJob(subjectLike(job, host, gpus, node, release), static_cast<int>(hosts), PlanDepth::Bandwidth);
+    if (plan.isLoneGpu()) return std::nullopt;
+    return ModelledBandwidth{run.collective == "all_reduce" ? plan.allReduce : plan.sustainedBusBandwidth(),
+                             "the plan for " + name, plan.isCertain()};
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace topo

@@ -92,4 +92,10 @@ const HostLog* JobLog::hostOfRank(int rank) const {
   return found;
 }
 
+const CommunicatorLog& JobLog::largestCommunicator() const {
+  const auto host = std::ranges::max_element(
+      hosts, {}, [](const HostLog& each) { return std::pair(each.largest.ranks, each.largest.hosts); });
+  return (host != hosts.end() ? *host : unknownHost).largest;
+}
+
 }  // namespace topo

@@ -9,26 +9,12 @@
 #include "topo/job/known_warnings.hpp"
 #include "topo/job/log_line.hpp"
 #include "topo/job/log_tree.hpp"
+#include "topo/job/test_runs.hpp"
 #include "topo/loader/release.hpp"
+#include "topo/plan/cost_model.hpp"
+#include "topo/plan/graphs.hpp"
 
 namespace topo {
-
-/// The line of a log that shows something.
-struct Evidence {
-  std::string file{};
-  std::size_t line = 0;
-  std::string text{};
-  std::size_t order = 0;  ///< among the lines that were read, over all files
-  std::string time{};     ///< `2026-01-02 03:04:05`, if the line starts with one
-};
-
-/// Lines of one kind: how many there are, and the first.
-struct Sightings {
-  std::size_t count = 0;
-  Evidence first{};
-
-  explicit operator bool() const { return count > 0; }
-};
 
 /// A host's warnings of one kind.
 struct LoggedWarning {
@@ -83,6 +69,7 @@ struct CommunicatorLog {
   Evidence treeEvidence{};
   std::vector<std::size_t> treeLines{};  ///< by entry
   std::map<RingResult, Evidence> rings{};
+  std::map<GraphKind, AgreedGraph> graphs{};  ///< the first of each kind
 };
 
 /// The devices that a network has offered, in the library's order.
@@ -194,6 +181,7 @@ struct JobLog {
   std::map<std::string, Evidence> versions{};  ///< with those that no host's name stands before
   HostLog unknownHost{};                       ///< has the warnings that name none
   std::vector<ProgramFailure> failures{};
+  std::vector<TestRun> runs{};
   Sightings linesWithoutSender{};
   std::size_t damagedTrees = 0;
   bool isRccl = false;
@@ -204,6 +192,7 @@ struct JobLog {
   /// Nothing if the version is none that a release could have.
   std::optional<Release> releaseOf(const std::string& version) const;
 
+  const CommunicatorLog& largestCommunicator() const;
   /// These give null if the log does not show it.
   const HostLog* hostNamed(std::string_view name) const;
   const HostLog* hostOfRank(int rank) const;

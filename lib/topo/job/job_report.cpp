@@ -36,6 +36,21 @@ void addGapsOfUnreadLines(const JobLog& job, std::vector<Gap>& gaps) {
                     "their lines could not be read; NCCL_DEBUG_FILE=%h.%p.log keeps processes apart"});
 }
 
+/// Beside runs that have figures, one without any has failed or hung.
+void addGapsOfRuns(const std::vector<TestRun>& runs, std::vector<Gap>& gaps) {
+  std::set<std::string> measured;
+  std::set<std::string> ofEmptyRuns;
+  for (const auto& run : runs)
+    (run.hasRows() ? measured : ofEmptyRuns).insert(run.hosts.begin(), run.hosts.end());
+  if (ofEmptyRuns.empty()) return;
+  const std::vector hosts(ofEmptyRuns.begin(), ofEmptyRuns.end());
+  gaps.push_back({.kind = Gap::Kind::Damaged,
+                  .what = "the bandwidth of a test on " + foldHosts(hosts),
+                  .why = "its table has no row",
+                  .matters = !measured.empty() && !std::ranges::includes(measured, ofEmptyRuns),
+                  .hosts = hosts});
+}
+
 /// A log that could not be read is a subject of its own, since it may hold what explains the rest.
 Assessment assessJob(const JobReport& report) {
   FindingCounts counts;
@@ -52,6 +67,7 @@ Assessment assessJob(const JobReport& report) {
     gaps.push_back({Gap::Kind::Damaged, "some ranks of " + rangeOf(cut),
                     "their output is incomplete, as when a process is killed", false,
                     JobFindings::namesOf(cut)});
+  addGapsOfRuns(report.logs.job.runs, gaps);
   if (auto alone = hostsNotCompared(report.logs.job); !alone.empty())
     gaps.push_back({Gap::Kind::Unpaired, "the likeness of " + foldHosts(alone) + " to the others",
                     "the log shows no communicator that they share", false, alone});
@@ -66,7 +82,7 @@ Assessment assessJob(const JobReport& report) {
 JobReport diagnoseJob(ReadLogs logs, const LogOptions& options, Remarks& remarks) {
   JobReport report{std::move(logs)};
   const auto& job = report.logs.job;
-  if (std::ranges::any_of(job.hosts, &HostLog::hasSeveralRuns))
+  if (job.runs.size() < 2 && std::ranges::any_of(job.hosts, &HostLog::hasSeveralRuns))
     remarks.emplace_back(
         "warning: the log holds several runs of the job, and only the hosts of the first are compared; give "
         "each run by itself");
@@ -81,6 +97,12 @@ JobReport diagnoseJob(ReadLogs logs, const LogOptions& options, Remarks& remarks
   checkTrees(job, findings);
   if (options.node != nullptr && !job.hosts.empty())
     report.beside = compareWithNode(job, *options.node, options.nodeName, options.release, findings, remarks);
+  RunPlanner planner;
+  if (options.node != nullptr)
+    planner = [&](const TestRun& run) {
+      return planRun(job, run, *options.node, options.nodeName, options.release);
+    };
+  report.measurements = checkMeasurements(job, planner, findings);
   for (const auto& fault : options.faultsOfNode)
     findings.all().push_back({fault, {.file = options.nodeName}, {}});
   for (auto& finding : findings.all()) {
@@ -112,6 +134,7 @@ std::vector<std::string> hostsToLookAt(const JobReport& report) {
 
 std::vector<Blank> blanksIn(const JobLog& job) {
   std::vector<Blank> blanks;
+  if (job.hosts.empty()) return {{"what the library found and chose", "INIT"}};
   const auto blankUnless = [&](std::string_view subject, std::string_view subsystem, const auto& shows) {
     if (std::ranges::none_of(job.hosts, shows)) blanks.push_back({subject, subsystem});
   };

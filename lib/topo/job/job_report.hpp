@@ -8,6 +8,7 @@
 #include "topo/findings/verdict.hpp"
 #include "topo/job/beside_node.hpp"
 #include "topo/job/log_reader.hpp"
+#include "topo/job/measurements.hpp"
 #include "topo/loader/release_choice.hpp"
 
 namespace topo {
@@ -18,6 +19,7 @@ struct JobReport {
   std::vector<JobFinding> findings{};  ///< the worst first, and of equals the one that usually matters most
   std::optional<JobBesidePlan> beside{};
 
+  std::vector<Measurement> measurements{};
   Assessment assessment{};
 };
 

@@ -46,6 +46,15 @@ std::optional<CpuSet> parseMaskOrList(std::string_view text) {
   return isMask ? CpuSet::fromMask(text) : CpuSet::fromList(text);
 }
 
+/// RCCL's name for its links is the only one that is not NCCL's.
+PathType pathTypeIn(std::string_view name) {
+  for (auto type = PathType::Loc; type != PathType::Dis;
+       type = static_cast<PathType>(static_cast<int>(type) + 1)) {
+    if (nameOf(type) == name) return type;
+  }
+  return PathType::Nvl;
+}
+
 }  // namespace
 
 bool isSocketNetwork(std::string_view name) {
@@ -80,17 +89,34 @@ std::optional<Initialisation> parseInitialisation(std::string_view message) {
                         wordAfter(message, " commId ")};
 }
 
-std::optional<RingResult> parseRingResult(std::string_view message) {
+std::optional<std::pair<GraphKind, AgreedGraph>> parseGraph(std::string_view message) {
+  constexpr int kSimpleTree = 3;
+  const auto pattern = parseInteger(wordAfter(message, "Pattern "));
   const auto channels = parseInteger<std::uint16_t>(wordAfter(message, "nChannels "));
   const auto speeds = split(wordAfter(message, contains(message, " bw ") ? " bw " : " speed "), "/");
   const auto types = split(wordAfter(message, " type "), "/");
-  if (!message.starts_with("Pattern 4,") || !contains(message, "sameChannels") || channels.value_or(0) == 0 ||
+  if (!(pattern >= 1 && pattern <= 5) || !contains(message, "sameChannels") || channels.value_or(0) == 0 ||
       speeds.size() != 2 || types.size() != 2)
     return std::nullopt;
   const auto intra = leadingNumber(speeds[0]);
   const auto inter = leadingNumber(speeds[1]);
   if (!(intra > 0 && inter > 0)) return std::nullopt;
-  return RingResult{*channels, *intra, *inter, types[1] == "PHB" || types[1] == "SYS"};
+  constexpr std::array kKinds{GraphKind::Tree, GraphKind::Tree, GraphKind::Tree, GraphKind::Ring,
+                              GraphKind::Nvls};
+  return std::pair(kKinds.at(*pattern - 1), AgreedGraph{.channels = *channels,
+                                                        .speedIntra = *intra,
+                                                        .speedInter = *inter,
+                                                        .typeIntra = pathTypeIn(types[0]),
+                                                        .typeInter = pathTypeIn(types[1]),
+                                                        .isSimpleTree = pattern == kSimpleTree});
+}
+
+std::optional<RingResult> parseRingResult(std::string_view message) {
+  const auto graph = parseGraph(message);
+  if (!graph || graph->first != GraphKind::Ring) return std::nullopt;
+  const auto& ring = graph->second;
+  return RingResult{ring.channels, ring.speedIntra, ring.speedInter,
+                    ring.typeInter == PathType::Phb || ring.typeInter == PathType::Sys};
 }
 
 std::optional<Affinity> parseAffinity(std::string_view message) {

@@ -36,6 +36,10 @@ struct Initialisation {
 };
 std::optional<Initialisation> parseInitialisation(std::string_view message);
 
+/// `Pattern 3, crossNic 0, nChannels 1, bw 24.0/24.0, type NVL/PIX, sameChannels 1`. Nothing for one of
+/// CollNet's.
+std::optional<std::pair<GraphKind, AgreedGraph>> parseGraph(std::string_view message);
+
 /// `Pattern 4, crossNic 0, nChannels 1, bw 24.0/24.0, type NVL/PIX, sameChannels 1`.
 std::optional<RingResult> parseRingResult(std::string_view message);
 

@@ -14,6 +14,7 @@ namespace topo {
 namespace {
 
 constexpr std::size_t kMostFailures = 65536;
+constexpr std::size_t kLongestPrefix = 24;  ///< of a launcher, nearly always; the start of a row is longer
 
 /// Newer releases start a warning with the time, as may a launcher any line.
 std::string timeAtStartOf(std::string_view line) {
@@ -67,6 +68,7 @@ void addCommunicator(HostLog& host, CommunicatorLog own) {
     kept.treeLines = std::move(own.treeLines);
   }
   kept.rings.merge(own.rings);
+  kept.graphs.merge(own.graphs);
 }
 
 /// A plugin's connections have its name, whatever carries them.
@@ -101,13 +103,21 @@ bool LogRecorder::takePlain(std::string_view line, bool isWhole) {
   line_ = line;
   bool hasMessage = false;
   for (auto rest = line; auto message = topo::takeMessage(rest); hasMessage = true) {
+    // A row of a table may be cut short by a message.
+    if (const auto before = static_cast<std::size_t>(message->text.data() - line.data());
+        !hasMessage && before > kLongestPrefix && runs_.isInRun())
+      takeTableLine(line.substr(0, before));
     message->isWhole = message->isWhole && isWhole;
     takeMessage(*message, message->host.empty() ? job_.unknownHost : hosts_.hostOf(*message));
   }
   if (hasMessage) return true;
   if (contains(line, "NCCL INFO ")) sight(job_.linesWithoutSender, {.text = line});
   if (isWhole) takeVersion(line, line, nullptr);
-  return takeProgramLine(line);
+  return takeProgramLine(line) || takeTableLine(line);
+}
+
+bool LogRecorder::takeTableLine(std::string_view line) {
+  return runs_.take(line, [&] { return evidenceOf(line); });
 }
 
 bool LogRecorder::takeProgramLine(std::string_view line) {
@@ -133,6 +143,7 @@ bool LogRecorder::takeProgramLine(std::string_view line) {
 
 void LogRecorder::addFailure(ProgramFailure failure, std::string_view line) {
   job_.showsEnd = true;
+  runs_.close();
   if (job_.failures.size() >= kMostFailures) return;
   // Only the first of each kind is ever quoted.
   const bool isFirst = job_.failures.empty() || job_.failures.back().kind != failure.kind;
@@ -141,8 +152,8 @@ void LogRecorder::addFailure(ProgramFailure failure, std::string_view line) {
 }
 
 Evidence LogRecorder::evidenceOf(std::string_view text) const {
-  constexpr std::size_t kLongest = 400;
-  return {*file_, lineNumber_, std::string(trimmed(text).substr(0, kLongest)), order_, timeAtStartOf(line_)};
+  return {*file_, lineNumber_, std::string(trimmed(text).substr(0, Evidence::kLongestText)), order_,
+          timeAtStartOf(line_)};
 }
 
 void LogRecorder::sight(Sightings& sightings, const LogLine& line) const {
@@ -236,9 +247,12 @@ bool LogRecorder::takeGraphLine(const LogLine& line, HostLog& host) {
     }
     setup.openTree->push_back(std::move(*entry));
     setup.treeLines.push_back(lineNumber_);
-  } else if (const auto ring = parseRingResult(message)) {
-    setup.communicator.rings.try_emplace(*ring, evidenceOf(line.text));
-    host.rings.insert(*ring);
+  } else if (const auto graph = parseGraph(message)) {
+    setup.communicator.graphs.insert(*graph);
+    if (const auto ring = parseRingResult(message)) {
+      setup.communicator.rings.try_emplace(*ring, evidenceOf(line.text));
+      host.rings.insert(*ring);
+    }
   } else if (auto tree = std::exchange(setup.openTree, std::nullopt);
              tree && message.starts_with("====") && (job_.trees.contains(*tree) || isWhole(*tree))) {
     setup.communicator.tree = &*job_.trees.insert(std::move(*tree)).first;
@@ -353,6 +367,7 @@ void LogRecorder::takeEnd(std::string_view tail, const std::string& file, std::s
     job_.failures.push_back(
         {.kind = ProgramFailure::Kind::Exit, .evidence = *traceback, .what = "an exception"});
   job_.showsEnd = job_.showsEnd || isCancelled || traceback;
+  runs_.close();
   linesAfterError_ = 0;
   isAtLastError_ = false;
 }
@@ -378,6 +393,7 @@ JobLog LogRecorder::finish() {
     addCommunicator(*std::get<HostLog*>(thread), std::move(setup.communicator));
   settleUnfinishedRanks();
   warnings_.finish();
+  job_.runs = runs_.finish();
   job_.hosts = hosts_.finish();
   for (auto& host : job_.hosts) {
     if (host.signs.contains(Sign::PluginOverTcp)) countAsSockets(host.connections);

@@ -22,8 +22,8 @@ class LogRecorder {
   /// `line` has no line ending, and `isWhole` says that it had one. Returns whether it held a message.
   bool take(std::string_view line, bool isWhole, const std::string& file, std::size_t number);
   /// Whether the next line may matter whatever it holds. Otherwise only those with one of `kMarks` do.
-  bool wantsNextLine() const { return linesAfterError_ > 0; }
-  static constexpr auto kMarks = std::to_array<std::string_view>({"CCL", kFatalMark});
+  bool wantsNextLine() const { return linesAfterError_ > 0 || runs_.isInRun(); }
+  static constexpr auto kMarks = std::to_array<std::string_view>({"CCL", kFatalMark, "#"});
   /// Looks in a file's last lines for how the job ended. `lastLine` is the number of the last of them.
   void takeEnd(std::string_view tail, const std::string& file, std::size_t lastLine);
 
@@ -48,6 +48,7 @@ class LogRecorder {
   void takeNetworkLine(const LogLine& line, HostLog& host) const;
   void takeWarning(const LogLine& line, HostLog& host);
   bool takeProgramLine(std::string_view line);
+  bool takeTableLine(std::string_view line);
   void addFailure(ProgramFailure failure, std::string_view line);
   void settleUnfinishedRanks();
   void takeVersion(std::string_view message, std::string_view text, HostLog* host);
@@ -65,6 +66,7 @@ class LogRecorder {
 
   std::unordered_map<ThreadKey, Setup, ThreadHash> setups_;
   WarningRecorder warnings_;
+  TestRunReader runs_;
   std::set<std::string, std::less<>> completedIds_;
   int linesAfterError_ = 0;  ///< in which the program may still quote the library's last warning
   bool isAtLastError_ = false;

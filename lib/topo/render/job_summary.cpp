@@ -1,10 +1,12 @@
 #include <fmt/ranges.h>
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <utility>
 
 #include "topo/base/text.hpp"
 #include "topo/fleet/host_range.hpp"
+#include "topo/inventory/measures.hpp"
 #include "topo/render/host_lists.hpp"
 #include "topo/render/job_views.hpp"
 
@@ -14,6 +16,22 @@ namespace {
 std::string ringsText(const RingResult& ring) {
   return fmt::format("{} x {} = {} GB/s", ring.channels, formatNumber(ring.speedInter),
                      formatNumber(ring.bandwidth()));
+}
+
+std::string measuredText(const Measurement& measurement) {
+  const auto& [series, model] = measurement;
+  const auto& first = measurement.first();
+  const auto name = first.collective.empty() ? "" : " by " + first.collective;
+  const auto figure =
+      series.runs.size() > 1
+          ? fmt::format("usually {} GB/s{}, in {} runs{}", formatNumber(series.usual), name,
+                        series.runs.size(),
+                        first.hosts.empty() ? "" : " on " + counted(first.hosts.size(), "host") + " each")
+          : fmt::format("{} GB/s{} at {}", formatNumber(first.peak), name,
+                        amountText({.unit = Measure::Unit::Bytes}, first.bytesAtPeak));
+  return model ? fmt::format("{}; {} modelled by {}", figure,
+                             formatNumber(std::round(model->gigabytes * 10) / 10), model->source)
+               : figure;
 }
 
 class JobSummary {
@@ -37,6 +55,9 @@ class JobSummary {
         }));
     row("Rings", byHost(ringsOf));
     row("Planned", planned());
+    const char* heading = "Measured";
+    for (const auto& measurement : report_.measurements)
+      row(std::exchange(heading, ""), measuredText(measurement));
     row("File", byHost([](const HostLog& host) {
           const auto* line = host.signOf(Sign::FileLoaded);
           return line != nullptr ? line->text.substr(line->text.rfind(' ') + 1) : "";
@@ -71,13 +92,7 @@ class JobSummary {
                             : fmt::format("{} {}", job_.isRccl ? "RCCL" : "NCCL", listed(versions));
   }
 
-  const CommunicatorLog& largest() const {
-    if (job_.hosts.empty()) return job_.unknownHost.largest;
-    return std::ranges::max_element(
-               job_.hosts, {},
-               [](const HostLog& host) { return std::pair(host.largest.ranks, host.largest.hosts); })
-        ->largest;
-  }
+  const CommunicatorLog& largest() const { return job_.largestCommunicator(); }
 
   std::ptrdiff_t shownRanks() const {
     const auto all = largest().ranks;
@@ -91,6 +106,11 @@ class JobSummary {
     std::vector<std::string> names;
     names.reserve(job_.hosts.size());
     for (const auto& host : job_.hosts) names.push_back(host.name);
+    if (names.empty()) {
+      std::set<std::string> tested;
+      for (const auto& run : job_.runs) tested.insert(run.hosts.begin(), run.hosts.end());
+      names.assign(tested.begin(), tested.end());
+    }
     const bool isPart = largest().hosts > std::ssize(names);
     if (isPart && shownRanks() == largest().ranks)
       return fmt::format("{} (the job's {} hosts share names, so they cannot be compared)",

@@ -93,6 +93,21 @@ Json jsonOfHost(const HostLog& host) {
             {"without_gpudirect", all.staged()}}}};
 }
 
+Json jsonOfMeasurement(const Measurement& measurement) {
+  const auto& collective = measurement.first().collective;
+  auto runs = Json::array();
+  for (const auto* run : measurement.series.runs)
+    runs.push_back({{"hosts", run->hosts},
+                    {"bus_bandwidth", run->peak},
+                    {"bytes", run->bytesAtPeak},
+                    {"file", run->peakLine.file},
+                    {"line", run->peakLine.line}});
+  return {{"collective", collective.empty() ? Json() : Json(collective)},
+          {"bus_bandwidth", measurement.series.usual},
+          {"modelled", measurement.model ? Json(measurement.model->gigabytes) : Json()},
+          {"runs", std::move(runs)}};
+}
+
 std::string jobAsJson(const JobViewRequest& request, Remarks& /*remarks*/) {
   const auto& report = request.report;
   const auto& job = report.logs.job;
@@ -114,6 +129,9 @@ std::string jobAsJson(const JobViewRequest& request, Remarks& /*remarks*/) {
   for (const auto& host : job.hosts) json["hosts"].push_back(jsonOfHost(host));
   for (const auto& blank : blanksIn(job))
     json["not_shown"].push_back({{"subject", blank.subject}, {"subsystem", blank.subsystem}});
+  json["measured"] = Json::array();
+  for (const auto& measurement : report.measurements)
+    json["measured"].push_back(jsonOfMeasurement(measurement));
   if (const auto& beside = report.beside)
     json["against"] = {{"node", beside->node},
                        {"host", beside->host},

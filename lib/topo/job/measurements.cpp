@@ -1,0 +1,123 @@
+#include "topo/job/measurements.hpp"
+
+#include <fmt/format.h>
+
+#include "topo/fleet/host_range.hpp"
+
+#include <cmath>
+
+namespace topo {
+namespace {
+
+constexpr std::size_t kMostInSentence = 8;
+
+std::vector<std::string> hostsOf(const TestRun& run) {
+  return {run.hosts.begin(), run.hosts.end()};
+}
+
+/// A table's hosts need have no line of the library.
+Finding& blameOn(std::vector<std::string> hosts, JobFindings& findings) {
+  auto& finding = findings.all().back();
+  finding.hosts = std::move(hosts);
+  finding.blamesHosts = true;
+  return finding.diagnostic;
+}
+
+void checkResults(const JobLog& job, JobFindings& findings) {
+  for (const auto& run : job.runs) {
+    if (!run.wrongResult) continue;
+    findings.addNaming(Rule::JobWrongResults, {}, *run.wrongResult, "the test has computed wrong values{}",
+                       run.hosts.empty() ? "" : " on " + foldHosts(hostsOf(run), kMostInSentence));
+    blameOn(hostsOf(run), findings)
+        .advise(
+            "run `topo check` there, and look for memory errors and ACS; do not train on these hosts until "
+            "the test passes");
+  }
+}
+
+void reportSlowHosts(const RunSeries& series, JobFindings& findings) {
+  const auto usual = formatNumber(series.usual);
+  for (const auto& [hosts, runs] : series.slowHosts) {
+    const auto& best = *std::ranges::max(runs, {}, &TestRun::peak);
+    const auto range = foldHosts(hosts, kMostInSentence);
+    if (hosts.size() == 1) {
+      findings
+          .addNaming(Rule::JobSlowHost, {}, best.peakLine,
+                     "{} is slow in {}: at most {} GB/s, where others reach {}", range,
+                     runs.size() > 1 ? fmt::format("all {} of its runs", runs.size()) : "its one run",
+                     formatNumber(best.peak), usual)
+          .advise("run `topo check` there");
+    } else if (!hosts.empty()) {
+      findings
+          .addNaming(
+              Rule::JobSlowHost, {}, best.peakLine,
+              "{} reach {} GB/s together, where others reach {}, and the runs cannot tell which is slow",
+              range, formatNumber(best.peak), usual)
+          .advise("run each with a host that was fast");
+    }
+    blameOn(hosts, findings);
+  }
+  for (const auto* run : series.slowRunsOfSoundHosts) {
+    findings
+        .addNaming(Rule::JobSlowHost, {}, run->peakLine, "a run{} reaches {} GB/s, where others reach {}",
+                   run->hosts.empty() ? "" : " on " + foldHosts(hostsOf(*run), kMostInSentence),
+                   formatNumber(run->peak), usual)
+        .note(
+            "no host of it is slow in all of its runs, so it is the network between them, or another job was "
+            "in the way")
+        .advise("run it again");
+  }
+  if (series.untestedHosts.empty()) return;
+  findings
+      .addNaming(Rule::JobSlowHost, {}, series.runs.front()->peakLine,
+                 "{} ran only with a slow host, and so went untested",
+                 foldHosts(series.untestedHosts, kMostInSentence))
+      .severity = Severity::Note;
+}
+
+void checkAgainstModel(const Measurement& measurement, JobFindings& findings) {
+  // Sound systems fall short of the model too, and come near it only at large sizes.
+  constexpr double kFarBelow = 0.6;
+  constexpr std::int64_t kLargeEnough = std::int64_t{512} << 20U;
+  const auto& [series, model] = measurement;
+  const auto& best = *std::ranges::max(series.runs, {}, &TestRun::peak);
+  if (!model || best.peak >= kFarBelow * model->gigabytes) return;
+  auto& finding = findings.add(Rule::JobBelowModel, {}, best.peakLine,
+                               "the test reaches {} GB/s, which is {:.0f}% of the {} modelled by {}",
+                               formatNumber(best.peak), 100 * best.peak / model->gigabytes,
+                               formatNumber(std::round(model->gigabytes * 10) / 10), model->source);
+  if (best.mostBytes < kLargeEnough) {
+    finding.note("its messages are too small to fill the links").advise("measure with -e 8G").severity =
+        Severity::Note;
+  } else if (!model->isCertain) {
+    finding.note("that plan is not certain; see `topo plan`").severity = Severity::Note;
+  } else {
+    finding.advise(
+        "run `topo check` on the hosts, as root to cover ACS; if they are sound, look at the network between "
+        "them");
+  }
+}
+
+}  // namespace
+
+std::vector<Measurement> checkMeasurements(const JobLog& job, const RunPlanner& planner,
+                                           JobFindings& findings) {
+  checkResults(job, findings);
+  std::vector<Measurement> all;
+  for (auto& series : judgeRuns(job.runs)) {
+    auto& measurement = all.emplace_back(Measurement{std::move(series)});
+    const auto& first = measurement.first();
+    reportSlowHosts(measurement.series, findings);
+    if (first.isSplit || !isModelled(first.collective)) continue;
+    // The log's graphs are those of its largest communicator.
+    const bool isOfLargest =
+        first.ranks == 0 ||
+        std::cmp_equal(first.ranks, job.largestCommunicator().ranks.value_or(static_cast<int>(first.ranks)));
+    if (planner) measurement.model = planner(first);
+    if (!measurement.model && isOfLargest) measurement.model = modelByLog(job, first.collective);
+    checkAgainstModel(measurement, findings);
+  }
+  return all;
+}
+
+}  // namespace topo

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+
+#include "topo/job/job_finding.hpp"
+#include "topo/job/logged_model.hpp"
+#include "topo/job/slow_hosts.hpp"
+
+namespace topo {
+
+/// What a series of runs has measured, beside what it should have.
+struct Measurement {
+  RunSeries series;
+  std::optional<ModelledBandwidth> model{};
+
+  const TestRun& first() const { return *series.runs.front(); }
+};
+
+/// What a node's plan expects of a run like this one, if it can be planned.
+using RunPlanner = std::function<std::optional<ModelledBandwidth>(const TestRun& run)>;
+
+/// `planner` may be empty. The results point into the job.
+std::vector<Measurement> checkMeasurements(const JobLog& job, const RunPlanner& planner,
+                                           JobFindings& findings);
+
+}  // namespace topo
