@@ -144,5 +144,24 @@ TEST_CASE("a stream neither loses a host nor invents one", "[cli]") {
   checkCases("input", cases);
 }
 
+TEST_CASE("the output of another tool is named, with what to send in its place", "[cli]") {
+  const Scratch scratch;
+  const std::vector<std::pair<std::string, std::string>> outputs{
+      {"nvidia-smi topo -m",
+       "$ nvidia-smi topo -m\n\t\x1b[4mGPU0\tGPU1\tCPU Affinity\tNUMA Affinity\x1b[0m\nGPU0\t X "
+       "\tNV18\t0-47\t0\n"},
+      {"lspci", "00:00.0 Host bridge: Intel Corporation Device 09a2\n"},
+      {"lspci", "0000:18:00.0 3D controller [0302]: NVIDIA Corporation GH100 [10de:2330]\n"},
+      {"lspci", "-+-[0000:00]-+-00.0\n"}};
+  for (const auto& [tool, text] : outputs) {
+    scratch.write("sent.txt", text);
+    for (const std::string command :
+         {"check", "dump", "validate", "plan", "log", "bind", "trim", "detect", "diff sent.txt"}) {
+      const auto outcome = shell(Exit::Trouble, "topo " + command + " sent.txt", scratch.root());
+      CHECK_THAT(outcome.out + outcome.err, says("the output of `" + tool + '`') && says("topo snapshot"));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace topo::test

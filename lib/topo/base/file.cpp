@@ -11,6 +11,7 @@
 
 #include "topo/base/encoding.hpp"
 #include "topo/base/error.hpp"
+#include "topo/base/other_tools.hpp"
 #include "topo/base/packing.hpp"
 
 namespace topo {
@@ -68,6 +69,7 @@ std::string InputFile::readUpTo(std::size_t most) {
 std::string InputFile::readAll(std::size_t limit) {
   auto bytes = readUpTo(limit + 1);
   refusePacked(name_, bytes);
+  refuseOtherToolsOutput(name_, bytes);
   if (bytes.size() > limit) throw Error("{}: larger than the limit of {} MiB", name_, limit / kMebibyte);
   return bytes;
 }

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "topo/base/directory.hpp"
+#include "topo/base/other_tools.hpp"
 #include "topo/base/packing.hpp"
 #include "topo/base/parallel.hpp"
 #include "topo/base/text.hpp"
@@ -268,6 +269,7 @@ class HostReader {
 
 NodeText::NodeText(const std::string& path) : file(path), text(file.readUpTo(kHeadBytes)) {
   refusePacked(file.name(), text);
+  refuseOtherToolsOutput(file.name(), text);
 }
 
 bool NodeText::isWhole() const {

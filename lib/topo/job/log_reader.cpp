@@ -6,6 +6,7 @@
 
 #include "topo/base/directory.hpp"
 #include "topo/base/file.hpp"
+#include "topo/base/other_tools.hpp"
 #include "topo/base/packing.hpp"
 #include "topo/base/text.hpp"
 #include "topo/job/recorder.hpp"
@@ -52,12 +53,15 @@ class MarkFinder {
 /// Passes on the lines that may matter, and skips the rest without looking at them one by one.
 class LogScanner {
  public:
-  LogScanner(const std::string& path, LogRecorder& recorder) : file_(path), recorder_(recorder) {}
+  /// `isNamed` says that the user has given this very file, and not its directory.
+  LogScanner(const std::string& path, bool isNamed, LogRecorder& recorder)
+      : file_(path), isNamed_(isNamed), recorder_(recorder) {}
 
   /// Returns whether the file had any message.
   bool run() {
     std::string buffer = file_.readUpTo(kChunk);
     refusePackedLog(file_.name(), buffer);
+    const auto head = buffer.substr(0, kLongestLine);
     std::string tail;
     for (std::size_t got = buffer.size(); got > 0;) {
       const auto whole = buffer.find_last_of("\n\r") + 1;
@@ -71,6 +75,8 @@ class LogScanner {
     }
     scan(buffer);
     recorder_.takeEnd(tail + buffer, file_.name(), lineNumber_);
+    // A job's script may print those before the job's own lines.
+    if (!hasMessages_ && isNamed_) refuseOtherToolsOutput(file_.name(), head);
     return hasMessages_;
   }
 
@@ -113,6 +119,7 @@ class LogScanner {
   }
 
   InputFile file_;
+  bool isNamed_;
   LogRecorder& recorder_;
   char lineEnding_ = '\r';
   std::size_t lineNumber_ = 1;
@@ -141,7 +148,7 @@ ReadLogs readLogs(const std::vector<std::string>& operands, Remarks& remarks) {
     std::vector<std::string> silent;
     for (const auto& path : paths) {
       try {
-        const bool hasMessages = LogScanner(path, recorder).run();
+        const bool hasMessages = LogScanner(path, !isDirectory, recorder).run();
         if (!hasMessages) silent.push_back(inputName(path));
         hasAnyMessage = hasAnyMessage || hasMessages;
       } catch (const Error& error) {

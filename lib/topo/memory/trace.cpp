@@ -9,6 +9,7 @@
 
 #include "topo/base/error.hpp"
 #include "topo/base/file.hpp"
+#include "topo/base/other_tools.hpp"
 #include "topo/base/packing.hpp"
 #include "topo/base/text.hpp"
 #include "topo/memory/ownership.hpp"
@@ -44,6 +45,7 @@ int CsvSource::read(char* buffer, int size) {
   std::size_t filled = 0;
   while (const auto got = file_.read(buffer + filled, static_cast<std::size_t>(size) - filled)) filled += got;
   if (atStart_) refusePacked(file_.name(), {buffer, filled});
+  if (atStart_) refuseOtherToolsOutput(file_.name(), {buffer, filled});
   if (std::exchange(atStart_, false) && std::string_view(buffer, filled).starts_with(kUtf8Mark))
     std::fill_n(buffer, kUtf8Mark.size(), ' ');
   // The line was ended by the carriage return at the end of the last block.
