@@ -8,7 +8,7 @@ need_programs python3 jq lstopo-no-graphics
 
 python3 "$shared/conformance/check" "$bin/topo" "$shared"/conformance/*.jsonl
 python3 "$shared/conformance/check" "$bin/topo" "$shared"/conformance/*.jsonl --only policy --only merge --only health --only fleet --only plan --only log --only hwloc
-for cases in defaults verdict hardware; do python3 "$shared/cases/check" "$bin/topo" "$shared/cases/$cases"; done
+for cases in defaults verdict hardware log; do python3 "$shared/cases/check" "$bin/topo" "$shared/cases/$cases"; done
 python3 "$shared/conformance/check" "$bin/topo" "$shared"/conformance/releases/*.jsonl --only paths --only verdict --only policy --only merge --only plan
 # One row wants the 158 GB/s that were measured on two GH200 hosts. `all_reduce` is the library's own figure, and its table has 123.
 python3 "$shared/cases/check" "$bin/topo" "$shared/cases/plan" >plan.out || true

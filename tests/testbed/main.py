@@ -58,6 +58,11 @@ def compare(options):
     return 0 if trials.compare(options.topo, options.only or trials.KINDS, releases, options.count, options.seed, options.trial, options.keep) else 1
 
 
+def check_logs(options):
+    tools.prepare(tools.RELEASES)
+    return 0 if trials.check_logs(options.topo) else 1
+
+
 def numbers(text):
     return [int(number) for number in text.split(",")]
 
@@ -104,6 +109,8 @@ def parse_arguments():
     command.add_argument("--release", action="append")
     command.add_argument("--trial", help="run only this one, such as file-7")
     command.add_argument("--keep", type=absolute, help="a folder for the files of trials that fail")
+
+    add_command("logs", check_logs, "plant faults, and demand their hosts and causes from the real logs")
     return parser.parse_args()
 
 

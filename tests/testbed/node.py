@@ -159,6 +159,18 @@ def set_port_rate(folder, name, gigabits):
     (folder / "sys/class/infiniband" / name / "ports/1/rate").write_text(rate_text(gigabits) + "\n")
 
 
+def take_port_down(folder, name):
+    (folder / "sys/class/infiniband" / name / "ports/1/state").write_text("1: DOWN\n")
+
+
+def narrow_link(folder, name):
+    """Leaves a port's adapter four lanes, and returns its bus id."""
+    device = (folder / "sys/class/infiniband" / name).resolve().parent.parent
+    for file in ("max_link_width", "current_link_width"):
+        (device / file).write_text("4\n")
+    return device.name
+
+
 def gpu_lines(folder):
     return (folder / "gpus.txt").read_text().splitlines()
 

@@ -164,6 +164,59 @@ def load_trial(trial):
     demand(is_right, f"{edit}: the job {job.outcome.name.lower()}, and the verdict is {verdict}")
 
 
+def log_trial(trial, fault):
+    """`log` finds no fault in a sound job's real log, and names the host and the cause of one that is planted."""
+    trial.design = designs.DESIGNS["grace-tray" if fault == "lost NVLink" else "h100-mesh"]
+    domain = int(fault == "lost NVLink")
+    trial.hosts = [trial.add_host(f"host{number}", number + 1, domain) for number in range(2 if domain else 3)]
+    second, settings, rule, cause = trial.hosts[1], {}, "job-hosts-differ", None
+    port = node.port_names(second)[2]
+    if fault == "slow link":
+        cause = node.narrow_link(second, port)
+    elif fault == "lost NIC":
+        node.take_port_down(second, port)
+        cause = "3 NICs instead of 4"
+    elif fault == "lost NVLink":
+        node.cut_links(second, 2)
+        cause = "17 NVLinks"
+    elif fault == "bad file":
+        (trial.folder / "bad.xml").write_text('<system version="1"><cpu numaid=0></system>')
+        settings, rule, cause = {"NCCL_TOPO_FILE": str(trial.folder / "bad.xml")}, "job-library-warning", "rejects its topology file"
+    elif fault == "no RDMA":
+        for host in trial.hosts:
+            for name in node.port_names(host):
+                node.take_port_down(host, name)
+        rule, cause = "job-over-sockets", "found no RDMA device"
+    trial.job("job", settings=settings, connects=True)
+    # The simulated nodes have cores that this computer lacks.
+    report = json.loads(trial.topo("log", "job.log", "-f", "json", "--ignore", "job-ranks-pinned").stdout)
+    found = [each for each in report["diagnostics"] if each["severity"] != "note"]
+    if cause is None:
+        return demand(not found and report["verdict"] == "healthy", f"a sound job has {found}")
+    demand(found and found[0]["rule"] == rule and cause in json.dumps(found), f"{fault}: {found}")
+    blamed = ["gpu002"] if rule == "job-hosts-differ" else []
+    demand(report["hosts_to_look_at"] == blamed, f"{fault}: {report['hosts_to_look_at']} are blamed")
+
+
+LOG_FAULTS = ["slow link", "lost NIC", "lost NVLink", "bad file", "no RDMA", None]
+
+
+def check_logs(binary):
+    """Plants each fault for the oldest release that can show it, and for the newest."""
+    are_all_right = True
+    for fault in LOG_FAULTS:
+        able = [release for release in tools.RELEASES if fault != "lost NVLink" or not tools.is_for_cuda_11(release)]
+        for release in (able[0], able[-1]):
+            with tempfile.TemporaryDirectory() as folder:
+                try:
+                    log_trial(Trial(binary, release, designs.DESIGNS["one-nic"], Path(folder), None), fault)
+                    print(f"{fault or 'no fault'} ({release}): right", flush=True)
+                except Mismatch as mismatch:
+                    are_all_right = False
+                    print(f"{release}: {mismatch}", flush=True)
+    return are_all_right
+
+
 KINDS = {"file": file_trial, "dump": dump_trial, "load": load_trial, "plan": plan_trial}
 
 
