@@ -39,7 +39,7 @@ ExitStatus runLog(const LogArguments& arguments, Remarks& remarks) {
 Command logCommand() {
   const auto arguments = std::make_shared<LogArguments>();
   return {
-      "Find why a job is slow or stuck, from its NCCL_DEBUG=INFO output",
+      "Find why a job is slow or has failed, from its NCCL_DEBUG=INFO output or nccl-tests",
       joined(
           {{{"FILE", "", "A job's logs, a directory of them, or - for standard input", &arguments->inputs},
             {"--against", "NODE", "Set the job beside this node's ports and its plan", &arguments->against},
@@ -49,6 +49,7 @@ Command logCommand() {
            {formatOptionFor(arguments->format, allJobViews()), outputOption(arguments->output)}}),
       {{"topo log job.log", "Sum the job up, and say what slows it."},
        {"topo log job.log --against node.xml", "Compare it with what the node could do."},
+       {"topo log runs/ --format hosts", "Name the hosts that are slow in all of their tests."},
        {"topo log job.log --format tree", "Show the hardware as the job saw it."}},
       [arguments](Remarks& remarks) { return runLog(*arguments, remarks); }};
 }
