@@ -21,6 +21,9 @@ std::vector<Release> pinnedReleases() {
     } catch (const Error& error) {
       throw Error("TOPO_FOR: {}", error.what());
     }
+    if (std::ranges::count(releases, releases.back().library, &Release::library) > 1)
+      throw Error("TOPO_FOR: it names two releases of {}; give one for each library",
+                  releases.back().library);
   }
   return releases;
 }

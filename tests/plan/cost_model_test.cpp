@@ -64,4 +64,20 @@ TEST_CASE("the table by size has the columns of nccl-tests", "[plan]") {
              says("the cost model of RCCL 2.28.3 is not known"));
 }
 
+TEST_CASE("a plan says where a setting or a file takes it beyond what is known", "[plan]") {
+  const auto reportOn = [](const std::string& arguments, Exit demanded = Exit::Clean) {
+    return run(demanded, "plan " + kExampleFolder + arguments).out;
+  };
+  CHECK_THAT(reportOn("h100.xml --env NCCL_ALGO=CollnetDirect", Exit::Findings),
+             says("not certain: NCCL_ALGO allows none"));
+  CHECK_THAT(reportOn("mi300x.xml --env NCCL_ALGO=Tree"),
+             says("not certain: NCCL_ALGO or NCCL_PROTO rules out the rings"));
+  CHECK_THAT(reportOn("gb200-tray.xml --domain 18 --nodes 19"), says("the last domain has only 1 host"));
+  CHECK_THAT(reportOn("mi300x.xml --without mlx5_0"), says("restore the missing NICs") && !says("widen"));
+  CHECK_THAT(shell("grep -v '<nvlink' h100.xml | topo plan -", kExampleFolder).out,
+             says("assumed: only PCIe joins the GPUs"));
+  CHECK_THAT(shell(Exit::Trouble, "TOPO_FOR=nccl-2.27.7,nccl-2.30.7 topo plan h100.xml", kExampleFolder).err,
+             says("two releases of nccl"));
+}
+
 }  // namespace topo::test

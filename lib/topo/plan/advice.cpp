@@ -251,7 +251,8 @@ class Adviser {
         "the rings use {} of {}, and carry {} GB/s where the GPUs' and NICs' own links have {}", used.size(),
         counted(offered, "NIC"), formatNumber(plan_.busBandwidth()), formatNumber(possible));
     if (plan_.fit.mayMatchAnother) finding.severity = Severity::Note;
-    if (bottlenecks_.empty()) return;
+    // The cure for that is the missing NICs, and not a wider link.
+    if (bottlenecks_.empty() || plan_.fit.miss == ModelFit::Miss::Nic) return;
     const auto& first = bottlenecks_.front();
     finding.note("the bottleneck is {}", describe(first, plan_, release_))
         .on(idOf(first.device))

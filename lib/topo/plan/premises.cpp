@@ -159,6 +159,13 @@ std::vector<std::string> doubtsAbout(const PlanSubject& subject, const Plan& pla
     doubts.push_back(
         fmt::format("{} leaves {} of {} channels, and the library's model does not tell what fewer can carry",
                     settings.channelCap().value().variable, plan.job.channels, plan.wantedChannels));
+  doubtIf(release.tuning.isKnown() && settings.algorithms && settings.algorithms->empty(),
+          "NCCL_ALGO allows none of the algorithms that are modelled; CollNet may work where SHARP does");
+  const bool forbidsRings = (settings.algorithms && !settings.algorithms->contains(Algorithm::Ring)) ||
+                            (settings.protocols && !settings.protocols->contains(Protocol::Simple));
+  doubtIf(!release.tuning.isKnown() && forbidsRings,
+          fmt::format("NCCL_ALGO or NCCL_PROTO rules out the rings, which are all that is modelled of {}",
+                      release.title));
   doubtIf(usesNetwork && settings.hasNetPolicy, "NCCL_NETDEVS_POLICY is not modelled");
   doubtIf(settings.namesOwnChannels && release.search.models,
           "NCCL_RINGS or RCCL_TREES replaces these channels");
@@ -172,10 +179,22 @@ std::vector<std::string> assumptionsOf(const PlanSubject& subject, const Plan& p
         fmt::format("NVLink joins up to {} such hosts, and the job fills one domain before the next; "
                     "--domain changes that",
                     subject.domainSize.value()));
+  if (const int rest = plan.hosts % plan.hostsInDomain; rest > 0)
+    assumptions.push_back(
+        fmt::format("the last domain has only {}, whose NICs set the pace", counted(rest, "host")));
+  const auto& node = subject.node;
+  const auto hasLinks = [](const Device& each) {
+    return each.accelerator && !each.accelerator->links.empty();
+  };
+  if (node.source == Inventory::Source::File && !subject.mergedLayout && !node.isLibrarysDump() &&
+      subject.fabric.all(NodeKind::Gpu).size() > 1 && std::ranges::none_of(node.devices, hasLinks))
+    assumptions.emplace_back(
+        "only PCIe joins the GPUs, since the file lists no other link; --against NODE adds those of a "
+        "machine");
   const auto isTakenOnTrust = [&](const NetUse& use) {
     const auto port = subject.portOfNet.find(subject.originalOf(use.net));
-    const bool isStated = port != subject.portOfNet.end() && subject.node.ports[port->second].gpuDirect;
-    return use.gpuDirect == NetUse::GpuDirect::Yes && !isStated && !subject.node.peerMemory;
+    const bool isStated = port != subject.portOfNet.end() && node.ports[port->second].gpuDirect;
+    return use.gpuDirect == NetUse::GpuDirect::Yes && !isStated && !node.peerMemory;
   };
   if (std::ranges::any_of(plan.netUses, isTakenOnTrust))
     assumptions.emplace_back(
