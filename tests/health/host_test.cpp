@@ -86,5 +86,13 @@ TEST_CASE("a mesh that has split, and ports of which none opens, are errors", "[
   CHECK_THAT(node.findings("board-incomplete"), says("error: no GPU has more than 1 XGMI link"));
 }
 
+TEST_CASE("a socket without memory", "[health]") {
+  const Patient node;
+  node.addCores(2);
+  node.write("sys/devices/system/node/node0/meminfo", "Node 0 MemTotal:       534773760 kB\n");
+  node.write("sys/devices/system/node/node1/meminfo", "Node 1 MemTotal:       0 kB\n");
+  CHECK_THAT(node.findings("unlike-peers"), says("warning: NUMA node 1 has 0 "));
+}
+
 }  // namespace
 }  // namespace topo::test

@@ -40,6 +40,8 @@ TEST_CASE("a count is judged beside those of peers", "[health]") {
   setDrops({0, 0, 0, 0});
   for (const std::string bus : {"13", "23"})
     node.set("0000:" + bus + ":00.0", "aer_dev_correctable", "BadTLP 3\nTOTAL_ERR_COR 3");
+  node.set("0000:33:00.0", "aer_dev_correctable", "BadTLP 2\nNonFatalErr 90000\nTOTAL_ERR_COR 90002");
+  CHECK(node.findings("worn-device").empty());
   node.set("0000:33:00.0", "aer_dev_correctable", "TOTAL_ERR_COR 5000000000");
   CHECK_THAT(node.findings("worn-device"),
              says("GPU 0000:33:00.0 has counted 5000000000 corrected PCIe errors"));
@@ -60,6 +62,21 @@ TEST_CASE("growth is a difference on one host, and counts are none between hosts
   CHECK_THAT(shell(Exit::Findings, "topo diff much --baseline old", node.root()).out,
              says("4000 symbol errors, up from 10"));
   shell("topo diff --strict old/a.json b.json", node.root());
+}
+
+TEST_CASE("a few retired pages are no fault, and many or one that stays in use are", "[health]") {
+  const Patient node;
+  const auto setPages = [&](int retired, const std::string& more) {
+    std::string list;
+    for (int page = 0; page < retired; ++page) list += fmt::format("{:#010x} : 0x00001000 : R\n", page);
+    node.set("0000:23:00.0", "ras/gpu_vram_bad_pages", list + more);
+  };
+  node.set("0000:13:00.0", "ras/gpu_vram_bad_pages", "");
+  setPages(3, "");
+  node.check(Exit::Clean, "--strict");
+  setPages(200, "0x0000ffff : 0x00001000 : F");
+  CHECK_THAT(node.check(Exit::Clean).out,
+             says("GPU 0000:23:00.0 has counted 201 bad pages") && says("has failed to retire 1 bad page"));
 }
 
 }  // namespace

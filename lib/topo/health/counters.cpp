@@ -91,6 +91,11 @@ void checkCounters(const Checkup& checkup) {
                   Count(*device.memoryErrors, "uncorrected memory error"))
           .on(device.id)
           .about(DifferenceKind::MemoryErrors);
+    if (device.badPagesInUse > 0)
+      checkup
+          .report(Rule::UncorrectedErrors, "the driver of {} has failed to retire {}", describe(node, device),
+                  Count(*device.badPagesInUse, "bad page"))
+          .on(device.id);
     for (const auto& block : device.blockErrors) {
       if (block.isMemory() || block.notCorrected() <= 0) continue;
       checkup

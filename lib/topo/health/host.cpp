@@ -52,11 +52,15 @@ void checkNumaMemory(const Checkup& checkup) {
   std::map<std::size_t, std::int64_t> most;
   for (const auto& each : node.numaNodes)
     most[cpusOf(each)] = std::max(most[cpusOf(each)], each.memory.value_or(0));
+  // Some processors give half of their nodes no memory, but none leaves a whole socket without.
+  const auto withCpus = std::ranges::count_if(node.numaNodes, cpusOf);
+  const auto empty = std::ranges::count_if(
+      node.numaNodes, [&](const NumaNode& each) { return cpusOf(each) > 0 && each.memory == 0; });
+  const bool mayBeEmpty = 2 * empty >= withCpus && (!node.sockets || std::ssize(*node.sockets) != withCpus);
   for (const auto& each : node.numaNodes) {
     const auto usual = most.at(cpusOf(each));
-    // Some processors have nodes with no memory of their own.
-    if (each.memory <= 0 || cpusOf(each) == 0 || usual - *each.memory <= kKeptBack ||
-        !differBy(measure, usual, *each.memory))
+    if (!each.memory || (each.memory == 0 && mayBeEmpty) || cpusOf(each) == 0 ||
+        usual - *each.memory <= kKeptBack || !differBy(measure, usual, *each.memory))
       continue;
     checkup
         .report(Rule::UnlikePeers, "{} has {} of memory where its peers have {}", describe(each),

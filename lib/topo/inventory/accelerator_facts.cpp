@@ -100,6 +100,10 @@ void addAmdgpuState(const Inventory& node, Device& gpu, const PciFunction& funct
     gpu.memoryErrors = memory->notCorrected();
     gpu.correctedMemoryErrors = memory->corrected;
   }
+  if (const auto pages = readBadPages(function)) {
+    gpu.badPages = pages->all;
+    gpu.badPagesInUse = pages->inUse;
+  }
   if (const auto states = gpu.accelerator->links.empty() ? std::nullopt : readXgmiStates(function, machine)) {
     addXgmiStates(node, gpu, states->up, states->down);
     gpu.accelerator->unknownMetrics = states->unknownFormat;

@@ -185,6 +185,8 @@ struct Device {
   std::optional<std::int64_t> correctedMemoryErrors{};
   std::optional<std::int64_t> correctedBusErrors{};
   std::vector<BlockErrors> blockErrors{};
+  std::optional<std::int64_t> badPages{};
+  std::optional<std::int64_t> badPagesInUse{};  ///< the driver has failed to retire them
   IommuMode iommu = IommuMode::Unknown;
   Availability availability = Availability::Usual;  ///< a file states Hidden and Bonded
   bool isAsleep = false;                            ///< so the present state of its link was not read
@@ -265,6 +267,8 @@ void visitFields(auto& visit, Is<Device> auto&... device) {
   visit(machineField("memory_errors").compared().as(Field::Sharing::FaultCount), device.memoryErrors...);
   visit(machineField("corrected_memory_errors").counting("corrected memory error", 1000),
         device.correctedMemoryErrors...);
+  visit(machineField("bad_pages").rare().counting("bad page", 64), device.badPages...);
+  visit(machineField("bad_pages_in_use").rare().as(Field::Sharing::FaultCount), device.badPagesInUse...);
   visit(machineField("errors_by_block"), device.blockErrors...);
 }
 

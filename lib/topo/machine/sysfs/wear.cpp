@@ -74,12 +74,24 @@ std::vector<BlockErrors> readBlockErrors(const Machine& machine, const PciFuncti
   return blocks;
 }
 
+std::optional<BadPages> readBadPages(const PciFunction& function) {
+  const auto list = function.value("ras/gpu_vram_bad_pages", Need::Detail);
+  if (!list) return std::nullopt;
+  // Each line has a page, its size, and R for reserved, P for pending or F for failed.
+  const auto lines = split(*list, "\n");
+  return BadPages{std::ssize(lines),
+                  std::ranges::count_if(lines, [](auto line) { return line.ends_with(": F"); })};
+}
+
 BusErrors readBusErrors(const PciFunction& function) {
   BusErrors errors;
   for (const auto& end :
        {std::optional(function), function.id().function == 0 ? function.port() : std::nullopt}) {
     if (!end) continue;
-    addCount(errors.corrected, countAfter(end->value("aer_dev_correctable", Need::Detail), "TOTAL_ERR_COR"));
+    const auto corrected = end->value("aer_dev_correctable", Need::Detail);
+    // Advisory errors are requests that a device does not support, and say nothing of its link.
+    if (const auto all = countAfter(corrected, "TOTAL_ERR_COR"))
+      addCount(errors.corrected, *all - std::min(*all, countAfter(corrected, "NonFatalErr").value_or(0)));
     addCount(errors.uncorrected, countAfter(end->value("aer_dev_fatal", Need::Detail), "TOTAL_ERR_FATAL"));
     addCount(errors.uncorrected,
              countAfter(end->value("aer_dev_nonfatal", Need::Detail), "TOTAL_ERR_NONFATAL"));

@@ -25,6 +25,14 @@ struct BlockErrors {
 };
 std::vector<BlockErrors> readBlockErrors(const Machine& machine, const PciFunction& function);
 
+/// The pages of an AMD GPU's memory that have gone bad. Unlike its counts of errors, they outlast a reboot.
+struct BadPages {
+  std::int64_t all = 0;
+  std::int64_t inUse = 0;  ///< the driver has failed to take them out of use
+};
+
+std::optional<BadPages> readBadPages(const PciFunction& function);
+
 /// The PCIe errors at both ends of a function's link.
 struct BusErrors {
   std::optional<std::int64_t> corrected{};
