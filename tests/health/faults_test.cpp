@@ -58,7 +58,8 @@ TEST_CASE("counters, of which the one that clears itself is never read", "[healt
 TEST_CASE("ports without a subnet manager, and none that is usable", "[health]") {
   const Patient node;
   node.setPort("mlx5_0", "state", "2: INIT");
-  CHECK_THAT(node.findings("port-down"), says("error: port mlx5_0 is in INIT") && says("no subnet manager"));
+  CHECK_THAT(node.findings("port-down"),
+             says("error: port mlx5_0 is not active") && says("for a subnet manager"));
   for (const std::string number : {"0", "1", "2", "3"}) node.takePortDown("mlx5_" + number);
   CHECK(node.check(Exit::Findings, "-f line").out ==
         "no-usable-port: no port for jobs is usable: mlx5_0, mlx5_1, mlx5_2 and mlx5_3 are down\n");

@@ -32,7 +32,7 @@ void checkGidsAreRoutable(const Checkup& checkup, const PeerPorts& peers) {
   checkup
       .report(Rule::NoRoutableGid, "{} {} no routable GID", listed(labels),
               labels.size() > 1 ? "have" : "has")
-      .on(node.busIdOf(*peers.front()))
+      .on(labels.size() == 1 ? node.busIdOf(*peers.front()) : std::nullopt)
       .note("that is by design on a flat network, or where only pods get addresses")
       .severity = hasOtherNetwork && labels.size() <= 2 ? Severity::Note : Severity::Warning;
 }

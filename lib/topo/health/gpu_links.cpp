@@ -42,6 +42,12 @@ void checkLinksAreUp(const Checkup& checkup) {
                    counted(faulty.size(), "GPU"), describe(node, *faulty.front()));
     return;
   }
+  const bool isAlikeOnAll = faulty.size() > 2 &&
+                            std::ssize(faulty) == std::ranges::count_if(node.devices, &Device::computes) &&
+                            std::ranges::all_of(faulty, [&](const Device* gpu) {
+                              return tallyLinks(node, *gpu).toSwitch > 0 &&
+                                     gpu->accelerator->linksUp == faulty.front()->accelerator->linksUp;
+                            });
   for (const auto* gpu : faulty) {
     const auto& facts = *gpu->accelerator;
     auto& finding =
@@ -49,6 +55,8 @@ void checkLinksAreUp(const Checkup& checkup) {
             .report(Rule::GpuLinksDown, "{} has {} of its {} down", describe(node, *gpu),
                     *gpu->linksDue() - *facts.linksUp, countedLinks(*gpu->linksDue(), technologyOf(*gpu)))
             .on(gpu->id);
+    if (gpu == faulty.front() && isAlikeOnAll)
+      finding.note("so has every GPU, which points to a switch that they share");
     if (!shouldHaveAllLinksUp(node, *gpu))
       finding.note("a card may have fewer bridges than it has room for").severity = Severity::Warning;
   }

@@ -73,7 +73,9 @@ void reportDownPort(const Checkup& checkup, const Port& port, const Port* same, 
   auto& finding =
       checkup
           .report(Rule::PortDown, "{} {}", describe(node, port),
-                  port.awaitsManager ? "is in INIT: its link is up, but it has no subnet manager" : "is down")
+                  port.awaitsManager
+                      ? "is not active: its link is up, but it waits in INIT or ARMED for a subnet manager"
+                      : "is down")
           .onPort(node.busIdOf(port), port.label);
   if (same != nullptr && same->isDown()) {
     finding.note("so is the expected node's").severity = Severity::Note;
@@ -161,14 +163,17 @@ void checkPortsOpen(const Checkup& checkup) {
           .report(Rule::PortUnopenable, "{} cannot be opened here: /dev/infiniband has no node for {}",
                   listedLabels(closed), closed.size() > 1 ? "them" : "it")
           .on(node.busIdOf(*closed.front()));
+  const bool opensNone = std::ranges::count(node.ports, true, &Port::canBeOpened) == 0;
   // A job or a container may simply not have been given them.
-  if (node.confinement == Confinement::Job || node.confinement == Confinement::Container) return;
+  if (node.confinement == Confinement::Job || node.confinement == Confinement::Container) {
+    if (!opensNone) finding.note("this process has been given the others").severity = Severity::Note;
+    return;
+  }
   const Counterparts counterparts(checkup.expected);
   const auto opensOnExpected = [&](const Port* port) {
     const auto* same = counterparts.of(node, *port);
     return same != nullptr && same->canBeOpened != false;
   };
-  const bool opensNone = std::ranges::count(node.ports, true, &Port::canBeOpened) == 0;
   if (opensNone && (node.confinement == Confinement::None || std::ranges::any_of(closed, opensOnExpected)))
     finding.note("so jobs fall back on sockets").severity = Severity::Error;
 }
