@@ -237,8 +237,9 @@ class HostReader {
 
   Reading readSent(HostText sent, const std::string& fallback) {
     const bool isNamed = isHostName(sent.label);
-    Reading reading{isNamed ? sent.label : nameInRemains(sent.text), std::nullopt, std::move(sent.failure),
-                    sent.text.empty()};
+    Reading reading{.name = isNamed ? sent.label : nameInRemains(sent.text),
+                    .cause = std::move(sent.failure),
+                    .isWithoutText = sent.text.empty()};
     if (reading.name.empty()) reading.name = sent.label.empty() ? fallback : nameOfTask(sent.label);
     if (!reading.cause.empty()) return reading;
     try {
