@@ -107,7 +107,12 @@ std::optional<std::string> readMergeLevel(std::string_view value, Release& relea
 template <auto kChoices>
 std::optional<std::string> readChoices(std::string_view value, Release& release) {
   auto& choices = release.settings.*kChoices;
-  if (!release.tuning.isKnown()) return std::nullopt;
+  if (!release.tuning.isKnown()) {
+    const auto list = lowerCase(value);
+    const bool namesPlannedWay = contains(list, "ring") || contains(list, "simple");
+    if (!list.empty() && namesPlannedWay == list.starts_with('^')) release.settings.forbidsPlannedWay = true;
+    return std::nullopt;
+  }
   const auto unknown = readChoiceLists(value, release.tuning, choices);
   if (!unknown) return std::nullopt;
   if (!release.tuning.readsListsStrictly) return fmt::format("ignores \"{}\"", *unknown);

@@ -54,6 +54,7 @@ struct Settings {
   std::optional<int> leastBlocks{};
   std::optional<std::set<Algorithm>> algorithms{};  ///< that an all-reduce may use
   std::optional<std::set<Protocol>> protocols{};
+  bool forbidsPlannedWay = false;   ///< where the cost model is not known: the rings, or their protocol
   bool namesUnknownChoice = false;  ///< among those two, which stops the job
   bool allowsLl128ThroughC2c = true;
   std::optional<int> netOverhead{};  ///< nanoseconds

@@ -161,9 +161,7 @@ std::vector<std::string> doubtsAbout(const PlanSubject& subject, const Plan& pla
                     settings.channelCap().value().variable, plan.job.channels, plan.wantedChannels));
   doubtIf(release.tuning.isKnown() && settings.algorithms && settings.algorithms->empty(),
           "NCCL_ALGO allows none of the algorithms that are modelled; CollNet may work where SHARP does");
-  const bool forbidsRings = (settings.algorithms && !settings.algorithms->contains(Algorithm::Ring)) ||
-                            (settings.protocols && !settings.protocols->contains(Protocol::Simple));
-  doubtIf(!release.tuning.isKnown() && forbidsRings,
+  doubtIf(settings.forbidsPlannedWay,
           fmt::format("NCCL_ALGO or NCCL_PROTO rules out the rings, which are all that is modelled of {}",
                       release.title));
   doubtIf(usesNetwork && settings.hasNetPolicy, "NCCL_NETDEVS_POLICY is not modelled");
