@@ -110,5 +110,22 @@ TEST_CASE("settings that name a GID or an interface that the node lacks", "[heal
              says("error: ") && says("matches no interface that is up"));
 }
 
+TEST_CASE("an address that two ports have, on one host or on two", "[health]") {
+  const RoceNode node;
+  const auto inventory = detect(node, "-f inventory").out;
+  const auto checkHostsWith = [&](const std::string& networks, Exit exit) {
+    for (std::size_t host = 0; host < networks.size(); ++host)
+      node.write(fmt::format("hosts/n{}.json", host),
+                 replacedAll(inventory, "10.77.", fmt::format("10.{}.", networks[host])));
+    return shell(exit, "topo check --strict hosts", node.root()).out;
+  };
+  CHECK_THAT(checkHostsWith("12341", Exit::Findings),
+             says("n[0,4]: warning: these hosts share the RoCE addresses 10.1.0.9,") &&
+                 says("3 healthy; 2 degraded"));
+  CHECK_THAT(checkHostsWith("11111", Exit::Clean), says("5 healthy"));
+  for (const int index : {2, 3}) node.setGid(2, index, RoceNode::addressOf(1));
+  CHECK(node.findings("address-repeated") == "error: port mlx5_2 has the address 10.77.1.9, as mlx5_1 has\n");
+}
+
 }  // namespace
 }  // namespace topo::test

@@ -49,8 +49,11 @@ HealthReport checkNode(const OpenedNode& node, const CheckRequest& request, Rema
 }
 
 FleetHealth checkFleet(NodeOrFleet& fleet, const CheckRequest& request, Remarks& remarks) {
-  return checkHosts(fleet, expectedNodesOf(request, remarks), expandHosts(request.expectedHosts),
-                    request.options, remarks);
+  return checkHosts(fleet,
+                    {.options = request.options,
+                     .expectedNodes = expectedNodesOf(request, remarks),
+                     .expectedHosts = expandHosts(request.expectedHosts)},
+                    remarks);
 }
 
 }  // namespace topo

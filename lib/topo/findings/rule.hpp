@@ -48,7 +48,7 @@ enum class Rule : std::uint8_t {
   ConfigFileMissing, DiffersFromExpected, NoGpu, UnknownAccelerator, SettingIgnored,
   DriverMismatch, GpuLost, NoUsablePort, PortsLost, GpuLinksDown, FabricRegistration, FabricDegraded, BoardIncomplete, UnlikePeers,
   UncorrectedErrors, CountersSaturated, BondDegraded, RdmaBond, NotVisible, PortUnopenable, NotChecked,
-  NoP2p, NoGpuDirect, SettingDisables, SelectedAbsent, NoNic, DiffersFromFleet, GpuNeedsRecovery, WornDevice, DeviceFileMissing, NumaBalancing, LockedMemory, NoRoutableGid, SettingUnusable,
+  NoP2p, NoGpuDirect, SettingDisables, SelectedAbsent, NoNic, DiffersFromFleet, GpuNeedsRecovery, WornDevice, DeviceFileMissing, NumaBalancing, LockedMemory, NoRoutableGid, AddressRepeated, SettingUnusable,
   // Plans
   PlanAborts, PlanFallback, PlanCapped, PlanModelLost, PlanSplit, PlanNicsIdle, PlanOverloaded,
   // A job's log

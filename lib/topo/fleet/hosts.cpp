@@ -25,9 +25,8 @@ constexpr std::size_t kHeadBytes = kMebibyte / 4;
 /// A host that was read, or why it was not.
 struct Reading {
   std::string name;
-  std::optional<std::uint32_t> ticket{};
+  std::optional<HostVisitor::Taken> taken{};
   std::string cause{};
-  std::uint32_t domain = 0;
   bool isWithoutText = false;
   std::unique_ptr<NodeText> stream{};  ///< if the file turned out to hold many
 };
@@ -71,9 +70,9 @@ class HostReader {
         // On this thread and before any other starts, since the vendors' libraries are asked in a forked
         // child.
         readFiles(std::exchange(paths, {}));
-        const auto taken = takeMachine(operand);
-        list_.hosts.push_back(
-            {taken.systemName.empty() ? operand : taken.systemName, taken.ticket, taken.domain});
+        auto taken = takeMachine(operand);
+        auto name = taken.systemName.empty() ? operand : taken.systemName;
+        add({std::move(name), std::move(taken)});
       } else if (!std::filesystem::is_directory(operand, ignored)) {
         paths.add(operand);
       } else if (OpenedNode::namesMachine(operand)) {
@@ -146,8 +145,8 @@ class HostReader {
 
  private:
   void add(Reading reading) {
-    if (reading.ticket) {
-      list_.hosts.push_back({std::move(reading.name), *reading.ticket, reading.domain});
+    if (auto& taken = reading.taken) {
+      list_.hosts.push_back({std::move(reading.name), taken->ticket, taken->domain, std::move(taken->ports)});
     } else {
       list_.unreadable.push_back({std::move(reading.name), std::move(reading.cause)});
     }
@@ -187,9 +186,7 @@ class HostReader {
         reading.stream = std::move(input);
         return reading;
       }
-      auto taken = input ? takeText(path, std::move(input->text)) : takeMachine(path);
-      reading.ticket = taken.ticket;
-      reading.domain = taken.domain;
+      auto& taken = reading.taken.emplace(input ? takeText(path, std::move(input->text)) : takeMachine(path));
       // The shell's <(...) gives a path that is no name, and so do . and /.
       const bool isNoName = (path.starts_with("/dev/") && contains(path, "/fd/")) ||
                             reading.name.find_first_not_of('.') == std::string::npos;
@@ -243,9 +240,7 @@ class HostReader {
     if (reading.name.empty()) reading.name = sent.label.empty() ? fallback : nameOfTask(sent.label);
     if (!reading.cause.empty()) return reading;
     try {
-      auto taken = takeText(reading.name, std::move(sent.text));
-      reading.ticket = taken.ticket;
-      reading.domain = taken.domain;
+      auto& taken = reading.taken.emplace(takeText(reading.name, std::move(sent.text)));
       if (!isNamed && !taken.systemName.empty()) reading.name = std::move(taken.systemName);
     } catch (const Error& error) {
       reading.cause = error.what();

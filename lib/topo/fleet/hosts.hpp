@@ -7,6 +7,7 @@
 #include "topo/base/path_list.hpp"
 #include "topo/base/text.hpp"
 #include "topo/detect/opener.hpp"
+#include "topo/fleet/port_identities.hpp"
 
 namespace topo {
 
@@ -24,7 +25,8 @@ class HostVisitor {
   struct Taken {
     std::uint32_t ticket;  ///< stands for what has been made of the host
     std::string systemName;
-    std::uint32_t domain = 0;  ///< hosts that NVLink joins have the same one; 0 for none
+    std::uint32_t domain = 0;           ///< hosts that NVLink joins have the same one; 0 for none
+    std::vector<PortIdentity> ports{};  ///< if the visitor needs them afterwards
   };
 
   virtual ~HostVisitor() = default;
@@ -36,6 +38,7 @@ struct HostList {
     std::string name;
     std::uint32_t ticket;
     std::uint32_t domain = 0;
+    std::vector<PortIdentity> ports{};
   };
 
   std::vector<Host> hosts;  ///< files in the order given, a stream's hosts by name

@@ -76,6 +76,22 @@ void compareWithPeers(const Checkup& checkup, const PeerPorts& peers, Difference
 
 }  // namespace
 
+void checkAddressesDiffer(const Checkup& checkup) {
+  std::map<IpAddress, const Port*> firstWith;
+  for (const auto& port : checkup.node.ports) {
+    const auto* gid = bestRoutableGid(port.addresses.gids);
+    if (gid == nullptr || !port.servesJobs() || !checkup.scope.covers(port)) continue;
+    const auto& first = *firstWith.try_emplace(gid->address, &port).first->second;
+    // The members of a bond have its address, and may have no interface of their own.
+    if (!port.interfaceName || !first.interfaceName || port.interfaceName == first.interfaceName) continue;
+    checkup
+        .report(Rule::AddressRepeated, "{} has the address {}, as {} has", describe(checkup.node, port),
+                gid->address.str(), first.label)
+        .onPort(checkup.node.busIdOf(port), port.label)
+        .advise(fmt::format("give {} or {} another address", *first.interfaceName, *port.interfaceName));
+  }
+}
+
 void checkAddresses(const Checkup& checkup) {
   std::map<std::pair<PortPeerGroup, std::optional<std::string>>, PeerPorts> groups;
   for (const auto& port : checkup.node.ports) {

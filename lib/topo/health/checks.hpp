@@ -33,6 +33,7 @@ void checkGpuLinks(const Checkup& checkup);
 void checkBoards(const Checkup& checkup);
 void checkPorts(const Checkup& checkup);
 void checkAddresses(const Checkup& checkup);
+void checkAddressesDiffer(const Checkup& checkup);
 void checkPeersAreAlike(const Checkup& checkup);
 void checkDomainsAreAlike(const Checkup& checkup);
 void checkCounters(const Checkup& checkup);

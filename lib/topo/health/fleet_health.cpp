@@ -6,8 +6,10 @@
 
 #include "topo/base/parallel.hpp"
 #include "topo/fleet/fleet_assessment.hpp"
+#include "topo/health/repeated_addresses.hpp"
 #include "topo/health/shared_findings.hpp"
 #include "topo/health/standard.hpp"
+#include "topo/inventory/gaps.hpp"
 
 namespace topo {
 namespace {
@@ -36,7 +38,9 @@ class ParticularsChecker : public HostVisitor {
     auto inventory = node.inventory(saidByFindings);
     auto particulars = checkParticulars(inventory, node.machine(), options_);
     auto nameplates = HostNameplates::of(inventory);
+    auto ports = portIdentitiesOf(inventory);
     auto taken = catalogue_.file(std::move(inventory));
+    taken.ports = std::move(ports);
     Identity identity{taken.ticket, {}, particulars.gaps.size()};
     for (const auto* finding : particulars.allFindings())
       std::get<1>(identity).emplace_back(finding->key(), finding->sentence);
@@ -85,6 +89,39 @@ class FleetJudge {
 
   const Fleet& fleet() const { return fleet_; }
 
+  /// It comes before the hosts are judged, since these count for their verdicts.
+  void addJoint(JointFindings joint) {
+    if (joint.findings.empty() && joint.gaps.empty()) return;
+    std::map<std::string_view, std::size_t> hostNamed;
+    for (std::size_t host = 0; host < fleet_.hosts.size(); ++host) hostNamed[fleet_.hosts[host].name] = host;
+    for (auto& [finding, hosts, place] : joint.findings) {
+      if (options_.ignored.contains(finding.rule)) continue;
+      if (options_.raised.contains(finding.rule) && finding.severity != Severity::Note)
+        finding.severity = Severity::Error;
+      bool isOfAnyHost = false;
+      for (const auto& name : hosts) {
+        const auto host = hostNamed.find(name);
+        if (host == hostNamed.end()) continue;
+        isOfAnyHost = true;
+        jointOfHost_[host->second].findings.push_back(joint_.size());
+        nameplates_[host->second]->addTo(finding, name);
+      }
+      if (!isOfAnyHost) assessor_.add({countsOf(std::span(&finding, 1)), {}}, {});
+      joint_.push_back(
+          {.diagnostic = std::move(finding), .hosts = std::move(hosts), .place = std::move(place)});
+    }
+    if (options_.ignored.contains(Rule::NotChecked)) joint.gaps = harmless(std::move(joint.gaps));
+    for (auto& gap : joint.gaps) {
+      auto others = std::exchange(gap.hosts, {});
+      const auto ofFleet = std::erase_if(others, [&](const std::string& name) {
+        const auto host = hostNamed.find(name);
+        if (host != hostNamed.end()) jointOfHost_[host->second].gaps.push_back(gap);
+        return host != hostNamed.end();
+      });
+      if (ofFleet == 0 || !others.empty()) assessor_.add({{}, {gap}}, others);
+    }
+  }
+
   void judge(const DesignGroup& design, bool isUnexpected) {
     const auto& variants = design.variants;
     if (design.baseline != nullptr)
@@ -100,10 +137,23 @@ class FleetJudge {
   FleetHealth finish(std::vector<std::string> expectedHosts) {
     assessor_.addUnreadable(fleet_.unreadable);
     assessor_.addAbsent(fleet_, std::move(expectedHosts));
-    return {shared_.finish(fleet_, nameplates_), std::move(outcomes_), fleet_.unreadable, assessor_.finish()};
+    auto findings = shared_.finish(fleet_, nameplates_);
+    std::ranges::move(joint_, std::back_inserter(findings));
+    std::ranges::stable_sort(findings, {}, [](const FleetHealth::Shared& each) {
+      return std::pair(-static_cast<int>(each.diagnostic.severity), each.hosts.size());
+    });
+    return {std::move(findings), std::move(outcomes_), fleet_.unreadable, assessor_.finish()};
   }
 
  private:
+  /// A host's part in what was found of several.
+  struct JointPart {
+    std::vector<std::size_t> findings{};  ///< indices into `joint_`
+    std::vector<Gap> gaps{};
+
+    friend auto operator<=>(const JointPart&, const JointPart&) = default;
+  };
+
   void judgeBeside(const Standard& standard, const std::vector<Variant>& variants, bool isUnexpected) {
     const auto check = [&](std::size_t index) {
       const auto node = fleet_.inventoryOf(variants[index]);
@@ -122,10 +172,21 @@ class FleetJudge {
       auto report = common;
       report.add(std::exchange(records_[*record].particulars, {}));
       shared_.add(report, hosts);
-      auto& outcome = outcomes_.emplace_back(FleetHealth::Outcome{report.summary(), fleet_.namesOf(hosts)});
-      assessor_.add(outcome.summary.assessment, outcome.hosts);
-      outcome.summary.assessment.takeGaps();
+      HostGroups<JointPart, std::size_t> byPart;
+      for (const auto host : hosts) {
+        const auto part = jointOfHost_.find(host);
+        byPart.add(part != jointOfHost_.end() ? part->second : JointPart(), host);
+      }
+      for (const auto& [part, alike] : byPart) addOutcome(report, *part, alike);
     }
+  }
+
+  void addOutcome(HealthReport report, const JointPart& part, const std::vector<std::size_t>& hosts) {
+    for (const auto index : part.findings) report.diagnostics.push_back(joint_[index].diagnostic);
+    report.gaps.insert(report.gaps.end(), part.gaps.begin(), part.gaps.end());
+    auto& outcome = outcomes_.emplace_back(FleetHealth::Outcome{report.summary(), fleet_.namesOf(hosts)});
+    assessor_.add(outcome.summary.assessment, outcome.hosts);
+    outcome.summary.assessment.takeGaps();
   }
 
   const HealthOptions& options_;
@@ -135,20 +196,23 @@ class FleetJudge {
   std::vector<const HostNameplates*> nameplates_;  ///< of each host
   std::vector<Ticket> recordOfHost_;
   SharedFindings shared_;
+  std::vector<FleetHealth::Shared> joint_;
+  std::map<std::size_t, JointPart> jointOfHost_;
   FleetAssessor assessor_;
   std::vector<FleetHealth::Outcome> outcomes_;
 };
 
 }  // namespace
 
-FleetHealth checkHosts(NodeOrFleet& operand, const std::vector<Baseline>& expectedNodes,
-                       std::vector<std::string> expectedHosts, const HealthOptions& options,
-                       Remarks& remarks) {
-  FleetJudge judge(operand, options);
-  remarks.insert(remarks.end(), judge.fleet().remarks.begin(), judge.fleet().remarks.end());
-  for (const auto& design : sortIntoDesigns(judge.fleet(), expectedNodes, diffOptionsFor(options, false)))
-    judge.judge(design, !expectedNodes.empty());
-  return judge.finish(std::move(expectedHosts));
+FleetHealth checkHosts(NodeOrFleet& operand, const FleetCheck& check, Remarks& remarks) {
+  FleetJudge judge(operand, check.options);
+  const auto& fleet = judge.fleet();
+  remarks.insert(remarks.end(), fleet.remarks.begin(), fleet.remarks.end());
+  judge.addJoint({findRepeatedAddresses(fleet.hosts)});
+  if (check.judgeFromOutside) judge.addJoint(check.judgeFromOutside(fleet));
+  for (const auto& design : sortIntoDesigns(fleet, check.expectedNodes, diffOptionsFor(check.options, false)))
+    judge.judge(design, !check.expectedNodes.empty());
+  return judge.finish(check.expectedHosts);
 }
 
 void reportUnexpectedDesign(const Inventory& node, const HealthOptions& options, HealthReport& report) {

@@ -3,8 +3,10 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include "topo/diff/designs.hpp"
 #include "topo/fleet/hosts.hpp"
+#include "topo/fleet/joint_findings.hpp"
 #include "topo/health/health.hpp"
 
 namespace topo {
@@ -21,6 +23,7 @@ struct FleetHealth {
     std::string file{};  ///< the file in use that it is about, if any
     std::vector<std::string> hosts{};
     std::vector<Wording> otherWordings{};
+    std::string place{};  ///< what it is about, if that is no host
   };
   /// Hosts with the same report. The gaps are the fleet's.
   struct Outcome {
@@ -34,11 +37,17 @@ struct FleetHealth {
   Assessment assessment{};
 };
 
+struct FleetCheck {
+  HealthOptions options{};
+  std::vector<Baseline> expectedNodes{};
+  std::vector<std::string> expectedHosts{};
+  /// Judges the hosts that were read by evidence from outside them, such as a dump of their network.
+  std::function<JointFindings(const Fleet&)> judgeFromOutside{};
+};
+
 /// Judges each host, and sets it beside the expected node of its design, or else beside the best of that
 /// design. Hosts that are equal but for their particulars are judged once.
-FleetHealth checkHosts(NodeOrFleet& operand, const std::vector<Baseline>& expectedNodes,
-                       std::vector<std::string> expectedHosts, const HealthOptions& options,
-                       Remarks& remarks);
+FleetHealth checkHosts(NodeOrFleet& operand, const FleetCheck& check, Remarks& remarks);
 
 /// Says that none of the expected nodes is of this one's design.
 void reportUnexpectedDesign(const Inventory& node, const HealthOptions& options, HealthReport& report);

@@ -174,6 +174,7 @@ HealthReport checkParticulars(Inventory& node, const Machine* machine, const Hea
   const Checkup checkup{node, releaseFor(node, options), options, scope, findings};
   HealthReport report;
   checkDomainsAreAlike(checkup);
+  checkAddressesDiffer(checkup);
   checkCounters(checkup);
   if (machine != nullptr) {
     checkSourcesAgree(checkup, *machine);

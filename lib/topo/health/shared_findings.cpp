@@ -48,9 +48,6 @@ std::vector<FleetHealth::Shared> SharedFindings::finish(
     shared.diagnostic.sentence = std::move(wordings.front().sentence);
     wordings.erase(wordings.begin());
   }
-  std::ranges::stable_sort(all, {}, [](const FleetHealth::Shared& each) {
-    return std::pair(-static_cast<int>(each.diagnostic.severity), each.hosts.size());
-  });
   return all;
 }
 

@@ -104,7 +104,7 @@ std::string sharedText(const FleetHealth::Shared& shared, const Style& style) {
     others.emplace_back("the others have values of their own; --format json lists all");
   shown.notes.insert(shown.notes.begin(), others.begin(), others.end());
   const auto place = shared.file.empty() ? "" : fmt::format(": {}:{}", shared.file, shown.position.line);
-  return renderFinding(shown, foldHosts(shared.hosts, kMostNamed) + place, nullptr, style);
+  return renderFinding(shown, foldHosts(shared.hosts, kMostNamed) + place + shared.place, nullptr, style);
 }
 
 std::string fleetHealthAsText(const FleetHealth& health, bool /*isStrict*/, const Style& style) {
@@ -134,9 +134,10 @@ std::string fleetHealthAsText(const FleetHealth& health, bool /*isStrict*/, cons
 
 std::string fleetHealthAsJson(const FleetHealth& health, bool /*isStrict*/, const Style& /*style*/) {
   auto findings = Json::array();
-  for (const auto& [finding, file, hosts, otherWordings] : health.findings) {
+  for (const auto& [finding, file, hosts, otherWordings, place] : health.findings) {
     auto& item = findings.emplace_back(jsonOf(finding));
     if (!file.empty()) item["path"] = file;
+    if (!place.empty()) item["place"] = place;
     item["hosts"] = hosts;
     item["range"] = foldHosts(hosts);
     for (const auto& wording : otherWordings)
