@@ -73,7 +73,8 @@ TEST_CASE("an unknown warning is an error if its rank gets no further", "[job]")
 TEST_CASE("no line that carries a warning is dropped", "[job]") {
   const std::string warning = "NCCL WARN Duplicate GPU detected\n";
   for (const std::string before : {"loss 2.31n2:4100:4200 [0] init.cc:9 ", "init.cc:9 "})
-    CHECK_THAT(run(Exit::Findings, "log -", jobLog(2) + before + warning).out, says("two ranks use one GPU"));
+    CHECK_THAT(run(Exit::Findings, "log -", jobLog(2).append(before).append(warning)).out,
+               says("two ranks use one GPU"));
   CHECK_THAT(run("log -", warningLine("Channel 3 is odd")).out, says("the library warns: Channel 3"));
 }
 

@@ -49,7 +49,7 @@ bool IpAddress::bit(int place) const {
 }
 
 void IpAddress::setBit(int place, bool isSet) {
-  if (bit(place) != isSet) bytes.at(place / 8) ^= 0x80U >> (place % 8);
+  if (bit(place) != isSet) bytes.at(place / 8) ^= static_cast<std::uint8_t>(0x80U >> (place % 8));
 }
 
 IpAddress IpAddress::prefix(int bits) const {

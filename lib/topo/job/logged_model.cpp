@@ -48,7 +48,7 @@ std::optional<ModelledBandwidth> modelByLog(const JobLog& job, std::string_view 
   const auto release = logged.value_or(newestRelease(job.isRccl ? "rccl" : "nccl"));
   const auto ring = agreedGraphOf(job, largest, GraphKind::Ring, release);
   if (!ring || !isModelled(collective) || largest.ranks == 1) return std::nullopt;
-  const ModelledBandwidth byRings{
+  ModelledBandwidth byRings{
       std::min(ring->channels, largest.channels.value_or(ring->channels)) * ring->speedInter,
       "the log's rings"};
   const auto tree = agreedGraphOf(job, largest, GraphKind::Tree, release);

@@ -15,6 +15,7 @@ double findThreshold(RunSeries& series) {
   constexpr double kLeastShortfall = 0.1;
   constexpr double kMostShortfall = 0.3;
   std::vector<double> peaks;
+  peaks.reserve(series.runs.size());
   for (const auto* run : series.runs) peaks.push_back(run->peak);
   std::ranges::sort(peaks);
   const auto quantile = [&](double share) {

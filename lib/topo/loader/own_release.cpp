@@ -26,6 +26,7 @@ const Release& installedOr(const Release& newest, const InstalledLibrary& instal
       release.reset();  // a ROCm whose RCCL is not known
     }
   }
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): `newest` is an entry of a static table
   return release && release->library == newest.library ? *release : newest;
 }
 

@@ -33,6 +33,7 @@ const Release* ReleaseChoice::askedFor(const Release& own) const {
 
 const Release& ReleaseChoice::over(const Release& own) const {
   const auto* asked = askedFor(own);
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): `own` is an entry of a static table
   return asked != nullptr ? *asked : own;
 }
 

@@ -172,6 +172,7 @@ Ceilings::Ceilings(const SearchSpace& space) : space_(space) {
     return fabric.uplinkOf(id) != nullptr ? fabric.uplinkOf(id)->to : id;
   };
   std::vector<NodeId> holders;
+  holders.reserve(space.gpus.size());
   for (const auto& gpu : space.gpus) holders.push_back(gpu.node);
   for (auto below = std::vector<NodeId>(); holders != below;) {
     std::map<NodeId, GpuSet> byHolder;

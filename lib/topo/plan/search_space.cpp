@@ -23,6 +23,7 @@ bool isSamePort(const Node& one, const Node& other) {
 
 class SpaceBuilder {
  public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed,cert-*): each run must be like the last
   explicit SpaceBuilder(SearchSpace& space)
       : space_(space), policy_(space.policy), nodes_(space.fabric().nodes) {}
 
@@ -192,7 +193,7 @@ class SpaceBuilder {
   const std::vector<Node>& nodes_;
   std::vector<std::vector<std::pair<Hop, std::uint32_t>>> linksFrom_{nodes_.size()};  ///< by node
   std::vector<std::uint64_t> weights_;                                                ///< by link
-  std::mt19937_64 random_;  // NOLINT(bugprone-random-generator-seed,cert-*): each run must be like the last
+  std::mt19937_64 random_;
 };
 
 }  // namespace
