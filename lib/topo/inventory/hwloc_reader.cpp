@@ -214,6 +214,23 @@ class HwlocReader {
     return devices;
   }
 
+  /// On Ethernet, the first GID is made of the port's MAC address, with ff:fe in its middle.
+  static std::optional<std::uint64_t> portGuidIn(std::string_view gid) {
+    const auto address = IpAddress::parse(gid);
+    if (!address || address->lowerHalf() == 0 || (address->bytes[11] == 0xff && address->bytes[12] == 0xfe))
+      return std::nullopt;
+    return address->lowerHalf();
+  }
+
+  /// An interface of an adapter that has one port need not state its number.
+  std::optional<std::string> interfaceOfPort(pugi::xml_node pci, int number) const {
+    for (const auto interface : systemDevicesOf(pci, 2, 16)) {
+      if (parseInteger(infoOf(interface, "Port")).value_or(1) == number)
+        return std::string(textOf(interface, "name"));
+    }
+    return std::nullopt;
+  }
+
   void addPorts(pugi::xml_node pci, std::size_t device) {
     constexpr std::string_view kActive = "4";
     const auto adapters = systemDevicesOf(pci, 3, 32);
@@ -227,6 +244,8 @@ class HwlocReader {
         port.name = textOf(adapter, "name");
         port.number = number;
         port.guid = guid;
+        port.addresses.guid = portGuidIn(infoOf(adapter, fmt::format("Port{}GID0", number)));
+        port.interfaceName = interfaceOfPort(pci, number);
         if (!state.empty()) port.isUp = state == kActive;
       }
     }
