@@ -50,6 +50,7 @@ class JsonValue {
   std::vector<JsonValue> items(std::string_view key) const;
   std::vector<std::pair<std::string_view, JsonValue>> members() const;
 
+  bool isList() const { return value_->IsArray(); }
   bool isText() const { return value_->IsString(); }
   std::string_view text() const;
   bool truth() const;

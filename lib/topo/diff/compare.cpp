@@ -185,7 +185,7 @@ Comparison HostComparer::compareAsListed(const Inventory& host) const {
   };
   const Pairing byBusId(reference_, host, Pairing::Method::BusId);
   auto ledger = ledgerFor(byBusId);
-  const bool mostlyReaddressed = byBusId.devicesReaddressed() > byBusId.devicesInPlace();
+  const bool mostlyReaddressed = byBusId.isMostlyReaddressed();
   // One device at a new address has moved. Several may be firmware that numbers the buses differently.
   if (byBusId.devicesReaddressed() < 2 && !mostlyReaddressed) return finish(ledger);
   const Pairing byStructure(reference_, host, Pairing::Method::Structure);

@@ -95,6 +95,12 @@ Pairing::Pairing(const Inventory& before, const Inventory& after, Method method)
   pairSwitches();
 }
 
+Pairing Pairing::likeliest(const Inventory& before, const Inventory& after) {
+  Pairing byBusId(before, after, Method::BusId);
+  if (byBusId.isMostlyReaddressed()) return {before, after, Method::Structure};
+  return byBusId;
+}
+
 void Pairing::join(const Device& before, const Device& after) {
   if (afterOf(before) != nullptr || beforeOf(after) != nullptr) return;
   afterOf_[before.index] = &after;

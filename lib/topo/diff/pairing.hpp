@@ -17,15 +17,18 @@ class Pairing {
 
   Pairing(const Inventory& before, const Inventory& after, Method method);
 
+  /// By bus id, unless most devices have another.
+  static Pairing likeliest(const Inventory& before, const Inventory& after);
+
   const Inventory& before() const { return before_; }
   const Inventory& after() const { return after_; }
   Method method() const { return method_; }
   /// Null if it has no partner.
   const Device* afterOf(const Device& device) const { return afterOf_[device.index]; }
   const Device* beforeOf(const Device& device) const { return beforeOf_[device.index]; }
-  /// How many paired devices have the same bus id on both hosts, and how many have not.
-  std::size_t devicesInPlace() const { return inPlace_; }
+  /// How many paired devices have not the same bus id on both hosts.
   std::size_t devicesReaddressed() const { return readdressed_; }
+  bool isMostlyReaddressed() const { return readdressed_ > inPlace_; }
 
  private:
   void join(const Device& before, const Device& after);

@@ -43,6 +43,14 @@ HostVisitor::Taken Catalogue::file(Inventory node) {
   return {ticket, std::move(systemName), domain};
 }
 
+HostVisitor::Taken Catalogue::fileWithPorts(Inventory node) {
+  node = withUnplacedAsInFile(std::move(node));
+  auto ports = portIdentitiesOf(node);
+  auto taken = file(std::move(node));
+  taken.ports = std::move(ports);
+  return taken;
+}
+
 Inventory Catalogue::whole(Ticket host) const {
   auto node = common(host);
   entries_[host].particulars.restoreTo(node);

@@ -22,11 +22,16 @@ class Catalogue : public HostVisitor {
 
   Taken take(const OpenedNode& node) override;
   Taken file(Inventory node);
+  /// The same, with the identities of its ports, in the order that those of its variant have.
+  Taken fileWithPorts(Inventory node);
 
   /// The ticket of the first host that was filed of the same variant.
   Ticket variantOf(Ticket host) const { return entries_[host].variant->second; }
   /// What the hosts of its variant have in common, with the GUIDs of a real one.
   Inventory common(Ticket host) const;
+
+  /// Each NVLink domain's `UUID:CLIQUE`, and the number that its hosts are given.
+  const std::map<std::string, std::uint32_t>& domains() const { return domains_; }
 
   // These two are only for hosts whose particulars are kept.
   Inventory whole(Ticket host) const;

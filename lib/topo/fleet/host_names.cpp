@@ -14,7 +14,7 @@ std::vector<std::string> hostNamesFor(const PathList& paths) {
   tails.reserve(stems.size());
   for (auto& stem : stems) {
     while (stem.ends_with('/')) stem.remove_suffix(1);
-    for (const std::string_view ending : {".xml", ".json"}) {
+    for (const std::string_view ending : {".xml", ".json", ".json0", ".lldp"}) {
       if (stem.ends_with(ending) && baseName(stem).size() > ending.size()) stem.remove_suffix(ending.size());
     }
     tails.push_back(baseName(stem));

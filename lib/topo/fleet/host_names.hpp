@@ -6,8 +6,8 @@
 
 namespace topo {
 
-/// For each path its file name without `.xml` or `.json`; or where those collide, the shortest tail that
-/// tells them apart.
+/// For each path its file name without an ending such as `.xml`; or where those collide, the shortest tail
+/// that tells them apart.
 std::vector<std::string> hostNamesFor(const PathList& paths);
 
 }  // namespace topo

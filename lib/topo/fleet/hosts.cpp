@@ -28,6 +28,7 @@ struct Reading {
   std::optional<HostVisitor::Taken> taken{};
   std::string cause{};
   bool isWithoutText = false;
+  bool isOfNoHost = false;
   std::unique_ptr<NodeText> stream{};  ///< if the file turned out to hold many
 };
 
@@ -65,7 +66,7 @@ class HostReader {
       if (operand == "-") {
         readFiles(std::exchange(paths, {}));
         NodeText input(operand);
-        readStream(input, "stdin");
+        if (!visitor_.takeWholeFile(input)) readStream(input, "stdin");
       } else if (operand == OpenedNode::kLive) {
         // On this thread and before any other starts, since the vendors' libraries are asked in a forked
         // child.
@@ -146,8 +147,9 @@ class HostReader {
  private:
   void add(Reading reading) {
     if (auto& taken = reading.taken) {
-      list_.hosts.push_back({std::move(reading.name), taken->ticket, taken->domain, std::move(taken->ports)});
-    } else {
+      (taken->isNode ? list_.hosts : list_.others)
+          .push_back({std::move(reading.name), taken->ticket, taken->domain, std::move(taken->ports)});
+    } else if (!reading.isOfNoHost) {
       list_.unreadable.push_back({std::move(reading.name), std::move(reading.cause)});
     }
   }
@@ -173,20 +175,24 @@ class HostReader {
     return visitor_.take(OpenedNode::open(operand, ignored));
   }
 
-  HostVisitor::Taken takeText(const std::string& name, std::string text) {
-    Remarks ignored;
-    return visitor_.take(OpenedNode::parse(name, std::move(text), ignored));
-  }
-
   Reading readFile(const std::string& path, std::string name) {
     Reading reading{std::move(name)};
+    std::unique_ptr<NodeText> input;
     try {
-      auto input = path.ends_with('/') ? nullptr : std::make_unique<NodeText>(path);
+      if (!path.ends_with('/')) input = std::make_unique<NodeText>(path);
+    } catch (const Error& error) {
+      reading.cause = error.what();
+      return reading;
+    }
+    reading.isOfNoHost = input && visitor_.takeWholeFile(*input);
+    if (reading.isOfNoHost) return reading;
+    try {
       if (input && input->findIfStream()) {
         reading.stream = std::move(input);
         return reading;
       }
-      auto& taken = reading.taken.emplace(input ? takeText(path, std::move(input->text)) : takeMachine(path));
+      auto& taken = reading.taken.emplace(input ? visitor_.takeDocument(path, std::move(input->text))
+                                                : takeMachine(path));
       // The shell's <(...) gives a path that is no name, and so do . and /.
       const bool isNoName = (path.starts_with("/dev/") && contains(path, "/fd/")) ||
                             reading.name.find_first_not_of('.') == std::string::npos;
@@ -240,7 +246,7 @@ class HostReader {
     if (reading.name.empty()) reading.name = sent.label.empty() ? fallback : nameOfTask(sent.label);
     if (!reading.cause.empty()) return reading;
     try {
-      auto& taken = reading.taken.emplace(takeText(reading.name, std::move(sent.text)));
+      auto& taken = reading.taken.emplace(visitor_.takeDocument(reading.name, std::move(sent.text)));
       if (!isNamed && !taken.systemName.empty()) reading.name = std::move(taken.systemName);
     } catch (const Error& error) {
       reading.cause = error.what();
@@ -262,6 +268,11 @@ class HostReader {
 };
 
 }  // namespace
+
+HostVisitor::Taken HostVisitor::takeDocument(const std::string& name, std::string text) {
+  Remarks ignored;
+  return take(OpenedNode::parse(name, std::move(text), ignored));
+}
 
 NodeText::NodeText(const std::string& path) : file(path), text(file.readUpTo(kHeadBytes)) {
   refusePacked(file.name(), text);

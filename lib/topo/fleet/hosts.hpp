@@ -19,6 +19,8 @@ struct UnreadableHost {
   std::string message() const { return contains(cause, name) ? cause : name + ": " + cause; }
 };
 
+struct NodeText;
+
 /// What is done with each host of a fleet as it is read. It is used by several threads at once.
 class HostVisitor {
  public:
@@ -27,10 +29,16 @@ class HostVisitor {
     std::string systemName;
     std::uint32_t domain = 0;           ///< hosts that NVLink joins have the same one; 0 for none
     std::vector<PortIdentity> ports{};  ///< if the visitor needs them afterwards
+    bool isNode = true;
   };
 
   virtual ~HostVisitor() = default;
   virtual Taken take(const OpenedNode& node) = 0;
+  /// Takes a host's document, as a node unless the visitor knows other kinds.
+  virtual Taken takeDocument(const std::string& name, std::string text);
+  /// Is offered each file first, and returns whether it has taken it for one that is of no host. An Error
+  /// ends all the reading.
+  virtual bool takeWholeFile(NodeText& /*input*/) { return false; }
 };
 
 struct HostList {
@@ -41,7 +49,8 @@ struct HostList {
     std::vector<PortIdentity> ports{};
   };
 
-  std::vector<Host> hosts;  ///< files in the order given, a stream's hosts by name
+  std::vector<Host> hosts;   ///< files in the order given, a stream's hosts by name
+  std::vector<Host> others;  ///< the documents that are no nodes
   std::vector<UnreadableHost> unreadable;
   Remarks remarks;
 };

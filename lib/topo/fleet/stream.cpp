@@ -311,7 +311,8 @@ bool isStream(std::string_view text) {
     return true;
   if (text.starts_with('{')) return text.find("\n{") != kNowhere;
   const auto opening = find(kDocumentOpening);
-  if (!text.starts_with('<')) return opening != kNowhere || find("\"topo-") != kNowhere;
+  if (!text.starts_with('<'))
+    return opening != kNowhere || find("\"topo-") != kNowhere || find("\"lldp\"") != kNowhere;
   if (opening == kNowhere || find(kDocumentOpening, opening + 1) == kNowhere) return false;
   int documents = 0;
   StreamSplitter splitter("", [&](const HostText& /*sent*/) { ++documents; });
