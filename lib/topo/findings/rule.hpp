@@ -55,6 +55,9 @@ enum class Rule : std::uint8_t {
   JobLibraryWarning, JobFailed, JobOverSockets, JobWithoutGpuDirect, JobHostsDiffer, JobThroughHostMemory, JobFileNotOpened, JobVersionsDiffer,
   JobSettingsDiffer, JobRanksStalled, JobSingleRanks, JobSlowLink, JobNicFar, JobCollNetFailed, JobPortsUnused, JobChannelsCapped, JobSettingSlows, JobRanksPinned, JobNvlsLost,
   JobBelowPlan, JobBelowModel, JobSlowHost, JobWrongResults,
+  // The network between hosts
+  NetworkOffRail, NetworkFewUplinks, NetworkSlowLink, NetworkPortAbsent, NetworkOtherGroup, NetworkPortNumber,
+  NetworkDomainSplit, NetworkCableMoved, NetworkCableLost, NetworkCableSlowed,
 };
 // clang-format on
 

@@ -18,6 +18,7 @@ constexpr std::string_view kGraphs = "Graph files";
 constexpr std::string_view kHealth = "A node's health";
 constexpr std::string_view kPlans = "Plans";
 constexpr std::string_view kJobs = "A job's log";
+constexpr std::string_view kNetwork = "The network between hosts";
 
 constexpr std::string_view kStops = "The job stops while it starts.";
 
@@ -610,6 +611,46 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "A table of nccl-tests or rccl-tests counts wrong values.",
    "Jobs compute wrongly without a word.",
    "Take the hosts out of service, and run the test on each alone."},
+  {Rule::NetworkOffRail, kNetwork, "network-off-rail", Severity::Warning, LoadResult::Loads,
+   "A port is on a leaf where the other hosts of its design have another, or a leaf is below the spines of another rail. It is a note where too few hosts vote.",
+   "The library pairs like ports of two hosts, so that ring crosses the spines, or fails where the rails are not joined.",
+   "Move the cable to the switch that the finding names."},
+  {Rule::NetworkFewUplinks, kNetwork, "network-few-uplinks", Severity::Warning, LoadResult::Loads,
+   "A leaf has fewer links to spines than most leaves have. It is a note where that looks meant, and for the tiers above.",
+   "Its hosts have less bandwidth to other groups, and the slowest flow paces a collective.",
+   "Reseat or replace the cables on the ports that the finding names."},
+  {Rule::NetworkSlowLink, kNetwork, "network-slow-link", Severity::Warning, LoadResult::Loads,
+   "A link is slower than most of its like: the same port of other hosts, or the links between the same two tiers. It is a note where the hardware at one end is of another model.",
+   "Every ring that crosses it runs at its rate.",
+   "Reseat the cable, clean or replace it, and reset the port."},
+  {Rule::NetworkPortAbsent, kNetwork, "network-port-absent", Severity::Warning, LoadResult::Loads,
+   "A host lacks a link that the others of its design have. It is a note where the host may be built otherwise, or an adapter without a name may be that port.",
+   "Jobs on the host lose a rail, or fail to connect.",
+   "Run `topo check` on the host, and look at the cable and the switch's port."},
+  {Rule::NetworkOtherGroup, kNetwork, "network-other-group", Severity::Note, LoadResult::Loads,
+   "A port is on its own rail, but not on the leaf that the host's neighbours use.",
+   "Its traffic to them crosses the spines.",
+   "Move the cable, unless the leaf was full."},
+  {Rule::NetworkPortNumber, kNetwork, "network-port-number", Severity::Note, LoadResult::Loads,
+   "A host has different port numbers on its leaves, where most hosts keep one.",
+   "None for jobs. Labels and cabling plans may be wrong.",
+   "Move the cables within their leaves, or correct the plan."},
+  {Rule::NetworkDomainSplit, kNetwork, "network-domain-split", Severity::Note, LoadResult::Loads,
+   "The hosts of one NVLink domain are in several groups, or one NVLink fabric has several cliques.",
+   "A job that fits the domain may still cross the spines, or may have less NVLink than the rack has.",
+   "Check that this is meant."},
+  {Rule::NetworkCableMoved, kNetwork, "network-cable-moved", Severity::Warning, LoadResult::Loads,
+   "A cable ends elsewhere than in the dump of `--baseline`. It is a note if it joins the same two switches, is on the same leaf, or is now where its like are.",
+   "Traffic takes other paths than it did.",
+   "Put it back, or make this dump the baseline."},
+  {Rule::NetworkCableLost, kNetwork, "network-cable-lost", Severity::Warning, LoadResult::Loads,
+   "A cable, a host or a switch in the dump of `--baseline` is gone.",
+   "The network has less bandwidth, or fewer hosts.",
+   "Bring it back, or make this dump the baseline."},
+  {Rule::NetworkCableSlowed, kNetwork, "network-cable-slowed", Severity::Warning, LoadResult::Loads,
+   "A link is slower than in the dump of `--baseline`.",
+   "Every ring that crosses it runs at its rate.",
+   "Reseat the cable, clean or replace it, and reset the port."},
 });
 // clang-format on
 

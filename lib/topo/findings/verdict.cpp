@@ -12,8 +12,8 @@ namespace topo {
 std::string_view nameOf(Gap::Kind kind) {
   constexpr auto kNames = std::to_array<std::string_view>(
       {"unreadable", "silent", "skipped", "unpaired", "file", "source", "hidden", "vendor", "asleep",
-       "rights", "template", "form", "damaged", "not-logged"});
-  static_assert(kNames.size() == static_cast<std::size_t>(Gap::Kind::NotLogged) + 1);
+       "rights", "template", "form", "damaged", "not-logged", "unplaced"});
+  static_assert(kNames.size() == static_cast<std::size_t>(Gap::Kind::Unplaced) + 1);
   return kNames.at(static_cast<std::size_t>(kind));
 }
 

@@ -25,6 +25,7 @@ struct Gap {
     Form,     ///< what this form of a node does not hold
     Damaged,  ///< lines of a log
     NotLogged,
+    Unplaced,  ///< a port or a switch that the network gives nothing to judge by
   };
 
   Kind kind;
