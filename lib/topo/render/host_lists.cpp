@@ -32,15 +32,18 @@ std::string renderAbsentHosts(const std::vector<UnreadableHost>& unreadable, con
   return out;
 }
 
+std::string gapLine(const Gap& gap, const Style& style) {
+  const auto hosts = gap.hosts.empty() ? "" : style(Ink::Yellow, foldHosts(gap.hosts, kMostNamed)) + ": ";
+  return hosts + printable(describe(gap)) + '\n';
+}
+
 std::string renderUnreadParts(const Assessment& fleet, const Style& style) {
   std::vector<const Gap*> gaps;
   for (const auto& gap : fleet.gaps()) {
     if (isSurprising(gap)) gaps.push_back(&gap);
   }
-  return (gaps.empty() ? "" : "\n") + firstFew(gaps, kMostPerGroup, "", "gap", [&](const Gap* gap) {
-           return fmt::format("{}: {}\n", style(Ink::Yellow, printable(foldHosts(gap->hosts, kMostNamed))),
-                              printable(describe(*gap)));
-         });
+  return (gaps.empty() ? "" : "\n") +
+         firstFew(gaps, kMostPerGroup, "", "gap", [&](const Gap* gap) { return gapLine(*gap, style); });
 }
 
 Json jsonOf(const std::vector<UnreadableHost>& unreadable) {

@@ -30,6 +30,8 @@ std::string firstFew(const Items& items, std::size_t most, std::string_view inde
 /// The hosts that could not be read or did not answer, for people.
 std::string renderAbsentHosts(const std::vector<UnreadableHost>& unreadable, const Assessment& fleet,
                               const Style& style);
+/// A gap after its hosts, if it has any.
+std::string gapLine(const Gap& gap, const Style& style);
 /// What could not be read on the hosts that did answer.
 std::string renderUnreadParts(const Assessment& fleet, const Style& style);
 /// The absent hosts' numbers, for the end of a summary: `; 2 unreadable; 1 did not answer`.
