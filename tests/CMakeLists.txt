@@ -1,6 +1,6 @@
 find_package(Catch2 REQUIRED)
 
-add_library(topo_fakes STATIC support/fake_machine.cpp support/gpu_boards.cpp support/job_logs.cpp support/samples.cpp support/scratch.cpp)
+add_library(topo_fakes STATIC support/fake_fabric.cpp support/fake_machine.cpp support/gpu_boards.cpp support/job_logs.cpp support/samples.cpp support/scratch.cpp)
 target_include_directories(topo_fakes PUBLIC .)
 target_link_libraries(topo_fakes PUBLIC topo_base)
 
@@ -74,7 +74,7 @@ set_tests_properties(forget-fired-rules PROPERTIES FIXTURES_SETUP no-rule-fired)
 add_test(NAME every-rule COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/system/every_rule.sh ${PROJECT_BINARY_DIR})
 set_tests_properties(every-rule PROPERTIES FIXTURES_REQUIRED rules-fired ENVIRONMENT TOPO_FIRED_RULES=${fired_rules} SKIP_RETURN_CODE 77)
 
-foreach(folder base findings xml machine inventory loader fabric trim detect plan fleet validate diff guest health job bind memory render cli)
+foreach(folder base findings xml machine inventory loader fabric trim detect plan fleet validate diff guest health job network bind memory render cli)
   add_test(NAME ${folder} COMMAND topo_tests "[${folder}]~[live]")
   set_tests_properties(${folder} PROPERTIES FIXTURES_REQUIRED no-rule-fired FIXTURES_SETUP rules-fired
     ENVIRONMENT TOPO_FIRED_RULES=${fired_rules})

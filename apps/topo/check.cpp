@@ -11,6 +11,7 @@ namespace {
 struct CheckArguments {
   MachineArguments machine;
   std::vector<std::string> expect;
+  std::vector<std::string> network;
   ReleaseArguments release;
   FindingArguments findings;
   std::vector<std::string> raised;
@@ -26,7 +27,8 @@ CheckRequest requestOf(const CheckArguments& arguments, Remarks& remarks) {
                        {.release = arguments.release.choice(remarks),
                         .selection = arguments.scope.selection(),
                         .isUnderLoad = arguments.underLoad},
-                       arguments.hosts.value_or("")};
+                       arguments.hosts.value_or(""),
+                       arguments.network};
   for (const auto& name : itemsOf(arguments.findings.ignored)) request.ignore(name);
   for (const auto& name : itemsOf(arguments.raised)) request.options.raised.insert(ruleNamed(name).rule);
   return request;
@@ -62,6 +64,9 @@ Command checkCommand() {
               {{"--expect", "NODE",
                 "Compare with this known good node, or template; may be repeated, one for each design",
                 &arguments->expect},
+               {"--network", "DUMP",
+                "Add what `topo network` finds in this dump, or these reports of lldpctl; may be repeated",
+                &arguments->network},
                {"--under-load", "", "Take every GPU to be busy, so that a slow link is an error",
                 &arguments->underLoad},
                {"--hosts", "RANGE", "Report which of these did not answer: gpu[001-512]", &arguments->hosts}},

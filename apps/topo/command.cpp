@@ -30,6 +30,7 @@ constexpr auto kCommands = std::to_array<CommandEntry>({
     {kOfJobs, "bind", bindCommand},
     {kOfFleets, "check", checkCommand},
     {kOfFleets, "diff", diffCommand},
+    {kOfFleets, "network", networkCommand},
     {kOfHelp, "explain", explainCommand},
 });
 

@@ -69,6 +69,7 @@ Command logCommand();
 Command bindCommand();
 Command diffCommand();
 Command checkCommand();
+Command networkCommand();
 Command snapshotCommand();
 Command memoryCommand();
 Command explainCommand();

@@ -1,5 +1,6 @@
 #include "topo/api/checkup.hpp"
 
+#include "topo/api/network_survey.hpp"
 #include "topo/fleet/host_range.hpp"
 #include "topo/health/standard.hpp"
 #include "topo/loader/own_release.hpp"
@@ -13,6 +14,14 @@ std::vector<Baseline> expectedNodesOf(const CheckRequest& request, Remarks& rema
   for (const auto& operand : request.expected)
     nodes.push_back({operand, withUnplacedAsInFile(OpenedNode::open(operand, remarks).inventory(remarks))});
   return nodes;
+}
+
+/// Nothing if the request has no such evidence.
+OutsideJudge outsideJudgeOf(const CheckRequest& request, Remarks& remarks) {
+  if (request.network.empty()) return {};
+  return [evidence = readWiring(request.network, remarks)](const Fleet& fleet) {
+    return judgeNetwork(evidence, fleet, {}).jointFindings();
+  };
 }
 
 }  // namespace
@@ -45,6 +54,7 @@ HealthReport checkNode(const OpenedNode& node, const CheckRequest& request, Rema
   for (const auto& gap : report.gaps) {
     if (gap.kind == Gap::Kind::Form) remarks.push_back(describe(gap));
   }
+  if (const auto judge = outsideJudgeOf(request, remarks)) addFromOutside(judge, options, report);
   return report;
 }
 
@@ -52,7 +62,8 @@ FleetHealth checkFleet(NodeOrFleet& fleet, const CheckRequest& request, Remarks&
   return checkHosts(fleet,
                     {.options = request.options,
                      .expectedNodes = expectedNodesOf(request, remarks),
-                     .expectedHosts = expandHosts(request.expectedHosts)},
+                     .expectedHosts = expandHosts(request.expectedHosts),
+                     .judgeFromOutside = outsideJudgeOf(request, remarks)},
                     remarks);
 }
 

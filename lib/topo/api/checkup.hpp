@@ -7,7 +7,8 @@ namespace topo {
 struct CheckRequest {
   std::vector<std::string> expected{};  ///< known good nodes in any form, or templates, one for each design
   HealthOptions options{};
-  std::string expectedHosts{};  ///< of a fleet, as a range
+  std::string expectedHosts{};         ///< of a fleet, as a range
+  std::vector<std::string> network{};  ///< dumps of the fabric, or reports of lldpctl
 
   /// Takes the name of a rule, or of a kind of difference. Any other is an Error.
   void ignore(std::string_view name);

@@ -38,9 +38,7 @@ class ParticularsChecker : public HostVisitor {
     auto inventory = node.inventory(saidByFindings);
     auto particulars = checkParticulars(inventory, node.machine(), options_);
     auto nameplates = HostNameplates::of(inventory);
-    auto ports = portIdentitiesOf(inventory);
-    auto taken = catalogue_.file(std::move(inventory));
-    taken.ports = std::move(ports);
+    auto taken = catalogue_.fileWithPorts(std::move(inventory));
     Identity identity{taken.ticket, {}, particulars.gaps.size()};
     for (const auto* finding : particulars.allFindings())
       std::get<1>(identity).emplace_back(finding->key(), finding->sentence);
@@ -73,6 +71,16 @@ class ParticularsChecker : public HostVisitor {
   std::deque<const Host*> hosts_;
 };
 
+void applyPolicy(const HealthOptions& options, JointFindings& joint) {
+  std::erase_if(joint.findings,
+                [&](const JointFinding& each) { return options.ignored.contains(each.diagnostic.rule); });
+  for (auto& each : joint.findings) {
+    if (options.raised.contains(each.diagnostic.rule) && each.diagnostic.severity != Severity::Note)
+      each.diagnostic.severity = Severity::Error;
+  }
+  if (options.ignored.contains(Rule::NotChecked)) joint.gaps = harmless(std::move(joint.gaps));
+}
+
 class FleetJudge {
  public:
   FleetJudge(NodeOrFleet& operand, const HealthOptions& options)
@@ -92,12 +100,10 @@ class FleetJudge {
   /// It comes before the hosts are judged, since these count for their verdicts.
   void addJoint(JointFindings joint) {
     if (joint.findings.empty() && joint.gaps.empty()) return;
+    applyPolicy(options_, joint);
     std::map<std::string_view, std::size_t> hostNamed;
     for (std::size_t host = 0; host < fleet_.hosts.size(); ++host) hostNamed[fleet_.hosts[host].name] = host;
     for (auto& [finding, hosts, place] : joint.findings) {
-      if (options_.ignored.contains(finding.rule)) continue;
-      if (options_.raised.contains(finding.rule) && finding.severity != Severity::Note)
-        finding.severity = Severity::Error;
       bool isOfAnyHost = false;
       for (const auto& name : hosts) {
         const auto host = hostNamed.find(name);
@@ -110,7 +116,6 @@ class FleetJudge {
       joint_.push_back(
           {.diagnostic = std::move(finding), .hosts = std::move(hosts), .place = std::move(place)});
     }
-    if (options_.ignored.contains(Rule::NotChecked)) joint.gaps = harmless(std::move(joint.gaps));
     for (auto& gap : joint.gaps) {
       auto others = std::exchange(gap.hosts, {});
       const auto ofFleet = std::erase_if(others, [&](const std::string& name) {
@@ -213,6 +218,31 @@ FleetHealth checkHosts(NodeOrFleet& operand, const FleetCheck& check, Remarks& r
   for (const auto& design : sortIntoDesigns(fleet, check.expectedNodes, diffOptionsFor(check.options, false)))
     judge.judge(design, !check.expectedNodes.empty());
   return judge.finish(check.expectedHosts);
+}
+
+void addFromOutside(const OutsideJudge& judge, const HealthOptions& options, HealthReport& report) {
+  Fleet alone;
+  auto taken = alone.catalogue.fileWithPorts(*report.node);
+  const auto name = taken.systemName.empty() ? report.name : taken.systemName;
+  alone.hosts.push_back({name, taken.ticket, taken.domain, std::move(taken.ports)});
+  auto joint = judge(alone);
+  applyPolicy(options, joint);
+  const auto isOwn = [&](const std::vector<std::string>& hosts) {
+    return std::ranges::count(hosts, name) > 0;
+  };
+  HealthReport own;
+  for (auto& [finding, hosts, place] : joint.findings) {
+    if (isOwn(hosts) ||
+        (hosts.empty() && finding.rule == Rule::NotChecked && finding.severity != Severity::Note))
+      own.diagnostics.push_back(std::move(finding));
+  }
+  for (auto& gap : joint.gaps) {
+    if (!isOwn(gap.hosts) && !(gap.hosts.empty() && gap.matters)) continue;
+    gap.hosts.clear();
+    if (gap.matters) report.coverage = Coverage::Failed;
+    own.gaps.push_back(std::move(gap));
+  }
+  report.add(own);
 }
 
 void reportUnexpectedDesign(const Inventory& node, const HealthOptions& options, HealthReport& report) {

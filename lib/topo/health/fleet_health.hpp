@@ -37,17 +37,22 @@ struct FleetHealth {
   Assessment assessment{};
 };
 
+/// Judges the hosts that were read by evidence from outside them, such as a dump of their network.
+using OutsideJudge = std::function<JointFindings(const Fleet&)>;
+
 struct FleetCheck {
   HealthOptions options{};
   std::vector<Baseline> expectedNodes{};
   std::vector<std::string> expectedHosts{};
-  /// Judges the hosts that were read by evidence from outside them, such as a dump of their network.
-  std::function<JointFindings(const Fleet&)> judgeFromOutside{};
+  OutsideJudge judgeFromOutside{};
 };
 
 /// Judges each host, and sets it beside the expected node of its design, or else beside the best of that
 /// design. Hosts that are equal but for their particulars are judged once.
 FleetHealth checkHosts(NodeOrFleet& operand, const FleetCheck& check, Remarks& remarks);
+
+/// Adds to the report on one node what the judge finds of that node.
+void addFromOutside(const OutsideJudge& judge, const HealthOptions& options, HealthReport& report);
 
 /// Says that none of the expected nodes is of this one's design.
 void reportUnexpectedDesign(const Inventory& node, const HealthOptions& options, HealthReport& report);
