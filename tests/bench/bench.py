@@ -239,6 +239,19 @@ def bench_log():
         report(name, *race([command, ["awk", "{ count[$1] += NF }", "job.log"]], 5), "awk", megabytes(command))
 
 
+def bench_network():
+    writer = SYSROOTS.parent / "network/check"
+    if not writer.exists():
+        return print(f"(there is no {writer}, which makes the dumps)")
+    for count in (16_384, 1_638):
+        with open(f"fabric{count}.txt", "wb") as dump:
+            subprocess.run([sys.executable, writer, "--write", str(count)], stdout=dump, check=True)
+    large, small = ([TOPO, "network", f"fabric{count}.txt"] for count in (16_384, 1_638))
+    own, peer, tenth = race([large, ["awk", "{ count[$1] += NF }", large[-1]], small], 5)
+    report("network, 16,384 hosts", own, peer, "awk", megabytes(large))
+    report("network, 16,384 hosts", own, tenth, "a tenth")
+
+
 def write_trace(path, rows):
     """Allocations and frees, with up to 20,000 blocks alive, out of order within each thousand rows."""
     chance, live = random.Random(1), []

@@ -27,8 +27,11 @@
 #include "topo/job/recorder.hpp"
 #include "topo/machine/source/snapshot.hpp"
 #include "topo/memory/decomposition.hpp"
+#include "topo/network/dump_reader.hpp"
+#include "topo/network/lldp.hpp"
 #include "topo/render/findings.hpp"
 #include "topo/render/job_views.hpp"
+#include "topo/render/network_views.hpp"
 #include "topo/render/plan_views.hpp"
 #include "topo/validate/fix.hpp"
 #include "topo/xml/reader.hpp"
@@ -179,6 +182,31 @@ void fuzzPlan(const std::string& bytes) {
   for (const auto& view : allPlanViews()) view.render(report, {}, remarks);
 }
 
+/// A wiring is judged and shown, and does not differ from itself.
+void judgeWiring(Wiring wiring) {
+  wiring.derive();
+  const auto report = judgeNetwork({wiring}, {}, {.baseline = {{"fuzz", wiring}}});
+  mustHold(report.changes.value().all.empty());
+  Remarks remarks;
+  for (const auto& view : allNetworkViews()) {
+    if (!view.name.starts_with("slurm")) mustAccept([&] { return view.render(report, {}, remarks); });
+  }
+  renderSlurmTree(report.network, remarks);
+}
+
+void fuzzDump(const std::string& bytes) {
+  isFabricDump(bytes);
+  DumpReader reader("fuzz");
+  reader.feed(std::string_view(bytes).substr(0, bytes.size() / 2));
+  reader.feed(std::string_view(bytes).substr(bytes.size() / 2));
+  judgeWiring(reader.finish().wiring);
+}
+
+void fuzzLldp(const std::string& bytes) {
+  const auto heard = readLldpJson("fuzz", bytes);
+  judgeWiring(wiringOf({{"a", heard}, {"b", heard}, {"c", heard}}));
+}
+
 }  // namespace
 }  // namespace topo
 
@@ -189,7 +217,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
       {"stream", topo::fuzzStream},       {"snapshot", topo::fuzzSnapshot},
       {"inventory", topo::fuzzInventory}, {"log", topo::fuzzLog},
       {"hwloc", topo::fuzzHwloc},         {"plan", topo::fuzzPlan},
-      {"lists", topo::fuzzLists},         {"trace", topo::fuzzTrace}};
+      {"lists", topo::fuzzLists},         {"trace", topo::fuzzTrace},
+      {"dump", topo::fuzzDump},           {"lldp", topo::fuzzLldp}};
   static const auto kTarget = kTargets.at(std::getenv("TOPO_FUZZ"));
   try {
     kTarget({data, size});
