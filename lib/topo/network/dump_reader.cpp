@@ -133,6 +133,17 @@ UnitId DumpReader::ownUnitOf(const DumpEnd& end) {
   return id;
 }
 
+CableId DumpReader::plugIn(const Cable::End& end, CableId cable) {
+  constexpr std::uint32_t kHighestPort = 65535;
+  if (end.number > kHighestPort) refuse("port {} is past the limit of {}", end.number, kHighestPort);
+  cablesOn_.resize(dump_.wiring.units.size());
+  auto& cables = cablesOn_[end.unit];
+  const auto place = std::ranges::lower_bound(cables, std::pair(end.number, CableId()));
+  if (place != cables.end() && place->first == end.number) return place->second;
+  cables.emplace(place, end.number, cable);
+  return cable;
+}
+
 void DumpReader::takeLink(const std::optional<DumpLink>& link) {
   if (!link) refuse("the far end of this port cannot be read; the line is damaged or cut short");
   if (!link->far) {
@@ -142,9 +153,9 @@ void DumpReader::takeLink(const std::optional<DumpLink>& link) {
   auto& cables = dump_.wiring.cables;
   Cable::End own{ownUnitOf(link->own), link->own.number, std::string(link->own.label)};
   Cable::End far{unitOf(*link->far), link->far->number, std::string(link->far->label)};
-  const auto [ofOwn, isOwnFree] = cables_.try_emplace({own.unit, own.number}, cables.size());
-  const auto id = ofOwn->second;
-  const auto other = cables_.try_emplace({far.unit, far.number}, id).first->second;
+  const auto id = plugIn(own, static_cast<CableId>(cables.size()));
+  const bool isOwnFree = id == cables.size();
+  const auto other = plugIn(far, id);
   const auto joins = [](const Cable::End& a, const Cable::End& b) {
     return a.unit == b.unit && a.number == b.number;
   };

@@ -31,7 +31,7 @@ class DumpReader {
   FabricDump finish();
 
  private:
-  /// A node's GUID and a port's number, or a unit and the number of one of its ports.
+  /// A node's GUID and a port's number.
   using PortKey = std::pair<std::uint64_t, std::uint32_t>;
   struct PortHash {
     std::size_t operator()(const PortKey& key) const noexcept { return key.first * 2053 + key.second; }
@@ -46,6 +46,8 @@ class DumpReader {
   void takeLink(const std::optional<DumpLink>& link);
   UnitId unitOf(const DumpEnd& end);
   UnitId ownUnitOf(const DumpEnd& end);
+  /// Puts the cable in that port unless it has one, and returns the one that it has then.
+  CableId plugIn(const Cable::End& end, CableId cable);
   template <class... Args>
   [[noreturn]] void refuse(fmt::format_string<Args...> cause, Args&&... args) const;
 
@@ -60,7 +62,8 @@ class DumpReader {
   std::string headerDescription_;
   FabricDump dump_;
   std::unordered_map<PortKey, UnitId, PortHash> units_;
-  std::unordered_map<PortKey, CableId, PortHash> cables_;
+  /// For each unit, its cables in the order of their ports' numbers.
+  std::vector<std::vector<std::pair<std::uint32_t, CableId>>> cablesOn_;
   std::vector<Sighting> sightings_;  ///< of each cable
 };
 
