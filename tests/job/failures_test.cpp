@@ -41,6 +41,82 @@ TEST_CASE("the host to look at is the one that the complaints have in common", "
   CHECK(blamedIn(closed + "n1:4100:4300 [0] NCCL INFO misc/socket.cc:47 -> 6\n") == "n3\n");
 }
 
+std::string uncaught(int rank, const std::string& exception) {
+  return fmt::format(
+      "[rank{0}]: Traceback (most recent call last):\n[rank{0}]:   File \"train.py\", line 8\n[rank{0}]: "
+      "{1}\n",
+      rank, exception);
+}
+
+std::string timeoutsOfAllBut(int silent) {
+  std::string lines;
+  for (int rank = 0; rank < 10; ++rank) {
+    if (rank != silent)
+      lines += fmt::format(
+          "[rank{0}]:[E ProcessGroupNCCL.cpp:632] [Rank {0}] Watchdog caught collective operation timeout: "
+          "WorkNCCL(SeqNum=8)\n",
+          rank);
+  }
+  return lines;
+}
+
+TEST_CASE("a rank that crashes is the cause of the waits and the losses that follow", "[job]") {
+  const auto crash = uncaught(5, "RuntimeError: CUDA error: uncorrectable ECC error encountered");
+  const auto closed = [](const std::string& host, int peer) {
+    return warningOf(host,
+                     fmt::format("socketProgress: Connection closed by remote peer 10.0.0.{}<4123>", peer));
+  };
+  CHECK_THAT(run(Exit::Findings, "log -", addressedJob(5) + crash + timeoutsOfAllBut(5)).out,
+             says("error: rank 5 on n3 ended badly: RuntimeError: CUDA error: uncorrectable ECC error"));
+  CHECK(blamedIn(crash + std::string(100'000, '\n') + closed("n1", 2) + lostPeer("n2", 3)) == "n3\n");
+  CHECK(blamedIn(uncaught(0, "RuntimeError: Connection closed by peer") + crash) == "n3\n");
+  CHECK(blamedIn(timeoutsOfAllBut(5)) == "n3\n");
+  CHECK(blamedIn("srun: error: n3: task 5: Exited with exit code 1\n" + timeoutsOfAllBut(-1)) == "n3\n");
+  CHECK(blamedIn(closed("n2", 3) + closed("n1", 2) + closed("n4", 2) + timeoutsOfAllBut(-1)) == "n3\n");
+  CHECK(blamedIn(warningOf("n1", "Could not find real path of /sys/x") +
+                 "srun: error: n3: task 5: Segmentation fault\n") == "n3\n");
+  CHECK(blamedIn(lostPeer("n3", 2) +
+                 warningOf("n3", "NET/IB : mlx5_1:1 Got async error event: port error")) == "n3\n");
+
+  std::string everywhere;
+  for (int rank = 0; rank < 10; ++rank) everywhere += uncaught(rank, "KeyError: 'lr'");
+  CHECK(blamedIn(everywhere).empty());
+  CHECK(blamedIn(uncaught(0, "torch.distributed.DistStoreError: Timed out waiting for clients")).empty());
+}
+
+TEST_CASE("each launcher's word of a bad end is an error, with the host if it names one", "[job]") {
+  const auto [lines, host] = GENERATE(table<std::string, std::string>(
+      {{"srun: error: Node failure on n3\n", "n3\n"},
+       {"slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 10:00 DUE TO NODE FAILURE ***\n", ""},
+       {"slurmstepd: error: Detected 1 oom_kill event\nsrun: error: n3: task 5: Out Of Memory\n", "n3\n"},
+       {"MPI_ABORT was invoked on rank 5 in communicator MPI_COMM_WORLD\n", "n3\n"},
+       {"ORTE has lost communication with a remote daemon.\n  Remote daemon: [[1,0],2] on node n3\n", "n3\n"},
+       {"=   BAD TERMINATION OF ONE OF YOUR APPLICATION PROCESSES\n=   PID 4101 RUNNING AT n3\n", "n3\n"},
+       {"ChildFailedError:\n  host      : n2\nRoot Cause (first observed failure):\n  host      : "
+        "n3.example.org\n",
+        "n3\n"},
+       {"ray.exceptions.ActorDiedError: The actor died\n\tip: 10.0.0.3\n", "n3\n"},
+       {"pdsh@n1: n3: ssh exited with exit code 247\n", "n3\n"},
+       {"  what():  [PG ID 0 PG GUID 0(default_pg) Rank 5] Process group watchdog thread terminated with "
+        "exception: CUDA error: x\n",
+        "n3\n"},
+       {"run.sh: line 12:  4101 Killed     python train.py\n", ""},
+       {"command terminated with exit code 137\n", ""},
+       {"XlaRuntimeError: INTERNAL: NCCL operation ncclAllReduce(a, b) failed: unhandled system error\n",
+        ""}}));
+  CHECK(blamedIn(lines) == host);
+}
+
+TEST_CASE("a program that only quotes a failure has not failed", "[job]") {
+  CHECK_THAT(run("log -", addressedJob(2) + "prompt: How do I fix 'Segmentation fault (core dumped)'?\n").out,
+             says("no finding"));
+}
+
+TEST_CASE("a log that is one line of JSON is refused, with the way to read it", "[job]") {
+  CHECK_THAT(run(Exit::Trouble, "log -", R"([{"log":"n1:1:1 [0] NCCL INFO a"},{"log":"b"}])").err,
+             says("jq -c '.[]'"));
+}
+
 TEST_CASE("what failed first leads, and the rest follows from it", "[job]") {
   const auto noMemory = [](const std::string& time) {
     return warningOf("n4", "Cuda failure 2 'out of memory'", time);

@@ -40,6 +40,28 @@ TEST_CASE("one to three slow hosts among 64 are found in noisy pairwise runs, an
   }
 }
 
+TEST_CASE("the host that all failed runs have in common is named, and a table that stops early is no pass",
+          "[job]") {
+  const auto sound = testTable({"a", "b"}, 480) + testTable({"c", "d"}, 478);
+  const auto withoutEnd = [](const std::string& table) {
+    return table.substr(0, table.find("# Out of bounds"));
+  };
+  const auto wrong = [&](const std::string& partner) {
+    return withoutEnd(testTable({partner, "x"}, 480)) +
+           "# Out of bounds values : 1 FAILED\n# Avg bus bandwidth : 300\n";
+  };
+  const auto hung = [](const std::string& partner) {
+    const auto table = testTable({partner, "x"}, 480);
+    return table.substr(0, table.find('\n', table.find("busbw")) + 1);
+  };
+  CHECK(run(Exit::Findings, "log - -f hosts", sound + wrong("a") + wrong("c")).out == "x\n");
+  CHECK(run(Exit::Findings, "log - -f hosts", sound + hung("a") + hung("c")).out == "x\n");
+  const auto whole = testTable({"a", "b"}, 480);
+  CHECK_THAT(run(Exit::Trouble, "log -", whole.substr(0, whole.find("  8589934592 "))).out,
+             says("stops early"));
+  run("log -", withoutEnd(whole));
+}
+
 TEST_CASE("runs say when they cannot tell which host is slow", "[job]") {
   const auto sound = testTable({"a", "b"}, 480) + testTable({"c", "d"}, 478) + testTable({"e", "f"}, 483);
   run("log - --strict", sound);

@@ -13,17 +13,20 @@ PeerDirectory::PeerDirectory(const JobLog& job) {
   }
 }
 
+std::string PeerDirectory::nameOf(const std::string& peer) const {
+  if (const auto found = byAddress_.find(peer); found != byAddress_.end() && found->second != nullptr)
+    return found->second->name;
+  // The library names a peer in full where the resolver knows it, and itself only up to the first dot.
+  const bool isAddress =
+      peer.empty() || (isDigit(peer.back()) &&
+                       (contains(peer, ":") || peer.find_first_not_of("0123456789.") == std::string::npos));
+  return peer.substr(0, isAddress ? peer.size() : peer.find('.'));
+}
+
 void PeerDirectory::addComplaints(const HostLog& reporter, const LoggedWarning& warning,
                                   std::vector<Complaint>& complaints) const {
   for (const auto& [peer, port] : warning.peers) {
-    const auto found = byAddress_.find(peer);
-    const auto* host = found != byAddress_.end() ? found->second : nullptr;
-    // The library names a peer in full where the resolver knows it, and itself only up to the first dot.
-    const bool isAddress =
-        isDigit(peer.back()) &&
-        (contains(peer, ":") || peer.find_first_not_of("0123456789.") == std::string::npos);
-    auto name = host != nullptr ? host->name : peer.substr(0, isAddress ? peer.size() : peer.find('.'));
-    if (name != reporter.name && !peer.starts_with("127."))
+    if (auto name = nameOf(peer); name != reporter.name && !peer.starts_with("127."))
       complaints.push_back({reporter.name, std::move(name), port});
   }
 }
@@ -44,7 +47,11 @@ std::vector<std::string> findSuspects(const std::vector<Complaint>& complaints, 
     return isTwoSided && !first.reporter.empty() ? std::vector{first.peer, first.reporter}
                                                  : std::vector{first.peer};
   for (const auto& [host, others] : partners) {
-    if (others.size() == pairs.size() && !host.empty()) return {host};
+    if (others.size() < pairs.size() || host.empty()) continue;
+    // One that has lost a single peer, before the others lost it, has only passed that failure on.
+    const bool hasPassedItOn = first.reporter == host && !reporters.contains(first.peer) &&
+                               std::ranges::count(complaints, host, &Complaint::reporter) == 1;
+    return {hasPassedItOn && !isTwoSided ? first.peer : host};
   }
   // A failure spreads, and those that it reaches are complained of in turn. The one that it began with has
   // complained of nobody.

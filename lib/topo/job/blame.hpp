@@ -19,6 +19,8 @@ class PeerDirectory {
  public:
   explicit PeerDirectory(const JobLog& job);
 
+  /// Of a name or an address. An address that the log gives to no host stays.
+  std::string nameOf(const std::string& peer) const;
   void addComplaints(const HostLog& reporter, const LoggedWarning& warning,
                      std::vector<Complaint>& complaints) const;
 

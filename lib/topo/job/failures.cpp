@@ -99,11 +99,12 @@ void noteSubnets(Finding& finding, std::string_view message) {
 class FailureJudge {
  public:
   FailureJudge(const JobLog& job, JobFindings& findings)
-      : job_(job), findings_(findings), groups_(groupWarnings(job)) {}
+      : job_(job), findings_(findings), groups_(groupWarnings(job)), crashedHost_(hostOfFirstCrash(job)) {}
 
   bool run() {
     const bool hasFailed = !job_.failures.empty() || std::ranges::any_of(groups_, &WarningGroup::isFatal);
     std::vector<const WarningGroup*> others;
+    hasCause_ = checkUnfinishedRuns(job_, findings_);
     for (const auto& group : groups_) {
       if (isCause(group, hasFailed)) {
         report(group, Severity::Error);
@@ -112,6 +113,7 @@ class FailureJudge {
         others.push_back(&group);
       }
     }
+    if (crashedHost_) reportProgramFailure(job_, std::exchange(hasCause_, true), findings_);
     // Where no rank tells of a fault of its own, those that have lost a peer lead to it.
     for (const auto* group : others) {
       if (!group->has(Role::OfPeer)) continue;
@@ -120,7 +122,7 @@ class FailureJudge {
       if (hadCause) finding.note("that follows from the first error").severity = Severity::Note;
       hasCause_ = hasCause_ || hasFailed;
     }
-    reportProgramFailure(job_, hasCause_, findings_);
+    if (!crashedHost_) reportProgramFailure(job_, hasCause_, findings_);
     reportRest(others);
     return hasFailed;
   }
@@ -139,8 +141,29 @@ class FailureJudge {
   bool isCause(const WarningGroup& group, bool hasFailed) const {
     if (group.has(Role::OfPeer) || isExplained(group)) return false;
     // A peer that has failed by itself is why transfers to it fail.
-    if (group.has(Role::OfTransfer) && hasCause_) return false;
-    return group.isFatal() || (hasFailed && group.has(Role::MayStop) && !hasCause_);
+    if (group.has(Role::OfTransfer) &&
+        (hasCause_ || hasEndWithPortDown(group) || complainsOfCrashedHost(group)))
+      return false;
+    const bool isElsewhere = crashedHost_ && !crashedHost_->empty() &&
+                             std::ranges::count(group.hosts, *crashedHost_, &HostLog::name) == 0;
+    return group.isFatal() || (hasFailed && group.has(Role::MayStop) && !hasCause_ && !isElsewhere);
+  }
+
+  bool complainsOfCrashedHost(const WarningGroup& group) const {
+    return crashedHost_ && std::ranges::count(group.complaints, *crashedHost_, &Complaint::peer) > 0;
+  }
+
+  /// The event may be logged after the transfers that it has failed.
+  bool hasEndWithPortDown(const WarningGroup& transfers) const {
+    const auto isEnd = [&](const HostLog* host) {
+      return std::ranges::count(transfers.hosts, host) +
+                 std::ranges::count(transfers.complaints, host->name, &Complaint::peer) >
+             0;
+    };
+    return std::ranges::any_of(groups_, [&](const WarningGroup& other) {
+      return other.warning.known != nullptr && other.warning.known->phrase == "port error" &&
+             std::ranges::any_of(other.hosts, isEnd);
+    });
   }
 
   Finding& report(const WarningGroup& group, Severity severity) {
@@ -229,6 +252,7 @@ class FailureJudge {
   const JobLog& job_;
   JobFindings& findings_;
   std::vector<WarningGroup> groups_;
+  std::optional<std::string> crashedHost_;
   bool hasCause_ = false;
 };
 

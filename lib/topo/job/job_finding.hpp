@@ -71,6 +71,11 @@ HostSet hostsWhere(const JobLog& job, const auto& holds) {
 // The diagnoses, a file for each family.
 /// It comes first, and adds the failures in the order of their causes. Returns whether the job has failed.
 bool checkFailures(const JobLog& job, JobFindings& findings);
+/// Nothing unless a process or a host has failed by itself before the library did; empty if the log does not
+/// say where.
+std::optional<std::string> hostOfFirstCrash(const JobLog& job);
+/// Of many runs of a test, those that have not finished may have one host in common. Returns whether they do.
+bool checkUnfinishedRuns(const JobLog& job, JobFindings& findings);
 /// Adds the program's own word of its failure, which is only a note where the library has told the cause.
 void reportProgramFailure(const JobLog& job, bool hasCause, JobFindings& findings);
 void checkTransports(const JobLog& job, JobFindings& findings);

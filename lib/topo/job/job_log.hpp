@@ -34,14 +34,19 @@ struct LoggedWarning {
 
 /// A failure that the program or its launcher tells of.
 struct ProgramFailure {
-  /// The earlier ones say more.
-  enum class Kind : std::uint8_t { LibraryError, Timeout, Exit };
+  enum class Kind : std::uint8_t {
+    Crash,  ///< of a process or its host, for a reason of its own
+    LibraryError,
+    Timeout,
+    Exit,  ///< a bad end that another's failure may have caused
+  };
 
   Kind kind;
   Evidence evidence{};
   std::optional<int> rank{};
-  std::string host{};  ///< if the line names it
-  std::string what{};  ///< the error, the collective that was waited for, or how a process ended
+  std::string host{};         ///< if the line names it
+  std::string what{};         ///< the error, the collective that was waited for, or how a process ended
+  bool blamesOthers = false;  ///< it says that a peer was lost or waited for, so its own host is no suspect
 };
 
 /// What a host's search has found for its rings.

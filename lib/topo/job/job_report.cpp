@@ -42,6 +42,14 @@ void addGapsOfRuns(const std::vector<TestRun>& runs, std::vector<Gap>& gaps) {
   std::set<std::string> ofEmptyRuns;
   for (const auto& run : runs)
     (run.hasRows() ? measured : ofEmptyRuns).insert(run.hosts.begin(), run.hosts.end());
+  const auto isCut = [](const TestRun& run) { return run.hasRows() && run.isUnfinished(); };
+  if (const auto cut = std::ranges::find_if(runs, isCut); cut != runs.end())
+    gaps.push_back({Gap::Kind::Damaged,
+                    "the larger sizes of " +
+                        counted(static_cast<std::size_t>(std::ranges::count_if(runs, isCut)), "test"),
+                    fmt::format("the table in {} stops early, as when a test hangs or its output is cut",
+                                cut->peakLine.file),
+                    true});
   if (ofEmptyRuns.empty()) return;
   const std::vector hosts(ofEmptyRuns.begin(), ofEmptyRuns.end());
   gaps.push_back({.kind = Gap::Kind::Damaged,

@@ -62,6 +62,9 @@ class LogScanner {
     std::string buffer = file_.readUpTo(kChunk);
     refusePackedLog(file_.name(), buffer);
     const auto head = buffer.substr(0, kLongestLine);
+    if (head.starts_with("[{\"") && !contains(trimmed(head), "\n"))
+      throw Error("{}: it is one list of JSON on one line; read it with `jq -c '.[]' FILE | topo log -`",
+                  file_.name());
     std::string tail;
     for (std::size_t got = buffer.size(); got > 0;) {
       const auto whole = buffer.find_last_of("\n\r") + 1;

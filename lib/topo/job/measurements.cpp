@@ -24,14 +24,21 @@ Finding& blameOn(std::vector<std::string> hosts, JobFindings& findings) {
 }
 
 void checkResults(const JobLog& job, JobFindings& findings) {
+  constexpr const char* kAdvice =
+      "run `topo check` there, and look for memory errors and ACS; do not train there until the test passes";
+  std::set<const TestRun*> explained;
+  for (const auto& [hosts, runs] :
+       findHostsBehind(job.runs, [](const TestRun& run) { return run.wrongResult.has_value(); })) {
+    findings.addNaming(Rule::JobWrongResults, {}, runs.front()->wrongResult.value(),
+                       "all {} runs with {} have computed wrong values", runs.size(), hosts.front());
+    blameOn(hosts, findings).advise(kAdvice);
+    explained.insert(runs.begin(), runs.end());
+  }
   for (const auto& run : job.runs) {
-    if (!run.wrongResult) continue;
+    if (!run.wrongResult || explained.contains(&run)) continue;
     findings.addNaming(Rule::JobWrongResults, {}, *run.wrongResult, "the test has computed wrong values{}",
                        run.hosts.empty() ? "" : " on " + foldHosts(hostsOf(run), kMostInSentence));
-    blameOn(hostsOf(run), findings)
-        .advise(
-            "run `topo check` there, and look for memory errors and ACS; do not train on these hosts until "
-            "the test passes");
+    blameOn(hostsOf(run), findings).advise(kAdvice);
   }
 }
 
@@ -99,6 +106,16 @@ void checkAgainstModel(const Measurement& measurement, JobFindings& findings) {
 }
 
 }  // namespace
+
+bool checkUnfinishedRuns(const JobLog& job, JobFindings& findings) {
+  const auto suspicions = findHostsBehind(job.runs, &TestRun::isUnfinished);
+  for (const auto& [hosts, runs] : suspicions) {
+    findings.addNaming(Rule::JobFailed, {}, runs.front()->firstRank,
+                       "none of the {} runs with {} has finished", runs.size(), hosts.front());
+    blameOn(hosts, findings).advise("run `topo check` there");
+  }
+  return !suspicions.empty();
+}
 
 std::vector<Measurement> checkMeasurements(const JobLog& job, const RunPlanner& planner,
                                            JobFindings& findings) {

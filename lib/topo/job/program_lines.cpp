@@ -9,6 +9,26 @@
 namespace topo {
 namespace {
 
+constexpr std::size_t kLongestReason = 120;
+
+/// A line that has one of the phrases in quotes only speaks of it, as a script or a program's data may.
+bool saysAny(std::string_view line, std::initializer_list<std::string_view> phrases) {
+  bool says = false;
+  for (const auto phrase : phrases) {
+    const auto at = line.find(phrase);
+    if (at == std::string_view::npos) continue;
+    if (at > 0 && contains("'\"`|", line.substr(at - 1, 1))) return false;
+    says = true;
+  }
+  return says;
+}
+
+/// `run.sh: line 12:  4101 Killed    python train.py`.
+bool isKilledInShell(std::string_view line) {
+  const auto words = split(line.substr(std::min(line.find(": line "), line.size())), " ");
+  return words.size() > 4 && parseInteger(words[3]) && words[4] == "Killed";
+}
+
 std::string_view textAfter(std::string_view line, std::string_view label, std::string_view ends) {
   const auto at = line.find(label);
   if (at == std::string_view::npos) return "";
@@ -51,41 +71,91 @@ std::optional<int> rankBefore(std::string_view line) {
 
 std::optional<ProgramFailure> parseProgramFailure(std::string_view line) {
   using enum ProgramFailure::Kind;
-  if (contains(line, "Watchdog caught collective operation timeout") || contains(line, "watchdog got stuck"))
+  if (saysAny(line, {"Watchdog caught collective operation timeout", "watchdog got stuck",
+                     "dump signal due to a collective timeout"}))
     return timeoutIn(line);
-  if (contains(line, "NCCL error in") || contains(line, "NCCL error: ") || contains(line, "NCCL Error "))
+  if (saysAny(line, {"NCCL error in", "NCCL error: ", "NCCL Error "}) ||
+      (contains(line, "NCCL operation ") && contains(line, " failed: ")))
     return ProgramFailure{
         .kind = LibraryError, .rank = rankBefore(line), .what = std::string(statusIn(line))};
-  for (const char* label : {": Test NCCL failure", ": Test CUDA failure", ": Test HIP failure"}) {
+  if (constexpr auto kLabel = ": Test NCCL failure"; contains(line, kLabel))
+    return ProgramFailure{
+        .kind = LibraryError, .host = hostBefore(line, kLabel), .what = std::string(statusIn(line))};
+  for (const char* label : {": Test CUDA failure", ": Test HIP failure"}) {
     if (contains(line, label))
-      return ProgramFailure{
-          .kind = LibraryError, .host = hostBefore(line, label), .what = std::string(statusIn(line))};
+      return ProgramFailure{.kind = Crash,
+                            .host = hostBefore(line, label),
+                            .what = std::string(textAfter(line.substr(line.find(label)), "'", "'"))};
+  }
+  if (constexpr auto kLabel = ": Test timeout"; contains(line, kLabel))
+    return ProgramFailure{.kind = Timeout, .host = hostBefore(line, kLabel), .what = "a collective"};
+  if (constexpr auto kLabel = "watchdog thread terminated with exception: "; saysAny(line, {kLabel})) {
+    const auto ofJob = contains(line, "(default_pg) Rank ")
+                           ? parseInteger(textAfter(line, "(default_pg) Rank ", "]"))
+                           : std::nullopt;
+    const auto what = textAfter(line, kLabel, "");
+    return ProgramFailure{.kind = contains(what, "CUDA error") || contains(what, "HIP error") ? Crash : Exit,
+                          .rank = rankBefore(line) ? rankBefore(line) : ofJob,
+                          .what = std::string(what.substr(0, kLongestReason))};
   }
   return std::nullopt;
 }
 
+std::optional<ProgramFailure> parseException(std::string_view line) {
+  const auto rank = rankBefore(line);
+  const auto start = line.find("]: ", line.find("[rank"));
+  const auto text = rank && start != std::string_view::npos ? line.substr(start + 3) : "";
+  if (text.empty() || text.starts_with(' ') || text.starts_with("Traceback")) return std::nullopt;
+  const bool isOfOthers =
+      saysAny(text, {"torch.distributed.", "NCCL", "by peer", "Broken pipe", "imed out", "imeout"});
+  return ProgramFailure{.kind = isOfOthers ? ProgramFailure::Kind::Exit : ProgramFailure::Kind::Crash,
+                        .rank = rank,
+                        .what = std::string(trimmed(text).substr(0, kLongestReason)),
+                        .blamesOthers = isOfOthers};
+}
+
 std::optional<ProgramFailure> parseExit(std::string_view line) {
   ProgramFailure failure{.kind = ProgramFailure::Kind::Exit};
-  if (contains(line, "srun: error: ") && contains(line, ": task")) {
+  if (saysAny(line, {"srun: error: Node failure on "})) {
+    failure.host = wordAfter(line, "Node failure on ");
+    failure.what = "its host failed";
+  } else if (contains(line, "srun: error: ") && contains(line, ": task")) {
     failure.host = textAfter(line, "srun: error: ", ":");
     failure.what = trimmed(line.substr(line.rfind(": ") + 2));
     // Slurm itself ends the other tasks in this way.
-    return failure.what == "Terminated" ? std::nullopt : std::optional(failure);
-  }
-  if (contains(line, " exited on signal ") || contains(line, " died from signal ")) {
+    if (failure.what == "Terminated") return std::nullopt;
+  } else if (contains(line, " exited on signal ") || contains(line, " died from signal ")) {
     failure.host =
         contains(line, " on node ") ? std::string(wordAfter(line, " on node ")) : hostBefore(line, ": rank ");
     failure.what = fmt::format("signal {}", wordAfter(line, " signal "));
-    return failure;
+  } else if (constexpr auto kLabel = ": ssh exited with exit code "; saysAny(line, {kLabel})) {
+    failure.host = hostBefore(line, kLabel);
+  } else if (saysAny(line, {"MPI_ABORT was invoked on rank "})) {
+    failure.rank = parseInteger(wordAfter(line, " on rank "));
+    failure.what = "it called MPI_Abort";
+  } else if (saysAny(line, {"DUE TO NODE FAILURE", "has lost communication with a remote daemon"})) {
+    failure.what = "its host failed";
+  } else if (saysAny(line, {"oom_kill", "oom-kill", "Out Of Memory"})) {
+    failure.what = "Out Of Memory";
+  } else if (!isKilledInShell(line) &&
+             !saysAny(line,
+                      {"ChildFailedError", "failed (exitcode: ", "with non-zero status",
+                       "a non-zero exit code", "Segmentation fault", "(core dumped)", "BAD TERMINATION",
+                       ": Test failure ", "exits with return code = ", "command terminated with exit code",
+                       "ActorDiedError", "terminate called after throwing"})) {
+    return contains(line, "what():") ? parseProgramFailure(line) : std::nullopt;
   }
-  constexpr std::array kPhrases{"ChildFailedError",     "failed (exitcode: ", "with non-zero status",
-                                "a non-zero exit code", "Segmentation fault", "(core dumped)",
-                                "BAD TERMINATION",      "oom_kill",           "oom-kill",
-                                "Out Of Memory",        ": Test failure "};
-  for (const char* phrase : kPhrases) {
-    if (contains(line, phrase)) return failure;
-  }
-  return std::nullopt;
+  if (saysAny(failure.what,
+              {"its host failed", "Out Of Memory", "Segmentation fault", "Bus error", "signal 11"}))
+    failure.kind = ProgramFailure::Kind::Crash;
+  return failure;
+}
+
+std::string_view hostOfExitIn(std::string_view line, bool isInRootCause) {
+  if (contains(line, "RUNNING AT ")) return wordAfter(line, "RUNNING AT ");
+  if (contains(line, "Remote daemon:")) return wordAfter(line, " on node ");
+  if (contains(line, "\tip: ")) return wordAfter(line, "\tip: ");
+  return isInRootCause && contains(line, "host      : ") ? wordAfter(line, "host      : ") : "";
 }
 
 bool tellsOfCancellation(std::string_view line) {

@@ -113,11 +113,30 @@ bool LogRecorder::takePlain(std::string_view line, bool isWhole) {
   if (hasMessage) return true;
   if (contains(line, "NCCL INFO ")) sight(job_.linesWithoutSender, {.text = line});
   if (isWhole) takeVersion(line, line, nullptr);
-  return takeProgramLine(line) || takeTableLine(line);
+  const bool isOfException = takeTracebackLine(line);
+  return takeProgramLine(line) || isOfException || takeTableLine(line);
 }
 
 bool LogRecorder::takeTableLine(std::string_view line) {
   return runs_.take(line, [&] { return evidenceOf(line); });
+}
+
+/// Ranks that fail together mix their lines.
+bool LogRecorder::takeTracebackLine(std::string_view line) {
+  constexpr int kLongestTraceback = 400;
+  linesOfTraceback_ = std::max(linesOfTraceback_ - 1, 0);
+  const auto rank = rankBefore(line);
+  if (!rank) return false;
+  if (contains(line, kUncaughtMark)) ranksInTraceback_.insert(*rank);
+  if (!ranksInTraceback_.contains(*rank)) return false;
+  linesOfTraceback_ = kLongestTraceback;
+  auto exception = parseException(line);
+  if (!exception) return false;
+  ranksInTraceback_.erase(*rank);
+  if (ranksInTraceback_.empty()) linesOfTraceback_ = 0;
+  if (tellsOfCancellation(line) || parseProgramFailure(line)) return false;
+  addFailure(std::move(*exception), line);
+  return true;
 }
 
 bool LogRecorder::takeProgramLine(std::string_view line) {
@@ -145,8 +164,9 @@ void LogRecorder::addFailure(ProgramFailure failure, std::string_view line) {
   job_.showsEnd = true;
   runs_.close();
   if (job_.failures.size() >= kMostFailures) return;
-  // Only the first of each kind is ever quoted.
-  const bool isFirst = job_.failures.empty() || job_.failures.back().kind != failure.kind;
+  // Only one of the first of a kind is ever quoted.
+  constexpr std::size_t kMostQuoted = 64;
+  const bool isFirst = job_.failures.size() < kMostQuoted || job_.failures.back().kind != failure.kind;
   failure.evidence = evidenceOf(isFirst ? line : "");
   job_.failures.push_back(std::move(failure));
 }
@@ -343,6 +363,7 @@ void LogRecorder::takeEnd(std::string_view tail, const std::string& file, std::s
   std::optional<Evidence> traceback;
   int linesAfterTraceback = 0;
   bool isCancelled = false;
+  bool isInRootCause = false;
   for (; !tail.empty(); ++lineNumber_) {
     const auto raw = takeUpTo(tail, '\n');
     const auto text = withoutColour(unwrapLine(raw).value_or(std::string(raw)));
@@ -350,6 +371,10 @@ void LogRecorder::takeEnd(std::string_view tail, const std::string& file, std::s
     ++order_;
     // Processes that are being stopped end badly as a matter of course.
     if (auto exit = isCancelled ? std::nullopt : parseExit(text)) addFailure(std::move(*exit), text);
+    isInRootCause = isInRootCause || contains(text, "Root Cause");
+    if (const auto host = hostOfExitIn(text, isInRootCause); !host.empty() && !job_.failures.empty()) {
+      if (auto& last = job_.failures.back(); last.host.empty() && !last.rank) last.host = host;
+    }
     isCancelled = isCancelled || tellsOfCancellation(text);
     job_.showsEnd = job_.showsEnd || contains(text, "imed out") || contains(text, "Killed") ||
                     contains(text, "Terminated");
@@ -368,7 +393,8 @@ void LogRecorder::takeEnd(std::string_view tail, const std::string& file, std::s
         {.kind = ProgramFailure::Kind::Exit, .evidence = *traceback, .what = "an exception"});
   job_.showsEnd = job_.showsEnd || isCancelled || traceback;
   runs_.close();
-  linesAfterError_ = 0;
+  linesAfterError_ = linesOfTraceback_ = 0;
+  ranksInTraceback_.clear();
   isAtLastError_ = false;
 }
 

@@ -22,8 +22,9 @@ class LogRecorder {
   /// `line` has no line ending, and `isWhole` says that it had one. Returns whether it held a message.
   bool take(std::string_view line, bool isWhole, const std::string& file, std::size_t number);
   /// Whether the next line may matter whatever it holds. Otherwise only those with one of `kMarks` do.
-  bool wantsNextLine() const { return linesAfterError_ > 0 || runs_.isInRun(); }
-  static constexpr auto kMarks = std::to_array<std::string_view>({"CCL", kFatalMark, "#"});
+  bool wantsNextLine() const { return linesAfterError_ > 0 || linesOfTraceback_ > 0 || runs_.isInRun(); }
+  static constexpr std::string_view kUncaughtMark = "]: Traceback (most recent call last)";
+  static constexpr auto kMarks = std::to_array<std::string_view>({"CCL", kFatalMark, "#", kUncaughtMark});
   /// Looks in a file's last lines for how the job ended. `lastLine` is the number of the last of them.
   void takeEnd(std::string_view tail, const std::string& file, std::size_t lastLine);
 
@@ -48,6 +49,7 @@ class LogRecorder {
   void takeNetworkLine(const LogLine& line, HostLog& host) const;
   void takeWarning(const LogLine& line, HostLog& host);
   bool takeProgramLine(std::string_view line);
+  bool takeTracebackLine(std::string_view line);
   bool takeTableLine(std::string_view line);
   void addFailure(ProgramFailure failure, std::string_view line);
   void settleUnfinishedRanks();
@@ -70,6 +72,8 @@ class LogRecorder {
   std::set<std::string, std::less<>> completedIds_;
   int linesAfterError_ = 0;  ///< in which the program may still quote the library's last warning
   bool isAtLastError_ = false;
+  int linesOfTraceback_ = 0;  ///< in which the ranks below may still name their exceptions
+  std::set<int> ranksInTraceback_;
   std::size_t order_ = 0;
   std::string_view line_;
   struct Unfinished {

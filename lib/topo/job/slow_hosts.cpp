@@ -32,11 +32,14 @@ double findThreshold(RunSeries& series) {
 
 class SlowHostFinder {
  public:
-  explicit SlowHostFinder(RunSeries& series) : series_(series) {
-    const double threshold = findThreshold(series);
+  /// It takes a run for slow unless `isSound` holds.
+  SlowHostFinder(RunSeries& series, const std::function<bool(const TestRun&)>& isSound) : series_(series) {
     for (const auto* run : series.runs) {
-      if (run->peak >= threshold) cleared_.insert(run->hosts.begin(), run->hosts.end());
-      if (run->peak < threshold) slowRuns_.push_back(run);
+      if (isSound(*run)) {
+        cleared_.insert(run->hosts.begin(), run->hosts.end());
+      } else {
+        slowRuns_.push_back(run);
+      }
     }
     for (const auto* run : slowRuns_) {
       for (const auto& host : suspectsOf(*run)) runsOfSuspect_[host].push_back(run);
@@ -103,6 +106,20 @@ class SlowHostFinder {
 
 }  // namespace
 
+std::vector<RunSeries::Suspicion> findHostsBehind(const std::vector<TestRun>& runs,
+                                                  const std::function<bool(const TestRun&)>& hasFailed) {
+  RunSeries all;
+  for (const auto& run : runs) {
+    // That a host passes by itself does not clear its network.
+    if (run.hosts.size() > 1) all.runs.push_back(&run);
+  }
+  SlowHostFinder(all, std::not_fn(hasFailed)).run();
+  std::erase_if(all.slowHosts, [](const RunSeries::Suspicion& each) {
+    return each.hosts.size() > 1 || each.runs.size() < 2;
+  });
+  return std::move(all.slowHosts);
+}
+
 std::vector<RunSeries> judgeRuns(const std::vector<TestRun>& runs) {
   std::map<std::tuple<std::string_view, std::size_t, std::size_t, std::int64_t>, RunSeries> byShape;
   for (const auto& run : runs) {
@@ -111,7 +128,8 @@ std::vector<RunSeries> judgeRuns(const std::vector<TestRun>& runs) {
   }
   std::vector<RunSeries> all;
   for (auto& [shape, series] : byShape) {
-    SlowHostFinder(series).run();
+    const double threshold = findThreshold(series);
+    SlowHostFinder(series, [&](const TestRun& run) { return run.peak >= threshold; }).run();
     all.push_back(std::move(series));
   }
   std::ranges::stable_sort(all, std::greater(), [](const RunSeries& series) { return series.runs.size(); });

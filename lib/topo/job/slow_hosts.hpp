@@ -22,6 +22,10 @@ struct RunSeries {
   std::vector<std::string> untestedHosts{};  ///< that have run only with a slow one
 };
 
+/// The hosts that have failed in each of several runs, with partners that have not.
+std::vector<RunSeries::Suspicion> findHostsBehind(const std::vector<TestRun>& runs,
+                                                  const std::function<bool(const TestRun&)>& hasFailed);
+
 /// Sorts the runs that have rows by their collective and size, the longest series first.
 std::vector<RunSeries> judgeRuns(const std::vector<TestRun>& runs);
 

@@ -56,10 +56,10 @@ bool TestRunReader::takeComment(std::string_view comment, const std::function<Ev
   } else if (words.front() == "nThread") {
     // A run that has died before its first row leaves its ranks behind.
     if (isOpen_ && runs_.back().ranks > 0) isOpen_ = false;
-    openRun();
+    openRun().announcedBytes = parseInteger<std::int64_t>(valueAfter(comment, "maxBytes")).value_or(0);
   } else if (words.front() == "Rank" && has("Pid") && has("on")) {
     auto& run = openRun();
-    ++run.ranks;
+    if (run.ranks++ == 0) run.firstRank = evidenceOf();
     run.hosts.emplace(valueAfter(comment, " on "));
     run.isSplit = run.isSplit || parseInteger(valueAfter(comment, "Group")) > 0;
   } else if (words.front() == "size" && has("busbw")) {
@@ -68,6 +68,7 @@ bool TestRunReader::takeComment(std::string_view comment, const std::function<Ev
   } else if (isOpen_ && contains(comment, "Out of bounds values")) {
     if (has("FAILED") && !runs_.back().wrongResult) runs_.back().wrongResult = evidenceOf();
   } else if (isOpen_ && contains(comment, "Avg bus bandwidth")) {
+    runs_.back().hasFooter = true;
     close();
   } else {
     return false;

@@ -20,9 +20,14 @@ struct TestRun {
   double peak = 0;        ///< GB/s of bus bandwidth
   std::int64_t bytesAtPeak = 0;
   std::int64_t mostBytes = 0;
+  std::int64_t announcedBytes = 0;  ///< the largest size that it set out to measure
+  bool hasFooter = false;
+  Evidence firstRank{};
   Evidence peakLine{};  ///< without a line if it has no row
   std::optional<Evidence> wrongResult{};
 
+  /// A table that was pasted may lack its footer.
+  bool isUnfinished() const { return !hasRows() || (!hasFooter && 2 * mostBytes <= announcedBytes); }
   bool hasRows() const { return peakLine.line > 0; }
 };
 
