@@ -15,7 +15,7 @@ TEST_CASE("cables that have moved, gone or slowed since a baseline are found whe
   const FakeFabric before({.groups = 2, .hostsPerGroup = 1, .ports = 2});
   CHECK_THAT(textBeside(before, before), says("no cable has changed"));
   auto now = before;
-  now.swap("gpu01 mlx5_0", "gpu01 mlx5_1");
+  now.exchange("gpu01 mlx5_0", "gpu01 mlx5_1");
   now.remove("gpu02");
   for (auto& cable : now.cables) cable.rate = cable.near == "gpu01 mlx5_0" ? "4xEDR" : cable.rate;
   const auto rules = rulesIn(nlohmann::json::parse(textBeside(before, now, "json")));
@@ -26,7 +26,7 @@ TEST_CASE("cables that have moved, gone or slowed since a baseline are found whe
 
 TEST_CASE("a change that is a fault already is said once", "[network]") {
   FakeFabric now;
-  now.swap("gpu03 mlx5_1", "gpu03 mlx5_2");
+  now.exchange("gpu03 mlx5_1", "gpu03 mlx5_2");
   now.remove("leaf1-1");
   now.unplug("leaf0-0");
   now.cableOf("gpu01 mlx5_0").rate = "4xEDR";

@@ -5,7 +5,7 @@ namespace {
 
 TEST_CASE("a dump gives the same report however it was saved", "[network]") {
   FakeFabric fabric;
-  fabric.swap("gpu03 mlx5_1", "gpu03 mlx5_2");
+  fabric.exchange("gpu03 mlx5_1", "gpu03 mlx5_2");
   const auto clean = fabric.dump();
   const auto saved =
       GENERATE_REF(replacedAll(clean, "\n", "\r\n"), replacedAll(clean, "\n", "\r"),

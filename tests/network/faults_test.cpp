@@ -18,7 +18,7 @@ TEST_CASE("a sound fabric is described, and raises nothing", "[network]") {
 
 TEST_CASE("a swap is one finding, which says where each cable is", "[network]") {
   FakeFabric fabric;
-  fabric.swap("gpu03 mlx5_1", "gpu03 mlx5_2");
+  fabric.exchange("gpu03 mlx5_1", "gpu03 mlx5_2");
   CHECK(rulesIn(reportOn(fabric)) == "warning network-off-rail\n");
   CHECK_THAT(textOn(fabric),
              says("gpu03: warning: the cables of mlx5_1 and mlx5_2 are swapped [network-off-rail]\n"
@@ -29,7 +29,7 @@ TEST_CASE("a swap is one finding, which says where each cable is", "[network]") 
 
 TEST_CASE("a swap between two hosts names both, and a stray cable its leaf", "[network]") {
   FakeFabric fabric;
-  fabric.swap("gpu03 mlx5_1", "gpu04 mlx5_2");
+  fabric.exchange("gpu03 mlx5_1", "gpu04 mlx5_2");
   fabric.cableOf("gpu09 mlx5_0") = {"gpu09 mlx5_0", 1, "leaf1-3", 17};
   const auto text = textOn(fabric);
   CHECK_THAT(text, says("the cables of gpu03 mlx5_1 and gpu04 mlx5_2 are swapped"));
@@ -39,13 +39,13 @@ TEST_CASE("a swap between two hosts names both, and a stray cable its leaf", "[n
 
 TEST_CASE("a swap among too few hosts may be chance", "[network]") {
   FakeFabric fabric({.groups = 1, .hostsPerGroup = 6, .ports = 2});
-  fabric.swap("gpu03 mlx5_0", "gpu03 mlx5_1");
+  fabric.exchange("gpu03 mlx5_0", "gpu03 mlx5_1");
   CHECK(rulesIn(reportOn(fabric)) == "note network-off-rail\n");
 }
 
 TEST_CASE("the right rail in another group, and an odd port number, are notes", "[network]") {
   FakeFabric fabric;
-  fabric.swap("gpu05 mlx5_3", "gpu11 mlx5_3");
+  fabric.exchange("gpu05 mlx5_3", "gpu11 mlx5_3");
   fabric.cableOf("gpu01 mlx5_2").farPort = 15;
   CHECK(rulesIn(reportOn(fabric)) ==
         "note network-other-group\nnote network-other-group\nnote network-port-number\n");
@@ -104,6 +104,65 @@ TEST_CASE("planes, and a fabric whose adapters name no host, are not called soun
   for (const auto& text :
        {replacedAll(dump, "4xHDR", "1xXDR"), replacedAll(dump, "\"gpu", "\"MT4129 ConnectX7 ")})
     CHECK_THAT(run(Exit::Trouble, "network -", text).out, says("could not tell"));
+}
+
+TEST_CASE("a port on a spine or in another subnet is off its rail", "[network]") {
+  FakeFabric fabric;
+  const std::string other = GENERATE("spine0", "storage");
+  fabric.cableOf("gpu03 mlx5_1") = {"gpu03 mlx5_1", 1, other, 33};
+  CHECK_THAT(textOn(fabric),
+             says("gpu03: warning: mlx5_1 is on " + other + " port 33, which is no leaf of any rail") &&
+                 says("move the cable to leaf0-1"));
+}
+
+TEST_CASE("swaps are found where so many hosts of a group have them that its leaves have no habit",
+          "[network]") {
+  FakeFabric fabric({.groups = 4, .hostsPerGroup = 8});
+  for (const std::string host : {"gpu01", "gpu02", "gpu03"})
+    fabric.exchange(host + " mlx5_1", host + " mlx5_2");
+  CHECK(run("network - -f hosts", fabric.dump()).out == "gpu[01-03]\n");
+}
+
+TEST_CASE("rails with a subnet each are compared, and a leaf that is cut off lacks its uplinks",
+          "[network]") {
+  FakeFabric fabric;
+  for (auto& cable : fabric.cables) {
+    if (cable.far.starts_with("spine")) cable.far += cable.near.substr(cable.near.find('-'));
+  }
+  REQUIRE(rulesIn(reportOn(fabric)).empty());
+  fabric.remove("spine1-3");
+  CHECK(rulesIn(reportOn(fabric)) == "warning network-few-uplinks\nwarning network-few-uplinks\n");
+
+  FakeFabric cut;
+  for (int link = 0; link < 4; ++link) cut.unplug("leaf1-3");
+  CHECK_THAT(textOn(cut), says("leaf1-3: warning: it has 0 uplinks, where 7 of 8 leaves have 4"));
+}
+
+TEST_CASE("a half-filled group does not excuse a leaf that has fewer uplinks than its others", "[network]") {
+  FakeFabric fabric({.groups = 3});
+  for (const char* host : {"gpu16", "gpu17", "gpu18"}) fabric.remove(host);
+  fabric.unplug("leaf2-1");
+  fabric.unplug("leaf2-1");
+  CHECK(rulesIn(reportOn(fabric)) == "warning network-few-uplinks\n");
+}
+
+TEST_CASE("what no vote can settle is still said", "[network]") {
+  FakeFabric halfSlow;
+  for (auto& cable : halfSlow.cables) cable.rate = cable.far == "leaf0-3" ? "4xEDR" : cable.rate;
+  CHECK(rulesIn(reportOn(halfSlow)) == "note network-slow-link\n");
+  FakeFabric twoGone;
+  twoGone.remove("leaf0-1");
+  twoGone.remove("leaf1-2");
+  CHECK(rulesIn(reportOn(twoGone)) == "note network-port-absent\n");
+}
+
+TEST_CASE("a host whose adapters are numbered otherwise has only its real swap", "[network]") {
+  FakeFabric fabric({.ports = 8});
+  fabric.exchange("gpu03 mlx5_4", "gpu03 mlx5_5");
+  for (int port = 7; port >= 2; --port)
+    fabric.cableOf(fmt::format("gpu03 mlx5_{}", port)).near = fmt::format("gpu03 mlx5_{}", port + 1);
+  CHECK(rulesIn(reportOn(fabric)) == "warning network-off-rail\n");
+  CHECK_THAT(textOn(fabric), says("the cables of mlx5_5 and mlx5_6 are swapped"));
 }
 
 }  // namespace

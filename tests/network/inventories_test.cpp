@@ -5,7 +5,7 @@ namespace {
 
 TEST_CASE("inventories place ports by GUID where the dump names no host, and name their GPUs", "[network]") {
   FakeFabric fabric;
-  fabric.swap("gpu03 mlx5_1", "gpu03 mlx5_2");
+  fabric.exchange("gpu03 mlx5_1", "gpu03 mlx5_2");
   const Scratch folder;
   writeInventories(folder, 12);
   folder.write("fabric.txt", replacedAll(fabric.dump(), "\"gpu", "\"MT4129 ConnectX7 "));
@@ -31,7 +31,7 @@ TEST_CASE("a GPU host that the dump lacks is undecided, and Slurm still gets it"
 
 TEST_CASE("check adds the wiring to each host's verdict, by the site's policy", "[network]") {
   FakeFabric fabric;
-  fabric.swap("gpu03 mlx5_1", "gpu03 mlx5_2");
+  fabric.exchange("gpu03 mlx5_1", "gpu03 mlx5_2");
   const Scratch folder;
   writeInventories(folder, 12);
   folder.write("fabric.txt", fabric.dump());
@@ -58,6 +58,17 @@ TEST_CASE("NVLink domains become blocks, and one that spans groups is noted", "[
   const auto report = shell("topo network fabric.txt hosts -f json", folder.root()).json();
   REQUIRE(rulesIn(report) == "note network-domain-split\n");
   CHECK(report["diagnostics"][0]["range"] == "gpu[05-08]");
+}
+
+TEST_CASE("a GUID counts for more than a name that has shifted since the inventory", "[network]") {
+  FakeFabric fabric;
+  fabric.unplug("gpu03 mlx5_1");
+  const Scratch folder;
+  writeInventories(folder, 12);
+  folder.write("fabric.txt", replacedAll(replacedAll(fabric.dump(), "gpu03 mlx5_2", "gpu03 mlx5_1"),
+                                         "gpu03 mlx5_3", "gpu03 mlx5_2"));
+  CHECK(rulesIn(shell("topo network fabric.txt hosts -f json", folder.root()).json()) ==
+        "warning network-port-absent\n");
 }
 
 }  // namespace

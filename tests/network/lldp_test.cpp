@@ -36,6 +36,11 @@ TEST_CASE("LLDP finds a swap in either form, from a directory or a stream", "[ne
                         "[network-off-rail]\n      = rail0 is on leaf1 port swp3"));
   CHECK(shell("topo network lldp", folder.root()).out == text);
 
+  folder.write("lldp/n3.json", "Last login: today\n" + heardBy(3, isRegular, true));
+  CHECK(shell("topo network lldp", folder.root()).out == text);
+  CHECK_THAT(shell(Exit::Trouble, "topo network lldp/n[1-5].json --baseline lldp", folder.root()).out,
+             says("n6: the cables went unchecked") && !says("network-cable-lost"));
+
   folder.write("fabric.txt", FakeFabric().dump());
   CHECK(shell("topo network lldp fabric.txt -f json", folder.root()).json()["counts"]["links"] == 24 + 80);
 

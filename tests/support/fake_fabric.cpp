@@ -51,7 +51,7 @@ FakeFabric::Cable& FakeFabric::cableOf(const std::string& near) {
   return *found;
 }
 
-void FakeFabric::swap(const std::string& one, const std::string& other) {
+void FakeFabric::exchange(const std::string& one, const std::string& other) {
   std::swap(cableOf(one).far, cableOf(other).far);
   std::swap(cableOf(one).farPort, cableOf(other).farPort);
 }

@@ -30,7 +30,7 @@ class FakeFabric {
 
   /// The first cable whose near end has this name.
   Cable& cableOf(const std::string& near);
-  void swap(const std::string& one, const std::string& other);
+  void exchange(const std::string& one, const std::string& other);
   void unplug(const std::string& near);
   /// Takes away all the cables of whatever has a name that starts so.
   void remove(const std::string& start);

@@ -205,6 +205,7 @@ class HostReader {
 
   void readSavedStream(Reading reading) {
     const auto hosts = list_.hosts.size();
+    const auto others = list_.others.size();
     const auto unreadable = list_.unreadable.size();
     try {
       if (readStream(*reading.stream, reading.name + '.')) return;
@@ -212,10 +213,11 @@ class HostReader {
       list_.unreadable.push_back({reading.name, error.what()});
     }
     // One host's file with a banner in it is still named by the file.
-    if (list_.hosts.size() == hosts + 1 && list_.unreadable.size() == unreadable)
-      list_.hosts.back().name = reading.name;
-    if (list_.hosts.size() == hosts && list_.unreadable.size() == unreadable + 1)
-      list_.unreadable.back().name = reading.name;
+    if (list_.hosts.size() + list_.others.size() + list_.unreadable.size() != hosts + others + unreadable + 1)
+      return;
+    if (list_.hosts.size() > hosts) list_.hosts.back().name = reading.name;
+    if (list_.others.size() > others) list_.others.back().name = reading.name;
+    if (list_.unreadable.size() > unreadable) list_.unreadable.back().name = reading.name;
   }
 
   void readFiles(const HostPaths& paths) {

@@ -109,6 +109,12 @@ class AbsenceJudge {
     if (const auto home = mates_.likelyHomeOf(id))
       finding.onSwitch(network_.wiring.units[*home])
           .diagnostic.note("{} belongs on {}", plug.name, network_.wiring.nameOf(*home));
+    const auto isNamesake = [&](const Plug& other) { return other.isCabled() && other.name == plug.name; };
+    if (std::ranges::any_of(seating_.hosts[id.host].plugs, isNamesake))
+      finding.diagnostic.note(
+          "that is the other hosts' name for it; this one's {} is on a later rail, as when a lost adapter "
+          "renumbers the rest, or else it is miscabled",
+          plug.name);
     switch (plug.condition) {
       case Plug::Condition::Up:
         finding.diagnostic.note("the inventory has {} up, so it has gone down since, or is on another subnet",
@@ -135,9 +141,9 @@ void findAbsentPorts(const Network& network, Mates& mates, NetworkFindings& find
   AbsenceJudge judge(network, mates, findings);
   for (std::size_t design = 0; design < seating.designs.size(); ++design) judge.judge(design);
   judge.reportLostLeaves();
-  for (const auto [smaller, larger] : seating.likenesses) {
-    auto& finding = findings.add(Rule::NetworkPortAbsent, "these have {} of the {} ports of {}",
-                                 seating.designs[smaller].seats.size(), seating.designs[larger].seats.size(),
+  for (const auto [smaller, larger, shared] : seating.likenesses) {
+    auto& finding = findings.add(Rule::NetworkPortAbsent, "these have {} of the {} ports of {}", shared,
+                                 seating.designs[larger].seats.size(),
                                  counted(seating.designs[larger].hosts.size(), "other host"));
     finding.hosts = seating.namesOf(seating.designs[smaller].hosts);
     finding.makeNote();

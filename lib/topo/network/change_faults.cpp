@@ -12,7 +12,12 @@ namespace {
 class ChangeJudge {
  public:
   ChangeJudge(const Network& network, const WiringChanges& changes, Mates& mates, NetworkFindings& findings)
-      : network_(network), changes_(changes), before_(changes.baseline), mates_(mates), findings_(findings) {
+      : network_(network),
+        changes_(changes),
+        before_(changes.baseline),
+        tiersBefore_(before_),
+        mates_(mates),
+        findings_(findings) {
     for (auto& finding : findings.all) {
       if (finding.diagnostic.severity == Severity::Note) continue;
       const auto rule = finding.diagnostic.rule;
@@ -21,6 +26,10 @@ class ChangeJudge {
       if (rule != Rule::NetworkPortAbsent) continue;
       for (const auto id : finding.plugs)
         ofAbsence_.emplace(withoutDomain(network.seating.hosts[id.host].name), &finding);
+    }
+    for (UnitId id = 0; id < before_.units.size(); ++id) {
+      if (before_.units[id].isSwitch() && changes.unitNow[id])
+        subnetsSeenAgain_.insert(tiersBefore_.subnetOf(id));
     }
     for (const auto& host : before_.hosts) {
       if (std::ranges::none_of(host.ports, [&](UnitId port) { return changes.unitNow[port].has_value(); }))
@@ -57,6 +66,16 @@ class ChangeJudge {
 
   void lost(CableId id) {
     const auto& cable = before_.cables[id];
+    const auto& far = before_.units[cable.far.unit];
+    if (far.isOnEthernet() && goneHosts_.contains(before_.units[cable.near.unit].host)) {
+      hostsWithoutReport_.insert(before_.units[cable.near.unit].host);
+      return;
+    }
+    if (far.isSwitch() && !far.isOnEthernet() &&
+        !subnetsSeenAgain_.contains(tiersBefore_.subnetOf(cable.far.unit))) {
+      subnetsWithoutDump_.insert(before_.nameOf(tiersBefore_.subnetOf(cable.far.unit)));
+      return;
+    }
     for (const auto end : {cable.far.unit, cable.near.unit}) {
       if (!before_.units[end].isSwitch() || changes_.unitNow[end]) continue;
       ofGoneSwitch_[end].push_back(id);
@@ -75,6 +94,16 @@ class ChangeJudge {
   }
 
   void finish() {
+    if (!hostsWithoutReport_.empty())
+      findings_.gaps.push_back({Gap::Kind::Source,
+                                "the cables",
+                                "the baseline has the host, and now no report of lldpctl shows a switch",
+                                true,
+                                {hostsWithoutReport_.begin(), hostsWithoutReport_.end()}});
+    if (!subnetsWithoutDump_.empty())
+      findings_.gaps.push_back(
+          {Gap::Kind::Unplaced, counted(subnetsWithoutDump_.size(), "subnet") + " of the baseline",
+           "no dump has " + listed({subnetsWithoutDump_.begin(), subnetsWithoutDump_.end()}), true});
     for (const auto& [id, cables] : ofGoneSwitch_) reportGoneSwitch(before_.units[id], cables);
     if (!hostsGoneAlone_.empty())
       findings_
@@ -129,6 +158,7 @@ class ChangeJudge {
   const Network& network_;
   const WiringChanges& changes_;
   const Wiring& before_;
+  Tiers tiersBefore_;
   Mates& mates_;
   NetworkFindings& findings_;
   // The warnings that stand already.
@@ -136,6 +166,9 @@ class ChangeJudge {
   std::map<UnitId, NetworkFinding*> ofShortLeaf_;
   std::map<std::string_view, NetworkFinding*> ofAbsence_;
 
+  std::set<UnitId> subnetsSeenAgain_;
+  std::set<std::string> subnetsWithoutDump_;  ///< by one of their switches
+  std::set<std::string> hostsWithoutReport_;
   std::set<std::string_view> goneHosts_;
   std::set<std::string_view> hostsGoneAlone_;  ///< and not with their switch
   std::map<UnitId, std::vector<CableId>> ofGoneSwitch_;

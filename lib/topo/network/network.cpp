@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "topo/base/text.hpp"
+#include "topo/network/ballot.hpp"
+#include "topo/network/disjoint_sets.hpp"
 #include "topo/network/seats_by_inventory.hpp"
 #include "topo/network/seats_by_name.hpp"
 
@@ -25,6 +28,35 @@ std::vector<NvlinkDomain> nvlinkDomainsOf(const Fleet& fleet) {
   return domains;
 }
 
+std::map<UnitId, UnitId> findFabrics(const Wiring& wiring, const Tiers& tiers, const Rails& rails) {
+  std::map<UnitId, std::set<std::size_t>> railsIn;
+  std::map<std::size_t, UnitId> subnetOfRail;
+  for (UnitId id = 0; id < wiring.units.size(); ++id) {
+    if (!wiring.units[id].isSwitch()) continue;
+    auto& own = railsIn[tiers.subnetOf(id)];
+    const auto rail = wiring.units[id].isOnEthernet() ? std::nullopt : rails.numberOn(id);
+    if (rail) own.insert(*rail);
+    if (rail && !tiers.linksOf(id).empty()) subnetOfRail.try_emplace(*rail, tiers.subnetOf(id));
+  }
+  DisjointSets fabrics(wiring.units.size());
+  std::vector<UnitId> ofOneRail;
+  for (const auto& [subnet, own] : railsIn) {
+    if (own.size() != 1) continue;
+    const auto withRail = subnetOfRail.find(*own.begin());
+    if (withRail != subnetOfRail.end() && tiers.linksOf(subnet).empty()) {
+      fabrics.join(subnet, withRail->second);
+    } else {
+      ofOneRail.push_back(subnet);
+    }
+  }
+  for (const auto subnet : ofOneRail) {
+    if (ofOneRail.size() >= kQuorum) fabrics.join(subnet, ofOneRail.front());
+  }
+  std::map<UnitId, UnitId> fabricOf;
+  for (const auto& [subnet, own] : railsIn) fabricOf.emplace(subnet, fabrics.rootOf(subnet));
+  return fabricOf;
+}
+
 }  // namespace
 
 Network::Network(Wiring cabling, const Fleet& fleet)
@@ -36,6 +68,7 @@ Network::Network(Wiring cabling, const Fleet& fleet)
       hasInventories(!fleet.hosts.empty()) {
   if (reseatRenumberedHosts(seating, rails, wiring)) rails = Rails(seating);
   groups = findGroups(seating);
+  fabricOfSubnet_ = findFabrics(wiring, tiers, rails);
   for (const auto& host : fleet.hosts) {
     if (host.domain == 0) hostsOutsideDomains.push_back(host.name);
   }

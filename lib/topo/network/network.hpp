@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,10 @@ struct Network {
     return wiring.isAdapterOnSwitch(id) && wiring.units[id].host.empty() && !seating.plugOf[id];
   }
 
+  /// Switches that should be like each other have the same one. It is their subnet, except that rails with a
+  /// subnet each are one fabric, and that a leaf which is cut off belongs with its rail.
+  UnitId fabricOf(UnitId id) const { return fabricOfSubnet_.at(tiers.subnetOf(id)); }
+
   Wiring wiring;
   Seating seating;
   Rails rails;
@@ -45,6 +50,9 @@ struct Network {
       domains;  ///< none unless one has several hosts; in the order of their first hosts
   std::vector<std::string> hostsOutsideDomains;  ///< of those that have inventories
   bool hasInventories;
+
+ private:
+  std::map<UnitId, UnitId> fabricOfSubnet_;
 };
 
 }  // namespace topo

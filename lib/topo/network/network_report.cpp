@@ -37,12 +37,16 @@ void addGapsOfWiring(const Network& network, std::vector<Gap>& gaps) {
     adapters += wiring.isAdapterOnSwitch(id) ? 1 : 0;
     nameless += network.isOfNoHost(id) ? 1 : 0;
   }
-  if (nameless > 0)
+  if (nameless > 0) {
+    const auto why =
+        wiring.repeatedNames.empty()
+            ? "no description names a host"
+            : "no description names a host, or several hosts call themselves " + listed(wiring.repeatedNames);
     gaps.push_back({Gap::Kind::Unplaced, "the rails of " + counted(nameless, "port"),
-                    network.hasInventories
-                        ? "no description names a host, and no inventory has such a port for jobs"
-                        : "no description names a host; inventories would place the ports",
+                    why + (network.hasInventories ? ", and no inventory has such a port for jobs"
+                                                  : "; inventories would place the ports"),
                     !network.hasInventories && 2 * nameless > adapters});
+  }
   if (adapters == 0 && !wiring.units.empty())
     gaps.push_back({Gap::Kind::Form, "the hosts' cables", "no adapter is on a switch", true});
   if (std::ranges::any_of(wiring.units, isNamedForPlane))

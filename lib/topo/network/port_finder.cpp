@@ -20,13 +20,20 @@ std::uint64_t portGuidFromLibrarys(const std::vector<PortIdentity>& identities, 
 
 }  // namespace
 
-PortFinder::PortFinder(const Wiring& wiring) : wiring_(wiring), isTaken_(wiring.units.size()) {
+PortFinder::PortFinder(const Wiring& wiring, const std::vector<HostList::Host>& hosts)
+    : wiring_(wiring), isTaken_(wiring.units.size()), isClaimedByGuid_(wiring.units.size()) {
   for (UnitId id = 0; id < wiring.units.size(); ++id) {
     if (!wiring.isAdapterOnSwitch(id)) continue;
     if (wiring.units[id].isOnEthernet()) {
       hasEthernet_ = true;
     } else {
       portWithGuid_.emplace(wiring.units[id].guid, id);
+    }
+  }
+  for (const auto& host : hosts) {
+    for (const auto& port : host.ports) {
+      if (const auto found = portWithGuid_.find(port.portGuid); found != portWithGuid_.end())
+        isClaimedByGuid_[found->second] = true;
     }
   }
   for (const auto& host : wiring.hosts) {
@@ -56,7 +63,7 @@ std::optional<UnitId> PortFinder::takeNamed(std::string_view host, std::string_v
   if (named == nullptr) return std::nullopt;
   const auto port =
       std::ranges::find_if(named->ports, [&](UnitId id) { return wiring_.units[id].device == device; });
-  return port != named->ports.end() ? takeIfFree(*port) : std::nullopt;
+  return port != named->ports.end() && !isClaimedByGuid_[*port] ? takeIfFree(*port) : std::nullopt;
 }
 
 bool PortFinder::hasTakenFrom(const NamedHost& host) const {

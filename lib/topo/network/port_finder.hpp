@@ -12,7 +12,7 @@ namespace topo {
 /// Finds the ports of inventories in a wiring. It gives each out once.
 class PortFinder {
  public:
-  explicit PortFinder(const Wiring& wiring);
+  PortFinder(const Wiring& wiring, const std::vector<HostList::Host>& hosts);
 
   /// By the port's GUID, then by the names of its host and of itself or its interface, and last by the GUID
   /// that NCCL has for its adapter.
@@ -32,6 +32,7 @@ class PortFinder {
   std::unordered_map<std::string_view, const NamedHost*> hostNamed_;
   std::unordered_map<std::string_view, const NamedHost*> hostWithShortName_;  ///< null where several have it
   std::vector<bool> isTaken_;
+  std::vector<bool> isClaimedByGuid_;  ///< a name, which may have shifted, does not get those
   bool hasEthernet_ = false;
 };
 

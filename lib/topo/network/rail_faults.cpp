@@ -27,7 +27,8 @@ class RailJudge {
         if (!plug.isCabled()) continue;
         if (network_.rails.belongsOn(plug.leaf, design, id.seat)) {
           if (isApartFrom(own, id)) elsewhere.push_back(id);
-        } else if (network_.rails.isOffRail(plug.leaf, design, id.seat)) {
+        } else if (network_.rails.isOffRail(plug.leaf, design, id.seat) || isOffTheLeaves(id) ||
+                   isSwappedWithMinority(id)) {
           offRail.push_back(id);
         } else {
           isWhollyJudged = false;
@@ -48,9 +49,46 @@ class RailJudge {
     return !std::ranges::all_of(mates, isHere) && mates_.homeOf(id).value_or(leaf) != leaf;
   }
 
+  /// Whether it is on a spine, or in another subnet than its mates have it in.
+  bool isOffTheLeaves(PlugId id) {
+    const auto leaf = seating_[id].leaf;
+    const auto home = mates_.homeOf(id);
+    if (!home || network_.wiring.units[leaf].isOnEthernet() ||
+        network_.rails.seatsOn(leaf, seating_.hosts[id.host].design) != nullptr)
+      return false;
+    return network_.tiers.tierOf(leaf) != 0 ||
+           network_.tiers.subnetOf(leaf) != network_.tiers.subnetOf(*home);
+  }
+
+  /// The seat of over half of the design's ports on a leaf whose hosts agree too little to make it a rail.
+  std::optional<std::size_t> mainSeatOn(UnitId leaf, std::size_t design) {
+    const auto [entry, isNew] = mainSeats_.try_emplace({leaf, design});
+    if (!isNew || network_.rails.seatsOn(leaf, design) != nullptr) return entry->second;
+    Ballot<std::size_t> seats;
+    for (const auto host : seating_.hostsOn[leaf]) {
+      const auto& plugs = seating_.hosts[host].plugs;
+      for (std::size_t seat = 0; seat < plugs.size() && seating_.hosts[host].design == design; ++seat) {
+        if (plugs[seat].isCabled() && plugs[seat].leaf == leaf) seats.add(seat);
+      }
+    }
+    const auto main = seats.commonest();
+    if (main && main->voters >= kQuorum && 2 * main->votes > main->voters) entry->second = main->value;
+    return entry->second;
+  }
+
+  /// Two ports of one host that are each on the other's leaf are no design, however many hosts have that.
+  bool isSwappedWithMinority(PlugId id) {
+    const auto design = seating_.hosts[id.host].design;
+    const auto seat = mainSeatOn(seating_[id].leaf, design);
+    if (!seat || *seat == id.seat) return false;
+    const auto& other = seating_[{id.host, *seat}];
+    return other.isCabled() && mainSeatOn(other.leaf, design) == id.seat;
+  }
+
   bool belongsWhereOtherIs(PlugId id, PlugId other) {
     const auto leaf = seating_[other].leaf;
-    if (!network_.rails.belongsOn(leaf, seating_.hosts[id.host].design, id.seat)) return false;
+    const auto design = seating_.hosts[id.host].design;
+    if (!network_.rails.belongsOn(leaf, design, id.seat) && mainSeatOn(leaf, design) != id.seat) return false;
     return id.host == other.host || mates_.homeOf(id).value_or(leaf) == leaf;
   }
 
@@ -77,15 +115,17 @@ class RailJudge {
     return partnerOf;
   }
 
-  /// `mlx5_1`, or several: what the other hosts have on the leaf that this port is on.
-  std::string railUnder(PlugId id) const {
+  /// `the leaf for mlx5_1`: what the other hosts have on the switch that this port is on.
+  std::string railUnder(PlugId id) {
     const auto design = seating_.hosts[id.host].design;
-    const auto& rail = *network_.rails.seatsOn(seating_[id].leaf, design);
+    const auto* rail = network_.rails.seatsOn(seating_[id].leaf, design);
+    const auto main = mainSeatOn(seating_[id].leaf, design);
     std::vector<std::string> names;
     for (std::size_t seat = 0; seat < seating_.designs[design].seats.size(); ++seat) {
-      if (rail[seat]) names.push_back(seating_.designs[design].seats[seat].name);
+      if (rail != nullptr ? (*rail)[seat] : main == seat)
+        names.push_back(seating_.designs[design].seats[seat].name);
     }
-    return listed(names);
+    return names.empty() ? "which is no leaf of any rail" : "the leaf for " + listed(names);
   }
 
   void reportOffRail(std::size_t design, const std::vector<PlugId>& offRail) {
@@ -98,6 +138,11 @@ class RailJudge {
       const auto partner = partnerOf.find(id);
       if (partner != partnerOf.end() && partner->second < id) continue;
       auto& finding = partner != partnerOf.end() ? reportSwap(id, partner->second) : reportStray(id);
+      if (2 * seating_.hosts[id.host].cabledSeats().count() <= seats &&
+          !seating_.hosts[id.host].hasInventory) {
+        finding.makeNote();
+        finding.diagnostic.note("the host has few of its design's ports, so it may be built otherwise");
+      }
       if (isSure) continue;
       finding.makeNote();
       finding.diagnostic.note("with {}, this pattern may be chance", counted(hosts, "host"));
@@ -111,15 +156,15 @@ class RailJudge {
                                   nameOf(other));
     for (const auto id : {one, other})
       finding.onPlug(id, network_)
-          .diagnostic.note("{} is on {}, the leaf for {}", nameOf(id), network_.placeOf(id), railUnder(id));
+          .diagnostic.note("{} is on {}, {}", nameOf(id), network_.placeOf(id), railUnder(id));
     finding.diagnostic.advise(
         fmt::format("exchange the two cables, at the {} or at the switches", isOneHost ? "host" : "hosts"));
     return finding;
   }
 
   NetworkFinding& reportStray(PlugId id) {
-    auto& finding = findings_.add(Rule::NetworkOffRail, "{} is on {}, the leaf for {}",
-                                  network_.portNameOf(id), network_.placeOf(id), railUnder(id));
+    auto& finding = findings_.add(Rule::NetworkOffRail, "{} is on {}, {}", network_.portNameOf(id),
+                                  network_.placeOf(id), railUnder(id));
     const auto home = mates_.likelyHomeOf(id);
     finding.onPlug(id, network_)
         .diagnostic.advise("move the cable to " +
@@ -168,6 +213,7 @@ class RailJudge {
   const Seating& seating_;
   Mates& mates_;
   NetworkFindings& findings_;
+  std::map<std::pair<UnitId, std::size_t>, std::optional<std::size_t>> mainSeats_;  ///< by leaf and design
 };
 
 /// Where each spine serves one rail, the same vote a tier up finds leaves that have changed places.

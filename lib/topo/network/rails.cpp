@@ -42,6 +42,13 @@ std::optional<SeatSet> habitOf(const std::vector<Brought>& hosts) {
   return most >= kQuorum && 3 * most >= 2 * hosts.size() ? habit : std::nullopt;
 }
 
+std::size_t portsOnRail(const std::vector<Plug>& plugs, std::size_t design, const Rails& rails) {
+  std::size_t count = 0;
+  for (std::size_t seat = 0; seat < plugs.size(); ++seat)
+    count += plugs[seat].isCabled() && rails.belongsOn(plugs[seat].leaf, design, seat) ? 1 : 0;
+  return count;
+}
+
 /// Gives the host's ports to the seats in their order, if that puts each on its rail.
 bool reseatInOrder(SeatedHost& host, const HostDesign& design, const Rails& rails, const Wiring& wiring) {
   auto ports = host.spares;
@@ -63,7 +70,15 @@ bool reseatInOrder(SeatedHost& host, const HostDesign& design, const Rails& rail
       ++(ports.size() > plugs.size() ? port : seat);
     }
   }
-  if (fitted < std::min(ports.size(), plugs.size())) return false;
+  if (fitted < std::min(ports.size(), plugs.size())) {
+    // A host that has all its ports may be renumbered and have a fault as well.
+    if (ports.size() != plugs.size()) return false;
+    for (std::size_t seat = 0; seat < plugs.size(); ++seat) {
+      plugs[seat].name = wiring.units[ports[seat]].device;
+      plugs[seat].cable(ports[seat], wiring);
+    }
+    if (portsOnRail(plugs, host.design, rails) <= portsOnRail(host.plugs, host.design, rails)) return false;
+  }
   host.plugs = std::move(plugs);
   host.spares.clear();
   return true;

@@ -65,10 +65,11 @@ struct PlugId {
 
 /// The hosts by design, and which of their ports are alike.
 struct Seating {
-  /// A design that has fewer seats than another, and too many hosts for that to be a fault.
+  /// A design that lacks some seats of another, and too many hosts for that to be a fault.
   struct Likeness {
     std::size_t smaller;
     std::size_t larger;
+    std::size_t shared;  ///< how many names they have in common
   };
 
   std::vector<HostDesign> designs{};

@@ -72,7 +72,7 @@ Plug::Condition conditionOf(std::optional<bool> isUp) {
 class InventorySeater {
  public:
   InventorySeater(const Wiring& wiring, const Fleet& fleet)
-      : wiring_(wiring), fleet_(fleet), finder_(wiring) {}
+      : wiring_(wiring), fleet_(fleet), finder_(wiring, fleet.hosts) {}
 
   /// Hosts that have none of the reference's ports for jobs, but others, are seated as a design of their own.
   void seat(std::vector<Variant> variants, bool hasGpus, const DiffOptions& options) {
@@ -94,6 +94,15 @@ class InventorySeater {
           continue;
         }
         for (const auto index : variant.hosts) hosts.push_back(seatHost(fleet_.hosts[index], seats, pairing));
+      }
+      for (const auto& port : reference.ports) {
+        if (!hasGpus || !port.isRdma() || !port.isDown() || !carriesJobs(port.role) ||
+            std::ranges::count(seats, &port, &ReferenceSeat::port) > 0)
+          continue;
+        for (const auto& host : hosts)
+          hostsByGap_.add({Gap::Kind::Unplaced, "the cable of " + port.label,
+                           "it is down even on the best host of the design"},
+                          host.name);
       }
       add(seats, std::move(hosts), hasGpus);
       variants = std::move(unlike);
@@ -183,6 +192,7 @@ class InventorySeater {
   /// The name that the wiring has for each seat of a design.
   std::vector<std::vector<std::string_view>> namesOfSeats() const {
     std::vector<std::vector<Ballot<std::string_view>>> ballots;
+    ballots.reserve(seating_.designs.size());
     for (const auto& design : seating_.designs) ballots.emplace_back(design.seats.size());
     for (const auto& host : seating_.hosts) {
       for (std::size_t seat = 0; seat < host.plugs.size(); ++seat) {

@@ -18,6 +18,11 @@ std::size_t namesInCommon(const DeviceNames& one, const DeviceNames& other) {
       one, [&](auto name) { return std::ranges::binary_search(other, name, naturalLess); }));
 }
 
+/// systemd names a mainboard's own Ethernet ports so. They are for management.
+bool isOnBoard(std::string_view device) {
+  return device.starts_with("eno");
+}
+
 bool differOnlyInDigits(std::string_view one, std::string_view other) {
   return split(one, kDigits) == split(other, kDigits);
 }
@@ -53,10 +58,10 @@ class DesignFinder {
       design.hosts.insert(design.hosts.end(), hosts.begin(), hosts.end());
       return;
     }
-    if ((hasMost || isNamedAlike) && !isRare && isWithin)
-      seating_.likenesses.push_back({designs_.size(), *closest});
+    if (!isRare && (isWithin ? hasMost || isNamedAlike : hasMost && isNamedAlike && !isAround))
+      seating_.likenesses.push_back({designs_.size(), *closest, shared});
     if ((hasMost || isNamedAlike) && !isRare && isAround)
-      seating_.likenesses.push_back({*closest, designs_.size()});
+      seating_.likenesses.push_back({*closest, designs_.size(), shared});
     found(devices, hosts);
   }
 
@@ -111,7 +116,7 @@ class DesignFinder {
     for (const auto port : named.ports) {
       const auto seat = std::ranges::find(devices, wiring_.units[port].device);
       if (seat == devices.end()) {
-        host.spares.push_back(port);
+        if (!isOnBoard(wiring_.units[port].device)) host.spares.push_back(port);
       } else {
         host.plugs[static_cast<std::size_t>(seat - devices.begin())].cable(port, wiring_);
       }
@@ -131,6 +136,7 @@ Seating seatByName(const Wiring& wiring) {
     DeviceNames devices;
     devices.reserve(host.ports.size());
     for (const auto port : host.ports) devices.emplace_back(wiring.units[port].device);
+    if (!std::ranges::all_of(devices, isOnBoard)) std::erase_if(devices, isOnBoard);
     byDevices.add(std::move(devices), &host);
   }
   std::vector sets(byDevices.begin(), byDevices.end());

@@ -13,7 +13,7 @@ namespace {
 struct LinkClass {
   enum class Kind : std::uint8_t {
     Seat,     ///< of a design, and the seat
-    Tiers,    ///< of a subnet, and the lower tier
+    Tiers,    ///< of a fabric, and the lower tier
     Adapter,  ///< without a seat: of a leaf, and the adapter's model
   };
 
@@ -34,7 +34,7 @@ std::optional<LinkClass> classOf(const Cable& cable, const Network& network) {
   if (!network.wiring.units[near].isSwitch()) return std::nullopt;
   const auto lower = std::min(network.tiers.tierOf(near), network.tiers.tierOf(far));
   if (!lower || network.tiers.tierOf(near) == network.tiers.tierOf(far)) return std::nullopt;
-  return LinkClass{LinkClass::Kind::Tiers, network.tiers.subnetOf(near), *lower};
+  return LinkClass{LinkClass::Kind::Tiers, network.fabricOf(near), *lower};
 }
 
 class SlowLinkJudge {
@@ -49,6 +49,7 @@ class SlowLinkJudge {
       return rate.hasFallenBack() ||
              (usual != nullptr && rate.gigabits() > 0 && rate.gigabits() < usual->gigabits());
     };
+    if (usual != nullptr) doubtEvenSplit(links, *usual);
     if (std::ranges::none_of(links, isSlow)) return;
     // What is known to be able to run at the usual rate.
     std::set<UnitId> fastUnits;
@@ -94,6 +95,22 @@ class SlowLinkJudge {
     const auto middle = rates.begin() + static_cast<std::ptrdiff_t>((rates.size() - 1) / 2);
     std::ranges::nth_element(rates, middle, {}, &LinkRate::gigabits);
     return *middle;
+  }
+
+  /// Where exactly half are faster, no vote tells whether the others are meant to be slow.
+  void doubtEvenSplit(const std::vector<CableId>& links, const LinkRate& usual) {
+    const auto isFaster = [&](CableId id) { return wiring_.cables[id].rate.gigabits() > usual.gigabits(); };
+    if (2 * static_cast<std::size_t>(std::ranges::count_if(links, isFaster)) != links.size()) return;
+    auto& finding =
+        findings_.add(Rule::NetworkSlowLink, "{} run at {} or less, and as many of their like at {}",
+                      counted(links.size() / 2, "link"), usual.str(),
+                      wiring_.cables[*std::ranges::find_if(links, isFaster)].rate.str());
+    for (const auto id : links) {
+      if (!isFaster(id)) finding.onCable(id, network_);
+    }
+    finding.diagnostic.note("one is {}", endsOf(wiring_.cables[finding.cables.front()]))
+        .advise("see whether that is meant");
+    finding.makeNote();
   }
 
   std::string likeOf(const LinkClass& kind) const {

@@ -9,7 +9,7 @@
 namespace topo {
 namespace {
 
-/// The switches of one tier in one subnet, or those of them that serve one design.
+/// The switches of one tier in one fabric, or those of them that serve one design.
 struct Peers {
   Ballot<std::size_t> uplinks;
   Ballot<double> gigabitsUp;
@@ -35,24 +35,31 @@ class UplinkJudge {
 
   void judgeLeaves() {
     const auto& leaves = tiers_.all().front().switches;
-    std::map<UnitId, Peers> ofSubnet;
+    std::map<UnitId, Peers> ofFabric;
     std::map<std::pair<UnitId, std::optional<std::size_t>>, Peers> ofDesign;
+    std::map<std::pair<UnitId, std::optional<std::size_t>>, Peers> ofGroup;
     for (const auto leaf : leaves) {
-      ofSubnet[tiers_.subnetOf(leaf)].add(leaf, tiers_);
-      ofDesign[{tiers_.subnetOf(leaf), mainDesignOn(leaf)}].add(leaf, tiers_);
+      ofGroup[{network_.fabricOf(leaf), groupOfRail(leaf)}].add(leaf, tiers_);
+      ofFabric[network_.fabricOf(leaf)].add(leaf, tiers_);
+      ofDesign[{network_.fabricOf(leaf), mainDesignOn(leaf)}].add(leaf, tiers_);
     }
     for (const auto leaf : leaves) {
-      const auto& all = ofSubnet[tiers_.subnetOf(leaf)];
-      const auto& alike = ofDesign[{tiers_.subnetOf(leaf), mainDesignOn(leaf)}];
-      const auto& peers = alike.usualUplinks() >= all.usualUplinks() ? alike : all;
+      const auto& all = ofFabric[network_.fabricOf(leaf)];
+      const auto& alike = ofDesign[{network_.fabricOf(leaf), mainDesignOn(leaf)}];
+      const auto& wider = alike.usualUplinks() >= all.usualUplinks() ? alike : all;
+      // The leaves of a group have the same hosts, so nothing excuses one that has fewer than the others.
+      const auto& siblings = ofGroup[{network_.fabricOf(leaf), groupOfRail(leaf)}];
+      const bool isBelowSiblings = groupOfRail(leaf) && isShort(leaf, siblings);
+      const auto& peers =
+          isBelowSiblings && siblings.usualUplinks() != wider.usualUplinks() ? siblings : wider;
       if (!isShort(leaf, peers)) continue;
       auto& finding = report(leaf, peers);
-      if (const auto reason = whyFewMayBeMeant(leaf, peers, alike)) {
+      if (const auto reason = isBelowSiblings ? std::nullopt : whyFewMayBeMeant(leaf, peers, alike)) {
         finding.makeNote();
         finding.diagnostic.advise(*reason + ", so this may be meant");
       }
     }
-    for (const auto& [subnet, peers] : ofSubnet) {
+    for (const auto& [fabric, peers] : ofFabric) {
       if (peers.switches.size() > 1 && !peers.uplinks.majority() && peers.uplinks.votes().size() > 1 &&
           peers.gigabitsUp.votes().size() > 1)
         findings_.gaps.push_back(
@@ -64,9 +71,9 @@ class UplinkJudge {
 
   /// A missing link above the leaves is a small share of what any host can use.
   void judgeUpperTier(std::size_t tier) {
-    std::map<UnitId, Peers> ofSubnet;
-    for (const auto id : tiers_.all()[tier].switches) ofSubnet[tiers_.subnetOf(id)].add(id, tiers_);
-    for (const auto& [subnet, peers] : ofSubnet) {
+    std::map<UnitId, Peers> ofFabric;
+    for (const auto id : tiers_.all()[tier].switches) ofFabric[network_.fabricOf(id)].add(id, tiers_);
+    for (const auto& [fabric, peers] : ofFabric) {
       std::vector<UnitId> wanting;
       std::vector<std::string> names;
       for (const auto id : peers.switches) {
@@ -92,6 +99,14 @@ class UplinkJudge {
     for (const auto host : network_.seating.hostsOn[leaf]) designs.add(network_.seating.hosts[host].design);
     const auto main = designs.commonest();
     return main ? std::optional(main->value) : std::nullopt;
+  }
+
+  /// Nothing for a leaf that is no rail.
+  std::optional<std::size_t> groupOfRail(UnitId leaf) const {
+    if (!network_.rails.numberOn(leaf)) return std::nullopt;
+    Ballot<std::size_t> groups;
+    for (const auto host : network_.seating.hostsOn[leaf]) groups.add(network_.groups.ofHost[host]);
+    return groups.commonest().value().value;
   }
 
   std::optional<std::string> whyFewMayBeMeant(UnitId leaf, const Peers& peers, const Peers& alike) const {

@@ -52,6 +52,7 @@ void findNamedHosts(Wiring& wiring) {
     if (ports.size() <= NamedHost::kMostPorts &&
         std::ranges::adjacent_find(ports, {}, deviceOf) == ports.end())
       continue;
+    wiring.repeatedNames.push_back(name);
     for (const auto port : std::exchange(ports, {})) wiring.units[port].host = wiring.units[port].device = "";
   }
   std::erase_if(hosts, [](const NamedHost& host) { return host.ports.empty(); });

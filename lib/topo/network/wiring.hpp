@@ -84,6 +84,7 @@ struct Wiring {
   std::vector<Cable> cables{};
   /// Derived. A name under which one device appears twice, as `ubuntu` does, is taken from its adapters.
   std::vector<NamedHost> hosts{};
+  std::vector<std::string> repeatedNames{};
 
   /// Adds what is not here already, so that two dumps of one subnet count once. They must not contradict each
   /// other; `name` is that of the other's input.

@@ -238,7 +238,7 @@ std::string renderNetworkGaps(const NetworkReport& report, const Style& style) {
 }
 
 std::string closingOf(const NetworkReport& report) {
-  const auto counts = countsText(report.assessment.counts());
+  auto counts = countsText(report.assessment.counts());
   if (report.assessment.verdict() == Verdict::Undecided)
     return "could not tell" + (counts.empty() ? "" : " (" + counts + ")");
   if (!counts.empty()) return counts;

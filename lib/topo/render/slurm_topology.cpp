@@ -84,8 +84,10 @@ std::string renderSlurmBlocks(const Network& network, Remarks& remarks) {
     groupOf.emplace(network.seating.hosts[id].name, network.groups.ofHost[id]);
   auto domains = network.domains;
   std::ranges::stable_sort(domains, {}, [&](const NvlinkDomain& domain) {
-    const auto group = groupOf.find(domain.hosts.front());
-    return group != groupOf.end() ? group->second : groupOf.size();
+    for (const auto& host : domain.hosts) {
+      if (const auto group = groupOf.find(host); group != groupOf.end()) return group->second;
+    }
+    return groupOf.size();
   });
   std::string out = "# For TopologyPlugin=topology/block. Each block is one NVLink domain.\n";
   for (std::size_t block = 0; block < domains.size(); ++block)
