@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "console.hpp"
+#include "topo/api/matrix_names.hpp"
 
 #include <cstdlib>
 
@@ -31,12 +32,13 @@ std::vector<Release> pinnedReleases() {
 }  // namespace
 
 Option outputOption(std::optional<std::string>& path) {
-  return {kOutputFlags, "FILE", "Write to FILE, replacing it in one step", &path};
+  return {kOutputFlags, "FILE",
+          "Write to FILE, replacing it in one step; an ending that is a format's name chooses that", &path};
 }
 
 Option formatOption(std::string& format, const std::vector<std::string>& names) {
   format = names.front();
-  return {"-f,--format", "FORMAT",
+  return {kFormatFlags, "FORMAT",
           fmt::format("{} (default), {}", names.front(), fmt::join(names.begin() + 1, names.end(), ", ")),
           &format, names};
 }
@@ -141,10 +143,10 @@ std::vector<Option> ScopeArguments::options() {
           {"--nics", "LIST", "Heed only these NICs, as in NCCL_IB_HCA: mlx5, =mlx5_1:1, ^eth", &nics}};
 }
 
-Selection ScopeArguments::selection() const {
+Selection ScopeArguments::selectionOn(const OpenedNode* node) const {
   Selection chosen;
   if (gpus) chosen.gpus.emplace(*gpus);
-  if (nics) chosen.nics.emplace(*nics);
+  if (nics) chosen.nics.emplace(*nics).pin(MatrixNames(node));
   return chosen;
 }
 

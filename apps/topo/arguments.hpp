@@ -18,6 +18,9 @@ namespace topo {
 inline constexpr const char* kNodeForms =
     "A topology file, hwloc XML, an inventory, a snapshot, a tree, live, or - for standard input";
 
+inline constexpr const char* kNodeFormsOrLive =
+    "live (default), a topology file, hwloc XML, an inventory, a snapshot, a tree, or - for standard input";
+
 Option outputOption(std::optional<std::string>& path);
 /// The first of `names` becomes the default.
 Option formatOption(std::string& format, const std::vector<std::string>& names);
@@ -92,7 +95,8 @@ struct ScopeArguments {
   std::optional<std::string> nics;
 
   std::vector<Option> options();
-  Selection selection() const;
+  /// `node` is null for a fleet.
+  Selection selectionOn(const OpenedNode* node) const;
 };
 
 struct SelectionArguments {
@@ -100,7 +104,7 @@ struct SelectionArguments {
   bool asTemplate = false;
 
   std::vector<Option> options();
-  Selection selection() const { return scope.selection(); }
+  Selection selectionOn(const OpenedNode& node) const { return scope.selectionOn(&node); }
 };
 
 /// Which findings count.

@@ -24,7 +24,7 @@ struct BindArguments {
   std::optional<std::vector<std::string>> program;
 };
 
-BindOptions optionsOf(const BindArguments& arguments) {
+BindOptions optionsOf(const BindArguments& arguments, const OpenedNode& node) {
   constexpr std::size_t kMostRanks = 4096;
   const auto reserved = CpuSet::fromList(arguments.reserved.value_or(""));
   if (!reserved) throw Error("--reserve: \"{}\" is not a list of CPUs such as 0-1,56", *arguments.reserved);
@@ -32,7 +32,7 @@ BindOptions optionsOf(const BindArguments& arguments) {
   if (arguments.ranks && !(ranks > 0U && ranks <= kMostRanks))
     throw Error("--ranks: \"{}\" is not a number from 1 to {}", *arguments.ranks, kMostRanks);
   Remarks saidOnceItIsUsed;
-  return {.selection = arguments.scope.selection(),
+  return {.selection = arguments.scope.selectionOn(&node),
           .limits = {.reserved = *reserved},
           .ranks = ranks,
           .release = arguments.release.choice(saidOnceItIsUsed)};
@@ -55,10 +55,10 @@ ExitStatus runBind(const BindArguments& arguments, Remarks& remarks) {
   if (arguments.program && arguments.program->empty()) throw Error("a command must follow --");
   if (arguments.program && (arguments.output || &view != allBindingViews().data()))
     throw Error("with a command nothing is shown, so --format and -o do not apply");
-  const auto options = optionsOf(arguments);
-  if (arguments.program && options.selection.nics)
+  if (arguments.program && arguments.scope.nics)
     throw Error("with a command the library chooses the NICs, so --nics does not apply; set NCCL_IB_HCA");
   const auto node = arguments.machine.open(remarks);
+  const auto options = optionsOf(arguments, node);
   // Those of opening concern PCIe rates and GPU links.
   remarks.clear();
   if (arguments.program) {

@@ -22,10 +22,10 @@ struct CheckArguments {
   std::optional<std::string> output;
 };
 
-CheckRequest requestOf(const CheckArguments& arguments, Remarks& remarks) {
+CheckRequest requestOf(const CheckArguments& arguments, const OpenedNode* node, Remarks& remarks) {
   CheckRequest request{arguments.expect,
                        {.release = arguments.release.choice(remarks),
-                        .selection = arguments.scope.selection(),
+                        .selection = arguments.scope.selectionOn(node),
                         .isUnderLoad = arguments.underLoad},
                        arguments.hosts.value_or(""),
                        arguments.network};
@@ -35,10 +35,10 @@ CheckRequest requestOf(const CheckArguments& arguments, Remarks& remarks) {
 }
 
 ExitStatus runCheck(const CheckArguments& arguments, Remarks& remarks) {
-  const auto request = requestOf(arguments, remarks);
   const auto& view = chosenFormat(arguments.format, allHealthViews());
   const bool isStrict = arguments.findings.strict;
   NodeOrFleet opened(arguments.machine.node(), remarks, arguments.machine.timeout());
+  const auto request = requestOf(arguments, opened.node(), remarks);
   Output out(arguments.output);
   if (opened.node() != nullptr) {
     const auto report = checkNode(*opened.node(), request, remarks);

@@ -11,6 +11,7 @@
 namespace topo {
 
 inline constexpr const char* kOutputFlags = "-o,--output";
+inline constexpr const char* kFormatFlags = "-f,--format";
 
 /// The target of the option that names a file of further options.
 struct ConfigFile {};

@@ -14,13 +14,13 @@ struct DetectArguments {
 };
 
 ExitStatus runDetect(const DetectArguments& arguments, Remarks& remarks) {
+  const auto node = arguments.machine.open(remarks);
   DetectRequest request{{.name = arguments.name,
-                         .selection = arguments.selection.selection(),
+                         .selection = arguments.selection.selectionOn(node),
                          .simulatedSoc = arguments.simulatedSoc},
                         arguments.from,
                         arguments.selection.asTemplate};
   for (const auto& name : itemsOf(arguments.probes)) request.options.probes.push_back(&probeNamed(name));
-  const auto node = arguments.machine.open(remarks);
   arguments.view.write(remarks,
                        [&](const ViewOptions& view) { return showDetected(node, request, view, remarks); });
   return ExitStatus::Clean;

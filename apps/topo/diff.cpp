@@ -26,7 +26,7 @@ ExitStatus runDiff(const DiffArguments& arguments, Remarks& remarks) {
                        arguments.byKind,
                        arguments.hosts.value_or(""),
                        {.strict = arguments.strict,
-                        .selection = arguments.scope.selection(),
+                        .selection = arguments.scope.selectionOn(nullptr),
                         .release = arguments.release.choice(remarks)}};
   for (const auto& name : itemsOf(arguments.ignored)) {
     if (name == infoOf(Rule::NotChecked).name) {

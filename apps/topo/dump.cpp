@@ -4,12 +4,12 @@ namespace topo {
 namespace {
 
 struct DumpArguments {
-  std::string file;
+  std::optional<std::string> file;
   ViewArguments view;
 };
 
 ExitStatus runDump(const DumpArguments& arguments, Remarks& remarks) {
-  const auto node = OpenedNode::open(arguments.file, remarks);
+  const auto node = OpenedNode::open(arguments.file.value_or(std::string(OpenedNode::kLive)), remarks);
   arguments.view.write(remarks, [&](const ViewOptions& view) { return showNode(node, view, remarks); });
   return ExitStatus::Clean;
 }
@@ -19,7 +19,7 @@ ExitStatus runDump(const DumpArguments& arguments, Remarks& remarks) {
 Command dumpCommand() {
   const auto arguments = std::make_shared<DumpArguments>();
   return {"Show a node as a canonical topology file, or as a view",
-          joined({{{"NODE", "", kNodeForms, &arguments->file}, arguments->view.pinnedOption()},
+          joined({{{"NODE", "", kNodeFormsOrLive, &arguments->file}, arguments->view.pinnedOption()},
                   arguments->view.options()}),
           {{"topo dump node.xml --format tree", "Show what the file holds."},
            {"topo dump node.xml --format matrix", "Show which GPU is near which NIC."},

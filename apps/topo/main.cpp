@@ -127,6 +127,19 @@ void protectInputs(const Command& command, const CLI::App& app) {
   }
 }
 
+/// `-o x.svg` stands for `--format svg`, unless a format is given.
+void chooseFormatByOutput(const Command& command, const CLI::App& app) {
+  const auto* output = app.get_option_no_throw("--output");
+  const auto format = std::ranges::find(command.options, kFormatFlags, &Option::flags);
+  if (output == nullptr || output->empty() || format == command.options.end() ||
+      !app.get_option("--format")->empty())
+    return;
+  const auto ending = lowerCase(fs::path(output->results().back()).extension().string());
+  for (const auto& choice : format->choices) {
+    if (ending == '.' + choice) *std::get<std::string*>(format->target) = choice;
+  }
+}
+
 ExitStatus runCommand(const Command& command, int argc, char** argv) {
   CLI::App app(command.summary, "topo " + command.name);
   app.footer(examplesOf(command));
@@ -138,6 +151,9 @@ ExitStatus runCommand(const Command& command, int argc, char** argv) {
   }
   if (!parse(app, argc, argv)) return ExitStatus::Clean;
   refuseEmptyPaths(command, app);
+  // A name alone must not turn a report into a rewrite of its input, so both formats have to be harmless.
+  protectInputs(command, app);
+  chooseFormatByOutput(command, app);
   protectInputs(command, app);
   const auto* config = dynamic_cast<const SharedConfig*>(app.get_config_formatter().get());
   for (const auto& option : command.options) {
@@ -184,6 +200,17 @@ ExitStatus runCommandLine(int argc, char** argv) {
   return ExitStatus::Clean;
 }
 
+/// `topo help`, `topo help COMMAND` and `topo version` are other spellings of those options.
+ExitStatus runWords(std::vector<char*> words) {
+  const std::string_view first = words.size() > 1 ? words[1] : "";
+  std::string option = fmt::format("--{}", first);
+  if (first == "help" || first == "version") {
+    words.erase(words.begin() + 1);
+    words.push_back(option.data());
+  }
+  return runCommandLine(static_cast<int>(words.size()), words.data());
+}
+
 }  // namespace
 }  // namespace topo
 
@@ -193,7 +220,7 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_DFL);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    return static_cast<int>(topo::runCommandLine(argc, argv));
+    return static_cast<int>(topo::runWords({argv, argv + argc}));
   } catch (const std::bad_alloc&) {
     topo::printError("out of memory");
   } catch (const std::exception& error) {

@@ -2,6 +2,7 @@
 
 #include "arguments.hpp"
 #include "console.hpp"
+#include "topo/api/matrix_names.hpp"
 #include "topo/api/planning.hpp"
 #include "topo/base/text.hpp"
 #include "topo/render/plan_views.hpp"
@@ -10,7 +11,7 @@ namespace topo {
 namespace {
 
 struct PlanArguments {
-  std::string node;
+  std::optional<std::string> node;
   std::optional<std::string> hosts;
   std::optional<std::string> domain;
   std::optional<std::string> against;
@@ -33,7 +34,8 @@ std::optional<int> hostCountOf(std::string_view option, const std::optional<std:
   return count;
 }
 
-PlanRequest requestOf(const PlanArguments& arguments, Remarks& remarks) {
+PlanRequest requestOf(const PlanArguments& arguments, const OpenedNode& node, Remarks& remarks) {
+  const MatrixNames names(&node);
   const auto releases = arguments.release.choices(remarks);
   if (releases.size() > 2) throw Error("--for: a plan compares two releases at most");
   return {.hosts = hostCountOf("--nodes", arguments.hosts),
@@ -42,20 +44,21 @@ PlanRequest requestOf(const PlanArguments& arguments, Remarks& remarks) {
           .formerRelease = releases.size() > 1 ? std::optional(releases.front()) : std::nullopt,
           .against = arguments.against,
           .settings = arguments.settings.given(),
-          .selection = arguments.scope.selection(),
-          .without = itemsOf(arguments.without),
-          .links = itemsOf(arguments.links),
-          .degradedLinks = itemsOf(arguments.degradedLinks),
+          .selection = arguments.scope.selectionOn(&node),
+          .without = names.spelledOut(itemsOf(arguments.without)),
+          .links = names.spelledOut(itemsOf(arguments.links)),
+          .degradedLinks = names.spelledOut(itemsOf(arguments.degradedLinks)),
           .showsSizes = arguments.sizes,
           .ranksFailures = arguments.eachFailure,
           .ignored = arguments.findings.ignoredRules()};
 }
 
 PlanReport reportOn(const PlanArguments& arguments, Remarks& remarks) {
-  auto request = requestOf(arguments, remarks);
+  const auto node = OpenedNode::open(arguments.node.value_or(std::string(OpenedNode::kLive)), remarks);
+  auto request = requestOf(arguments, node, remarks);
   Progress progress("planned", "failure");
   request.progress = [&](std::size_t done) { progress.show(done); };
-  return planNode(OpenedNode::open(arguments.node, remarks), request, remarks);
+  return planNode(node, request, remarks);
 }
 
 ExitStatus runPlan(const PlanArguments& arguments, Remarks& remarks) {
@@ -79,7 +82,7 @@ Command planCommand() {
   return {
       "Show the rings and the bandwidth that a job will get, and what limits them",
       joined(
-          {{{"NODE", "", kNodeForms, &arguments->node},
+          {{{"NODE", "", kNodeFormsOrLive, &arguments->node},
             {"--nodes", "N", "Plan for this many hosts like it (default: both 2 and 1)", &arguments->hosts},
             {"--domain", "N", "Take NVLink to join this many hosts: 18 for an NVL72 rack, or 1 for none",
              &arguments->domain},

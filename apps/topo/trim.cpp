@@ -17,7 +17,8 @@ ExitStatus writeGuestTemplate(const TrimArguments& arguments, const OpenedNode& 
   const auto map = arguments.map ? readDeviceMap(*arguments.map) : DeviceMap();
   ShownGuestTemplate result;
   arguments.view.write(remarks, [&](const ViewOptions& view) {
-    result = showGuestTemplate(host, arguments.selection.selection(), *arguments.guest, map, view, remarks);
+    result =
+        showGuestTemplate(host, arguments.selection.selectionOn(host), *arguments.guest, map, view, remarks);
     return result.text;
   });
   const auto status = result.check.assessment().exitStatus(false);
@@ -28,11 +29,11 @@ ExitStatus writeGuestTemplate(const TrimArguments& arguments, const OpenedNode& 
 ExitStatus runTrim(const TrimArguments& arguments, Remarks& remarks) {
   if (arguments.map && !arguments.guest)
     throw Error("--map pairs a host's devices with a guest's, so it needs --guest");
-  const auto selection = arguments.selection.selection();
   const auto node = OpenedNode::open(arguments.file, remarks);
   if (arguments.guest) return writeGuestTemplate(arguments, node, remarks);
   arguments.view.write(remarks, [&](const ViewOptions& view) {
-    return showTrimmed(node, selection, arguments.selection.asTemplate, view, remarks);
+    return showTrimmed(node, arguments.selection.selectionOn(node), arguments.selection.asTemplate, view,
+                       remarks);
   });
   return ExitStatus::Clean;
 }

@@ -16,7 +16,7 @@ TEST_CASE("help has examples, and --version works", "[cli]") {
 TEST_CASE("misuse is status 2, with nothing on standard output", "[cli]") {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "Look at a node"},
-      {"dump", "NODE is required"},
+      {"trim", "NODE is required"},
       {"dump - -f yaml", "yaml"},
       {"detect --probe smi", "unknown probe"},
       {"detect --probe-timeout soon", "not a number of seconds"},

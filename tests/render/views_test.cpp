@@ -11,7 +11,7 @@ namespace topo::test {
 namespace {
 
 TEST_CASE("the tree and the matrix", "[render]") {
-  CHECK(run("dump - -f tree", kNcclFile).out == R"(system  2 NUMA nodes, 2 GPUs, 1 NIC
+  CHECK(run("dump - -f tree", kNcclFile).out == R"(<stdin>  2 NUMA nodes, 2 GPUs, 1 NIC
 ├─ NUMA node 0  CPUs 0-7  GenuineIntel family 6 model 143
 │  └─ switch  0000:10:00.0  Gen5 x16
 │     ├─ GPU 0  0000:1a:00.0  Gen5 x16  sm_90  6 NVLinks to 1 peer

@@ -42,6 +42,7 @@ HealthReport checkNode(const OpenedNode& node, const CheckRequest& request, Rema
   // What detection would remark on, the findings say.
   Remarks saidByFindings;
   auto inventory = node.inventory(saidByFindings);
+  if (!inventory.name) inventory.name = node.nameByFile();
   remarkIfPastKnown(options.release.over(releaseOf(inventory)), remarks);
   // One node beside one other is compared with it, whatever they are.
   const auto* closest = expected.size() == 1

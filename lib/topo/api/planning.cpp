@@ -171,8 +171,8 @@ PlanReport planNode(const OpenedNode& node, const PlanRequest& request, Remarks&
   auto plans = plansOrRefusal([&] { return plansOf(subject, hostCounts); },
                               name + (request.settings.empty() ? "" : " with " + request.settings.describe()),
                               source, remarks);
-  PlanReport report{source.hardware().name.value_or(name), std::move(subject), std::move(plans),
-                    std::move(changes)};
+  PlanReport report{source.hardware().name.value_or(request.against.value_or(node.nameByFile())),
+                    std::move(subject), std::move(plans), std::move(changes)};
   if (request.against) report.file = node.name();
   try {
     if (before) report.unchanged = plansBefore.get();

@@ -51,6 +51,10 @@ Document topologyToShow(const OpenedNode& node, bool asTemplate, const ViewOptio
                        remarks);
 }
 
+bool hasAccelerator(const Document& document) {
+  return std::ranges::any_of(inventoryOf(document).devices, &Device::computes);
+}
+
 void makeTemplate(Document& document, const ViewOptions& options, Remarks& remarks) {
   if (options.view.isTopologyFile) remarkOnNarrowLinks(inventoryOf(document), remarks);
   trimToTemplate(document);
@@ -87,6 +91,9 @@ std::string showDetected(const OpenedNode& node, DetectRequest request, const Vi
                       : Document();
   detectInto(document, machine, request.options, remarks);
   const auto& release = view.release.over(ownReleaseOf(node, document, view));
+  if (request.options.selection.empty() && !hasAccelerator(document))
+    remarks.emplace_back(
+        "found no GPU or NPU; if the machine has any, `topo check` says why they are not seen");
   if (request.asTemplate) makeTemplate(document, view, remarks);
   if (view.isPinned) pin(document, release);
   return render({document, release, request.asTemplate ? nullptr : &node}, view, remarks);

@@ -89,6 +89,7 @@ Inventory namedInventoryToShow(const ViewRequest& request, Remarks& remarks) {
   remarkOnRefusal(request, remarks);
   auto node = inventoryToShow(request, OpenedNode::Facts::ForViews);
   addModelNames(node, PciNames::installed());
+  if (!node.name && request.source != nullptr) node.name = request.source->nameByFile();
   return node;
 }
 

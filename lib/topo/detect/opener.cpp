@@ -58,6 +58,13 @@ OpenedNode OpenedNode::parse(std::string name, std::string bytes, Remarks& remar
   return {std::move(name), std::move(form)};
 }
 
+std::string OpenedNode::nameByFile() const {
+  const auto path = std::filesystem::path(name_).lexically_normal();
+  const auto file = path.has_filename() ? path.filename() : path.parent_path().filename();
+  const bool hasEnding = file.extension() == ".xml" || file.extension() == ".json";
+  return file.empty() ? name_ : (hasEnding ? file.stem() : file).string();
+}
+
 const Machine& OpenedNode::requireMachine(std::string_view need) const {
   if (machine() != nullptr) return *machine();
   throw Error(

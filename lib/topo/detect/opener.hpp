@@ -30,6 +30,8 @@ class OpenedNode {
   static bool namesMachine(const std::string& operand);
 
   const std::string& name() const { return name_; }
+  /// What a node that records no name goes by, as among a fleet's files: `a` for `hosts/a.xml`.
+  std::string nameByFile() const;
   bool isTopologyFile() const { return std::holds_alternative<Document>(form_); }
   /// Whether it is hwloc's XML, or an inventory of that.
   bool guessesLinks() const {

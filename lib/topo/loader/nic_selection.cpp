@@ -44,7 +44,8 @@ NicSelection::NicSelection(std::string_view list, Reader reader) : excludes_(lis
 
 bool NicSelection::matches(const Entry& entry, const Candidate& candidate) const {
   if (entry.id) return entry.id == candidate.address;
-  const bool named = exact_ ? candidate.name == entry.name : candidate.name.starts_with(entry.name);
+  const bool named =
+      exact_ || entry.isExact ? candidate.name == entry.name : candidate.name.starts_with(entry.name);
   return named && (!entry.port || !candidate.port || entry.port == candidate.port);
 }
 

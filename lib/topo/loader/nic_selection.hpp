@@ -29,11 +29,16 @@ class NicSelection {
   };
   struct Entry {
     std::string text;
-    std::string name;
-    std::optional<std::int64_t> port;
-    std::optional<BusId> id;
+    std::string name{};
+    std::optional<std::int64_t> port{};
+    std::optional<BusId> id{};
+    bool isExact = false;  ///< even in a list of prefixes
   };
   const std::vector<Entry>& entries() const { return entries_; }
+  /// Replaces each entry for whose text `resolve` has another.
+  void pin(const auto& resolve) {
+    for (auto& entry : entries_) entry = resolve(entry.text).value_or(entry);
+  }
   bool matches(const Entry& entry, const Candidate& candidate) const;
   bool keeps(const Candidate& candidate) const;
   /// Whether it asks for the candidate, rather than merely not excluding it.
