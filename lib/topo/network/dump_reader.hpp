@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <memory_resource>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -61,7 +62,9 @@ class DumpReader {
   std::optional<DumpEnd> header_;
   std::string headerDescription_;
   FabricDump dump_;
-  std::unordered_map<PortKey, UnitId, PortHash> units_;
+  /// Keeps the many small entries of the index close together.
+  std::pmr::monotonic_buffer_resource indexMemory_;
+  std::pmr::unordered_map<PortKey, UnitId, PortHash> units_{&indexMemory_};
   /// For each unit, its cables in the order of their ports' numbers.
   std::vector<std::vector<std::pair<std::uint32_t, CableId>>> cablesOn_;
   std::vector<Sighting> sightings_;  ///< of each cable
