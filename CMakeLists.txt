@@ -30,7 +30,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
 if(TOPO_SANITIZE)
-  add_compile_options(-fsanitize=${TOPO_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # UBSan's own messages would be 100 MB of data that every start of the program relocates. It traps instead, and
+  # AddressSanitizer prints where, given ASAN_OPTIONS=handle_sigill=1.
+  add_compile_options(-fsanitize=${TOPO_SANITIZE} -fno-sanitize-recover=all -fsanitize-undefined-trap-on-error
+    -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${TOPO_SANITIZE})
 endif()

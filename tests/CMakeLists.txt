@@ -79,6 +79,8 @@ foreach(folder base findings xml machine inventory loader fabric trim detect pla
   set_tests_properties(${folder} PROPERTIES FIXTURES_REQUIRED no-rule-fired FIXTURES_SETUP rules-fired
     ENVIRONMENT TOPO_FIRED_RULES=${fired_rules})
 endforeach()
+# The longest starts first.
+set_tests_properties(cli PROPERTIES COST 100)
 
 # Each script says what it needs, and is skipped without it.
 set(scripts live shared)

@@ -30,10 +30,9 @@ Outcome shell(Exit demanded, const std::string& command, const std::string& dire
   // A sanitizer's report must not pass for one of topo's own statuses.
   const auto script = scratch.write(
       "script",
-      fmt::format(
-          "set -o pipefail\nexport PATH='{}':$PATH ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99\n"
-          "unset ${{!NCCL_*}} NO_COLOR\ncd '{}' || exit 98\n{}\n",
-          programFolder(), directory, command));
+      fmt::format("set -o pipefail\nexport PATH='{}':$PATH ASAN_OPTIONS=exitcode=99:handle_sigill=1\n"
+                  "unset ${{!NCCL_*}} NO_COLOR\ncd '{}' || exit 98\n{}\n",
+                  programFolder(), directory, command));
   const int status = std::system(fmt::format("bash '{0}' </dev/null >'{0}.out' 2>'{0}.err'", script).c_str());
   Outcome outcome{scratch.read("script.out"), scratch.read("script.err")};
   INFO(command << '\n' << outcome.out.substr(0, 2000) << outcome.err);
