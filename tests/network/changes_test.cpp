@@ -24,6 +24,19 @@ TEST_CASE("cables that have moved, gone or slowed since a baseline are found whe
   CHECK(occurrences(rules, "warning network-cable-slowed") == 1);
 }
 
+TEST_CASE("neither a GUID that two ports have nor the labels of a chassis are a change", "[network]") {
+  const Scratch folder;
+  const auto plain = FakeFabric().dump();
+  const auto inBrackets = [](const std::string& port) {
+    return fmt::format("({:x})", FakeFabric::guidOf(port));
+  };
+  const auto cloned = replacedAll(plain, inBrackets("gpu02 mlx5_0"), inBrackets("gpu01 mlx5_0"));
+  const auto labelled = replacedAll(plain, "[21]", "[21][ext 3]");
+  for (const auto& [before, now] : {std::pair(cloned, cloned), std::pair(plain, labelled)})
+    CHECK_THAT(run("network - --baseline " + folder.write("before.txt", before), now).out,
+               says("no cable has changed"));
+}
+
 TEST_CASE("a change that is a fault already is said once", "[network]") {
   FakeFabric now;
   now.exchange("gpu03 mlx5_1", "gpu03 mlx5_2");

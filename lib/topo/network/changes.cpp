@@ -5,13 +5,19 @@
 #include <map>
 #include <unordered_map>
 
+#include <tuple>
 #include "topo/base/error.hpp"
 
 namespace topo {
 namespace {
 
 using ChangeKind = WiringChanges::Change::Kind;
-using SwitchPort = std::pair<UnitId, std::string>;
+using SwitchPort = std::tuple<UnitId, std::uint32_t, std::string_view>;
+
+/// InfiniBand's ports go by their numbers, since only some forms of a dump have their labels.
+SwitchPort switchPortOf(UnitId unit, const Cable::End& end, const Wiring& wiring) {
+  return {unit, end.number, wiring.units[unit].isOnEthernet() ? std::string_view(end.label) : ""};
+}
 
 /// Empty if only its GUID tells it from others.
 std::string lastingNameOf(const Unit& unit) {
@@ -20,13 +26,14 @@ std::string lastingNameOf(const Unit& unit) {
 }
 
 std::vector<std::optional<UnitId>> matchUnits(const Wiring& before, const Wiring& now) {
-  std::unordered_map<std::string, UnitId> withKey;
+  // Ports that were given one GUID are paired in their order.
+  std::multimap<std::string, UnitId> withKey;
   for (UnitId id = 0; id < now.units.size(); ++id) withKey.emplace(now.units[id].key(), id);
-  std::vector<std::optional<UnitId>> unitNow;
-  unitNow.reserve(before.units.size());
-  for (const auto& unit : before.units) {
-    const auto found = withKey.extract(unit.key());
-    unitNow.push_back(found ? std::optional(found.mapped()) : std::nullopt);
+  std::vector<std::optional<UnitId>> unitNow(before.units.size());
+  for (UnitId id = 0; id < before.units.size(); ++id) {
+    const auto key = before.units[id].key();
+    if (const auto found = withKey.lower_bound(key); found != withKey.end() && found->first == key)
+      unitNow[id] = withKey.extract(found).mapped();
   }
   std::unordered_map<std::string, UnitId> newWithName;
   for (const auto& [key, id] : withKey) newWithName.emplace(lastingNameOf(now.units[id]), id);
@@ -49,7 +56,7 @@ class CableMatcher {
       : changes_(changes), before_(changes.baseline), now_(now), isMatched_(now.cables.size()) {
     for (CableId id = 0; id < now.cables.size(); ++id) {
       for (const auto* end : {&now.cables[id].near, &now.cables[id].far}) {
-        if (now.units[end->unit].isSwitch()) cableOn_.emplace(SwitchPort(end->unit, end->portName()), id);
+        if (now.units[end->unit].isSwitch()) cableOn_.emplace(switchPortOf(end->unit, *end, now), id);
       }
     }
   }
@@ -84,14 +91,20 @@ class CableMatcher {
     const auto unit = changes_.unitNow[end.unit];
     if (!unit) return std::nullopt;
     if (!now_.units[*unit].isSwitch()) return now_.units[*unit].cable;
-    const auto found = cableOn_.find({*unit, end.portName()});
+    const auto found = cableOn_.find(switchPortOf(*unit, end, now_));
     return found != cableOn_.end() ? std::optional(found->second) : std::nullopt;
   }
 
   bool matchInPlace(CableId id) {
     const auto& cable = before_.cables[id];
     const auto now = cableNowAt(cable.near);
-    if (!now || now != cableNowAt(cable.far)) return false;
+    const auto far = changes_.unitNow[cable.far.unit];
+    if (!now || !far) return false;
+    // Several hosts may hear one port of an Ethernet switch, so a port does not tell the cable.
+    const auto isFarEnd = [&](const Cable::End& end) {
+      return switchPortOf(end.unit, end, now_) == switchPortOf(*far, cable.far, now_);
+    };
+    if (!isFarEnd(now_.cables[*now].near) && !isFarEnd(now_.cables[*now].far)) return false;
     pair(id, *now);
     return true;
   }
