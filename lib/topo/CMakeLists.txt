@@ -22,6 +22,10 @@ endfunction()
 
 topo_layer(base fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
 target_include_directories(topo_base SYSTEM PUBLIC ${TOPO_RAPIDJSON_INCLUDE_DIR})
+if(TOPO_SANITIZE AND CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  # RapidJSON 1.1 adds an offset to the null pointer of its empty stack, only to compare it.
+  target_compile_options(topo_base PRIVATE -fno-sanitize=pointer-overflow)
+endif()
 topo_layer(findings topo_base)
 topo_layer(xml topo_base ${TOPO_PUGIXML})
 target_include_directories(topo_xml SYSTEM PUBLIC $<TARGET_PROPERTY:pugixml::pugixml,INTERFACE_INCLUDE_DIRECTORIES>)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <rapidjson/memorystream.h>
 #include "topo/base/error.hpp"
 #include "topo/base/lookalikes.hpp"
 #include "topo/base/source_text.hpp"
@@ -103,16 +104,22 @@ JsonFile::JsonFile(std::string name, const std::string& text) : name_(std::move(
   const auto json = withoutUtf8Mark(text);
   rapidjson::ParseResult result;
   auto parse = [&](rapidjson::Document& document) {
-    rapidjson::StringStream stream(
-        json.data());  // NOLINT(bugprone-suspicious-stringview-data-usage): it ends with `text`
     rapidjson::Reader reader;
     LimitedBuilder builder(document);
-    result = isAscii(json) ? reader.Parse(stream, builder)
-                           : reader.Parse<rapidjson::kParseValidateEncodingFlag>(stream, builder);
+    std::size_t end = 0;
+    if (isAscii(json)) {
+      rapidjson::StringStream stream(text.c_str() + (text.size() - json.size()));
+      result = reader.Parse(stream, builder);
+      end = stream.Tell();
+    } else {
+      // Validation takes all the bytes that a character should have, so this stream must know its end.
+      rapidjson::MemoryStream stream(json.data(), json.size());
+      result = reader.Parse<rapidjson::kParseValidateEncodingFlag>(stream, builder);
+      end = stream.Tell();
+    }
     // The parser takes a NUL for the end.
-    if (!result.IsError() && stream.Tell() < json.size())
-      result.Set(rapidjson::kParseErrorValueInvalid, stream.Tell());
-    if (result.IsError() && stream.Tell() >= json.size()) result.Set(result.Code(), json.size());
+    if (!result.IsError() && end < json.size()) result.Set(rapidjson::kParseErrorValueInvalid, end);
+    if (result.IsError() && end >= json.size()) result.Set(result.Code(), json.size());
     return !result.IsError();
   };
   document_.Populate(parse);
