@@ -1,5 +1,7 @@
 #include "support/run.hpp"
 
+#include <fmt/format.h>
+
 #include "support/fake_machine.hpp"
 #include "support/scratch.hpp"
 #include "support/text.hpp"

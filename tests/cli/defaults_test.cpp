@@ -1,5 +1,7 @@
 // Cases in which a default once did harm.
 
+#include <fmt/format.h>
+
 #include "support/folder_cases.hpp"
 #include "support/samples.hpp"
 #include "support/text.hpp"

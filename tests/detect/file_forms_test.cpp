@@ -1,6 +1,8 @@
 #include "support/patient.hpp"
 #include "support/text.hpp"
 
+#include <fmt/format.h>
+
 namespace topo::test {
 namespace {
 

@@ -1,5 +1,7 @@
 #include "support/run.hpp"
 
+#include <fmt/format.h>
+
 #include "support/patient.hpp"
 
 namespace topo::test {

@@ -1,5 +1,7 @@
 #include "support/run.hpp"
 
+#include <fmt/format.h>
+
 #include "support/diagnoses.hpp"
 #include "support/job_logs.hpp"
 #include "support/test_tables.hpp"

@@ -1,5 +1,7 @@
 #include "support/fabric_reports.hpp"
 
+#include <fmt/format.h>
+
 namespace topo::test {
 namespace {
 

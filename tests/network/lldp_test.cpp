@@ -1,5 +1,7 @@
 #include "support/fabric_reports.hpp"
 
+#include <fmt/ranges.h>
+
 namespace topo::test {
 namespace {
 
