@@ -99,7 +99,8 @@ TEST_CASE("no library is loaded for a vendor that is not on the bus", "[machine]
   FakeMachine machine;
   machine.addCpus(1);
   const auto outcome = runLive(machine, "detect --for nccl", "nvml:crash");
-  CHECK(outcome.err.empty());
+  CHECK(outcome.err ==
+        "topo: found no GPU or NPU; if the machine has any, `topo check` says why they are not seen\n");
 }
 
 TEST_CASE("check sees a GPU that NVML has lost, also in a snapshot", "[machine][live]") {
