@@ -84,6 +84,14 @@ std::string_view baseName(std::string_view path) {
   return path.substr(path.rfind('/') + 1);
 }
 
+std::string_view withoutHostEnding(std::string_view path) {
+  while (path.ends_with('/')) path.remove_suffix(1);
+  for (const std::string_view ending : {".xml", ".json", ".json0", ".lldp"}) {
+    if (path.ends_with(ending) && baseName(path).size() > ending.size()) path.remove_suffix(ending.size());
+  }
+  return path;
+}
+
 std::string_view parentPath(std::string_view path) {
   const auto slash = path.rfind('/');
   return path.substr(0, slash == std::string_view::npos ? 0 : slash);

@@ -55,6 +55,8 @@ class InputFile {
 std::string joinPath(std::string_view directory, std::string_view name);
 std::string_view baseName(std::string_view path);
 std::string_view parentPath(std::string_view path);
+/// Without closing slashes, and without an ending such as `.xml` that a host's file may have.
+std::string_view withoutHostEnding(std::string_view path);
 
 /// How messages name an input: its path, or `<stdin>`.
 std::string inputName(const std::string& path);

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "topo/base/file.hpp"
 #include "topo/base/json_input.hpp"
 #include "topo/detect/file_forms.hpp"
 #include "topo/inventory/hwloc_reader.hpp"
@@ -59,10 +60,9 @@ OpenedNode OpenedNode::parse(std::string name, std::string bytes, Remarks& remar
 }
 
 std::string OpenedNode::nameByFile() const {
-  const auto path = std::filesystem::path(name_).lexically_normal();
-  const auto file = path.has_filename() ? path.filename() : path.parent_path().filename();
-  const bool hasEnding = file.extension() == ".xml" || file.extension() == ".json";
-  return file.empty() ? name_ : (hasEnding ? file.stem() : file).string();
+  const auto path = std::filesystem::path(name_).lexically_normal().string();
+  const auto name = baseName(withoutHostEnding(path));
+  return name.empty() ? name_ : std::string(name);
 }
 
 const Machine& OpenedNode::requireMachine(std::string_view need) const {

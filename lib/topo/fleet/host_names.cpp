@@ -13,10 +13,7 @@ std::vector<std::string> hostNamesFor(const PathList& paths) {
   std::vector<std::string_view> tails;
   tails.reserve(stems.size());
   for (auto& stem : stems) {
-    while (stem.ends_with('/')) stem.remove_suffix(1);
-    for (const std::string_view ending : {".xml", ".json", ".json0", ".lldp"}) {
-      if (stem.ends_with(ending) && baseName(stem).size() > ending.size()) stem.remove_suffix(ending.size());
-    }
+    stem = withoutHostEnding(stem);
     tails.push_back(baseName(stem));
   }
   std::vector<std::size_t> unsettled(paths.size());
