@@ -143,6 +143,11 @@ std::string printable(std::string_view text) {
   return out;
 }
 
+std::size_t startOfCharacter(std::string_view text, std::size_t offset) {
+  while (offset > 0 && characterCount(text.substr(offset, 1)) == 0) --offset;
+  return offset;
+}
+
 std::size_t characterCount(std::string_view text) {
   return text.size() - static_cast<std::size_t>(std::count_if(text.begin(), text.end(), isContinuation));
 }

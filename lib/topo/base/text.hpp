@@ -105,6 +105,9 @@ std::string printable(std::string_view text);
 /// The number of characters in UTF-8 text.
 std::size_t characterCount(std::string_view text);
 
+/// Where the UTF-8 character starts that has the byte at `offset`, which must be within the text.
+std::size_t startOfCharacter(std::string_view text, std::size_t offset);
+
 /// The keys of a map, in its order.
 std::vector<std::string> keysOf(const auto& map) {
   std::vector<std::string> keys;

@@ -47,9 +47,7 @@ std::string xmlText(std::string_view text) {
 
 std::string shortLabel(std::string_view text) {
   if (text.size() <= kLongestLabel) return std::string(text);
-  auto cut = kLongestLabel - 3;
-  while (cut > 0 && characterCount(text.substr(cut, 1)) == 0) --cut;
-  return std::string(text.substr(0, cut)) + "...";
+  return std::string(text.substr(0, startOfCharacter(text, kLongestLabel - 3))) + "...";
 }
 
 int widthOfLabel(std::string_view text) {

@@ -45,7 +45,7 @@ std::vector<Scene::Line> wrapped(const std::vector<Scene::Line>& lines) {
     while (line.size() > kLongestLine) {
       auto cut = line.find_last_of(", ", kLongestLine - 1) + 1;
       if (cut == 0) cut = kLongestLine;
-      while (characterCount(line.substr(cut, 1)) == 0) --cut;
+      cut = startOfCharacter(line, cut);
       pieces.emplace_back(std::string(line.substr(0, cut)), mark);
       line.remove_prefix(cut);
     }
