@@ -63,6 +63,25 @@ void unfoldFunctions(Inventory& dump, const Inventory& other) {
   });
 }
 
+constexpr std::uint32_t kVirtioVendor = 0x1af4;
+
+/// A virtio interface belongs to a device below its PCI function, so the library lists it without one.
+void detachVirtioPorts(Inventory& node, const Inventory& dump) {
+  for (auto& port : node.ports) {
+    const auto isListedLoose = [&](const Port& listed) { return !listed.device && listed.name == port.name; };
+    if (port.device && node.deviceOf(port)->ids.vendor == kVirtioVendor &&
+        std::ranges::any_of(dump.ports, isListedLoose))
+      port.device.reset();
+  }
+  node.derive();
+}
+
+/// On a machine of one NUMA node the kernel may give no device a node, and the library then calls it -1.
+void nameOnlyNode(Inventory& dump, const Inventory& other) {
+  if (dump.numaNodes.size() == 1 && other.numaNodes.size() == 1 && !dump.numaNodes.front().number)
+    dump.numaNodes.front().number = other.numaNodes.front().number;
+}
+
 /// The library numbers the ports of an adapter through, so only those that share a name are told by number.
 void forgetPortNumbers(Inventory& node) {
   std::map<std::optional<std::string>, int> namesakes;
@@ -97,7 +116,10 @@ void setAsideHabitsOfDumps(Inventory& one, Inventory& other) {
   for (const auto& [dump, node] : {std::pair(&one, &other), std::pair(&other, &one)}) {
     if (!dump->isLibrarysDump()) continue;
     unfoldFunctions(*dump, *node);
-    if (!node->isLibrarysDump() && !node->isTemplate()) dropWhatNoJobLists(*node, *dump);
+    nameOnlyNode(*dump, *node);
+    if (node->isLibrarysDump() || node->isTemplate()) continue;
+    detachVirtioPorts(*node, *dump);
+    dropWhatNoJobLists(*node, *dump);
   }
   forgetPortNumbers(one);
   forgetPortNumbers(other);
