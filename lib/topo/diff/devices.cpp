@@ -72,8 +72,8 @@ class DeviceComparer {
       addSpeeds(DifferenceKind::CurrentSpeed, was.currentLink(), is.currentLink()).isNote =
           mayBeIdle(pairing_.before(), was) && mayBeIdle(pairing_.after(), is);
     }
-    if (differ(most.lanes, is.maximumLink.lanes)) {
-      addWidths(DifferenceKind::LinkWidth, most, is.maximumLink);
+    if (differ(was.bestLink().lanes, is.bestLink().lanes)) {
+      addWidths(DifferenceKind::LinkWidth, was.bestLink(), is.bestLink());
     } else if (differ(was.currentLink().lanes, is.currentLink().lanes)) {
       addWidths(DifferenceKind::CurrentWidth, was.currentLink(), is.currentLink());
     }

@@ -39,6 +39,10 @@ std::optional<FabricState::Condition> FabricState::condition() const {
   return ailments().empty() ? Condition::Sound : Condition::Unwell;
 }
 
+PcieLink Device::bestLink() const {
+  return {maximumLink.generation, maximumLink.lanes ? maximumLink.lanes : trainedLink.lanes};
+}
+
 PcieLink Device::currentLink() const {
   return {trainedLink.generation ? trainedLink.generation : maximumLink.generation,
           trainedLink.lanes ? trainedLink.lanes : maximumLink.lanes};

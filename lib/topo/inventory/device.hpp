@@ -215,6 +215,8 @@ struct Device {
   }
   /// The link as it runs now; the maximum where nothing lower is known.
   PcieLink currentLink() const;
+  /// The maximum. Where a guest does not see the other end, it has the lanes that are in use.
+  PcieLink bestLink() const;
   bool hasTrainedLow() const {
     return currentLink().generation < maximumLink.generation || currentLink().lanes < maximumLink.lanes;
   }

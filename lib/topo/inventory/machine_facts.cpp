@@ -55,7 +55,9 @@ void addFunctionFacts(Device& device, const PciFunction& function, const Machine
   const auto now = function.currentLink().link();
   if (now.generation && now.generation == device.maximumLink.generation)
     device.trainedLink.generation = now.generation;
-  if (now.lanes && now.lanes == device.maximumLink.lanes) device.trainedLink.lanes = now.lanes;
+  // A guest may not see the port, and so not the maximum. The lanes in use can still be set beside others.
+  if (now.lanes && now.lanes == device.maximumLink.lanes.value_or(*now.lanes))
+    device.trainedLink.lanes = now.lanes;
   device.isAsleep = function.isAsleep();
   const auto errors = readBusErrors(function);
   device.busErrors = errors.uncorrected;

@@ -79,11 +79,12 @@ class SlowLinkFinder {
   }
 
   void judgeMaximum(const Device& device, Behind& behind) {
-    const auto bandwidth = device.maximumLink.bandwidth();
+    const auto link = device.bestLink();
+    const auto bandwidth = link.bandwidth();
     if (!bandwidth) return;
     if (device.kind == DeviceKind::Switch && *bandwidth * kFarSlower <= behind.widest.bandwidth()) {
-      add(device, SlowLink::Reason::BelowDevicesBehind, device.maximumLink, behind.widest);
-      behind.widest = device.maximumLink;
+      add(device, SlowLink::Reason::BelowDevicesBehind, link, behind.widest);
+      behind.widest = link;
     } else if (device.maximumLink == kEmulatedLink) {
       add(device, SlowLink::Reason::Emulated, device.maximumLink, {});
     } else {
@@ -109,8 +110,8 @@ class SlowLinkFinder {
       const auto& usual = boardOf(*first->device) != nullptr ? end[-1] : first[(end - first) / 2];
       for (auto each = first; each->bandwidth < usual.bandwidth; ++each) {
         if (isHeldBack(*each->device))
-          add(*each->device, SlowLink::Reason::BelowPeers, each->device->maximumLink,
-              usual.device->maximumLink);
+          add(*each->device, SlowLink::Reason::BelowPeers, each->device->bestLink(),
+              usual.device->bestLink());
       }
       first = end;
     }
@@ -131,7 +132,7 @@ class SlowLinkFinder {
     const LinkFigureSource figures{[&](const Device& device) { return bandwidths[device.index]; }, shareOf};
     for (const auto& narrow : findNarrowUplinks(node_, figures)) {
       if (narrow.isOutrunByOnePort && !narrow.device->ports.empty())
-        add(*narrow.device, SlowLink::Reason::BelowPort, narrow.device->maximumLink, {});
+        add(*narrow.device, SlowLink::Reason::BelowPort, narrow.device->bestLink(), {});
     }
   }
 
@@ -153,7 +154,7 @@ class SlowLinkFinder {
   bool isHeldBack(const Device& device) const {
     const auto& behind = behind_[device.index];
     return behind.accelerators > 0 || behind.hasPortOfUnknownSpeed ||
-           outrunsLink(behind.ports, *device.maximumLink.bandwidth());
+           outrunsLink(behind.ports, *device.bestLink().bandwidth());
   }
 
   void add(const Device& device, SlowLink::Reason reason, PcieLink actual, PcieLink expected) {

@@ -19,7 +19,7 @@ Marks::Marks(const Inventory& node) : node_(node), isTemplate_(node.isTemplate()
 }
 
 Caption Marks::pcieLink(const Device& device) const {
-  const auto& most = device.maximumLink;
+  const auto most = device.bestLink();
   Caption caption{most.str()};
   // A template leaves to detection what it does not state.
   if (!most.generation && !isTemplate_) caption.text += most.lanes ? ", speed unknown" : "link unknown";
