@@ -17,6 +17,9 @@ struct JointFinding {
 struct JointFindings {
   std::vector<JointFinding> findings{};
   std::vector<Gap> gaps{};
+
+  /// Adds a gap, and a finding for it, as a check of a host does. `place` is for one that names no host.
+  void addGap(const Gap& gap, const std::string& place);
 };
 
 }  // namespace topo

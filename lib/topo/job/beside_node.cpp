@@ -153,7 +153,9 @@ JobBesidePlan compareWithNode(const JobLog& job, const Inventory& node, const st
 
 std::optional<ModelledBandwidth> planRun(const JobLog& job, const TestRun& run, const Inventory& node,
                                          const std::string& name, const ReleaseChoice& release) {
-  const auto& host = job.hosts.empty() ? job.unknownHost : job.hosts.front();
+  const auto* own = run.hosts.empty() ? nullptr : job.hostNamed(*run.hosts.begin());
+  const auto& any = job.hosts.empty() ? job.unknownHost : job.hosts.front();
+  const auto& host = own != nullptr ? *own : any;
   auto gpus = loggedGpusOf(job, host);
   const auto hosts = std::max(run.hosts.size(), run.hosts.empty() ? job.hosts.size() : 1);
   if (hosts == 0 || mismatchOf(job, gpus, node)) return std::nullopt;

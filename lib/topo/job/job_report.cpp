@@ -105,11 +105,12 @@ JobReport diagnoseJob(ReadLogs logs, const LogOptions& options, Remarks& remarks
   checkTrees(job, findings);
   if (options.node != nullptr && !job.hosts.empty())
     report.beside = compareWithNode(job, *options.node, options.nodeName, options.release, findings, remarks);
-  RunPlanner planner;
-  if (options.node != nullptr)
-    planner = [&](const TestRun& run) {
-      return planRun(job, run, *options.node, options.nodeName, options.release);
-    };
+  const RunPlanner planner = [&](const TestRun& run) -> std::optional<ModelledBandwidth> {
+    if (options.node != nullptr) return planRun(job, run, *options.node, options.nodeName, options.release);
+    if (run.designs.size() != 1) return std::nullopt;
+    const auto& design = options.designs[*run.designs.begin()];
+    return planRun(job, run, design.best, "design " + design.name, options.release);
+  };
   report.measurements = checkMeasurements(job, planner, findings);
   for (const auto& fault : options.faultsOfNode)
     findings.all().push_back({fault, {.file = options.nodeName}, {}});
@@ -127,14 +128,16 @@ JobReport diagnoseJob(ReadLogs logs, const LogOptions& options, Remarks& remarks
   return report;
 }
 
+bool pointsToItsHosts(const JobFinding& finding, const JobLog& job) {
+  return finding.blamesHosts || finding.hosts.size() < std::max<std::size_t>(job.hosts.size(), 2);
+}
+
 std::vector<std::string> hostsToLookAt(const JobReport& report) {
   const auto worst = report.findings.empty() ? Severity::Note : report.findings.front().diagnostic.severity;
   std::set<std::string> hosts;
   for (const auto& finding : report.findings) {
-    // What all hosts share is no fault of theirs.
-    const bool isOfSome =
-        finding.blamesHosts || finding.hosts.size() < std::max<std::size_t>(report.logs.job.hosts.size(), 2);
-    if (finding.diagnostic.severity == worst && worst != Severity::Note && isOfSome)
+    if (finding.diagnostic.severity == worst && worst != Severity::Note &&
+        pointsToItsHosts(finding, report.logs.job))
       hosts.insert(finding.hosts.begin(), finding.hosts.end());
   }
   return {hosts.begin(), hosts.end()};

@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include <span>
 #include "topo/findings/verdict.hpp"
+#include "topo/fleet/fleet_design.hpp"
 #include "topo/job/beside_node.hpp"
 #include "topo/job/log_reader.hpp"
 #include "topo/job/measurements.hpp"
@@ -28,10 +30,14 @@ struct LogOptions {
   std::string nodeName{};
   std::set<Rule> ignored{};
   std::vector<Finding> faultsOfNode{};
-  ReleaseChoice release{};  ///< for a log that names none
+  ReleaseChoice release{};                 ///< for a log that names none
+  std::span<const FleetDesign> designs{};  ///< that the runs refer to; each is planned for its own
 };
 
 JobReport diagnoseJob(ReadLogs logs, const LogOptions& options, Remarks& remarks);
+
+/// Whether the hosts of a finding are at fault. What all hosts share is no fault of theirs.
+bool pointsToItsHosts(const JobFinding& finding, const JobLog& job);
 
 /// The hosts that its errors point to, or if it has none its warnings.
 std::vector<std::string> hostsToLookAt(const JobReport& report);

@@ -130,7 +130,7 @@ std::vector<Measurement> checkMeasurements(const JobLog& job, const RunPlanner& 
     const bool isOfLargest =
         first.ranks == 0 ||
         std::cmp_equal(first.ranks, job.largestCommunicator().ranks.value_or(static_cast<int>(first.ranks)));
-    if (planner) measurement.model = planner(first);
+    measurement.model = planner(first);
     if (!measurement.model && isOfLargest) measurement.model = modelByLog(job, first.collective);
     checkAgainstModel(measurement, findings);
   }

@@ -19,7 +19,7 @@ struct Measurement {
 /// What a node's plan expects of a run like this one, if it can be planned.
 using RunPlanner = std::function<std::optional<ModelledBandwidth>(const TestRun& run)>;
 
-/// `planner` may be empty. The results point into the job.
+/// The results point into the job.
 std::vector<Measurement> checkMeasurements(const JobLog& job, const RunPlanner& planner,
                                            JobFindings& findings);
 

@@ -121,10 +121,11 @@ std::vector<RunSeries::Suspicion> findHostsBehind(const std::vector<TestRun>& ru
 }
 
 std::vector<RunSeries> judgeRuns(const std::vector<TestRun>& runs) {
-  std::map<std::tuple<std::string_view, std::size_t, std::size_t, std::int64_t>, RunSeries> byShape;
+  using Shape = std::tuple<std::set<std::size_t>, std::string_view, std::size_t, std::size_t, std::int64_t>;
+  std::map<Shape, RunSeries> byShape;
   for (const auto& run : runs) {
     if (run.hasRows())
-      byShape[{run.collective, run.hosts.size(), run.ranks, run.mostBytes}].runs.push_back(&run);
+      byShape[{run.designs, run.collective, run.hosts.size(), run.ranks, run.mostBytes}].runs.push_back(&run);
   }
   std::vector<RunSeries> all;
   for (auto& [shape, series] : byShape) {

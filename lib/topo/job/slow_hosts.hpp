@@ -26,7 +26,7 @@ struct RunSeries {
 std::vector<RunSeries::Suspicion> findHostsBehind(const std::vector<TestRun>& runs,
                                                   const std::function<bool(const TestRun&)>& hasFailed);
 
-/// Sorts the runs that have rows by their collective and size, the longest series first.
+/// Sorts the runs that have rows by their designs, collective and size, the longest series first.
 std::vector<RunSeries> judgeRuns(const std::vector<TestRun>& runs);
 
 }  // namespace topo

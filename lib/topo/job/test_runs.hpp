@@ -25,6 +25,7 @@ struct TestRun {
   Evidence firstRank{};
   Evidence peakLine{};  ///< without a line if it has no row
   std::optional<Evidence> wrongResult{};
+  std::set<std::size_t> designs{};  ///< of its hosts, where a fleet tells them
 
   /// A table that was pasted may lack its footer.
   bool isUnfinished() const { return !hasRows() || (!hasFooter && 2 * mostBytes <= announcedBytes); }

@@ -71,14 +71,10 @@ std::vector<std::string> NetworkReport::hostsToLookAt() const {
 }
 
 JointFindings NetworkReport::jointFindings() const {
-  JointFindings joint{.gaps = assessment.gaps()};
+  JointFindings joint;
   for (const auto& finding : findings)
     joint.findings.push_back({finding.diagnostic, finding.hosts, finding.hosts.empty() ? finding.place : ""});
-  for (const auto& gap : joint.gaps) {
-    auto finding = findingOf(Rule::NotChecked, {}, Sentence("{}", describe(gap)));
-    finding.severity = gap.matters ? Severity::Warning : Severity::Note;
-    joint.findings.push_back({std::move(finding), gap.hosts, gap.hosts.empty() ? "network" : ""});
-  }
+  for (const auto& gap : assessment.gaps()) joint.addGap(gap, "network");
   return joint;
 }
 

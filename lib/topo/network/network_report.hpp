@@ -30,7 +30,7 @@ struct NetworkReport {
 
   /// Those that a warning names, in natural order.
   std::vector<std::string> hostsToLookAt() const;
-  /// For the verdicts of the hosts. Each gap is a finding too, as it is in a check of a host.
+  /// For the verdicts of the hosts.
   JointFindings jointFindings() const;
 };
 

@@ -9,6 +9,11 @@
 
 namespace topo {
 
+/// Whether a loss of bandwidth is a quarter or more, which makes its cause an error.
+constexpr bool isGraveLoss(double before, double after) {
+  return after <= 0.75 * before;
+}
+
 /// How a fault changes the all-reduce bandwidth that is expected of a node.
 struct PlanCost {
   int hosts;  ///< of the job
@@ -16,8 +21,7 @@ struct PlanCost {
   double after;
   bool isCertain;
 
-  /// Whether it is a quarter or more, which makes its cause an error.
-  bool isGrave() const { return after <= 0.75 * before; }
+  bool isGrave() const { return isGraveLoss(before, after); }
 };
 
 /// `all-reduce across hosts falls from 336 to 280 GB/s`.
