@@ -2,7 +2,6 @@
 #include "console.hpp"
 #include "topo/api/checkup.hpp"
 #include "topo/render/health_views.hpp"
-#include "topo/render/host_lists.hpp"
 #include "topo/xml/reader.hpp"
 
 namespace topo {
@@ -12,6 +11,7 @@ struct CheckArguments {
   MachineArguments machine;
   std::vector<std::string> expect;
   std::vector<std::string> network;
+  std::vector<std::string> runs;
   ReleaseArguments release;
   FindingArguments findings;
   std::vector<std::string> raised;
@@ -28,7 +28,8 @@ CheckRequest requestOf(const CheckArguments& arguments, const OpenedNode* node, 
                         .selection = arguments.scope.selectionOn(node),
                         .isUnderLoad = arguments.underLoad},
                        arguments.hosts.value_or(""),
-                       arguments.network};
+                       arguments.network,
+                       arguments.runs};
   for (const auto& name : itemsOf(arguments.findings.ignored)) request.ignore(name);
   for (const auto& name : itemsOf(arguments.raised)) request.options.raised.insert(ruleNamed(name).rule);
   return request;
@@ -41,15 +42,15 @@ ExitStatus runCheck(const CheckArguments& arguments, Remarks& remarks) {
   const auto request = requestOf(arguments, opened.node(), remarks);
   Output out(arguments.output);
   if (opened.node() != nullptr) {
-    const auto report = checkNode(*opened.node(), request, remarks);
+    const auto [report, outside] = checkNode(*opened.node(), request, remarks);
     flushRemarks(remarks);
-    out.finish(view.node(report, isStrict, out.style()));
+    out.finish(view.node(report, {isStrict, out.style(), outside}));
     return report.summary().assessment.exitStatus(isStrict);
   }
-  const auto health = checkFleet(opened, request, remarks);
+  const auto [health, outside] = checkFleet(opened, request, remarks);
   flushRemarks(remarks);
-  if (!view.showsCauses) printToStderr(renderAbsentHosts(health.unreadable, health.assessment, {}));
-  out.finish(view.fleet(health, isStrict, out.style()));
+  if (!view.showsCauses) printToStderr(renderWhatNoHostShows(health));
+  out.finish(view.fleet(health, {isStrict, out.style(), outside}));
   return health.assessment.exitStatus(isStrict);
 }
 
@@ -67,6 +68,9 @@ Command checkCommand() {
                {"--network", "DUMP",
                 "Add what `topo network` finds in this dump, or these reports of lldpctl; may be repeated",
                 &arguments->network},
+               {"--runs", "DIR",
+                "Add what this output of nccl-tests measures, beside each design's plan; may be repeated",
+                &arguments->runs},
                {"--under-load", "", "Take every GPU to be busy, so that a slow link is an error",
                 &arguments->underLoad},
                {"--hosts", "RANGE", "Report which of these did not answer: gpu[001-512]", &arguments->hosts}},
@@ -80,7 +84,9 @@ Command checkCommand() {
       {{"topo check", "Check this node; as root, ACS too."},
        {"topo check --expect node.xml --format line", "Give one line, for Slurm's drain reason."},
        {"clush -a topo detect -f inventory | topo check -",
-        "Check each host of a fleet, and set it beside the best of its design."}},
+        "Check each host of a fleet, and set it beside the best of its design."},
+       {"topo check hosts --network fabric.txt --runs runs -o report.html",
+        "Write one page on which to accept a cluster."}},
       [arguments](Remarks& remarks) { return runCheck(*arguments, remarks); }};
 }
 

@@ -228,7 +228,7 @@ Health check(const CheckOptions& options) {
   if (!options.expected.empty()) request.expected = {options.expected};
   request.options.release = choiceOf(options.library);
   Health health;
-  const auto report = checkNode(openOrLive(options.node, health.remarks), request, health.remarks);
+  const auto report = checkNode(openOrLive(options.node, health.remarks), request, health.remarks).health;
   const auto assessment = report.summary().assessment;
   health.isHealthy = assessment.exitStatus(false) == ExitStatus::Clean;
   health.verdict = publicVerdictOf(assessment);

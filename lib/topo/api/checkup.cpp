@@ -2,6 +2,7 @@
 
 #include "topo/api/network_survey.hpp"
 #include "topo/fleet/host_range.hpp"
+#include "topo/health/lone_host.hpp"
 #include "topo/health/standard.hpp"
 #include "topo/loader/own_release.hpp"
 
@@ -16,12 +17,30 @@ std::vector<Baseline> expectedNodesOf(const CheckRequest& request, Remarks& rema
   return nodes;
 }
 
-/// Nothing if the request has no such evidence.
-OutsideJudge outsideJudgeOf(const CheckRequest& request, Remarks& remarks) {
-  if (request.network.empty()) return {};
-  return [evidence = readWiring(request.network, remarks)](const Fleet& fleet) {
-    return judgeNetwork(evidence, fleet, {}).jointFindings();
-  };
+/// Reads the evidence at once, so that a wrong name costs no check of a fleet. Each judge may be called once,
+/// and leaves its report in `reports`.
+std::vector<OutsideJudge> outsideJudgesOf(const CheckRequest& request, OutsideReports& reports,
+                                          Remarks& remarks) {
+  using Designs = std::vector<FleetDesign>;
+  std::vector<OutsideJudge> judges;
+  if (!request.network.empty()) {
+    const auto evidence = std::make_shared<NetworkEvidence>(readWiring(request.network, remarks));
+    judges.emplace_back([evidence, &reports](const Fleet& fleet, const Designs& /*designs*/) {
+      return reports.network.emplace(judgeNetwork(std::move(*evidence), fleet, {})).jointFindings();
+    });
+  }
+  if (!request.runs.empty()) {
+    const auto logs = std::make_shared<ReadLogs>(readLogs(request.runs, remarks));
+    if (logs->job.runs.empty())
+      throw Error("{}: holds no table of nccl-tests or rccl-tests; `topo log` reads the log of a job",
+                  inputName(request.runs.front()));
+    judges.emplace_back([logs, &request, &reports, &remarks](const Fleet& fleet, const Designs& designs) {
+      return reports.runs
+          .emplace(judgeFleetRuns(std::move(*logs), fleet, designs, request.options.release, remarks))
+          .joint;
+    });
+  }
+  return judges;
 }
 
 }  // namespace
@@ -34,7 +53,7 @@ void CheckRequest::ignore(std::string_view name) {
   }
 }
 
-HealthReport checkNode(const OpenedNode& node, const CheckRequest& request, Remarks& remarks) {
+Checked<HealthReport> checkNode(const OpenedNode& node, const CheckRequest& request, Remarks& remarks) {
   if (!request.expectedHosts.empty())
     throw Error("--hosts names the hosts of a fleet, and {} is one node", node.name());
   const auto& options = request.options;
@@ -55,17 +74,21 @@ HealthReport checkNode(const OpenedNode& node, const CheckRequest& request, Rema
   for (const auto& gap : report.gaps) {
     if (gap.kind == Gap::Kind::Form) remarks.push_back(describe(gap));
   }
-  if (const auto judge = outsideJudgeOf(request, remarks)) addFromOutside(judge, options, report);
-  return report;
+  Checked<HealthReport> checked{std::move(report)};
+  for (const auto& judge : outsideJudgesOf(request, checked.outside, remarks))
+    addFromOutside(judge, options, checked.health);
+  return checked;
 }
 
-FleetHealth checkFleet(NodeOrFleet& fleet, const CheckRequest& request, Remarks& remarks) {
-  return checkHosts(fleet,
-                    {.options = request.options,
-                     .expectedNodes = expectedNodesOf(request, remarks),
-                     .expectedHosts = expandHosts(request.expectedHosts),
-                     .judgeFromOutside = outsideJudgeOf(request, remarks)},
-                    remarks);
+Checked<FleetHealth> checkFleet(NodeOrFleet& fleet, const CheckRequest& request, Remarks& remarks) {
+  Checked<FleetHealth> checked;
+  checked.health = checkHosts(fleet,
+                              {.options = request.options,
+                               .expectedNodes = expectedNodesOf(request, remarks),
+                               .expectedHosts = expandHosts(request.expectedHosts),
+                               .outsideJudges = outsideJudgesOf(request, checked.outside, remarks)},
+                              remarks);
+  return checked;
 }
 
 }  // namespace topo

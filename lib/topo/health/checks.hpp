@@ -47,8 +47,8 @@ bool hasRdmaForJobs(const Inventory& node);
 void checkDevices(const Checkup& checkup);
 
 /// Makes errors of the warnings about slow and dead links if, all repaired, the node would be so much faster
-/// that they cost a quarter. Returns whether it has said the cost.
-bool raiseCostlyFaults(const Checkup& checkup);
+/// that they cost a quarter. Returns the costs that it has said.
+std::vector<PlanCost> raiseCostlyFaults(const Checkup& checkup);
 
 // From the machine.
 void checkSourcesAgree(const Checkup& checkup, const Machine& machine);

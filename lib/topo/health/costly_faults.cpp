@@ -85,19 +85,19 @@ class Repair {
 
 }  // namespace
 
-bool raiseCostlyFaults(const Checkup& checkup) {
-  if (checkup.node.isPartlyHidden()) return false;
+std::vector<PlanCost> raiseCostlyFaults(const Checkup& checkup) {
+  if (checkup.node.isPartlyHidden()) return {};
   const Repair repair(checkup);
-  if (repair.mended().empty()) return false;
-  const auto costs =
+  if (repair.mended().empty()) return {};
+  auto costs =
       CostEstimator(repair.repaired(), {.selection = checkup.options.selection, .release = checkup.release})
           .costsOf(checkup.node);
-  if (std::ranges::none_of(costs, &PlanCost::isGrave)) return false;
+  if (std::ranges::none_of(costs, &PlanCost::isGrave)) return {};
   for (auto* finding : repair.mended()) finding->severity = Severity::Error;
   // Beside an expected node, a difference takes the finding's place and has its own cost.
-  if (checkup.expected != nullptr) return false;
+  if (checkup.expected != nullptr) return {};
   for (const auto& cost : costs) repair.mended().front()->note("cost: {}", describe(cost));
-  return true;
+  return costs;
 }
 
 }  // namespace topo

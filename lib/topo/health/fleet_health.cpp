@@ -9,7 +9,6 @@
 #include "topo/health/repeated_addresses.hpp"
 #include "topo/health/shared_findings.hpp"
 #include "topo/health/standard.hpp"
-#include "topo/inventory/gaps.hpp"
 
 namespace topo {
 namespace {
@@ -71,16 +70,6 @@ class ParticularsChecker : public HostVisitor {
   std::deque<const Host*> hosts_;
 };
 
-void applyPolicy(const HealthOptions& options, JointFindings& joint) {
-  std::erase_if(joint.findings,
-                [&](const JointFinding& each) { return options.ignored.contains(each.diagnostic.rule); });
-  for (auto& each : joint.findings) {
-    if (options.raised.contains(each.diagnostic.rule) && each.diagnostic.severity != Severity::Note)
-      each.diagnostic.severity = Severity::Error;
-  }
-  if (options.ignored.contains(Rule::NotChecked)) joint.gaps = harmless(std::move(joint.gaps));
-}
-
 class FleetJudge {
  public:
   FleetJudge(NodeOrFleet& operand, const HealthOptions& options)
@@ -96,6 +85,24 @@ class FleetJudge {
   }
 
   const Fleet& fleet() const { return fleet_; }
+  const std::vector<FleetDesign>& designs() const { return designs_; }
+
+  /// Finds what the hosts of a design are to be set beside. The group must outlive this.
+  void addDesign(const DesignGroup& group) {
+    if (group.variants.empty()) return;
+    auto& design = designs_.emplace_back(FleetDesign{designNameOf(designs_.size()), {}});
+    for (const auto& variant : group.variants)
+      design.hosts.insert(design.hosts.end(), variant.hosts.begin(), variant.hosts.end());
+    auto& trial = trials_.emplace_back(Trial{&group});
+    if (group.baseline != nullptr) {
+      const auto& expected = group.baseline->node;
+      design.best = expected.isTemplate() ? fleet_.inventoryOf(group.variants.front()) : expected;
+      return;
+    }
+    auto clustering = clusterAroundBest(group.variants, fleet_, diffOptionsFor(options_, true));
+    design.best = std::move(clustering.reference);
+    trial.inFleet.emplace(clustering.clusters);
+  }
 
   /// It comes before the hosts are judged, since these count for their verdicts.
   void addJoint(JointFindings joint) {
@@ -127,16 +134,18 @@ class FleetJudge {
     }
   }
 
-  void judge(const DesignGroup& design, bool isUnexpected) {
-    const auto& variants = design.variants;
-    if (design.baseline != nullptr)
-      return judgeBeside(Standard(design.baseline->node, options_), variants, false);
-    const auto clustering = clusterAroundBest(variants, fleet_, diffOptionsFor(options_, true));
-    const Prevalence prevalence(clustering.clusters);
-    if (prevalence.hosts() == 1)
-      assessor_.add({{}, {{Gap::Kind::Unpaired, "its likeness to others", "no other host is of its design"}}},
-                    fleet_.namesOf(variants.front().hosts));
-    judgeBeside(Standard(clustering.reference, options_, prevalence), variants, isUnexpected);
+  void judgeDesigns(bool hasExpectedNodes) {
+    for (std::size_t design = 0; design < designs_.size(); ++design) {
+      const auto& [group, inFleet] = trials_[design];
+      if (inFleet && inFleet->hosts() == 1)
+        assessor_.add(
+            {{}, {{Gap::Kind::Unpaired, "its likeness to others", "no other host is of its design"}}},
+            fleet_.namesOf(designs_[design].hosts));
+      const auto first = outcomes_.size();
+      judgeBeside(Standard(inFleet ? designs_[design].best : group->baseline->node, options_, inFleet),
+                  group->variants, inFleet && hasExpectedNodes);
+      for (auto& outcome : std::span(outcomes_).subspan(first)) outcome.design = design;
+    }
   }
 
   FleetHealth finish(std::vector<std::string> expectedHosts) {
@@ -147,10 +156,21 @@ class FleetJudge {
     std::ranges::stable_sort(findings, {}, [](const FleetHealth::Shared& each) {
       return std::pair(-static_cast<int>(each.diagnostic.severity), each.hosts.size());
     });
-    return {std::move(findings), std::move(outcomes_), fleet_.unreadable, assessor_.finish()};
+    return {.findings = std::move(findings),
+            .outcomes = std::move(outcomes_),
+            .unreadable = fleet_.unreadable,
+            .assessment = assessor_.finish(),
+            .designs = std::move(designs_),
+            .fleet = keptFleet_};
   }
 
  private:
+  /// How the hosts of a design are judged.
+  struct Trial {
+    const DesignGroup* group;
+    std::optional<Prevalence> inFleet{};  ///< nothing beside an expected node
+  };
+
   /// A host's part in what was found of several.
   struct JointPart {
     std::vector<std::size_t> findings{};  ///< indices into `joint_`
@@ -189,13 +209,21 @@ class FleetJudge {
   void addOutcome(HealthReport report, const JointPart& part, const std::vector<std::size_t>& hosts) {
     for (const auto index : part.findings) report.diagnostics.push_back(joint_[index].diagnostic);
     report.gaps.insert(report.gaps.end(), part.gaps.begin(), part.gaps.end());
-    auto& outcome = outcomes_.emplace_back(FleetHealth::Outcome{report.summary(), fleet_.namesOf(hosts)});
+    auto& outcome = outcomes_.emplace_back(FleetHealth::Outcome{.summary = report.summary(),
+                                                                .hosts = fleet_.namesOf(hosts),
+                                                                .variant = fleet_.hosts[hosts.front()].ticket,
+                                                                .costs = std::move(report.costs)});
+    outcome.nameplates.reserve(hosts.size());
+    for (const auto host : hosts) outcome.nameplates.push_back(*nameplates_[host]);
     assessor_.add(outcome.summary.assessment, outcome.hosts);
     outcome.summary.assessment.takeGaps();
   }
 
   const HealthOptions& options_;
-  Fleet fleet_;
+  std::shared_ptr<Fleet> keptFleet_ = std::make_shared<Fleet>();
+  Fleet& fleet_ = *keptFleet_;
+  std::vector<FleetDesign> designs_;
+  std::vector<Trial> trials_;  ///< for each design
   ParticularsChecker checker_;
   std::deque<ParticularsChecker::Record> records_;
   std::vector<const HostNameplates*> nameplates_;  ///< of each host
@@ -213,36 +241,12 @@ FleetHealth checkHosts(NodeOrFleet& operand, const FleetCheck& check, Remarks& r
   FleetJudge judge(operand, check.options);
   const auto& fleet = judge.fleet();
   remarks.insert(remarks.end(), fleet.remarks.begin(), fleet.remarks.end());
+  const auto groups = sortIntoDesigns(fleet, check.expectedNodes, diffOptionsFor(check.options, false));
+  for (const auto& group : groups) judge.addDesign(group);
   judge.addJoint({findRepeatedAddresses(fleet.hosts)});
-  if (check.judgeFromOutside) judge.addJoint(check.judgeFromOutside(fleet));
-  for (const auto& design : sortIntoDesigns(fleet, check.expectedNodes, diffOptionsFor(check.options, false)))
-    judge.judge(design, !check.expectedNodes.empty());
+  for (const auto& outside : check.outsideJudges) judge.addJoint(outside(fleet, judge.designs()));
+  judge.judgeDesigns(!check.expectedNodes.empty());
   return judge.finish(check.expectedHosts);
-}
-
-void addFromOutside(const OutsideJudge& judge, const HealthOptions& options, HealthReport& report) {
-  Fleet alone;
-  auto taken = alone.catalogue.fileWithPorts(*report.node);
-  const auto name = taken.systemName.empty() ? report.name : taken.systemName;
-  alone.hosts.push_back({name, taken.ticket, taken.domain, std::move(taken.ports)});
-  auto joint = judge(alone);
-  applyPolicy(options, joint);
-  const auto isOwn = [&](const std::vector<std::string>& hosts) {
-    return std::ranges::count(hosts, name) > 0;
-  };
-  HealthReport own;
-  for (auto& [finding, hosts, place] : joint.findings) {
-    if (isOwn(hosts) ||
-        (hosts.empty() && finding.rule == Rule::NotChecked && finding.severity != Severity::Note))
-      own.diagnostics.push_back(std::move(finding));
-  }
-  for (auto& gap : joint.gaps) {
-    if (!isOwn(gap.hosts) && !(gap.hosts.empty() && gap.matters)) continue;
-    gap.hosts.clear();
-    if (gap.matters) report.coverage = Coverage::Failed;
-    own.gaps.push_back(std::move(gap));
-  }
-  report.add(own);
 }
 
 void reportUnexpectedDesign(const Inventory& node, const HealthOptions& options, HealthReport& report) {

@@ -3,11 +3,13 @@
 #include <string>
 #include <vector>
 
-#include <functional>
+#include <memory>
 #include "topo/diff/designs.hpp"
+#include "topo/fleet/fleet_design.hpp"
 #include "topo/fleet/hosts.hpp"
-#include "topo/fleet/joint_findings.hpp"
 #include "topo/health/health.hpp"
+#include "topo/health/nameplates.hpp"
+#include "topo/health/outside_judge.hpp"
 
 namespace topo {
 
@@ -29,30 +31,30 @@ struct FleetHealth {
   struct Outcome {
     HealthSummary summary;
     std::vector<std::string> hosts{};
+    std::vector<HostNameplates> nameplates{};  ///< of each of them
+    std::size_t design = 0;
+    Ticket variant = 0;  ///< in the fleet's catalogue
+    std::vector<PlanCost> costs{};
   };
 
   std::vector<Shared> findings{};  ///< the worst first, and of those the rarest
   std::vector<Outcome> outcomes{};
   std::vector<UnreadableHost> unreadable{};
   Assessment assessment{};
+  std::vector<FleetDesign> designs{};
+  std::shared_ptr<const Fleet> fleet{};
 };
-
-/// Judges the hosts that were read by evidence from outside them, such as a dump of their network.
-using OutsideJudge = std::function<JointFindings(const Fleet&)>;
 
 struct FleetCheck {
   HealthOptions options{};
   std::vector<Baseline> expectedNodes{};
   std::vector<std::string> expectedHosts{};
-  OutsideJudge judgeFromOutside{};
+  std::vector<OutsideJudge> outsideJudges{};
 };
 
 /// Judges each host, and sets it beside the expected node of its design, or else beside the best of that
 /// design. Hosts that are equal but for their particulars are judged once.
 FleetHealth checkHosts(NodeOrFleet& operand, const FleetCheck& check, Remarks& remarks);
-
-/// Adds to the report on one node what the judge finds of that node.
-void addFromOutside(const OutsideJudge& judge, const HealthOptions& options, HealthReport& report);
 
 /// Says that none of the expected nodes is of this one's design.
 void reportUnexpectedDesign(const Inventory& node, const HealthOptions& options, HealthReport& report);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <array>
 #include "topo/base/text.hpp"
 #include "topo/findings/causes.hpp"
 #include "topo/health/checks.hpp"
@@ -132,6 +133,11 @@ const Release& releaseFor(const Inventory& node, const HealthOptions& options) {
 
 }  // namespace
 
+std::string_view nameOf(Coverage coverage) {
+  constexpr std::array<std::string_view, 4> kNames{"whole", "no-gpu", "partial", "failed"};
+  return kNames.at(static_cast<std::size_t>(coverage));
+}
+
 /// Causes come before what follows from them.
 void checkDevices(const Checkup& checkup) {
   for (const auto check :
@@ -203,17 +209,18 @@ HealthReport checkHardware(const Inventory& node, const Standard* standard, cons
   checkSelectionIsThere(checkup, options.selection);
   dropIgnored(checkup);
   if (standard != nullptr) standard->excuseWhatItShares(checkup);
-  const bool hasSaidCost = raiseCostlyFaults(checkup);
+  const auto saidCosts = raiseCostlyFaults(checkup);
   const auto costs = standard != nullptr ? standard->compare(checkup) : std::vector<PlanCost>();
   sayEachFaultOfHostOnce(findings);
-  if (standard != nullptr && !hasSaidCost) standard->noteCosts(checkup, costs);
+  if (standard != nullptr && saidCosts.empty()) standard->noteCosts(checkup, costs);
   const auto coverage = coverageOf(node, gaps);
   return {.name = node.name.value_or("node"),
           .library = checkup.release.name,
           .libraryOrigin = checkup.release.origin,
           .diagnostics = conclude(checkup),
           .gaps = std::move(gaps),
-          .coverage = coverage};
+          .coverage = coverage,
+          .costs = saidCosts.empty() ? costs : saidCosts};
 }
 
 HealthReport checkHealth(Inventory node, const Machine* machine, const Standard* standard,

@@ -11,6 +11,7 @@
 #include "topo/loader/release.hpp"
 #include "topo/loader/release_choice.hpp"
 #include "topo/machine/machine.hpp"
+#include "topo/plan/cost.hpp"
 #include "topo/trim/selection.hpp"
 #include "topo/validate/report.hpp"
 
@@ -36,6 +37,9 @@ enum class Coverage : std::uint8_t {
   Failed,   ///< there is a gap that matters
 };
 
+/// The stable name.
+std::string_view nameOf(Coverage coverage);
+
 /// As much of a host's report as one line tells.
 struct HealthSummary {
   Assessment assessment;
@@ -51,6 +55,7 @@ struct HealthReport {
   std::vector<FileReport> files{};     ///< the topology and graph files that the library would load
   std::vector<Gap> gaps{};
   Coverage coverage = Coverage::Whole;
+  std::vector<PlanCost> costs{};            ///< of all its faults together
   std::shared_ptr<const Inventory> node{};  ///< what was checked; a fleet's reports do not keep it
 
   /// The node's own findings, and then those of its files.

@@ -11,8 +11,7 @@ HostNameplates HostNameplates::of(const Inventory& node) {
   return plates;
 }
 
-void HostNameplates::addTo(Finding& finding, const std::string& host) const {
-  if (finding.severity < (finding.device ? Severity::Warning : Severity::Error)) return;
+Nameplate HostNameplates::plateFor(const Finding& finding, const std::string& host) const {
   Nameplate plate{.host = host, .hostModel = model, .hostSerial = serial, .slot = finding.formerSlot};
   const auto device = std::ranges::find_if(
       devices, [&](const OfDevice& each) { return finding.device && each.id.isInSlotOf(*finding.device); });
@@ -20,6 +19,12 @@ void HostNameplates::addTo(Finding& finding, const std::string& host) const {
     plate.slot = device->slot;
     plate.serial = device->serial;
   }
+  return plate;
+}
+
+void HostNameplates::addTo(Finding& finding, const std::string& host) const {
+  if (finding.severity < (finding.device ? Severity::Warning : Severity::Error)) return;
+  auto plate = plateFor(finding, host);
   if (!plate.hostSerial.empty() || !plate.slot.empty() || !plate.serial.empty())
     finding.nameplates.push_back(std::move(plate));
 }

@@ -38,14 +38,8 @@ std::string excerpt(const Finding& finding, const SourceText& source, const Styl
 
 std::string nameplateLines(const std::vector<Nameplate>& plates) {
   constexpr std::size_t kMostHosts = 3;
-  return firstFew(plates, kMostHosts, "      = ", "host", [&](const Nameplate& plate) {
-    std::vector<std::string> parts;
-    for (const auto& [label, value] :
-         {std::pair("slot", &plate.slot), std::pair("serial", &plate.serial),
-          std::pair("host model", &plate.hostModel), std::pair("host serial", &plate.hostSerial)}) {
-      if (!value->empty()) parts.push_back(fmt::format("{} {}", label, printable(*value)));
-    }
-    return fmt::format("      = on {}: {}\n", printable(plate.host), fmt::join(parts, ", "));
+  return firstFew(plates, kMostHosts, "      = ", "host", [](const Nameplate& plate) {
+    return fmt::format("      = {}\n", printable(describe(plate)));
   });
 }
 
@@ -140,6 +134,16 @@ void Tally::addUnreadable(std::string path, std::string message) {
 
 std::span<const ReportFormat> allReportFormats() {
   return kReportFormats;
+}
+
+std::string describe(const Nameplate& plate) {
+  std::vector<std::string> parts;
+  for (const auto& [label, value] :
+       {std::pair("slot", &plate.slot), std::pair("serial", &plate.serial),
+        std::pair("host model", &plate.hostModel), std::pair("host serial", &plate.hostSerial)}) {
+    if (!value->empty()) parts.push_back(fmt::format("{} {}", label, *value));
+  }
+  return fmt::format("on {}: {}", plate.host, fmt::join(parts, ", "));
 }
 
 std::string renderFinding(const Finding& finding, std::string_view place, const SourceText* source,

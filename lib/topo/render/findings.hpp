@@ -40,6 +40,9 @@ struct ReportFormat {
 /// The first is the default.
 std::span<const ReportFormat> allReportFormats();
 
+/// `on gpu007: slot 4, serial 1653`.
+std::string describe(const Nameplate& plate);
+
 /// One finding in a compiler's manner. Without a source, `place` stands before it and nothing is quoted.
 std::string renderFinding(const Finding& finding, std::string_view place, const SourceText* source,
                           const Style& style);

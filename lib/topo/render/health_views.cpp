@@ -4,13 +4,17 @@
 
 #include <array>
 
+#include <set>
 #include "topo/base/text.hpp"
 #include "topo/fleet/fleet_assessment.hpp"
 #include "topo/fleet/host_range.hpp"
+#include "topo/health/lone_host.hpp"
 #include "topo/render/findings.hpp"
 #include "topo/render/findings_json.hpp"
 #include "topo/render/host_lists.hpp"
 #include "topo/render/metrics.hpp"
+#include "topo/render/report/csv.hpp"
+#include "topo/render/report/page.hpp"
 #include "topo/render/verdict_views.hpp"
 
 namespace topo {
@@ -35,7 +39,8 @@ std::string verdictOf(const HealthSummary& host, const Style& style) {
   return style(verdict == Verdict::Healthy ? Ink::Green : Ink::Yellow, nameOf(verdict));
 }
 
-std::string healthAsText(const HealthReport& report, bool /*isStrict*/, const Style& style) {
+std::string healthAsText(const HealthReport& report, const HealthViewing& viewing) {
+  const auto& style = viewing.style;
   std::string out;
   for (const auto& finding : report.diagnostics) out += renderFinding(finding, report.name, nullptr, style);
   for (const auto& file : report.files) out += renderReportText(file, style);
@@ -45,8 +50,7 @@ std::string healthAsText(const HealthReport& report, bool /*isStrict*/, const St
                            counts.empty() ? "" : " (" + counts + ")");
 }
 
-std::string healthAsJson(const HealthReport& report, bool /*isStrict*/, const Style& /*style*/) {
-  constexpr std::array<std::string_view, 4> kCoverages{"whole", "no-gpu", "partial", "failed"};
+std::string healthAsJson(const HealthReport& report, const HealthViewing& /*viewing*/) {
   auto diagnostics = Json::array();
   for (const auto& finding : report.diagnostics) diagnostics.push_back(jsonOf(finding));
   auto files = Json::array({{{"path", report.name},
@@ -57,7 +61,7 @@ std::string healthAsJson(const HealthReport& report, bool /*isStrict*/, const St
   const auto assessment = report.summary().assessment;
   return jsonText(withVerdict({{"schema", kJsonSchema},
                                {"healthy", isUsable(assessment)},
-                               {"coverage", kCoverages.at(static_cast<std::size_t>(report.coverage))},
+                               {"coverage", nameOf(report.coverage)},
                                {"files", std::move(files)}},
                               assessment)) +
          '\n';
@@ -75,12 +79,12 @@ std::string lineOf(const HealthSummary& host) {
                      others > 0 ? fmt::format(" (and {} more)", others) : "");
 }
 
-std::string healthAsLine(const HealthReport& report, bool /*isStrict*/, const Style& /*style*/) {
+std::string healthAsLine(const HealthReport& report, const HealthViewing& /*viewing*/) {
   return lineOf(report.summary());
 }
 
-std::string healthAsHost(const HealthReport& report, bool isStrict, const Style& /*style*/) {
-  return hasFailed(report.summary(), isStrict) ? printable(report.name) + '\n' : "";
+std::string healthAsHost(const HealthReport& report, const HealthViewing& viewing) {
+  return hasFailed(report.summary(), viewing.isStrict) ? printable(report.name) + '\n' : "";
 }
 
 std::vector<std::string> hostsThat(const FleetHealth& health, const auto& fits) {
@@ -107,7 +111,8 @@ std::string sharedText(const FleetHealth::Shared& shared, const Style& style) {
   return renderFinding(shown, foldHosts(shared.hosts, kMostNamed) + place + shared.place, nullptr, style);
 }
 
-std::string fleetHealthAsText(const FleetHealth& health, bool /*isStrict*/, const Style& style) {
+std::string fleetHealthAsText(const FleetHealth& health, const HealthViewing& viewing) {
+  const auto& style = viewing.style;
   constexpr std::size_t kMostFindings = 50;
   auto out = firstFew(health.findings, kMostFindings, "", "finding",
                       [&](const auto& each) { return sharedText(each, style); });
@@ -117,12 +122,13 @@ std::string fleetHealthAsText(const FleetHealth& health, bool /*isStrict*/, cons
   out += renderAbsentHosts(health.unreadable, health.assessment, style);
   std::map<std::pair<Verdict, std::string>, std::size_t> counts;
   std::size_t checked = 0;
-  for (const auto& [summary, hosts] : health.outcomes) {
+  for (const auto& outcome : health.outcomes) {
+    const auto& summary = outcome.summary;
     // Where not all could be seen, the words are the same with and without warnings.
     const auto verdict = summary.assessment.verdict();
     counts[{summary.coverage == Coverage::Whole ? verdict : std::max(verdict, Verdict::Degraded),
-            verdictOf(summary, style)}] += hosts.size();
-    checked += hosts.size();
+            verdictOf(summary, style)}] += outcome.hosts.size();
+    checked += outcome.hosts.size();
   }
   std::vector<std::string> parts;
   parts.reserve(counts.size());
@@ -132,7 +138,7 @@ std::string fleetHealthAsText(const FleetHealth& health, bool /*isStrict*/, cons
                            absentCountsText(health.unreadable, health.assessment));
 }
 
-std::string fleetHealthAsJson(const FleetHealth& health, bool /*isStrict*/, const Style& /*style*/) {
+std::string fleetHealthAsJson(const FleetHealth& health, const HealthViewing& /*viewing*/) {
   auto findings = Json::array();
   for (const auto& [finding, file, hosts, otherWordings, place] : health.findings) {
     auto& item = findings.emplace_back(jsonOf(finding));
@@ -162,9 +168,9 @@ std::string fleetHealthAsJson(const FleetHealth& health, bool /*isStrict*/, cons
 
 /// Each line is a reason that the scheduler is given for those hosts, so only hosts with the very same share
 /// one.
-std::string fleetHealthAsLines(const FleetHealth& health, bool /*isStrict*/, const Style& /*style*/) {
+std::string fleetHealthAsLines(const FleetHealth& health, const HealthViewing& /*viewing*/) {
   HostGroups<std::string> byReason;
-  for (const auto& [summary, hosts] : health.outcomes) byReason.addAll(lineOf(summary), hosts);
+  for (const auto& outcome : health.outcomes) byReason.addAll(lineOf(outcome.summary), outcome.hosts);
   std::vector ordered(byReason.begin(), byReason.end());
   std::ranges::sort(ordered, {}, [](const auto& group) -> const std::string& { return *group.key; });
   std::string out;
@@ -172,19 +178,34 @@ std::string fleetHealthAsLines(const FleetHealth& health, bool /*isStrict*/, con
   return out;
 }
 
-std::string fleetHealthAsHosts(const FleetHealth& health, bool isStrict, const Style& /*style*/) {
-  const auto failed = hostsThat(health, [&](const HealthSummary& host) { return hasFailed(host, isStrict); });
+std::string fleetHealthAsHosts(const FleetHealth& health, const HealthViewing& viewing) {
+  const auto failed =
+      hostsThat(health, [&](const HealthSummary& host) { return hasFailed(host, viewing.isStrict); });
   return failed.empty() ? "" : foldHosts(failed) + '\n';
 }
 
-std::string healthAsMetrics(const HealthReport& report, bool /*isStrict*/, const Style& /*style*/) {
+std::string healthAsMetrics(const HealthReport& report, const HealthViewing& /*viewing*/) {
   return renderMetrics(report);
 }
 
-std::string refuseFleetMetrics(const FleetHealth& /*health*/, bool /*isStrict*/, const Style& /*style*/) {
+std::string refuseFleetMetrics(const FleetHealth& /*health*/, const HealthViewing& /*viewing*/) {
   throw Error(
       "--format prometheus describes one node; run it on each, since Prometheus labels metrics by where it "
       "finds them");
+}
+
+std::string fleetHealthAsHtml(const FleetHealth& health, const HealthViewing& viewing) {
+  return renderReportPage(health, viewing.outside, viewing.isStrict,
+                          fleetHealthAsText(health, {viewing.isStrict, {}, viewing.outside}));
+}
+
+std::string fleetHealthAsCsv(const FleetHealth& health, const HealthViewing& /*viewing*/) {
+  return renderHostsAsCsv(health);
+}
+
+template <auto kFleetView>
+std::string viewAsFleet(const HealthReport& report, const HealthViewing& viewing) {
+  return kFleetView(asFleetOfOne(report), viewing);
 }
 
 constexpr auto kHealthViews = std::to_array<HealthView>({
@@ -192,10 +213,24 @@ constexpr auto kHealthViews = std::to_array<HealthView>({
     {"json", healthAsJson, fleetHealthAsJson},
     {"line", healthAsLine, fleetHealthAsLines, false},
     {"hosts", healthAsHost, fleetHealthAsHosts, false},
+    {"html", viewAsFleet<fleetHealthAsHtml>, fleetHealthAsHtml},
+    {"csv", viewAsFleet<fleetHealthAsCsv>, fleetHealthAsCsv, false},
     {"prometheus", healthAsMetrics, refuseFleetMetrics},
 });
 
 }  // namespace
+
+std::string renderWhatNoHostShows(const FleetHealth& health) {
+  std::string out;
+  std::set<std::string_view> read;
+  for (const auto& host : health.fleet->hosts) read.insert(host.name);
+  for (const auto& shared : health.findings) {
+    const bool isShown =
+        std::ranges::any_of(shared.hosts, [&](const std::string& host) { return read.contains(host); });
+    if (!isShown && shared.diagnostic.severity != Severity::Note) out += sharedText(shared, {});
+  }
+  return out + renderAbsentHosts(health.unreadable, health.assessment, {});
+}
 
 std::span<const HealthView> allHealthViews() {
   return kHealthViews;

@@ -75,10 +75,10 @@ class NetworkGrid {
     blockWidth_ = labelWidth_ + static_cast<int>(seats) * kCell + kGutter;
   }
 
-  std::string draw() {
+  std::string draw(const std::vector<std::pair<std::string, std::string>>& facts) {
     const auto& groups = network_.groups.all;
     const int columns = std::clamp(static_cast<int>(groups.size()), 1, std::max(1, kPageWidth / blockWidth_));
-    int top = drawHeading();
+    int top = drawHeading(facts);
     for (std::size_t group = 0; group < groups.size();) {
       int bottom = top;
       for (int column = 0; column < columns && group < groups.size(); ++column)
@@ -95,15 +95,14 @@ class NetworkGrid {
 
  private:
   /// These return the next free y.
-  int drawHeading() {
+  int drawHeading(const std::vector<std::pair<std::string, std::string>>& facts) {
     int y = kGutter;
     const auto line = [&](const std::string& text) {
       body_ += textAt(kGutter, y, text, R"( xml:space="preserve")");
       headingWidth_ = std::max(headingWidth_, kGutter + static_cast<int>(printable(text).size()) * kLetter);
       y += kCell;
     };
-    for (const auto& [label, text] : factsOf(report_)) line(fmt::format("{:<15}{}", label, text));
-    line(fmt::format("{:<15}{}", "findings", closingOf(report_)));
+    for (const auto& [label, text] : facts) line(fmt::format("{:<15}{}", label, text));
     y += kCell / 2;
     line(
         "A row is a host, and a column one of its ports, in the colour of its leaf's rail. Red is a warning, "
@@ -217,7 +216,13 @@ class NetworkGrid {
 }  // namespace
 
 std::string renderNetworkSvg(const NetworkReport& report) {
-  return NetworkGrid(report).draw();
+  auto facts = factsOf(report);
+  facts.emplace_back("findings", closingOf(report));
+  return NetworkGrid(report).draw(facts);
+}
+
+std::string renderNetworkGrid(const NetworkReport& report) {
+  return NetworkGrid(report).draw({});
 }
 
 }  // namespace topo

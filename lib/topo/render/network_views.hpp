@@ -28,7 +28,9 @@ std::string renderNetworkGaps(const NetworkReport& report, const Style& style);
 /// `2 warnings, 1 note`, or why there is no count.
 std::string closingOf(const NetworkReport& report);
 
-/// A grid of hosts by ports, in a block for each group.
+/// A grid of hosts by ports, in a block for each group, as SVG.
+std::string renderNetworkGrid(const NetworkReport& report);
+/// The same below the facts.
 std::string renderNetworkSvg(const NetworkReport& report);
 
 // Slurm's topology.conf. A name that it could misread is an Error.
