@@ -85,7 +85,7 @@ set_tests_properties(cli PROPERTIES COST 100)
 # Each script says what it needs, and is skipped without it.
 set(scripts live shared)
 if(NOT TOPO_SANITIZE)
-  list(APPEND scripts rocm engines slurm wiring gres monitoring hooks daemonset qemu limits unprivileged threads generated install manual)
+  list(APPEND scripts rocm engines slurm wiring gres monitoring report hooks daemonset qemu limits unprivileged threads generated install manual)
 endif()
 foreach(script IN LISTS scripts)
   add_test(NAME system/${script} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/system/${script}.sh ${PROJECT_BINARY_DIR})

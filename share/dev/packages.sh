@@ -11,7 +11,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
   test_packages=(python3 util-linux mount pci.ids libxml2-utils graphviz clustershell pdsh zsh groff-base dpkg-dev file jq hwloc-nox)
   # Installing Slurm starts daemons, so only CI does it.
   system_packages=(slurmctld slurmd slurm-client munge iproute2 qemu-system-x86 busybox-static cpio xz-utils
-    slurm-wlm-rsmi-plugin systemd python3-yaml ibsim-utils libumad2sim0 infiniband-diags opensm lldpd pre-commit)
+    slurm-wlm-rsmi-plugin systemd python3-yaml ibsim-utils libumad2sim0 infiniband-diags opensm lldpd pre-commit
+    chromium)
   testbed_packages=(python3 libibverbs-dev iproute2 util-linux mount hostname)
   lint_packages=(clang-format clang shellcheck pyflakes3 git)
   bench_packages=(jq mawk python3 hwloc-nox libxml2-utils clustershell)
