@@ -115,7 +115,7 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "An element has the same attribute twice.", "The first value wins. Other XML tools refuse the file.",
    "Delete one."},
   {Rule::AttributeMissing, kSchema, "attribute-missing", Severity::Error, LoadResult::Rejected,
-   "A required attribute is absent, and detection does not supply it there. Detection fills in nothing above a "
+   "A required attribute is absent, and detection does not supply it there. Before NCCL 2.32, detection fills in nothing above a "
    "`net` that the file lists by name.", "The job stops, or for some attributes crashes.",
    "Add the attribute. `topo detect --template` on such a machine writes its value."},
   {Rule::DeviceDropped, kSchema, "device-dropped", Severity::Error, LoadResult::Misread,
