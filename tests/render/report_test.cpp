@@ -36,8 +36,12 @@ TEST_CASE("the report says yes only of hosts that were all seen and are all soun
   CHECK(headlineFor(folder, Exit::Findings, "hosts --network fabric.txt --strict") ==
         "No: 1 of 12 hosts has a lesser fault");
 
+  folder.remove("hosts/gpu12.json");
+  CHECK_THAT(pageDataOf(folder, Exit::Clean, "hosts --network fabric.txt")["unchecked"].dump(),
+             says(R"("range":"gpu12","text":"the hosts themselves)"));
+
   writeInventories(folder, 2, [](int /*host*/, nlohmann::json& node) { node["hides_devices"] = true; });
-  CHECK(headlineFor(folder, Exit::Clean, "hosts") == "Cannot tell yet: 2 of 12 hosts were only partly seen");
+  CHECK(headlineFor(folder, Exit::Clean, "hosts") == "Cannot tell yet: 2 of 11 hosts were only partly seen");
 }
 
 TEST_CASE("the report puts the costliest fault first, and says what it costs", "[render]") {

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "topo/base/text.hpp"
+#include "topo/fleet/fleet_assessment.hpp"
 #include "topo/fleet/host_groups.hpp"
+#include "topo/fleet/host_range.hpp"
 
 namespace topo {
 namespace {
@@ -68,6 +70,18 @@ std::optional<CostLine> idleGpusLine(const FleetHealth& health) {
   return CostLine{{},
                   fmt::format("{} of {} are on hosts that need repair", out, counted(all, "GPU")),
                   1 - static_cast<double>(out) / static_cast<double>(all)};
+}
+
+/// They may be storage servers, or hosts that were left out by mistake.
+std::vector<std::string> hostsOnlyInWiring(const FleetHealth& health, const OutsideReports& outside) {
+  if (!outside.network || health.fleet->hosts.size() == 1) return {};
+  std::vector<std::string> wired;
+  for (const auto& host : outside.network->network.seating.hosts) wired.push_back(host.name);
+  std::vector<std::string_view> named;
+  for (const auto& host : health.fleet->hosts) named.emplace_back(host.name);
+  for (const auto& host : health.unreadable) named.emplace_back(host.name);
+  for (const auto& host : hostsWith(Gap::Kind::Silent, health.assessment)) named.emplace_back(host);
+  return hostsNotAmong(named, std::move(wired));
 }
 
 double shareLeftBy(const PlanCost& cost) {
@@ -141,6 +155,9 @@ std::vector<CostLine> costLinesOf(const FleetHealth& health, const OutsideReport
 std::vector<Gap> uncheckedPartsOf(const FleetHealth& health, const OutsideReports& outside) {
   auto gaps = health.assessment.gaps();
   std::ranges::stable_sort(gaps, std::greater(), &Gap::matters);
+  if (auto strangers = hostsOnlyInWiring(health, outside); !strangers.empty())
+    gaps.push_back({Gap::Kind::Form, "the hosts themselves",
+                    "the wiring shows them, but they are not in the fleet", false, std::move(strangers)});
   if (!outside.network)
     gaps.push_back({Gap::Kind::Form, "the wiring between hosts", "no --network was given"});
   if (!outside.runs)
