@@ -48,9 +48,8 @@ bool isFabricDump(std::string_view start) {
                              [](auto line) { return parseRecordHeader(line) || startsAsListedPort(line); });
 }
 
-template <class... Args>
-void DumpReader::refuse(fmt::format_string<Args...> cause, Args&&... args) const {
-  throw Error("{}:{}: {}", name_, line_, fmt::format(cause, std::forward<Args>(args)...));
+void DumpReader::refuse(std::string_view cause) const {
+  throw Error("{}:{}: {}", name_, line_, cause);
 }
 
 void DumpReader::feed(std::string_view bytes) {
@@ -100,101 +99,32 @@ void DumpReader::takeLine(std::string_view line) {
     model_ = std::exchange(nextModel_, 0);
     header_ = header;
     header_->description = headerDescription_ = header->description;
-    if (header->kind == Unit::Kind::Switch) ownUnitOf(*header_);
+    if (header->kind == Unit::Kind::Switch) cables_.addSwitch(*header_, {line_, model_});
   } else if (startsAsListedPort(line)) {
     takeLink(parseListedPort(line));
   } else if (tellsOfDiscoveryError(line)) {
-    ++dump_.discoveryErrors;
+    ++discoveryErrors_;
   }
-}
-
-UnitId DumpReader::unitOf(const DumpEnd& end) {
-  auto& units = dump_.wiring.units;
-  const bool isSwitch = end.kind == Unit::Kind::Switch;
-  if (end.id == 0) refuse("\"{}\" has the GUID 0", end.description);
-  if (!isSwitch && end.number == 0) refuse("\"{}\" has no port 0", end.description);
-  const auto [entry, isNew] = units_.try_emplace({end.id, isSwitch ? 0 : end.number}, units.size());
-  if (isNew && units.size() == 2 * Wiring::kMostCables)
-    refuse("past the limit of {} cables", Wiring::kMostCables);
-  if (isNew)
-    units.push_back({.kind = end.kind,
-                     .guid = end.portGuid != 0 ? end.portGuid : end.id,
-                     .port = entry->first.second,
-                     .description = std::string(end.description)});
-  return entry->second;
-}
-
-/// What a node's own record says counts for more: a map of names changes an adapter's only at the far end.
-UnitId DumpReader::ownUnitOf(const DumpEnd& end) {
-  const auto id = unitOf(end);
-  auto& unit = dump_.wiring.units[id];
-  unit.model = model_;
-  if (!end.description.empty()) unit.description = end.description;
-  return id;
-}
-
-CableId DumpReader::plugIn(const Cable::End& end, CableId cable) {
-  constexpr std::uint32_t kHighestPort = 65535;
-  if (end.number > kHighestPort) refuse("port {} is past the limit of {}", end.number, kHighestPort);
-  cablesOn_.resize(dump_.wiring.units.size());
-  auto& cables = cablesOn_[end.unit];
-  const auto place = std::ranges::lower_bound(cables, std::pair(end.number, CableId()));
-  if (place != cables.end() && place->first == end.number) return place->second;
-  cables.emplace(place, end.number, cable);
-  return cable;
 }
 
 void DumpReader::takeLink(const std::optional<DumpLink>& link) {
   if (!link) refuse("the far end of this port cannot be read; the line is damaged or cut short");
-  if (!link->far) {
-    if (link->own.kind == Unit::Kind::Switch) ownUnitOf(link->own);
-    return;
+  if (link->far) {
+    cables_.addLink(*link, {line_, model_});
+  } else if (link->own.kind == Unit::Kind::Switch) {
+    cables_.addSwitch(link->own, {line_, model_});
   }
-  auto& cables = dump_.wiring.cables;
-  Cable::End own{ownUnitOf(link->own), link->own.number, std::string(link->own.label)};
-  Cable::End far{unitOf(*link->far), link->far->number, std::string(link->far->label)};
-  const auto id = plugIn(own, static_cast<CableId>(cables.size()));
-  const bool isOwnFree = id == cables.size();
-  const auto other = plugIn(far, id);
-  const auto joins = [](const Cable::End& a, const Cable::End& b) {
-    return a.unit == b.unit && a.number == b.number;
-  };
-  if (other != id || (!isOwnFree && !joins(cables[id].near, far) && !joins(cables[id].far, far)))
-    refuse(
-        "line {} cables one of these two ports otherwise; if these are two dumps, give the earlier to "
-        "--baseline",
-        sightings_[isOwnFree ? other : id].line);
-  if (isOwnFree) {
-    if (cables.size() == Wiring::kMostCables) refuse("past the limit of {} cables", Wiring::kMostCables);
-    sightings_.push_back({line_, joins(own, far)});
-    cables.push_back({std::move(own), std::move(far), link->rate});
-    return;
-  }
-  if (joins(cables[id].far, own)) sightings_[id].isFromBothEnds = true;
-  if (cables[id].rate.gigabits() == 0) cables[id].rate = link->rate;
 }
 
 FabricDump DumpReader::finish() {
   takeLines(std::exchange(partialLine_, {}));
-  auto& wiring = dump_.wiring;
+  auto wiring = cables_.finish();
   if (wiring.units.empty())
     throw Error("{}: it holds no switch or adapter{}", name_,
-                dump_.discoveryErrors > 0
-                    ? "; ibnetdiscover has failed, as it does without root or an active port"
-                    : "; it is cut short, or something stands before each line");
-  if (const auto lone = std::ranges::find(sightings_, false, &Sighting::isFromBothEnds);
-      lone != sightings_.end()) {
-    const auto& far =
-        wiring.units[wiring.cables[static_cast<std::size_t>(lone - sightings_.begin())].far.unit];
-    throw Error(
-        "{}:{}: the dump is cut short: \"{}\" does not list its end of this cable, and {} in all {} one end",
-        name_, lone->line, far.description,
-        counted(static_cast<std::size_t>(std::ranges::count(sightings_, false, &Sighting::isFromBothEnds)),
-                "cable"),
-        std::ranges::count(sightings_, false, &Sighting::isFromBothEnds) == 1 ? "lacks" : "lack");
-  }
+                discoveryErrors_ > 0 ? "; ibnetdiscover has failed, as it does without root or an active port"
+                                     : "; it is cut short, or something stands before each line");
   for (auto& unit : wiring.units) readDescription(unit);
-  return std::move(dump_);
+  return {std::move(wiring), discoveryErrors_};
 }
 
 }  // namespace topo
