@@ -108,6 +108,11 @@ std::size_t characterCount(std::string_view text);
 /// Where the UTF-8 character starts that has the byte at `offset`, which must be within the text.
 std::size_t startOfCharacter(std::string_view text, std::size_t offset);
 
+/// The start of UTF-8 text: as many whole characters as fit in that many bytes.
+inline std::string_view cutTo(std::string_view text, std::size_t bytes) {
+  return text.size() <= bytes ? text : text.substr(0, startOfCharacter(text, bytes));
+}
+
 /// The keys of a map, in its order.
 std::vector<std::string> keysOf(const auto& map) {
   std::vector<std::string> keys;

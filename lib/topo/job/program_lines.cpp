@@ -110,15 +110,20 @@ std::optional<ProgramFailure> parseException(std::string_view line) {
       saysAny(text, {"torch.distributed.", "NCCL", "by peer", "Broken pipe", "imed out", "imeout"});
   return ProgramFailure{.kind = isOfOthers ? ProgramFailure::Kind::Exit : ProgramFailure::Kind::Crash,
                         .rank = rank,
-                        .what = std::string(trimmed(text).substr(0, kLongestReason)),
+                        .what = std::string(cutTo(trimmed(text), kLongestReason)),
                         .blamesOthers = isOfOthers};
 }
 
 std::optional<ProgramFailure> parseExit(std::string_view line) {
   ProgramFailure failure{.kind = ProgramFailure::Kind::Exit};
   if (saysAny(line, {"srun: error: Node failure on "})) {
-    failure.host = wordAfter(line, "Node failure on ");
-    failure.what = "its host failed";
+    failure = {.kind = ProgramFailure::Kind::Crash,
+               .host = std::string(wordAfter(line, "Node failure on ")),
+               .what = "its host failed"};
+  } else if (constexpr auto kOfTest = ": Test CUDA failure "; saysAny(line, {kOfTest})) {
+    failure = {.kind = ProgramFailure::Kind::Crash,
+               .host = std::string(hostBefore(line, kOfTest)),
+               .what = fmt::format("CUDA failed: {}", textAfter(line, " '", "'"))};
   } else if (contains(line, "srun: error: ") && contains(line, ": task")) {
     failure.host = textAfter(line, "srun: error: ", ":");
     failure.what = trimmed(line.substr(line.rfind(": ") + 2));
@@ -134,7 +139,7 @@ std::optional<ProgramFailure> parseExit(std::string_view line) {
     failure.rank = parseInteger(wordAfter(line, " on rank "));
     failure.what = "it called MPI_Abort";
   } else if (saysAny(line, {"DUE TO NODE FAILURE", "has lost communication with a remote daemon"})) {
-    failure.what = "its host failed";
+    failure = {.kind = ProgramFailure::Kind::Crash, .what = "its host failed"};
   } else if (saysAny(line, {"oom_kill", "oom-kill", "Out Of Memory"})) {
     failure.what = "Out Of Memory";
   } else if (!isKilledInShell(line) &&
@@ -145,8 +150,7 @@ std::optional<ProgramFailure> parseExit(std::string_view line) {
                        "ActorDiedError", "terminate called after throwing"})) {
     return contains(line, "what():") ? parseProgramFailure(line) : std::nullopt;
   }
-  if (saysAny(failure.what,
-              {"its host failed", "Out Of Memory", "Segmentation fault", "Bus error", "signal 11"}))
+  if (saysAny(failure.what, {"Out Of Memory", "Segmentation fault", "Bus error", "signal 11"}))
     failure.kind = ProgramFailure::Kind::Crash;
   return failure;
 }
