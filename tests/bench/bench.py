@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "system"))
+import cluster  # noqa: E402
 import large_nodes  # noqa: E402
 
 BUILD = Path(sys.argv[1]).resolve()
@@ -307,6 +308,63 @@ def bench_growth():
     tenfold("--policy, 250,000 GPU-NIC pairs", dump(lambda pairs: large_nodes.equally_near(round(pairs ** 0.5)), "-f", "paths", "--policy"), 250_000)
     tenfold("check, 20,000 interfaces", interfaces, 20_000)
     tenfold("--hosts, 1,000,000 silent", lambda count: [TOPO, "diff", "node.xml", "--hosts", f"r[1-{count // 1000}]n[1-1000]"], 1_000_000)
+
+
+def bench_report():
+    """A made-up cluster of two designs with its wiring and a run for each host."""
+    os.environ["PATH"] = f"{BUILD}:{os.environ['PATH']}"
+
+    def accept(count):
+        cluster.write_cluster(Path(f"cluster{count}"), count, seed=1)
+        return [TOPO, "check", f"cluster{count}/hosts", "--network", f"cluster{count}/fabric.txt", "--runs", f"cluster{count}/runs", "-f", "html"]
+
+    large, small = accept(10_000), accept(1000)
+    own, alone, tenth = race([large, large[:3], small], 3)
+    report("report, 10,000 hosts", own, alone, "check alone", megabytes(large))
+    report("", own, tenth, "a tenth")
+
+
+def forms_of(name, hwloc):
+    """One node's files by their form. hwloc's is of another node."""
+    commands = {"snapshot": ["snapshot"], "inventory": ["detect", "-f", "inventory"], "XML": ["detect"]}
+    for form, command in commands.items():
+        once([TOPO, *command, tree(name), "-o", f"{name}.{form}", *(["-f", "xml"] if form == "XML" else [])])
+    return {"tree": name, **{form: f"{name}.{form}" for form in commands}, "hwloc": str(SYSROOTS.parent / "corpus/hwloc" / hwloc)}
+
+
+def print_times(title, commands, inputs, rounds):
+    """A table of milliseconds. A dash is a form that the command does not take."""
+    print(f"{title:28}" + "".join(f"{name:>11}" for name in inputs))
+    for command in commands:
+        cells = []
+        for operand in inputs.values():
+            words = [TOPO, *(operand if word == "_" else word for word in command.split())]
+            takes = subprocess.run(words, capture_output=True).returncode in (0, 1)
+            cells.append(f"{race([words], rounds)[0] * 1000:11.1f}" if takes else f"{'-':>11}")
+        print(f"  {command:26}" + "".join(cells), flush=True)
+
+
+def bench_forms():
+    """Every command on every form of a node and of a fleet."""
+    of_node = ["detect _", "snapshot _ --anonymize", "dump _", "dump _ -f matrix", "dump _ -f svg", "trim _ --gpus 0", "validate _", "check _",
+               "check _ -f html", "diff _ _", "plan _", "plan _ --nodes 2", "bind _", "memory _"]
+    small, large = forms_of("mi210-8gpu-2hives", "p4d-v2.xml"), forms_of("mi308x-cpx-32gpu", "turin-h200-v2.xml")
+    print_times("a small node", of_node, small, 5)
+    print_times("a large node", of_node, large, 5)
+    del small["tree"]
+    of_fleet = ["check _", "check _ -f html", "check _ -f csv", "diff _", f"validate {small['XML']} --against _"]
+    for count in 200, 2000:
+        folders, streams = {}, {}
+        for form, file in small.items():
+            folders[form], streams[form] = f"{form}{count}", f"{form}{count}.stream"
+            Path(folders[form]).mkdir()
+            text = Path(file).read_text()
+            with open(streams[form], "w") as stream:
+                for host in range(count):
+                    Path(folders[form], f"gpu{host:04}.{'xml' if text[0] == '<' else 'json'}").write_text(text)
+                    stream.writelines(f"gpu{host:04}: {line}\n" for line in text.splitlines())
+        print_times(f"{count} hosts, a directory", of_fleet, folders, 1)
+        print_times(f"{count} hosts, a stream", of_fleet, streams, 1)
 
 
 BENCHMARKS = {name[6:]: function for name, function in list(globals().items()) if name.startswith("bench_")}
