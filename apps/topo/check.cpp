@@ -44,13 +44,13 @@ ExitStatus runCheck(const CheckArguments& arguments, Remarks& remarks) {
   if (opened.node() != nullptr) {
     const auto [report, outside] = checkNode(*opened.node(), request, remarks);
     flushRemarks(remarks);
-    out.finish(view.node(report, {isStrict, out.style(), outside}));
+    out.finish(view.node(report, {isStrict, out.style(), request.options, outside}));
     return report.summary().assessment.exitStatus(isStrict);
   }
   const auto [health, outside] = checkFleet(opened, request, remarks);
   flushRemarks(remarks);
   if (!view.showsCauses) printToStderr(renderWhatNoHostShows(health));
-  out.finish(view.fleet(health, {isStrict, out.style(), outside}));
+  out.finish(view.fleet(health, {isStrict, out.style(), request.options, outside}));
   return health.assessment.exitStatus(isStrict);
 }
 

@@ -8,7 +8,7 @@
 namespace topo::test {
 namespace {
 
-/// n1 to n6 have eight H100s, and m1 to m4 eight MI300Xs.
+/// n1 to n6 have eight H100s, and m1 to m4 eight MI300Xs. All have sound runs.
 class TestedFleet : public Scratch {
  public:
   explicit TestedFleet(const std::string& domain = "") {
@@ -21,6 +21,8 @@ class TestedFleet : public Scratch {
         write("hosts/" + name + ".json", node.dump());
       }
     }
+    runPairs('n', 6, 460);
+    runPairs('m', 4, 300);
   }
 
   /// Runs each host of a design with the next, in a circle. `slow` then reaches only that share.
@@ -40,8 +42,6 @@ class TestedFleet : public Scratch {
 
 TEST_CASE("runs are set only beside those of their own design", "[job]") {
   const TestedFleet fleet;
-  fleet.runPairs('n', 6, 460);
-  fleet.runPairs('m', 4, 300);
   CHECK(fleet.check(Exit::Clean, "hosts -f json").json()["verdict"] == "healthy");
   CHECK_THAT(shell("topo log runs", fleet.root()).out, says("job-slow-host"));
 }
@@ -58,21 +58,48 @@ TEST_CASE("a slow host is degraded, and unhealthy if it loses a quarter", "[job]
   fleet.check(Exit::Clean, "hosts --ignore job-slow-host");
 }
 
-TEST_CASE("a design that is far below its plan on all hosts is not healthy", "[job]") {
+TEST_CASE("a design that is far below its plan on all hosts is not healthy, and is not drained", "[job]") {
   const TestedFleet fleet;
-  fleet.runPairs('n', 6, 100);
+  fleet.runPairs('n', 6, 200);
   CHECK_THAT(fleet.check(Exit::Clean, "hosts").out,
-             says("n[1-6]: warning: the test reaches 100 GB/s") && says("6 degraded"));
+             says("n[1-6]: warning: the test reaches 200 GB/s") && says("6 degraded"));
+  fleet.runPairs('m', 4, 3);
+  const auto report = fleet.check(Exit::Trouble, "hosts -f json").json();
+  CHECK(report["verdict"] == "unhealthy");
+  CHECK(report["undecided"].size() == 4);
+  CHECK(report["unhealthy"].empty());
+  fleet.check(Exit::Findings, "hosts/m1.json");
 }
 
-TEST_CASE("hosts without a run are named, and runs of other hosts decide nothing", "[job]") {
+TEST_CASE("a host without a run is undecided, and runs on two designs have no certain plan", "[job]") {
   const TestedFleet fleet;
-  fleet.runPairs('x', 3, 460);
-  CHECK(fleet.check(Exit::Trouble, "hosts -f json").json()["verdict"] == "undecided");
-  fleet.runPairs('n', 6, 460);
-  CHECK_THAT(fleet.check(Exit::Clean, "hosts").out, says("m[1-4]: note: the bandwidth went unchecked"));
+  for (const auto* first : {"m1", "m2", "m3", "m4"}) fleet.write(std::string("runs/") + first, "");
+  CHECK(fleet.check(Exit::Trouble, "hosts -f json").json()["undecided"].size() == 4);
+  fleet.write("runs/m1", testTable({"m1", "m2", "m3", "m4", "n1"}, 5));
+  CHECK(fleet.check(Exit::Trouble, "hosts -f json").json()["verdict"] == "unhealthy");
+  fleet.write("runs/m1", testTable({"m1", "m2", "m3", "m4", "n1"}, 150));
+  CHECK_THAT(fleet.check(Exit::Clean, "hosts").out,
+             says("m[1-4]: note: the bandwidth beside the plan went unchecked") && !says("not compared"));
   CHECK_THAT(shell(Exit::Trouble, "topo check hosts --runs job.log", kExampleFolder).err,
              says("job.log: holds no table"));
+}
+
+TEST_CASE("one node answers for its own runs, and for no others", "[job]") {
+  const TestedFleet fleet;
+  fleet.write("runs/n3", testTable({"n3", "n4.cluster.example"}, 40));
+  CHECK_THAT(fleet.check(Exit::Findings, "hosts/n3.json --strict").out, says("a run on"));
+  const auto table = testTable({"n5", "n6"}, 460);
+  fleet.write("runs/cut", table.substr(0, table.find("  8589934592  ")));
+  fleet.check(Exit::Clean, "hosts/n1.json --strict");
+  fleet.check(Exit::Trouble, "hosts/n5.json");
+}
+
+TEST_CASE("a test that fails in CUDA names its host", "[job]") {
+  const TestedFleet fleet;
+  fleet.write("runs/failed",
+              "n3: Test CUDA failure common.cu:891 'system not yet initialized'\n .. n3 pid 77: Test failure "
+              "common.cu:842\n");
+  CHECK(fleet.check(Exit::Findings, "hosts -f hosts").out == "n3\n");
 }
 
 }  // namespace

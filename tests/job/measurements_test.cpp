@@ -70,7 +70,7 @@ TEST_CASE("runs say when they cannot tell which host is slow", "[job]") {
   CHECK_THAT(run("log -", sound + testTable({"g", "h"}, 240)).out,
              says("g,h reach 240 GB/s together") && says("cannot tell which"));
   CHECK_THAT(run("log -", sound + testTable({"g", "h"}, 240) + testTable({"g", "i"}, 245)).out,
-             says("g is slow in all 2 of its runs") && says("h,i ran only with a slow host"));
+             says("g is slow in both of its runs") && says("h,i ran only with a slow host"));
   const auto ofPath = sound + testTable({"a", "c"}, 240);
   CHECK_THAT(run("log -", ofPath).out, says("it is the network between them"));
   CHECK(run("log - -f hosts", ofPath).out.empty());

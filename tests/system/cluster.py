@@ -82,19 +82,23 @@ def lose_gpu(host):
 
 
 def lose_gpu_link(host):
+    host.speed *= 0.6
     host.edit = lambda node: cut_links(node, node['gpus'][0]['busid'], node['gpus'][1]['busid'])
 
 
 def halve_link(host):
+    host.speed *= 0.6
     host.edit = lambda node: node['nics'][1].update(current_link_lanes=8)
 
 
 def unplug_port(host):
+    host.speed *= 0.6
     host.edit = lambda node: node['nics'][3]['ports'][0].update(up=False)
     host.rates[3] = None
 
 
 def slow_port(host):
+    host.speed *= 0.5
     host.edit = lambda node: node['nics'][2]['ports'][0].update(megabits=100000)
     host.rates[2] = '1xNDR'
 

@@ -63,7 +63,8 @@ def faulty_cluster(browser, count):
     with report_on(browser, folder, EVIDENCE, 1) as page:
         assert page.stat().st_size < 3_000_000, page.stat().st_size
         assert browser.texts('h1') == [f'No: 7 of {count} hosts need repair']
-        work = set(zip(browser.texts('#work .range'), browser.texts('#work .rule')))
+        work = {(where, rule) for place, where in enumerate(browser.texts('#work .range'), 1)
+                for rule in browser.texts(f'#work li:nth-child({place}) .rule')}
         assert work >= {(where, RULE_OF_FAULT[fault]) for fault, where in planted.items()}, work
         assert {where for where, _ in work} == set(planted.values())
         for part in '#costs li', '#unchecked li', '#work li':

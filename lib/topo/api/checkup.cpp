@@ -58,6 +58,8 @@ Checked<HealthReport> checkNode(const OpenedNode& node, const CheckRequest& requ
     throw Error("--hosts names the hosts of a fleet, and {} is one node", node.name());
   const auto& options = request.options;
   const auto expected = expectedNodesOf(request, remarks);
+  Checked<HealthReport> checked;
+  const auto judges = outsideJudgesOf(request, checked.outside, remarks);
   // What detection would remark on, the findings say.
   Remarks saidByFindings;
   auto inventory = node.inventory(saidByFindings);
@@ -74,9 +76,8 @@ Checked<HealthReport> checkNode(const OpenedNode& node, const CheckRequest& requ
   for (const auto& gap : report.gaps) {
     if (gap.kind == Gap::Kind::Form) remarks.push_back(describe(gap));
   }
-  Checked<HealthReport> checked{std::move(report)};
-  for (const auto& judge : outsideJudgesOf(request, checked.outside, remarks))
-    addFromOutside(judge, options, checked.health);
+  checked.health = std::move(report);
+  for (const auto& judge : judges) addFromOutside(judge, options, checked.health);
   return checked;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "topo/health/fleet_health.hpp"
-#include "topo/render/report/outside_reports.hpp"
+#include "topo/render/report/viewing.hpp"
 
 namespace topo {
 

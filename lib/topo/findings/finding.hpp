@@ -54,13 +54,14 @@ struct Finding {
   std::vector<Edit> edits{};  ///< only where there is one right answer
   Position position{};        ///< line 0 if it has no place in a file
   std::optional<BusId> device{};
-  std::string port{};  ///< its label, if it is about one port
+  std::vector<BusId> otherDevices{};  ///< of the same host, where a repair touches several
+  std::string port{};                 ///< its label, if it is about one port
   /// The fact that it is about, where its rule covers several.
   std::optional<DifferenceKind> kind{};
   bool isOfAccelerator = false;         ///< of a difference: it concerns a GPU or NPU
   std::string affectedGpus{};           ///< those that suffer from a fault in a NIC
   std::string formerSlot{};             ///< of a device that is missing, on a host that has it
-  std::vector<Nameplate> nameplates{};  ///< one for each of its hosts that has any
+  std::vector<Nameplate> nameplates{};  ///< of its devices, on each host that has any
   std::vector<Span> repeats{};          ///< the other places for which it stands
   /// What it was concluded from, beside its own span. A fault there may be its cause.
   std::vector<Span> evidence{};

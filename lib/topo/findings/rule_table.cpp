@@ -604,7 +604,7 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "Jobs are that much slower than the hardware allows.",
    "Run `topo check` on the hosts, and look at the network between them."},
   {Rule::JobSlowHost, kJobs, "job-slow-host", Severity::Warning, LoadResult::Loads,
-   "Among runs of one collective and size, all that a host takes part in are slow: by a tenth, or by up to three tenths where the others vary much.",
+   "Among runs of one collective and size, all that a host takes part in are slow: by a tenth, or by up to three tenths where the others vary much. In `check --runs`, a quarter is an error.",
    "Every job that includes it runs at its pace.",
    "Run `topo check` there."},
   {Rule::JobWrongResults, kJobs, "job-wrong-results", Severity::Error, LoadResult::Loads,

@@ -209,6 +209,7 @@ class FleetJudge {
   void addOutcome(HealthReport report, const JointPart& part, const std::vector<std::size_t>& hosts) {
     for (const auto index : part.findings) report.diagnostics.push_back(joint_[index].diagnostic);
     report.gaps.insert(report.gaps.end(), part.gaps.begin(), part.gaps.end());
+    if (std::ranges::any_of(part.gaps, &Gap::matters)) report.coverage = Coverage::Failed;
     auto& outcome = outcomes_.emplace_back(FleetHealth::Outcome{.summary = report.summary(),
                                                                 .hosts = fleet_.namesOf(hosts),
                                                                 .variant = fleet_.hosts[hosts.front()].ticket,

@@ -187,7 +187,7 @@ HealthReport checkParticulars(Inventory& node, const Machine* machine, const Hea
     report.files = checkConfiguration(checkup, *machine);
     node.unreadFiles.assign(machine->unreadFiles().begin(), machine->unreadFiles().end());
   } else if (node.source == Inventory::Source::Machine) {
-    report.gaps.push_back({Gap::Kind::Form, "the library's settings and the agreement of its sources",
+    report.gaps.push_back({Gap::Kind::Form, "the settings of NCCL or RCCL and the agreement of the drivers",
                            "an inventory does not show them; give the node or a snapshot"});
   }
   dropIgnored(checkup);

@@ -11,10 +11,11 @@ HostNameplates HostNameplates::of(const Inventory& node) {
   return plates;
 }
 
-Nameplate HostNameplates::plateFor(const Finding& finding, const std::string& host) const {
+Nameplate HostNameplates::plateFor(const Finding& finding, std::optional<BusId> id,
+                                   const std::string& host) const {
   Nameplate plate{.host = host, .hostModel = model, .hostSerial = serial, .slot = finding.formerSlot};
-  const auto device = std::ranges::find_if(
-      devices, [&](const OfDevice& each) { return finding.device && each.id.isInSlotOf(*finding.device); });
+  const auto device =
+      std::ranges::find_if(devices, [&](const OfDevice& each) { return id && each.id.isInSlotOf(*id); });
   if (device != devices.end() && finding.kind != DifferenceKind::Missing) {
     plate.slot = device->slot;
     plate.serial = device->serial;
@@ -24,9 +25,13 @@ Nameplate HostNameplates::plateFor(const Finding& finding, const std::string& ho
 
 void HostNameplates::addTo(Finding& finding, const std::string& host) const {
   if (finding.severity < (finding.device ? Severity::Warning : Severity::Error)) return;
-  auto plate = plateFor(finding, host);
-  if (!plate.hostSerial.empty() || !plate.slot.empty() || !plate.serial.empty())
-    finding.nameplates.push_back(std::move(plate));
+  const auto add = [&](std::optional<BusId> id) {
+    auto plate = plateFor(finding, id, host);
+    if (!plate.hostSerial.empty() || !plate.slot.empty() || !plate.serial.empty())
+      finding.nameplates.push_back(std::move(plate));
+  };
+  add(finding.device);
+  for (const auto id : finding.otherDevices) add(id);
 }
 
 }  // namespace topo

@@ -24,8 +24,8 @@ struct HostNameplates {
 
   static HostNameplates of(const Inventory& node);
 
-  /// What is known of the host, and of the device that a finding is about.
-  Nameplate plateFor(const Finding& finding, const std::string& host) const;
+  /// What is known of the host, and of one of the devices that a finding is about.
+  Nameplate plateFor(const Finding& finding, std::optional<BusId> id, const std::string& host) const;
   /// Adds to a finding that may need a repair what its ticket needs.
   void addTo(Finding& finding, const std::string& host) const;
 

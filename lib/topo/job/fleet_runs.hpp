@@ -20,21 +20,25 @@ struct FleetRuns {
   struct Series {
     std::string collective;
     std::size_t hostsPerRun;
-    std::vector<std::string> designs;
-    std::vector<double> peaks;  ///< ascending
+    std::size_t ranks;
+    std::int64_t mostBytes;
+    std::vector<std::string> designs{};
+    std::vector<double> peaks{};  ///< ascending
     double usual;
     std::optional<ModelledBandwidth> model;
   };
-  struct SlowHost {
-    std::string name;
+  /// Hosts that have measured less than their like, or than their plan.
+  struct Shortfall {
+    std::vector<std::string> hosts;
     double peak;
-    double usual;
+    double expected;
+    bool isBesidePlan = false;
   };
 
   std::vector<Series> series{};  ///< the longest first
   /// Each host's best run in the longest series that includes it.
   std::map<std::string, double, std::less<>> peakOfHost{};
-  std::vector<SlowHost> slowHosts{};
+  std::vector<Shortfall> shortfalls{};
   JointFindings joint{};
 };
 

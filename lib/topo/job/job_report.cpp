@@ -42,14 +42,20 @@ void addGapsOfRuns(const std::vector<TestRun>& runs, std::vector<Gap>& gaps) {
   std::set<std::string> ofEmptyRuns;
   for (const auto& run : runs)
     (run.hasRows() ? measured : ofEmptyRuns).insert(run.hosts.begin(), run.hosts.end());
-  const auto isCut = [](const TestRun& run) { return run.hasRows() && run.isUnfinished(); };
-  if (const auto cut = std::ranges::find_if(runs, isCut); cut != runs.end())
+  std::vector<const TestRun*> cut;
+  std::set<std::string> ofCutRuns;
+  for (const auto& run : runs) {
+    if (!run.hasRows() || !run.isUnfinished()) continue;
+    cut.push_back(&run);
+    ofCutRuns.insert(run.hosts.begin(), run.hosts.end());
+  }
+  if (!cut.empty())
     gaps.push_back({Gap::Kind::Damaged,
-                    "the larger sizes of " +
-                        counted(static_cast<std::size_t>(std::ranges::count_if(runs, isCut)), "test"),
+                    "the larger sizes of " + counted(cut.size(), "test"),
                     fmt::format("the table in {} stops early, as when a test hangs or its output is cut",
-                                cut->peakLine.file),
-                    true});
+                                cut.front()->peakLine.file),
+                    true,
+                    {ofCutRuns.begin(), ofCutRuns.end()}});
   if (ofEmptyRuns.empty()) return;
   const std::vector hosts(ofEmptyRuns.begin(), ofEmptyRuns.end());
   gaps.push_back({.kind = Gap::Kind::Damaged,
@@ -57,6 +63,20 @@ void addGapsOfRuns(const std::vector<TestRun>& runs, std::vector<Gap>& gaps) {
                   .why = "its table has no row",
                   .matters = !measured.empty() && !std::ranges::includes(measured, ofEmptyRuns),
                   .hosts = hosts});
+}
+
+/// A run on several designs is set beside the slowest of them, which is only a guess.
+std::optional<ModelledBandwidth> planByDesigns(const JobLog& job, const TestRun& run,
+                                               const LogOptions& options) {
+  std::optional<ModelledBandwidth> slowest;
+  for (const auto index : run.designs) {
+    const auto& design = options.designs[index];
+    auto planned = planRun(job, run, design.best, "design " + design.name, options.release);
+    if (!planned) return std::nullopt;
+    planned->isCertain = planned->isCertain && run.designs.size() == 1;
+    if (!slowest || planned->gigabytes < slowest->gigabytes) slowest = std::move(planned);
+  }
+  return slowest;
 }
 
 /// A log that could not be read is a subject of its own, since it may hold what explains the rest.
@@ -105,11 +125,9 @@ JobReport diagnoseJob(ReadLogs logs, const LogOptions& options, Remarks& remarks
   checkTrees(job, findings);
   if (options.node != nullptr && !job.hosts.empty())
     report.beside = compareWithNode(job, *options.node, options.nodeName, options.release, findings, remarks);
-  const RunPlanner planner = [&](const TestRun& run) -> std::optional<ModelledBandwidth> {
-    if (options.node != nullptr) return planRun(job, run, *options.node, options.nodeName, options.release);
-    if (run.designs.size() != 1) return std::nullopt;
-    const auto& design = options.designs[*run.designs.begin()];
-    return planRun(job, run, design.best, "design " + design.name, options.release);
+  const RunPlanner planner = [&](const TestRun& run) {
+    return options.node != nullptr ? planRun(job, run, *options.node, options.nodeName, options.release)
+                                   : planByDesigns(job, run, options);
   };
   report.measurements = checkMeasurements(job, planner, findings);
   for (const auto& fault : options.faultsOfNode)

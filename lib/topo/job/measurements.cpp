@@ -15,6 +15,10 @@ std::vector<std::string> hostsOf(const TestRun& run) {
   return {run.hosts.begin(), run.hosts.end()};
 }
 
+std::string allOf(std::size_t count) {
+  return count == 2 ? "both" : fmt::format("all {}", count);
+}
+
 /// A table's hosts need have no line of the library.
 Finding& blameOn(std::vector<std::string> hosts, JobFindings& findings) {
   auto& finding = findings.all().back();
@@ -30,7 +34,7 @@ void checkResults(const JobLog& job, JobFindings& findings) {
   for (const auto& [hosts, runs] :
        findHostsBehind(job.runs, [](const TestRun& run) { return run.wrongResult.has_value(); })) {
     findings.addNaming(Rule::JobWrongResults, {}, runs.front()->wrongResult.value(),
-                       "all {} runs with {} have computed wrong values", runs.size(), hosts.front());
+                       "{} runs with {} have computed wrong values", allOf(runs.size()), hosts.front());
     blameOn(hosts, findings).advise(kAdvice);
     explained.insert(runs.begin(), runs.end());
   }
@@ -51,7 +55,7 @@ void reportSlowHosts(const RunSeries& series, JobFindings& findings) {
       findings
           .addNaming(Rule::JobSlowHost, {}, best.peakLine,
                      "{} is slow in {}: at most {} GB/s, where others reach {}", range,
-                     runs.size() > 1 ? fmt::format("all {} of its runs", runs.size()) : "its one run",
+                     runs.size() > 1 ? allOf(runs.size()) + " of its runs" : "its one run",
                      formatNumber(best.peak), usual)
           .advise("run `topo check` there");
     } else if (!hosts.empty()) {
@@ -82,13 +86,15 @@ void reportSlowHosts(const RunSeries& series, JobFindings& findings) {
       .severity = Severity::Note;
 }
 
-void checkAgainstModel(const Measurement& measurement, JobFindings& findings) {
+void checkAgainstModel(Measurement& measurement, JobFindings& findings) {
   // Sound systems fall short of the model too, and come near it only at large sizes.
   constexpr double kFarBelow = 0.6;
   constexpr std::int64_t kLargeEnough = std::int64_t{512} << 20U;
-  const auto& [series, model] = measurement;
-  const auto& best = *std::ranges::max(series.runs, {}, &TestRun::peak);
-  if (!model || best.peak >= kFarBelow * model->gigabytes) return;
+  const auto& model = measurement.model;
+  const auto& best = measurement.best();
+  if (!model) return;
+  measurement.wasJudged = true;
+  if (best.peak >= kFarBelow * model->gigabytes) return;
   auto& finding = findings.add(Rule::JobBelowModel, {}, best.peakLine,
                                "the test reaches {} GB/s, which is {:.0f}% of the {} modelled by {}",
                                formatNumber(best.peak), 100 * best.peak / model->gigabytes,
@@ -96,16 +102,26 @@ void checkAgainstModel(const Measurement& measurement, JobFindings& findings) {
   if (best.mostBytes < kLargeEnough) {
     finding.note("its messages are too small to fill the links").advise("measure with -e 8G").severity =
         Severity::Note;
-  } else if (!model->isCertain) {
+  } else if (!model->isCertain && !measurement.isBeyondDoubt()) {
     finding.note("that plan is not certain; see `topo plan`").severity = Severity::Note;
   } else {
     finding.advise(
         "run `topo check` on the hosts, as root to cover ACS; if they are sound, look at the network between "
         "them");
   }
+  measurement.wasJudged = finding.severity != Severity::Note;
 }
 
 }  // namespace
+
+const TestRun& Measurement::best() const {
+  return *std::ranges::max(series.runs, {}, &TestRun::peak);
+}
+
+bool Measurement::isBeyondDoubt() const {
+  constexpr double kMostShare = 0.3;
+  return model && best().peak < kMostShare * model->gigabytes;
+}
 
 bool checkUnfinishedRuns(const JobLog& job, JobFindings& findings) {
   const auto suspicions = findHostsBehind(job.runs, &TestRun::isUnfinished);

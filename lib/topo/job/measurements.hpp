@@ -12,8 +12,12 @@ namespace topo {
 struct Measurement {
   RunSeries series;
   std::optional<ModelledBandwidth> model{};
+  bool wasJudged = false;  ///< the model could tell whether the runs are fast enough
 
   const TestRun& first() const { return *series.runs.front(); }
+  const TestRun& best() const;
+  /// Whether even its best run is further below the model than a wrong model could explain.
+  bool isBeyondDoubt() const;
 };
 
 /// What a node's plan expects of a run like this one, if it can be planned.

@@ -11,7 +11,12 @@ NetworkFinding& NetworkFinding::onHost(const std::string& name) {
 
 NetworkFinding& NetworkFinding::onPlug(PlugId id, const Network& network) {
   const auto& plug = network.seating[id];
-  if (plugs.empty()) diagnostic.onPort(plug.busId, plug.name);
+  if (plugs.empty()) {
+    diagnostic.onPort(plug.busId, plug.name);
+  } else if (plug.busId && plug.busId != diagnostic.device && id.host == plugs.front().host &&
+             hosts.size() == 1) {
+    diagnostic.otherDevices.push_back(*plug.busId);
+  }
   plugs.push_back(id);
   if (plug.isCabled()) {
     cables.push_back(network.cableOf(id));

@@ -74,7 +74,7 @@ std::string lineOf(const HealthSummary& host) {
   const auto& worst = *host.worst;
   const auto others = host.assessment.counts().errors + host.assessment.counts().warnings - 1;
   return fmt::format("{}: {}{}{}\n", infoOf(worst.rule).name,
-                     printable(worst.message().substr(0, kLongestMessage)),
+                     printable(cutTo(worst.message(), kLongestMessage)),
                      worst.affectedGpus.empty() ? "" : ", which hurts " + worst.affectedGpus,
                      others > 0 ? fmt::format(" (and {} more)", others) : "");
 }
@@ -195,8 +195,9 @@ std::string refuseFleetMetrics(const FleetHealth& /*health*/, const HealthViewin
 }
 
 std::string fleetHealthAsHtml(const FleetHealth& health, const HealthViewing& viewing) {
-  return renderReportPage(health, viewing.outside, viewing.isStrict,
-                          fleetHealthAsText(health, {viewing.isStrict, {}, viewing.outside}));
+  auto plain = viewing;
+  plain.style = {};
+  return renderReportPage(health, viewing, fleetHealthAsText(health, plain));
 }
 
 std::string fleetHealthAsCsv(const FleetHealth& health, const HealthViewing& /*viewing*/) {

@@ -3,17 +3,10 @@
 #include <span>
 
 #include "topo/health/fleet_health.hpp"
-#include "topo/render/report/outside_reports.hpp"
+#include "topo/render/report/viewing.hpp"
 #include "topo/render/style.hpp"
 
 namespace topo {
-
-/// What a view needs besides the report.
-struct HealthViewing {
-  bool isStrict;  ///< a warning fails a host too
-  Style style;
-  const OutsideReports& outside;
-};
 
 /// A value of `check --format`.
 struct HealthView {

@@ -19,7 +19,8 @@ std::string ringsText(const RingResult& ring) {
 }
 
 std::string measuredText(const Measurement& measurement) {
-  const auto& [series, model] = measurement;
+  const auto& series = measurement.series;
+  const auto& model = measurement.model;
   const auto& first = measurement.first();
   const auto name = first.collective.empty() ? "" : " by " + first.collective;
   const auto figure =

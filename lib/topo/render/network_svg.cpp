@@ -47,7 +47,7 @@ std::string xmlText(std::string_view text) {
 
 std::string shortLabel(std::string_view text) {
   if (text.size() <= kLongestLabel) return std::string(text);
-  return std::string(text.substr(0, startOfCharacter(text, kLongestLabel - 3))) + "...";
+  return std::string(cutTo(text, kLongestLabel - 3)) + "...";
 }
 
 int widthOfLabel(std::string_view text) {
@@ -106,7 +106,7 @@ class NetworkGrid {
     y += kCell / 2;
     line(
         "A row is a host, and a column one of its ports, in the colour of its leaf's rail. Red is a warning, "
-        "and orange a note. Point at a cell for its cable.");
+        "and orange a note.");
     int x = kGutter;
     for (const auto& [rule, letter, meaning] : kGridMarks) {
       if (std::ranges::count(report_.findings, rule,
@@ -218,6 +218,7 @@ class NetworkGrid {
 std::string renderNetworkSvg(const NetworkReport& report) {
   auto facts = factsOf(report);
   facts.emplace_back("findings", closingOf(report));
+  facts.emplace_back("cables", "point at a cell for its own");
   return NetworkGrid(report).draw(facts);
 }
 

@@ -155,9 +155,10 @@ class SvgDrawing {
   }
 
   void rectangle(int x, int y, int width, int height, std::string_view fill, bool hasFault = false) {
-    body_ += fmt::format(R"(<rect x="{}" y="{}" width="{}" height="{}" rx="4" fill="{}" stroke="{}"/>)"
+    body_ += fmt::format(R"(<rect x="{}" y="{}" width="{}" height="{}" rx="4" fill="{}" stroke="{}"{}/>)"
                          "\n",
-                         x, y, width, height, fill, hasFault ? kFaultColour : "#607d8b");
+                         x, y, width, height, fill, hasFault ? kFaultColour : "#607d8b",
+                         hasFault ? R"( stroke-width="3")" : "");
   }
 
   void drawBox(std::size_t id) {

@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <set>
-
 #include "topo/base/text.hpp"
 #include "topo/render/report/host_rows.hpp"
 
@@ -31,16 +29,13 @@ std::string csvList(const std::vector<std::string>& items) {
 /// The devices that the findings are about, their serial numbers and their slots, each in the same order.
 std::string faultyDeviceCells(const HostRow& row) {
   const auto orUnknown = [](const std::string& value) { return value.empty() ? "unknown" : value; };
-  std::set<BusId> seen;
   std::vector<std::string> devices;
   std::vector<std::string> serials;
   std::vector<std::string> slots;
-  for (const auto& [finding, sentence] : row.findings) {
-    if (!finding->device || row.nameplates == nullptr || !seen.insert(*finding->device).second) continue;
-    const auto plate = row.nameplates->plateFor(*finding, row.name);
-    devices.push_back(finding->device->str());
-    serials.push_back(orUnknown(plate.serial));
-    slots.push_back(orUnknown(plate.slot));
+  for (const auto& device : row.faultyDevices()) {
+    devices.push_back(device.id.str());
+    serials.push_back(orUnknown(device.serial));
+    slots.push_back(orUnknown(device.slot));
   }
   return fmt::format("{},{},{}", csvList(devices), csvList(serials), csvList(slots));
 }
@@ -59,8 +54,7 @@ std::string nameplateCells(const HostNameplates& plates) {
 std::string renderHostsAsCsv(const FleetHealth& health) {
   std::vector<std::string> designs;
   designs.reserve(health.designs.size());
-  for (const auto& design : health.designs)
-    designs.push_back(csvCell(fmt::format("{}: {}", design.name, describeDesign(design.best))));
+  for (const auto& design : health.designs) designs.push_back(csvCell(design.name + ": " + describe(design)));
   std::string out =
       "host,verdict,coverage,design,findings,devices,serials,slots,host_model,host_serial,all_devices\n";
   for (const auto& row : hostRowsOf(health)) {

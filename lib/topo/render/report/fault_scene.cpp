@@ -3,60 +3,55 @@
 #include <algorithm>
 
 #include "topo/base/text.hpp"
+#include "topo/inventory/names.hpp"
 
 namespace topo {
 namespace {
 
-/// The end if there is none.
-auto boxAt(Scene& scene, std::optional<BusId> id) {
-  return std::ranges::find_if(scene.boxes, [&](const Scene::Box& box) {
-    return id && box.device != nullptr && box.device->id == id;
-  });
+std::optional<std::size_t> findBox(const Scene& scene, const auto& fits) {
+  const auto found = std::ranges::find_if(scene.boxes, fits);
+  return found != scene.boxes.end() ? std::optional<std::size_t>(found - scene.boxes.begin()) : std::nullopt;
+}
+
+std::optional<std::size_t> boxAt(const Scene& scene, std::optional<BusId> id) {
+  return findBox(scene, [&](const Scene::Box& box) { return box.device != nullptr && box.device->id == id; });
 }
 
 void markFault(Scene::Box& box, std::string_view words) {
-  box.lines.emplace_back(printable(words) + " !", Scene::Line::Mark::Fault);
+  box.lines.emplace_back(std::string(words) + " !", Scene::Line::Mark::Fault);
   box.hasFault = true;
 }
 
-/// Copies a box of the whole picture with all that is behind it, below the nearest box that is still there.
-void addLostBranch(Scene& scene, const Scene& whole, std::size_t lost,
-                   std::optional<std::size_t> parent = {}) {
-  const auto& box = whole.boxes[lost];
-  std::size_t above = lost;
-  while (!parent && whole.boxes[above].parent) {
-    above = *whole.boxes[above].parent;
-    const auto* device = whole.boxes[above].device;
-    const auto found = std::ranges::find_if(scene.boxes, [&](const Scene::Box& own) {
-      return device != nullptr ? own.device != nullptr && own.device->id == device->id
-                               : own.lines.front().text == whole.boxes[above].lines.front().text;
-    });
-    if (found != scene.boxes.end()) parent = found - scene.boxes.begin();
-  }
-  const auto index = scene.boxes.size();
-  scene.boxes.push_back({.shape = Scene::Shape::Other,
-                         .lines = {box.lines.front(), box.device->address},
-                         .parent = parent.value_or(0),
-                         .device = box.device});
-  markFault(scene.boxes.back(), "missing");
-  for (std::size_t child = lost + 1; child < whole.boxes.size(); ++child) {
-    const auto& each = whole.boxes[child];
-    if (each.parent == lost && boxAt(scene, each.device->id) == scene.boxes.end())
-      addLostBranch(scene, whole, child, index);
-  }
+/// The index in `scene` of a box of the whole picture. If it is not there, it is added as missing, as is any
+/// above it. A lost GPU has no number, since another has taken that.
+std::size_t placeBox(Scene& scene, const Scene& whole, std::size_t index) {
+  const auto& box = whole.boxes[index];
+  const auto hasTitle = [&](const Scene::Box& own) {
+    return own.lines.front().text == box.lines.front().text;
+  };
+  if (const auto own = box.device != nullptr ? boxAt(scene, box.device->id) : findBox(scene, hasTitle))
+    return *own;
+  Scene::Box lost{
+      .shape = Scene::Shape::Other, .lines = {box.lines.front()}, .host = box.host, .device = box.device};
+  if (box.device != nullptr)
+    lost.lines = {std::string(nameOf(box.device->kind)), printable(box.device->address)};
+  if (box.parent) lost.parent = placeBox(scene, whole, *box.parent);
+  markFault(lost, "missing");
+  scene.boxes.push_back(std::move(lost));
+  return scene.boxes.size() - 1;
 }
 
 }  // namespace
 
-std::optional<Scene> sceneWithFaults(const Inventory& host, const std::vector<const Finding*>& findings,
-                                     const Inventory& best) {
-  auto scene = sceneOf(host);
-  auto whole = sceneOf(best);
-  for (const auto* finding : findings) {
-    if (const auto box = boxAt(scene, finding->device); box != scene.boxes.end()) {
-      if (!box->hasFault && !box->isLinkSlow) markFault(*box, infoOf(finding->rule).name);
-    } else if (const auto lost = boxAt(whole, finding->device); lost != whole.boxes.end()) {
-      addLostBranch(scene, whole, static_cast<std::size_t>(lost - whole.boxes.begin()));
+std::optional<Scene> sceneWithFaults(const HostRow& host, const Inventory& node) {
+  auto scene = sceneOf(node);
+  const auto whole = sceneOf(host.design->best);
+  for (const auto& device : host.faultyDevices()) {
+    if (const auto own = boxAt(scene, device.id)) {
+      auto& box = scene.boxes[*own];
+      if (!box.hasFault && !box.isLinkSlow) markFault(box, infoOf(device.finding->rule).name);
+    } else if (const auto lost = boxAt(whole, device.id)) {
+      placeBox(scene, whole, *lost);
     }
   }
   const bool showsFault =

@@ -10,15 +10,15 @@
 #include <set>
 
 #include "report_page.hpp"
+#include "topo/base/file.hpp"
 #include "topo/base/json.hpp"
 #include "topo/base/text.hpp"
 #include "topo/fleet/host_groups.hpp"
-#include "topo/fleet/host_range.hpp"
-#include "topo/render/findings.hpp"
-#include "topo/render/host_lists.hpp"
 #include "topo/render/network_views.hpp"
 #include "topo/render/report/answer.hpp"
 #include "topo/render/report/fault_scene.hpp"
+#include "topo/render/report/unchecked.hpp"
+#include "topo/render/report/work_list.hpp"
 #include "topo/render/svg.hpp"
 #include "topo/xml/writer.hpp"
 
@@ -27,63 +27,38 @@ namespace {
 
 /// Of designs, and again of faulty hosts. page.html tells the reader so.
 constexpr std::size_t kMostPictures = 24;
-constexpr std::size_t kMostDetailsOfOneKind = 8;
-
-std::string rangeText(const std::vector<std::string>& hosts) {
-  return printable(foldHosts(hosts, kMostNamed));
-}
 
 double toTenths(double value) {
   return std::round(value * 10) / 10;
 }
 
-/// Adds the first few of many, and says where the others are.
-void addSomeDetails(Json& details, const auto& items, const auto& textOf) {
-  for (std::size_t i = 0; i < std::min(items.size(), kMostDetailsOfOneKind); ++i)
-    details.push_back(printable(textOf(items[i])));
-  if (items.size() > kMostDetailsOfOneKind)
-    details.push_back(
-        fmt::format("and {} more, which --format csv lists", items.size() - kMostDetailsOfOneKind));
-}
-
-Json pageItemOf(const FleetHealth::Shared& shared) {
-  const auto& finding = shared.diagnostic;
-  auto details = Json::array();
-  if (!shared.file.empty())
-    details.push_back(fmt::format("in {}:{}", printable(shared.file), finding.position.line));
-  addSomeDetails(details, shared.otherWordings, [](const FleetHealth::Wording& other) {
-    return fmt::format("on {}: {}", foldHosts(other.hosts, kMostNamed), other.sentence.text());
-  });
-  for (const auto& note : finding.notes) details.push_back(printable(note));
-  addSomeDetails(details, finding.nameplates, [](const Nameplate& plate) { return describe(plate); });
-  const auto& rule = infoOf(finding.rule);
-  return {{"severity", nameOf(finding.severity)},
-          {"range", rangeText(shared.hosts) + printable(shared.place)},
-          {"message", printable(finding.message())},
-          {"rule", rule.name},
-          {"advice", finding.fix.empty() && finding.severity != Severity::Note ? std::string(rule.cure)
-                                                                               : printable(finding.fix)},
-          {"details", std::move(details)}};
+std::string rangeOfRows(const std::vector<HostRow>& rows) {
+  std::vector<std::string> names;
+  names.reserve(rows.size());
+  for (const auto& row : rows) names.push_back(row.name);
+  return rangeText(names);
 }
 
 class ReportPage {
  public:
-  ReportPage(const FleetHealth& health, const OutsideReports& outside)
-      : health_(health), outside_(outside), rows_(hostRowsOf(health)) {
-    for (const auto& row : rows_) {
-      if (row.outcome != nullptr) shareLeft_[row.name] = shareLeftOn(*row.outcome);
-    }
-    if (!outside.runs) return;
-    for (const auto& [name, peak, usual] : outside.runs->slowHosts) {
-      auto& left = shareLeft_.try_emplace(name, 1).first->second;
-      left = std::min(left, peak / usual);
-    }
-  }
+  ReportPage(const FleetHealth& health, const HealthViewing& viewing)
+      : health_(health),
+        viewing_(viewing),
+        outside_(viewing.outside),
+        rows_(hostRowsOf(health)),
+        costs_(costLinesOf(health, outside_)) {}
 
-  std::string contents(bool isStrict) {
-    Json data{{"answer", answer(isStrict)}, {"states", states()},     {"costs", costs()},
-              {"unchecked", unchecked()},   {"findings", findings()}, {"designs", designs()},
-              {"faults", faults()},         {"wiring", wiring()},     {"runs", runs()}};
+  std::string contents() {
+    Json data{{"answer", answer()},
+              {"states", states()},
+              {"costs", costs()},
+              {"unchecked", unchecked()},
+              {"work", workListOf(health_, costs_)},
+              {"notes", noteListOf(health_)},
+              {"designs", designs()},
+              {"faults", faults()},
+              {"wiring", wiring()},
+              {"runs", runs()}};
     addHosts(data);
     std::string out = pictures_ + R"(<script type="application/json" id="report">)";
     // Nothing in it can then end the element, or start a comment.
@@ -92,18 +67,15 @@ class ReportPage {
   }
 
  private:
-  Json answer(bool isStrict) const {
+  Json answer() const {
     constexpr std::size_t kLongestRange = 80;
-    std::vector<std::string> names;
-    names.reserve(rows_.size());
-    for (const auto& row : rows_) names.push_back(row.name);
-    const auto range = rangeText(names);
-    const auto [state, headline, reason] = acceptanceOf(health_, rows_, outside_, isStrict);
-    return {{"state", kHostStates.at(static_cast<std::size_t>(state)).style},
-            {"subject", fmt::format("Can we accept {}?",
-                                    range.empty() || range.size() > kLongestRange ? "this cluster" : range)},
-            {"headline", headline},
-            {"reason", reason}};
+    const auto [state, headline, reason] = acceptanceOf(health_, rows_, viewing_);
+    return {
+        {"state", kHostStates.at(static_cast<std::size_t>(state)).style},
+        {"subject", fmt::format("Can we accept {}?",
+                                range_.empty() || range_.size() > kLongestRange ? "this cluster" : range_)},
+        {"headline", headline},
+        {"reason", reason}};
   }
 
   Json states() const {
@@ -117,45 +89,21 @@ class ReportPage {
 
   Json costs() const {
     auto all = Json::array();
-    for (const auto& [hosts, text, shareLeft] : costLinesOf(health_, outside_)) {
+    for (const auto& [hosts, text, shareLost] : costs_) {
       all.push_back({{"range", rangeText(hosts)}, {"text", text}});
-      if (shareLeft) all.back()["left"] = toTenths(100 * *shareLeft) / 100;
+      if (shareLost) all.back()["percent"] = toTenths(100 * *shareLost);
     }
     return all;
   }
 
   Json unchecked() const {
     auto all = Json::array();
-    for (const auto& gap : uncheckedPartsOf(health_, outside_)) {
-      const bool isOfAll = gap.hosts.size() == rows_.size();
-      all.push_back({{"range", isOfAll ? "" : rangeText(gap.hosts)},
+    for (const auto& gap : uncheckedPartsOf(health_, viewing_)) {
+      const auto range = rangeText(gap.hosts);
+      all.push_back({{"range", range == range_ ? "" : range},
                      {"text", printable(fmt::format("{}: {}", gap.what, gap.why))},
                      {"matters", gap.matters}});
     }
-    return all;
-  }
-
-  double leastShareLeftOn(const std::vector<std::string>& hosts) const {
-    double least = 1;
-    for (const auto& host : hosts) {
-      if (const auto found = shareLeft_.find(host); found != shareLeft_.end())
-        least = std::min(least, found->second);
-    }
-    return least;
-  }
-
-  /// By severity, and then by what their hosts lose. Wrong results are worth nothing. Gaps have a list of
-  /// their own.
-  Json findings() const {
-    std::multimap<std::pair<int, double>, const FleetHealth::Shared*> ordered;
-    for (const auto& shared : health_.findings) {
-      const auto& finding = shared.diagnostic;
-      const double left = finding.rule == Rule::JobWrongResults ? 0 : leastShareLeftOn(shared.hosts);
-      if (finding.rule != Rule::NotChecked || finding.severity == Severity::Error)
-        ordered.emplace(std::pair(-static_cast<int>(finding.severity), left), &shared);
-    }
-    auto all = Json::array();
-    for (const auto& [rank, shared] : ordered) all.push_back(pageItemOf(*shared));
     return all;
   }
 
@@ -172,11 +120,11 @@ class ReportPage {
 
   Json designs() {
     auto all = Json::array();
-    for (const auto& [name, best, hosts] : health_.designs) {
+    for (const auto& design : health_.designs) {
       if (all.size() == kMostPictures) break;
-      all.push_back(figureOf(
-          sceneOf(best), health_.fleet->namesOf(hosts),
-          fmt::format("design {}, {}: {}", name, counted(hosts.size(), "host"), describeDesign(best))));
+      all.push_back(figureOf(sceneOf(design.best), health_.fleet->namesOf(design.hosts),
+                             fmt::format("design {}, {}: {}", design.name,
+                                         counted(design.hosts.size(), "host"), describe(design))));
     }
     return all;
   }
@@ -192,15 +140,13 @@ class ReportPage {
         alike.add({health_.fleet->catalogue.variantOf(row.outcome->variant), std::move(own)}, &row);
     }
     std::vector ordered(alike.begin(), alike.end());
-    std::ranges::stable_sort(ordered, {}, [&](const auto& group) {
-      return std::pair(stateOf(*group.hosts.front()), shareLeft_.at(group.hosts.front()->name));
-    });
+    std::ranges::stable_sort(ordered, {}, [](const auto& group) { return stateOf(*group.hosts.front()); });
     auto all = Json::array();
     for (const auto& [key, rows] : ordered) {
       if (all.size() == kMostPictures) break;
       const auto& first = *rows.front();
       const auto node = health_.fleet->catalogue.common(key->first);
-      auto scene = sceneWithFaults(node, key->second, health_.designs[first.outcome->design].best);
+      auto scene = sceneWithFaults(first, node);
       if (!scene) continue;
       std::vector<std::string> names;
       for (const auto* row : rows) names.push_back(row->name);
@@ -223,20 +169,28 @@ class ReportPage {
   static std::string plannedText(const FleetRuns::Series& series) {
     if (!series.model) return "no plan";
     const auto planned = series.model->gigabytes;
-    return fmt::format("{}{} ({:.0f}% reached)", series.model->isCertain ? "" : "perhaps ",
-                       formatNumber(toTenths(planned)), planned > 0 ? 100 * series.usual / planned : 100);
+    return fmt::format("{} ({:.0f}% reached{})", formatNumber(toTenths(planned)),
+                       planned > 0 ? 100 * series.usual / planned : 100,
+                       series.model->isCertain ? "" : "; uncertain");
+  }
+
+  static std::string testText(const FleetRuns::Series& series) {
+    const auto place = series.ranks == 0 ? ""
+                                         : fmt::format(", {} on {}", counted(series.ranks, "rank"),
+                                                       counted(series.hostsPerRun, "host"));
+    return fmt::format("{} up to {} MiB{}",
+                       series.collective.empty() ? "a test" : printable(series.collective),
+                       formatNumber(static_cast<double>(series.mostBytes) / kMebibyte), place);
   }
 
   Json runs() const {
     auto all = Json::array();
-    for (const auto& series : outside_.runs ? outside_.runs->series : std::vector<FleetRuns::Series>()) {
+    if (!outside_.runs) return all;
+    for (const auto& series : outside_.runs->series) {
       std::set<double> peaks;
       for (const auto peak : series.peaks) peaks.insert(toTenths(peak));
-      const auto test = series.collective.empty() ? "a test" : printable(series.collective);
       all.push_back(
-          {{"test", series.hostsPerRun > 0
-                        ? fmt::format("{} on {}", test, counted(series.hostsPerRun, "host"))
-                        : test},
+          {{"test", testText(series)},
            {"design",
             series.designs.empty() ? "unknown" : fmt::format("{}", fmt::join(series.designs, " with "))},
            {"count", series.peaks.size()},
@@ -248,14 +202,16 @@ class ReportPage {
     return all;
   }
 
-  /// What hosts have in common is stored once, as a kind.
+  /// What hosts have in common is stored once, as a kind. A host's serial number comes before those of its
+  /// faulty devices.
   void addHosts(Json& data) const {
+    constexpr std::size_t kMostSerials = 4;
     using Kind = std::tuple<HostState, const FleetDesign*, std::vector<HostRow::OwnFinding>, std::string>;
     std::map<Kind, std::size_t> indexOfKind;
     auto kinds = Json::array();
     auto hosts = Json::array();
     for (const auto& row : rows_) {
-      const auto* design = row.outcome != nullptr ? &health_.designs[row.outcome->design] : nullptr;
+      const auto* design = row.design;
       const auto [kind, isNew] =
           indexOfKind.try_emplace({stateOf(row), design, row.findings, row.whyUnread}, kinds.size());
       if (isNew) {
@@ -265,8 +221,12 @@ class ReportPage {
                          {"design", design != nullptr ? design->name : ""},
                          {"findings", texts}});
       }
-      hosts.push_back(Json::array({printable(row.name), kind->second,
-                                   row.nameplates != nullptr ? printable(row.nameplates->serial) : ""}));
+      auto serials = Json::array({row.nameplates != nullptr ? printable(row.nameplates->serial) : ""});
+      for (const auto& device : row.faultyDevices()) {
+        if (!device.serial.empty() && serials.size() <= kMostSerials)
+          serials.push_back(printable(device.serial));
+      }
+      hosts.push_back(Json::array({printable(row.name), kind->second, std::move(serials)}));
       if (!outside_.runs) continue;
       const auto& peaks = outside_.runs->peakOfHost;
       if (const auto peak = peaks.find(row.name); peak != peaks.end())
@@ -277,21 +237,23 @@ class ReportPage {
   }
 
   const FleetHealth& health_;
+  const HealthViewing& viewing_;
   const OutsideReports& outside_;
   std::vector<HostRow> rows_;
-  std::map<std::string_view, double> shareLeft_;  ///< of a job's bandwidth, by host
+  std::vector<CostLine> costs_;
+  std::string range_ = rangeOfRows(rows_);
   std::string pictures_;
   std::size_t pictureCount_ = 0;
 };
 
 }  // namespace
 
-std::string renderReportPage(const FleetHealth& health, const OutsideReports& outside, bool isStrict,
+std::string renderReportPage(const FleetHealth& health, const HealthViewing& viewing,
                              std::string_view plainText) {
   constexpr std::string_view kPlace = "<!-- contents -->";
   std::string contents = "<noscript><p>The full report needs JavaScript. This is its text.</p><pre>";
   appendXmlText(contents, plainText);
-  contents += "</pre></noscript>\n" + ReportPage(health, outside).contents(isStrict);
+  contents += "</pre></noscript>\n" + ReportPage(health, viewing).contents();
   std::string page(kReportPage);
   return page.replace(page.find(kPlace), kPlace.size(), contents);
 }

@@ -3,8 +3,8 @@
 
 const report = JSON.parse(document.getElementById("report").textContent);
 const find = (selector) => document.querySelector(selector);
-const hosts = report.hosts.map(([name, kind, serial, measured], order) =>
-  ({ name, serial, measured, order, ...report.kinds[kind] }));
+const hosts = report.hosts.map(([name, kind, serials, measured], order) =>
+  ({ name, serial: serials[0], serials, measured, order, ...report.kinds[kind] }));
 
 /** `make("p.hint", "text", child)`. Children that are empty are left out. */
 function make(selector, ...children) {
@@ -36,7 +36,7 @@ function fillList(list, items, most, makeItem) {
 
 function showAnswer() {
   const { state, subject, headline, reason } = report.answer;
-  document.title = `${subject}: ${headline}`;
+  document.title = `${subject} ${headline}`;
   find("#answer").className = state;
   find("#subject").textContent = subject;
   find("h1").textContent = headline;
@@ -47,37 +47,38 @@ function showAnswer() {
 }
 
 function costItem(cost) {
-  const item = make("li", ...rangeOf(cost), ...withCode(cost.text));
-  if (cost.left !== undefined) {
-    const left = make("div");
-    left.style.width = `${100 * cost.left}%`;
-    item.append(make("div.bar", left));
+  const item = make("li", ...rangeOf(cost), cost.text);
+  if (cost.percent !== undefined) {
+    const lost = make("div");
+    lost.style.width = `${cost.percent}%`;
+    item.append(make("div.bar", lost));
   }
   return item;
 }
 
-function findingItem(finding) {
-  const title = make("summary", ...rangeOf(finding), finding.message, " ", make("span.rule", finding.rule));
-  const advice = finding.advice && make("p.advice", make("b", "To do: "), ...withCode(finding.advice));
-  const details = make("details", title, advice, ...finding.details.map((line) => make("p", line)));
-  const tile = make(`span.tile.${finding.severity}`);
-  tile.title = finding.severity;
-  return make("li", tile, details);
+function faultOf(fault) {
+  const advice = fault.advice && make("p.advice", make("b", "To do: "), ...withCode(fault.advice));
+  const title = make("summary", fault.message, " ", make("span.rule", fault.rule));
+  return make("details", title, advice, ...fault.details.map((line) => make("p", line)));
+}
+
+function workItem(item) {
+  const tile = make(`span.tile.${item.severity}`);
+  tile.title = item.severity;
+  return make("li", tile, make("span.range", item.range), make("div", ...item.faults.map(faultOf)));
 }
 
 function showSummary() {
-  const work = report.findings.filter((finding) => finding.severity !== "note");
-  const notes = report.findings.filter((finding) => finding.severity === "note");
-  fillList(find("#costs ul"), report.costs, 6, costItem);
+  fillList(find("#costs ul"), report.costs, 5, costItem);
   fillList(find("#unchecked ul"), report.unchecked, 6, (gap) =>
     make(gap.matters ? "li.undecided" : "li", ...rangeOf(gap), gap.text));
-  fillList(find("#work ol"), work, 30, findingItem);
-  fillList(find("#notes ol"), notes, 10, findingItem);
-  if (!work.length) find("#work").append(make("p", "No fault was found."));
+  fillList(find("#work ol"), report.work, 30, workItem);
+  fillList(find("#notes ol"), report.notes, 10, workItem);
+  if (!report.work.length) find("#work").append(make("p", "No fault was found."));
   if (!report.unchecked.length) find("#unchecked").append(make("p", "Nothing that topo can check."));
   find("#costs .hint").hidden = !find("#costs .bar");
   find("#costs").hidden = !report.costs.length;
-  find("#notes").hidden = !notes.length;
+  find("#notes").hidden = !report.notes.length;
 }
 
 function showMap() {
@@ -131,7 +132,7 @@ function showRuns() {
     const marks = series.peaks.map((peak) => markAt("i", peak));
     const strip = make("div.strip", ...marks, series.plan && markAt("b", series.plan));
     const numbers = [series.count, series.peaks[0], series.usual, series.planned];
-    find("#runs tbody").append(make("tr", make("td.short", series.test), make("td.short", series.design),
+    find("#runs tbody").append(make("tr", make("td", series.test), make("td.short", series.design),
       ...numbers.map((number) => make("td.number.short", `${number}`)), make("td.long", strip)));
   }
 }
@@ -151,7 +152,7 @@ const columns = [
   hosts.some((host) => host.serial) &&
     { title: "Serial", cell: (host) => make("td.short", host.serial), compare: byText((host) => host.serial) },
   report.runs.length && {
-    title: "GB/s",
+    title: "Best GB/s",
     cell: (host) => make("td.number", `${host.measured ?? ""}`),
     compare: (a, b) => (a.measured ?? Number.MAX_VALUE) - (b.measured ?? Number.MAX_VALUE),
   },
@@ -168,7 +169,7 @@ const table = { column: columns[1], direction: 1, most: rowsAtOnce, isPrinting: 
 function showHosts() {
   const words = find("#hosts input").value.toLowerCase().split(/\s+/);
   const matches = hosts.filter((host) => {
-    const text = [host.name, host.serial, findingsOf(host)].join(" ").toLowerCase();
+    const text = [host.name, ...host.serials, findingsOf(host)].join(" ").toLowerCase();
     const state = report.states[host.state].words;
     return words.every((word) => text.includes(word) || state.startsWith(word));
   });
