@@ -91,6 +91,16 @@ TEST_CASE("hosts that an engine has folded, or glued to one that was cut short, 
   CHECK_THAT(shell("topo diff saved --baseline good.xml", node.root()).out, says("n7: 1 host"));
 }
 
+TEST_CASE("hwloc's XML comes in a stream too, with labels or without", "[fleet]") {
+  const std::string loop = "for host in n1 n2 n3; do sed \"$script\" lstopo.xml; done";
+  const auto hostsIn = [&](const std::string& script) {
+    return shell(replaced(loop, "$script", script) + " | topo check - -f json", kExampleFolder)
+        .json()["hosts"];
+  };
+  CHECK(hostsIn("s/^/$host: /") == nlohmann::json{"n1", "n2", "n3"});
+  CHECK(hostsIn("").size() == 3);
+}
+
 TEST_CASE("a saved stream's nameless hosts are called after the file by every command", "[fleet]") {
   const Scratch scratch;
   const auto node = replaced(sourceFile("share/examples/node.xml"), " name=\"gpu001\"", "");

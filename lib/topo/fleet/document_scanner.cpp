@@ -12,7 +12,8 @@ bool startsJson(std::string_view text) {
 
 bool isOfDocument(std::string_view text) {
   text = trimmed(text);
-  return startsWithTopologyTag(text) || startsJson(text) || (contains(text, "=\"") && text.ends_with('>')) ||
+  return startsWithTopologyTag(text) || text.starts_with(kHwlocOpening) || startsJson(text) ||
+         (contains(text, "=\"") && text.ends_with('>')) ||
          (contains(text, "\":") && (text.ends_with(',') || text.ends_with('}')));
 }
 
@@ -50,10 +51,10 @@ DocumentScanner::Boundary DocumentScanner::scanXml(std::string_view line) {
       continue;
     }
     hasContent_ = true;
-    const bool opens = tag.starts_with(kDocumentOpening);
+    const bool opens = tag.starts_with(kDocumentOpening) || tag.starts_with(kHwlocOpening);
     if ((opens || tag.starts_with("<?xml")) && isInDocument()) return {Boundary::Kind::NewStart, at};
     if (opens) state_ = State::InXml;
-    if (!opens && !tag.starts_with(kDocumentClosing)) continue;
+    if (!opens && !tag.starts_with(kDocumentClosing) && !tag.starts_with(kHwlocClosing)) continue;
     const auto end = tag.find('>');
     if (end != kNone && (!opens || tag[end - 1] == '/')) return {Boundary::Kind::End, at + end + 1};
   }

@@ -7,6 +7,8 @@ namespace topo {
 
 inline constexpr std::string_view kDocumentOpening = "<system";
 inline constexpr std::string_view kDocumentClosing = "</system";
+inline constexpr std::string_view kHwlocOpening = "<topology";
+inline constexpr std::string_view kHwlocClosing = "</topology";
 
 bool startsJson(std::string_view text);
 /// Whether it is a part of a document, even of one whose start is lost.

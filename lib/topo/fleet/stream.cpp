@@ -310,10 +310,11 @@ bool isStream(std::string_view text) {
       contains(text, "\n"))
     return true;
   if (text.starts_with('{')) return text.find("\n{") != kNowhere;
-  const auto opening = find(kDocumentOpening);
+  const auto root = find(kDocumentOpening) != kNowhere ? kDocumentOpening : kHwlocOpening;
+  const auto opening = find(root);
   if (!text.starts_with('<'))
     return opening != kNowhere || find("\"topo-") != kNowhere || find("\"lldp\"") != kNowhere;
-  if (opening == kNowhere || find(kDocumentOpening, opening + 1) == kNowhere) return false;
+  if (opening == kNowhere || find(root, opening + 1) == kNowhere) return false;
   int documents = 0;
   StreamSplitter splitter("", [&](const HostText& /*sent*/) { ++documents; });
   splitter.feed(text);
