@@ -8,6 +8,10 @@
 
 #include <algorithm>
 #include <mutex>
+#include <set>
+#include "topo/fleet/particulars.hpp"
+#include "topo/loader/grammar.hpp"
+#include "topo/loader/reading.hpp"
 
 namespace topo {
 namespace {
@@ -15,11 +19,19 @@ namespace {
 class FleetValidator : public HostVisitor {
  public:
   FleetValidator(const std::vector<Input>& inputs, const ValidationOptions& options)
-      : inputs_(inputs), options_(options) {}
+      : inputs_(inputs), options_(options) {
+    for (const auto& input : inputs) {
+      Findings saidLater;
+      const auto parsed = input.parse(releaseOfFile(""), FileKind::Topology, saidLater);
+      for (const auto* net : parsed.outline.all(Tag::Net)) statedGuids_.insert(readHex(net->text(Key::Guid)));
+    }
+  }
 
   Taken take(const OpenedNode& node) override {
     Remarks ignored;
     const auto machine = node.inventory(ignored, Listing::WithVirtualOnes);
+    auto likeness = likenessOf(machine);
+    if (const auto ticket = ticketOfLike(likeness, node.name())) return {*ticket, machine.name.value_or("")};
     auto options = options_;
     options.against = &machine;
     std::vector<FileReport> reports;
@@ -40,6 +52,8 @@ class FleetValidator : public HostVisitor {
       kept.host = node.name();
       kept.reports = std::move(reports);
     }
+    if (ticketOfLikeness_.size() < kMostRemembered)
+      ticketOfLikeness_.emplace(std::move(likeness), entry->second);
     return {entry->second, machine.name.value_or("")};
   }
 
@@ -77,6 +91,30 @@ class FleetValidator : public HostVisitor {
     std::vector<Gap> gaps{};
   };
 
+  /// Hosts that are equal in this fare alike: all but their particulars, their ports' names, and which of
+  /// their ports have a GUID that a file states.
+  using Likeness = std::pair<Inventory, std::vector<std::pair<std::string, std::optional<std::uint64_t>>>>;
+  static constexpr std::size_t kMostRemembered = 256;
+
+  Likeness likenessOf(const Inventory& machine) const {
+    Likeness likeness{machine, {}};
+    Particulars::takeFrom(likeness.first);
+    for (const auto* ports : {&machine.ports, &machine.otherPorts}) {
+      for (const auto& port : *ports)
+        likeness.second.emplace_back(
+            port.label, port.guid && statedGuids_.contains(*port.guid) ? port.guid : std::nullopt);
+    }
+    return likeness;
+  }
+
+  /// Nothing if this host must be judged, which it also must if its words are the ones to keep.
+  std::optional<std::uint32_t> ticketOfLike(const Likeness& likeness, const std::string& host) {
+    const std::lock_guard lock(mutex_);
+    const auto like = ticketOfLikeness_.find(likeness);
+    if (like == ticketOfLikeness_.end() || host < records_[like->second].host) return std::nullopt;
+    return like->second;
+  }
+
   static Outcome outcomeOf(const FileReport& report) {
     std::vector<FindingKey> keys;
     std::ranges::transform(report.diagnostics, std::back_inserter(keys), &Finding::key);
@@ -85,7 +123,9 @@ class FleetValidator : public HostVisitor {
 
   const std::vector<Input>& inputs_;
   const ValidationOptions& options_;
+  std::set<std::uint64_t> statedGuids_;
   std::mutex mutex_;
+  std::map<Likeness, std::uint32_t> ticketOfLikeness_;
   std::map<Outcomes, std::uint32_t> tickets_;
   std::vector<Record> records_;
 };
