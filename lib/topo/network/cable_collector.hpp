@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <memory_resource>
 #include "topo/network/dump_line.hpp"
 
 namespace topo {
@@ -57,9 +58,10 @@ class CableCollector {
   std::string dumpName_;
   std::size_t line_ = 0;
   Wiring wiring_;
+  std::pmr::monotonic_buffer_resource indexMemory_;  ///< keeps the entries of the index close together
   /// An adapter on a switch is found through that switch's port. Without those, which are most units, the
   /// index fits the processor's cache.
-  std::unordered_map<PortKey, IndexedUnit, PortHash> index_;
+  std::pmr::unordered_map<PortKey, IndexedUnit, PortHash> index_{&indexMemory_};
   std::vector<Sighting> sightings_;                            ///< of each cable
   std::vector<std::pair<PortKey, std::size_t>> adapterLines_;  ///< where each was first seen
 };
