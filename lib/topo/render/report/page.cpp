@@ -149,6 +149,7 @@ class ReportPage {
       auto scene = sceneWithFaults(first, node);
       if (!scene) continue;
       std::vector<std::string> names;
+      names.reserve(rows.size());
       for (const auto* row : rows) names.push_back(row->name);
       const auto others = first.findings.size() - 1;
       all.push_back(figureOf(std::move(*scene), names,

@@ -29,6 +29,7 @@ std::vector<std::string> hostsOnlyOutside(const FleetHealth& health, const Outsi
 
 void addWhatOptionsLeaveOut(const HealthOptions& options, std::vector<Gap>& gaps) {
   std::vector<std::string_view> ignored;
+  ignored.reserve(options.ignored.size() + options.ignoredKinds.size());
   for (const auto rule : options.ignored) ignored.push_back(infoOf(rule).name);
   for (const auto kind : options.ignoredKinds) ignored.push_back(infoOf(kind).name);
   if (!ignored.empty())
