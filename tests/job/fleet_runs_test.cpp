@@ -78,8 +78,11 @@ TEST_CASE("a host without a run is undecided, and runs on two designs have no ce
   fleet.write("runs/m1", testTable({"m1", "m2", "m3", "m4", "n1"}, 5));
   CHECK(fleet.check(Exit::Trouble, "hosts -f json").json()["verdict"] == "unhealthy");
   fleet.write("runs/m1", testTable({"m1", "m2", "m3", "m4", "n1"}, 150));
-  CHECK_THAT(fleet.check(Exit::Clean, "hosts").out,
-             says("m[1-4]: note: the bandwidth beside the plan went unchecked") && !says("not compared"));
+  CHECK_THAT(
+      fleet.check(Exit::Trouble, "hosts").out,
+      says("m[1-4]: warning: the bandwidth went unchecked: its runs are far below") && !says("not compared"));
+  fleet.write("runs/m1", testTable({"m1", "m2", "m3", "m4", "n1"}, 300));
+  fleet.check(Exit::Clean, "hosts --strict");
   CHECK_THAT(shell(Exit::Trouble, "topo check hosts --runs job.log", kExampleFolder).err,
              says("job.log: holds no table"));
 }
@@ -92,6 +95,32 @@ TEST_CASE("one node answers for its own runs, and for no others", "[job]") {
   fleet.write("runs/cut", table.substr(0, table.find("  8589934592  ")));
   fleet.check(Exit::Clean, "hosts/n1.json --strict");
   fleet.check(Exit::Trouble, "hosts/n5.json");
+}
+
+TEST_CASE("a run on all hosts that hangs or computes wrongly leaves them undecided", "[job]") {
+  const TestedFleet fleet;
+  const auto table = testTable({"n1", "n2", "n3", "n4", "n5", "n6"}, 340);
+  fleet.write("runs/all", table.substr(0, table.find("     1048576  ")));
+  CHECK(fleet.check(Exit::Trouble, "hosts -f json").json()["undecided"].size() == 6);
+  fleet.write("runs/all", replacedAll(table, "      0", "      7"));
+  const auto report = fleet.check(Exit::Trouble, "hosts -f json").json();
+  CHECK(report["verdict"] == "unhealthy");
+  CHECK(report["undecided"].size() == 6);
+}
+
+TEST_CASE("a node whose one run is slow with an unknown partner is undecided", "[job]") {
+  const TestedFleet fleet;
+  fleet.remove("runs");
+  fleet.write("runs/pair", testTable({"n1", "n2"}, 220));
+  fleet.check(Exit::Trouble, "hosts/n1.json");
+}
+
+TEST_CASE("tables that do not name their collective are told apart by their files", "[job]") {
+  const TestedFleet fleet;
+  for (const auto& [name, peak] : {std::pair("all_gather", 340.0), std::pair("alltoall", 80.0)})
+    fleet.write(fmt::format("runs/{}_perf.txt", name),
+                replacedAll(testTable({"n1", "n2"}, peak), " sum", "none"));
+  fleet.check(Exit::Clean, "hosts --strict");
 }
 
 TEST_CASE("a test that fails in CUDA names its host", "[job]") {

@@ -1,17 +1,17 @@
 #include "topo/api/fleet_validation.hpp"
 
-#include "topo/fleet/fleet_assessment.hpp"
-#include "topo/fleet/host_range.hpp"
-#include "topo/inventory/gaps.hpp"
-#include "topo/render/host_lists.hpp"
-#include "topo/render/verdict_views.hpp"
-
 #include <algorithm>
 #include <mutex>
 #include <set>
+
+#include "topo/fleet/fleet_assessment.hpp"
+#include "topo/fleet/host_range.hpp"
 #include "topo/fleet/particulars.hpp"
+#include "topo/inventory/gaps.hpp"
 #include "topo/loader/grammar.hpp"
 #include "topo/loader/reading.hpp"
+#include "topo/render/host_lists.hpp"
+#include "topo/render/verdict_views.hpp"
 
 namespace topo {
 namespace {

@@ -13,6 +13,27 @@ namespace {
 
 constexpr const char* kPlaceOfRuns = "the runs";
 
+/// How far the runs show a host to be sound, where they do not show it to be faulty. The last that holds
+/// counts.
+enum class Proof : std::uint8_t { NoRun, NoPlan, Doubtful, BesidePlan, OnlyWithSlowHost, InBadRun };
+
+std::optional<Gap> gapLeftBy(Proof proof) {
+  const auto gap = [](const char* why) { return Gap{Gap::Kind::NotLogged, "the bandwidth", why, true}; };
+  switch (proof) {
+    // A test that hangs at its start leaves no table.
+    case Proof::NoRun: return gap("no run has measured the host");
+    case Proof::NoPlan:
+      return Gap{Gap::Kind::NotLogged, "the bandwidth beside the plan",
+                 "its runs are too small, or have no plan"};
+    case Proof::Doubtful: return gap("its runs are far below a plan that may not hold for them");
+    case Proof::OnlyWithSlowHost: return gap("it has run only with a slow host");
+    case Proof::InBadRun:
+      return gap("a run with it has gone badly, and the runs do not show whose fault that is");
+    case Proof::BesidePlan: break;
+  }
+  return std::nullopt;
+}
+
 class RunJudge {
  public:
   RunJudge(const Fleet& fleet, const std::vector<FleetDesign>& designs)
@@ -40,6 +61,24 @@ class RunJudge {
     const Measurement* measurement;
   };
 
+  void prove(const std::vector<std::string>& hosts, Proof proof) {
+    for (const auto& host : hosts) proofOf_[host] = std::max(proofOf_[host], proof);
+  }
+
+  /// A partner that the fleet lacks may be of a slower design.
+  bool mayBeSlowByDesign(const Measurement& measurement) const {
+    return measurement.isFarBelow() && !measurement.isBeyondDoubt() &&
+           !std::ranges::all_of(measurement.best().hosts,
+                                [&](const auto& host) { return hosts_.isInFleet(host); });
+  }
+
+  Proof proofBy(const Measurement& measurement) const {
+    if (measurement.judged == Measurement::Judged::No) return Proof::NoPlan;
+    return measurement.judged == Measurement::Judged::Doubtfully || mayBeSlowByDesign(measurement)
+               ? Proof::Doubtful
+               : Proof::BesidePlan;
+  }
+
   void addSeries(const Measurement& measurement) {
     const auto& first = measurement.first();
     FleetRuns::Series series{.collective = first.collective,
@@ -50,14 +89,16 @@ class RunJudge {
                              .model = measurement.model};
     for (const auto design : first.designs) series.designs.push_back(designs_[design].name);
     std::map<std::string, double, std::less<>> peaks;
+    const auto proof = proofBy(measurement);
     for (const auto* run : measurement.series.runs) {
       sourceAt_[{run->peakLine.file, run->peakLine.line}] = {run, &measurement};
       series.peaks.push_back(run->peak);
-      for (const auto& host : hosts_.namesInFleet(run->hosts)) {
-        peaks[host] = std::max(peaks[host], run->peak);
-        if (measurement.wasJudged) besidePlan_.insert(host);
-      }
+      if (run->peak <= 0) continue;
+      const auto hosts = hosts_.namesInFleet(run->hosts);
+      for (const auto& host : hosts) peaks[host] = std::max(peaks[host], run->peak);
+      prove(hosts, proof);
     }
+    prove(hosts_.namesInFleet(measurement.series.untestedHosts), Proof::OnlyWithSlowHost);
     runs_.peakOfHost.merge(peaks);
     std::ranges::sort(series.peaks);
     runs_.series.push_back(std::move(series));
@@ -82,37 +123,37 @@ class RunJudge {
     return sourceAt_.at({found.evidence.file, found.evidence.line});
   }
 
-  /// Says whose fault a shortfall is, and how bad.
+  /// Most of the hosts may be sound, so none is drained for it.
+  void blameNoneOf(const std::vector<std::string>& hosts, JointFinding& joint) {
+    if (isLone() || hosts.size() < 2) return;
+    if (joint.diagnostic.severity == Severity::Error) prove(hosts, Proof::InBadRun);
+    joint.place = foldHosts(hosts);
+    joint.hosts.clear();
+  }
+
+  /// Says how bad a shortfall is, and whose fault.
   void weigh(const FleetRuns::Shortfall& shortfall, const JobFinding& found, JointFinding& joint) {
     auto& finding = joint.diagnostic;
-    const auto& [run, measurement] = sourceOf(found);
+    const auto& measurement = *sourceOf(found).measurement;
+    joint.hosts = shortfall.hosts;
+    if (shortfall.isBesidePlan && mayBeSlowByDesign(measurement)) {
+      finding.note("the fleet lacks some of its hosts").severity = Severity::Note;
+      return;
+    }
     const bool isOfLink = !shortfall.isBesidePlan && found.hosts.empty();
     const bool isGrave = shortfall.isBesidePlan
-                             ? measurement->isBeyondDoubt()
+                             ? measurement.isBeyondDoubt()
                              : !isOfLink && isGraveLoss(shortfall.expected, shortfall.peak);
     if (isGrave) finding.severity = Severity::Error;
-    if (shortfall.isBesidePlan) {
+    if (isGrave || isOfLink) blameNoneOf(shortfall.hosts, joint);
+    if (shortfall.isBesidePlan)
       finding.advise(
           "see that the test used the fast network; then look at ACS, as root, and at the switches");
-      // Its partners may be of a slower design.
-      if (!isGrave &&
-          !std::ranges::all_of(run->hosts, [&](const auto& host) { return hosts_.isInFleet(host); }))
-        finding.note("the fleet lacks some of its hosts").severity = Severity::Note;
-    } else if (found.hosts.size() == 1) {
+    if (found.hosts.size() == 1)
       finding.advise(
           "mend any other fault of the host, and run the test again; if it has none, check it as root while "
           "the test runs");
-    }
-    if (isLone() || shortfall.hosts.size() < 2 || (!isGrave && !isOfLink)) {
-      joint.hosts = shortfall.hosts;
-    } else {
-      // Most of them may be sound, so none is drained for it.
-      joint.hosts.clear();
-      joint.place = foldHosts(shortfall.hosts);
-      if (isGrave) suspects_.insert(shortfall.hosts.begin(), shortfall.hosts.end());
-    }
-    if (finding.severity != Severity::Note &&
-        std::ranges::any_of(shortfall.hosts, [&](const auto& host) { return hosts_.isInFleet(host); }))
+    if (std::ranges::any_of(shortfall.hosts, [&](const auto& host) { return hosts_.isInFleet(host); }))
       runs_.shortfalls.push_back(shortfall);
   }
 
@@ -124,6 +165,7 @@ class RunJudge {
     if (finding.severity != Severity::Error || pointsToItsHosts(found, job))
       joint.hosts = hosts_.namesInFleet(found.hosts);
     if (const auto shortfall = shortfallOf(found)) weigh(*shortfall, found, joint);
+    if (finding.rule == Rule::JobWrongResults) blameNoneOf(hosts_.namesInFleet(found.hosts), joint);
     // The report on one node holds only what is that node's.
     if (joint.hosts.empty() && isLone() && finding.severity != Severity::Note)
       joint.hosts = {fleet_.hosts.front().name};
@@ -133,27 +175,17 @@ class RunJudge {
     runs_.joint.findings.push_back(std::move(joint));
   }
 
-  /// A test that hangs at its start leaves no table, so a host without one is not known to be sound.
   void addGapsOfHosts() {
-    Gap untested{Gap::Kind::NotLogged, "the bandwidth", "no run has measured the host", true};
-    Gap suspect{Gap::Kind::NotLogged, "the bandwidth",
-                "its runs are far too slow, and do not show whose fault that is", true};
-    Gap unplanned{Gap::Kind::NotLogged, "the bandwidth beside the plan",
-                  "its runs are too small, or have no certain plan"};
+    std::map<Proof, std::vector<std::string>> hostsWithProof;
     for (const auto& design : designs_) {
       if (std::ranges::none_of(design.best.devices, &Device::computes)) continue;
-      for (const auto& host : fleet_.namesOf(design.hosts)) {
-        if (!runs_.peakOfHost.contains(host)) {
-          untested.hosts.push_back(host);
-        } else if (suspects_.contains(host)) {
-          suspect.hosts.push_back(host);
-        } else if (!besidePlan_.contains(host)) {
-          unplanned.hosts.push_back(host);
-        }
-      }
+      for (const auto& host : fleet_.namesOf(design.hosts)) hostsWithProof[proofOf_[host]].push_back(host);
     }
-    for (const auto& gap : {untested, suspect, unplanned}) {
-      if (!gap.hosts.empty()) runs_.joint.addGap(gap, kPlaceOfRuns);
+    for (auto& [proof, hosts] : hostsWithProof) {
+      auto gap = gapLeftBy(proof);
+      if (!gap) continue;
+      gap->hosts = std::move(hosts);
+      runs_.joint.addGap(*gap, kPlaceOfRuns);
     }
   }
 
@@ -161,8 +193,7 @@ class RunJudge {
   const std::vector<FleetDesign>& designs_;
   RunHosts hosts_;
   std::map<std::pair<std::string, std::size_t>, Source> sourceAt_;  ///< by the file and line of its peak
-  std::set<std::string> besidePlan_;
-  std::set<std::string> suspects_;
+  std::map<std::string, Proof> proofOf_;
   FleetRuns runs_;
 };
 

@@ -36,12 +36,36 @@ void addGapsOfUnreadLines(const JobLog& job, std::vector<Gap>& gaps) {
                     "their lines could not be read; NCCL_DEBUG_FILE=%h.%p.log keeps processes apart"});
 }
 
-/// Beside runs that have figures, one without any has failed or hung.
-void addGapsOfRuns(const std::vector<TestRun>& runs, std::vector<Gap>& gaps) {
-  std::set<std::string> measured;
-  std::set<std::string> ofEmptyRuns;
-  for (const auto& run : runs)
-    (run.hasRows() ? measured : ofEmptyRuns).insert(run.hosts.begin(), run.hosts.end());
+/// Beside runs that have figures, one without any has failed or hung. Only a run on as many hosts makes up
+/// for it.
+void addGapOfEmptyRuns(const std::vector<TestRun>& runs, std::vector<Gap>& gaps) {
+  std::map<std::string_view, std::size_t> mostMeasuredWith;
+  for (const auto& run : runs) {
+    if (!run.hasRows()) continue;
+    for (const auto& host : run.hosts)
+      mostMeasuredWith[host] = std::max(mostMeasuredWith[host], run.hosts.size());
+  }
+  std::set<std::string> all;
+  std::set<std::string> unmeasured;
+  for (const auto& run : runs) {
+    if (run.hasRows()) continue;
+    for (const auto& host : run.hosts) {
+      all.insert(host);
+      const auto measured = mostMeasuredWith.find(host);
+      if (measured == mostMeasuredWith.end() || measured->second < run.hosts.size()) unmeasured.insert(host);
+    }
+  }
+  if (all.empty()) return;
+  const auto& named = unmeasured.empty() ? all : unmeasured;
+  const std::vector hosts(named.begin(), named.end());
+  gaps.push_back({.kind = Gap::Kind::Damaged,
+                  .what = "the bandwidth of a test on " + foldHosts(hosts),
+                  .why = "its table has no row",
+                  .matters = !mostMeasuredWith.empty() && !unmeasured.empty(),
+                  .hosts = hosts});
+}
+
+void addGapOfCutRuns(const std::vector<TestRun>& runs, std::vector<Gap>& gaps) {
   std::vector<const TestRun*> cut;
   std::set<std::string> ofCutRuns;
   for (const auto& run : runs) {
@@ -56,13 +80,6 @@ void addGapsOfRuns(const std::vector<TestRun>& runs, std::vector<Gap>& gaps) {
                                 cut.front()->peakLine.file),
                     true,
                     {ofCutRuns.begin(), ofCutRuns.end()}});
-  if (ofEmptyRuns.empty()) return;
-  const std::vector hosts(ofEmptyRuns.begin(), ofEmptyRuns.end());
-  gaps.push_back({.kind = Gap::Kind::Damaged,
-                  .what = "the bandwidth of a test on " + foldHosts(hosts),
-                  .why = "its table has no row",
-                  .matters = !measured.empty() && !std::ranges::includes(measured, ofEmptyRuns),
-                  .hosts = hosts});
 }
 
 /// A run on several designs is set beside the slowest of them, which is only a guess.
@@ -95,7 +112,8 @@ Assessment assessJob(const JobReport& report) {
     gaps.push_back({Gap::Kind::Damaged, "some ranks of " + rangeOf(cut),
                     "their output is incomplete, as when a process is killed", false,
                     JobFindings::namesOf(cut)});
-  addGapsOfRuns(report.logs.job.runs, gaps);
+  addGapOfCutRuns(report.logs.job.runs, gaps);
+  addGapOfEmptyRuns(report.logs.job.runs, gaps);
   if (auto alone = hostsNotCompared(report.logs.job); !alone.empty())
     gaps.push_back({Gap::Kind::Unpaired, "the likeness of " + foldHosts(alone) + " to the others",
                     "the log shows no communicator that they share", false, alone});

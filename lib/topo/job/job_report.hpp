@@ -2,10 +2,10 @@
 
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
-#include <span>
 #include "topo/findings/verdict.hpp"
 #include "topo/fleet/fleet_design.hpp"
 #include "topo/job/beside_node.hpp"

@@ -87,14 +87,13 @@ void reportSlowHosts(const RunSeries& series, JobFindings& findings) {
 }
 
 void checkAgainstModel(Measurement& measurement, JobFindings& findings) {
-  // Sound systems fall short of the model too, and come near it only at large sizes.
-  constexpr double kFarBelow = 0.6;
+  // Sound systems come near the model only at large sizes.
   constexpr std::int64_t kLargeEnough = std::int64_t{512} << 20U;
   const auto& model = measurement.model;
   const auto& best = measurement.best();
   if (!model) return;
-  measurement.wasJudged = true;
-  if (best.peak >= kFarBelow * model->gigabytes) return;
+  measurement.judged = Measurement::Judged::Yes;
+  if (!measurement.isFarBelow()) return;
   auto& finding = findings.add(Rule::JobBelowModel, {}, best.peakLine,
                                "the test reaches {} GB/s, which is {:.0f}% of the {} modelled by {}",
                                formatNumber(best.peak), 100 * best.peak / model->gigabytes,
@@ -102,20 +101,26 @@ void checkAgainstModel(Measurement& measurement, JobFindings& findings) {
   if (best.mostBytes < kLargeEnough) {
     finding.note("its messages are too small to fill the links").advise("measure with -e 8G").severity =
         Severity::Note;
+    measurement.judged = Measurement::Judged::No;
   } else if (!model->isCertain && !measurement.isBeyondDoubt()) {
     finding.note("that plan is not certain; see `topo plan`").severity = Severity::Note;
+    measurement.judged = Measurement::Judged::Doubtfully;
   } else {
     finding.advise(
         "run `topo check` on the hosts, as root to cover ACS; if they are sound, look at the network between "
         "them");
   }
-  measurement.wasJudged = finding.severity != Severity::Note;
 }
 
 }  // namespace
 
 const TestRun& Measurement::best() const {
   return *std::ranges::max(series.runs, {}, &TestRun::peak);
+}
+
+bool Measurement::isFarBelow() const {
+  constexpr double kMostShare = 0.6;
+  return model && best().peak < kMostShare * model->gigabytes;
 }
 
 bool Measurement::isBeyondDoubt() const {

@@ -12,10 +12,14 @@ namespace topo {
 struct Measurement {
   RunSeries series;
   std::optional<ModelledBandwidth> model{};
-  bool wasJudged = false;  ///< the model could tell whether the runs are fast enough
+  /// Whether the model could tell if the runs are fast enough. It is doubtful if they seem not to be.
+  enum class Judged : std::uint8_t { No, Doubtfully, Yes };
+  Judged judged = Judged::No;
 
   const TestRun& first() const { return *series.runs.front(); }
   const TestRun& best() const;
+  /// Whether even its best run is further below the model than sound systems are.
+  bool isFarBelow() const;
   /// Whether even its best run is further below the model than a wrong model could explain.
   bool isBeyondDoubt() const;
 };

@@ -26,6 +26,14 @@ std::optional<std::int64_t> sizeAtEndOf(std::string_view word) {
   return parseInteger<std::int64_t>(word.substr(word.find_last_not_of(kDigits) + 1));
 }
 
+/// Of those that the figures cannot tell apart, the one that a file is named after.
+std::string collectiveInName(std::string_view path) {
+  for (const auto* name : {"all_gather", "alltoall", "sendrecv"}) {
+    if (contains(path, name)) return name;
+  }
+  return "";
+}
+
 /// Each collective has its own ratio of bus bandwidth to the algorithm's. Those that reduce nothing and have
 /// no root share theirs.
 std::string collectiveBy(bool reduces, bool hasRoot, double ratio) {
@@ -98,6 +106,7 @@ void TestRunReader::takeFigures(const Words& words, const std::function<Evidence
     run.peakLine = evidenceOf();
     if (!run.isNamed && algorithm > 0)
       run.collective = collectiveBy(row_->reduces, row_->hasRoot, bus / algorithm);
+    if (run.collective.empty() && !row_->reduces) run.collective = collectiveInName(run.peakLine.file);
   }
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <memory_resource>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
-#include <memory_resource>
 #include "topo/network/dump_line.hpp"
 
 namespace topo {

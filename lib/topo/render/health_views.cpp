@@ -3,8 +3,8 @@
 #include <fmt/ranges.h>
 
 #include <array>
-
 #include <set>
+
 #include "topo/base/text.hpp"
 #include "topo/fleet/fleet_assessment.hpp"
 #include "topo/fleet/host_range.hpp"
