@@ -345,9 +345,9 @@ def print_times(title, commands, inputs, rounds):
 
 
 def bench_forms():
-    """Every command on every form of a node and of a fleet."""
+    """Every command that takes a recorded node or a fleet, on every form of one."""
     of_node = ["detect _", "snapshot _ --anonymize", "dump _", "dump _ -f matrix", "dump _ -f svg", "trim _ --gpus 0", "validate _", "check _",
-               "check _ -f html", "diff _ _", "plan _", "plan _ --nodes 2", "bind _", "memory _"]
+               "check _ -f html", "diff _ _", "plan _", "plan _ --nodes 2", "bind _"]
     small, large = forms_of("mi210-8gpu-2hives", "p4d-v2.xml"), forms_of("mi308x-cpx-32gpu", "turin-h200-v2.xml")
     print_times("a small node", of_node, small, 5)
     print_times("a large node", of_node, large, 5)
