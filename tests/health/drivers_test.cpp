@@ -176,9 +176,10 @@ TEST_CASE("NVML is found where the GPU Operator keeps it", "[health][live]") {
   FakeMachine machine;
   machine.addNode(kNvidiaGpu);
   const std::string check = TOPO_SOURCE_DIR "/tests/system/with_sys.sh . topo check -f line";
-  shell("mkdir -p run/nvidia/driver/usr/lib64; cp " TOPO_BINARY_DIR
-        "/stand_ins/libnvidia-ml.so.1 run/nvidia/driver/usr/lib64",
-        machine.root());
+  shell(
+      "mkdir -p run/nvidia/driver/usr/lib64; cp \"$(dirname \"$(command -v topo)\")\""
+      "/stand_ins/libnvidia-ml.so.1 run/nvidia/driver/usr/lib64",
+      machine.root());
   CHECK_THAT(shell(Exit::Findings, "STAND_IN=nvml:down " + check, machine.root()).out,
              says("2 of its 18 NVLinks down"));
 }
