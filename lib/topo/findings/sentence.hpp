@@ -41,8 +41,7 @@ class Sentence {
   /// `pattern` is a literal.
   template <class... Args>
   explicit Sentence(fmt::format_string<Args...> pattern, Args&&... args)
-      : pattern_(fmt::string_view(pattern).data(), fmt::string_view(pattern).size()),
-        values_{valueOf(args)...} {}
+      : pattern_(textOf(pattern)), values_{valueOf(args)...} {}
 
   std::string text() const;
 
@@ -54,6 +53,16 @@ class Sentence {
   friend auto operator<=>(const Sentence&, const Sentence&) = default;
 
  private:
+  /// Newer releases of fmt have `get`, and deprecate the conversion.
+  static std::string_view textOf(const auto& pattern) {
+#if FMT_VERSION >= 100000
+    const auto text = pattern.get();
+#else
+    const fmt::string_view text = pattern;
+#endif
+    return {text.data(), text.size()};
+  }
+
   using Value = std::variant<std::int64_t, std::uint64_t, double, std::string, Count>;
 
   template <class T>
